@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from signoff._client.signoff import DEFAULT_URL, Signoff
+from signoff._client.location import DEFAULT_URL
+from signoff._client.signoff import Signoff
 from signoff._model.errors import NotFound
 
 

@@ -7,36 +7,33 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import date
 from typing import Any, Self, TypeVar, Unpack, overload
 
-from signoff._client import exporting
+from signoff._client import exporting, location
 from signoff._client.agents.agent import Agent, AgentOptions
 from signoff._client.agents.models import ModelFunction
 from signoff._client.agents.workflow import Workflow
 from signoff._client.audit import Audit
-from signoff._client.carrying import inside
-from signoff._client.context import Block, RunContext, context_for
+from signoff._client.context import Block, RunContext
+from signoff._client.decorator import decorate
 from signoff._client.embedding import Embed, Embedder
 from signoff._client.exporting import ExportOptions
 from signoff._client.frameworks import FrameworkCalls
 from signoff._client.grants import Grants
 from signoff._client.heartbeat import Heartbeat
-from signoff._client.modes import AWAITING, BLOCKING, run_blocking
+from signoff._client.modes import AWAITING
 from signoff._client.origin import RunOptions, origin
 from signoff._client.passage import Parts, current
 from signoff._client.policy import Policies
 from signoff._client.reviews import Reviews
 from signoff._client.runs import Runs
 from signoff._client.scoring import Scorer, checked
-from signoff._client.tool import MARK, Tool, ToolOptions
+from signoff._client.tool import Tool, ToolOptions
 from signoff._model import clock, values
 from signoff._model.errors import Invalid
 from signoff._model.insight import ExportFormat, Stats
 from signoff._model.values import Limits
-from signoff._service import Service
 from signoff._service.insight import stats
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-DEFAULT_URL = "sqlite:///signoff.db"
 
 
 class Signoff:
@@ -63,8 +60,7 @@ class Signoff:
         embeddings: str | Embed | None = None,
     ) -> None:
         length = clock.duration(lease, "`lease`")
-        url = str(url or os.environ.get("SIGNOFF_URL") or DEFAULT_URL)
-        self._service = _connect(url, token, limits or Limits())
+        self._service = location.connect(url, token, limits or Limits())
         self._tools: dict[str, Tool] = {}
         self._agents: dict[str, Agent] = {}
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}
@@ -107,7 +103,7 @@ class Signoff:
             return functools.partial(self.tool, **options)
         tool = Tool(function, options, self._service.limits, self._service.url)
         self._tools[tool.name] = tool
-        return _gated(function, tool)
+        return decorate(function, tool)
 
     def run(
         self,
@@ -230,38 +226,3 @@ class Signoff:
 
     def __repr__(self) -> str:
         return f"Signoff({self._service.url!r})"
-
-
-def _connect(url: str, token: str | None, limits: Limits) -> Service:
-    if url.strip().lower().startswith(("http:", "https:")):
-        from signoff._remote.client import Remote  # It imports httpx.
-
-        return Remote(url, token, limits)
-    if token is not None:
-        raise Invalid(
-            "A token is for a server, and this is the URL of a database. Give the server's URL, "
-            "as in `Signoff('https://…', token=…)` or SIGNOFF_URL."
-        )
-    return Service(url, limits)
-
-
-def _gated(function: Callable[..., Any], tool: Tool) -> Callable[..., Any]:
-    def blocking(*args: Any, **kwargs: Any) -> Any:
-        passed = tool.signature.bind(args, kwargs)
-        if not (claimed := inside()):
-            return run_blocking(context_for(tool)._call(BLOCKING, tool, passed))
-        if claimed.admits(tool, passed):
-            return function(*args, **kwargs)
-        return run_blocking(claimed.gate(BLOCKING, tool, passed))
-
-    async def awaiting(*args: Any, **kwargs: Any) -> Any:
-        passed = tool.signature.bind(args, kwargs)
-        if not (claimed := inside()):
-            return await context_for(tool)._call(AWAITING, tool, passed)
-        if claimed.admits(tool, passed):
-            return await function(*args, **kwargs)
-        return await claimed.gate(AWAITING, tool, passed)
-
-    gated = functools.wraps(function)(awaiting if tool.is_async else blocking)
-    setattr(gated, MARK, tool)
-    return gated

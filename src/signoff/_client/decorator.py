@@ -1,0 +1,32 @@
+"""The function that `so.tool` returns in place of the user's own."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from signoff._client.carrying import inside
+from signoff._client.context import context_for
+from signoff._client.modes import AWAITING, BLOCKING, run_blocking
+from signoff._client.tool import MARK, Tool
+
+
+def decorate(function: Callable[..., Any], tool: Tool) -> Callable[..., Any]:
+    def blocking(*args: Any, **kwargs: Any) -> Any:
+        passed = tool.signature.bind(args, kwargs)
+        if not (claimed := inside()):
+            return run_blocking(context_for(tool)._call(BLOCKING, tool, passed))
+        if claimed.admits(tool, passed):
+            return function(*args, **kwargs)
+        return run_blocking(claimed.gate(BLOCKING, tool, passed))
+
+    async def awaiting(*args: Any, **kwargs: Any) -> Any:
+        passed = tool.signature.bind(args, kwargs)
+        if not (claimed := inside()):
+            return await context_for(tool)._call(AWAITING, tool, passed)
+        if claimed.admits(tool, passed):
+            return await function(*args, **kwargs)
+        return await claimed.gate(AWAITING, tool, passed)
+
+    gated = functools.wraps(function)(awaiting if tool.is_async else blocking)
+    setattr(gated, MARK, tool)
+    return gated
