@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from signoff._model import tracing
+from signoff._model.policy import Publication
 from signoff._model.values import Limits
 from signoff._service import lapses
 
@@ -61,6 +62,11 @@ class Service:
         """Apply passed deadlines and lapsed claims. Any reader does this, so no worker has to."""
         for run_id, (reviews, steps) in self.peek(lapses.due).items():
             self.write(lapses.apply, run_id, reviews, steps)
+
+    def started_with(self, policy: Publication) -> None:
+        """Have this process's transactions know the policy that it named."""
+        if self.is_local:
+            self._store.own_policy = policy
 
     def close(self) -> None:
         self._store.close()

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, exc
 
 from signoff._model.calls import ToolSpec
 from signoff._model.errors import Unavailable
+from signoff._model.policy import Publication
 from signoff._model.values import Limits
 from signoff._store import engine, migrate
 from signoff._store.connections import Connections
@@ -30,6 +31,7 @@ class Store:
         self.url = parsed.difference_update_query(["password", "sslpassword"]).render_as_string()
         """Without its password."""
         self.limits = limits
+        self.own_policy: Publication | None = None
         self._engine = engine.connect(parsed)
         self._connections = Connections(self._engine)
         self._sqlite = parsed.drivername == "sqlite"
@@ -66,7 +68,7 @@ class Store:
                 committing = False
                 try:
                     with self._begin(write) as connection:
-                        tx = Tx(connection, self.limits, self._tools)
+                        tx = Tx(connection, self.limits, self._tools, self.own_policy)
                         result = work(tx)
                         if write:
                             tx.flush()

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from signoff._model import clock
 from signoff._model.calls import ToolSpec
 from signoff._model.people import Caller
+from signoff._model.policy import Publication
 from signoff._model.values import Limits
 from signoff._store.definitions import State, Tools
 from signoff._store.events import Events
@@ -28,8 +29,16 @@ class Tx:
     That one rule settles every race within a run, and orders its events.
     """
 
-    def __init__(self, connection: Connection, limits: Limits, tools: dict[str, ToolSpec]) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        limits: Limits,
+        tools: dict[str, ToolSpec],
+        own_policy: Publication | None = None,
+    ) -> None:
         self.limits = limits
+        self.own_policy = own_policy
+        """The policy that this process was started with, if it named one."""
         self.now = clock.now()
         self.memo: dict[str, Any] = {}
         """For answers that hold until the transaction ends."""
