@@ -10,7 +10,8 @@ from cel_expr_python import cel
 from cel_expr_python.ext import ext_math, ext_optional, ext_strings
 
 from signoff._model.errors import Invalid
-from signoff._policy import functions
+from signoff._policy import comparisons, functions
+from signoff._policy.comparisons import TEXT
 
 Path = tuple[str, ...]
 
@@ -24,12 +25,11 @@ _FIELDS = {
     "conversation": ("id", *_SUMS),
 }
 
-_TEXT = r"""[rR](?:"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 # A variable and the fields read from it. A name before "(" is a method, not a field.
 _PATH = re.compile(
-    rf"{_TEXT}|(?<![\w.])((?:{'|'.join(VARIABLES)})\b(?:\.\w+\b(?!\s*\())*)", re.ASCII
+    rf"{TEXT}|(?<![\w.])((?:{'|'.join(VARIABLES)})\b(?:\.\??\w+\b(?!\s*\())*)", re.ASCII
 )
-_INTEGER = re.compile(rf"{_TEXT}|(?<=[\w\])])\[\s*\d+\s*\]|(?<![\w.])(?<!\de[-+])(\d+)(?![\w.])")
+_INTEGER = re.compile(rf"{TEXT}|(?<=[\w\])])\[\s*\d+\s*\]|(?<![\w.])(?<!\de[-+])(\d+)(?![\w.])")
 _MIXED = r"\((?:int|int64), double\)|\(double, (?:int|int64)\)"
 _HINTS = {
     r"(?<![=!<>])=(?!=)": "Compare with `==`.",
@@ -47,8 +47,10 @@ class Unevaluable(Exception):
 class Expression:
     def __init__(self, source: str) -> None:
         self.source = source
-        self._program = _compile(source)
-        found = (tuple(path.split(".")) for path in _PATH.findall(source) if path)
+        self._type = _compile(source).return_type()
+        self._strict = comparisons.rewritten(source)
+        self._program = _compile_rewritten(self._strict)
+        found = (tuple(re.split(r"\.\??", path)) for path in _PATH.findall(source) if path)
         self.paths: list[Path] = list(dict.fromkeys(found))
         # For each variable the fields that are read, or None if it is read whole.
         self._wanted: dict[str, list[str] | None] = {}
@@ -61,9 +63,11 @@ class Expression:
 
     @property
     def is_condition(self) -> bool:
-        return self._program.return_type() in (cel.Type.BOOL, cel.Type.DYN)
+        return self._type in (cel.Type.BOOL, cel.Type.DYN)
 
     def value(self, facts: Mapping[str, Any]) -> Any:
+        if self.reads("result") and "result" not in facts:
+            raise Unevaluable("there is no result to read")
         answer = self._program.eval(data=self._inputs(facts))
         if answer.type() != cel.Type.ERROR:
             return answer.plain_value()
@@ -99,8 +103,8 @@ class Expression:
 
     @cached_property
     def _in_decimals(self) -> Any:
-        source = _INTEGER.sub(lambda match: match[0] + ".0" * bool(match[1]), self.source)
-        return _environment().compile(source, disable_check=True)
+        source = _INTEGER.sub(lambda match: match[0] + ".0" * bool(match[1]), self._strict)
+        return _compile_rewritten(source)
 
     def _inputs(self, facts: Mapping[str, Any], decimals: bool = False) -> dict[str, Any]:
         """Only the fields that are read, so that an odd value elsewhere cannot spoil the answer."""
@@ -141,8 +145,15 @@ def _compile(source: str) -> Any:
     )
 
 
+def _compile_rewritten(source: str) -> Any:
+    try:
+        return _environment().compile(source, disable_check=True)
+    except RuntimeError:
+        raise Invalid("This condition is nested too deeply. Split it into several rules.") from None
+
+
 def _hint(source: str, detail: str) -> str:
-    code = re.sub(_TEXT, "''", source)
+    code = re.sub(TEXT, "''", source)
     if hints := [hint for pattern, hint in _HINTS.items() if re.search(pattern, code)]:
         return " ".join(hints)
     if re.search(_MIXED, detail):
@@ -180,6 +191,6 @@ def _for_cel(value: Any, decimals: bool) -> Any:
 def _environment() -> Any:
     return cel.NewEnv(
         variables=dict.fromkeys(VARIABLES, cel.Type.DYN),
-        functions=functions.declarations(),
+        functions=[*functions.declarations(), comparisons.declaration()],
         extensions=[ext_strings.ExtStrings(), ext_math.ExtMath(), ext_optional.ExtOptional()],
     )

@@ -18,6 +18,10 @@ from signoff._policy.rules import Policy, Rule
 
 Scope = Literal["run", "conversation"]
 
+NO_RESULT: Any = object()
+"""In place of a result that does not exist yet, or that could not be stored."""
+
+_UNREADABLE = "unknown: one of its amounts is not a number"
 _UNSURE = re.compile(
     r"(?<!you are )(?<!you're )(?<!you )(?:"
     r"\b(?:not (?:\S+ )?(?:sure|certain|confident)|unsure|uncertain|best guess|hard to say"
@@ -120,16 +124,14 @@ class Case:
     def _totals(self, scope: Scope, rule: Rule, paths: Sequence[Path]) -> dict[str, Any]:
         totals: dict[str, Any] = {}
         for path in (each[2:] for each in paths if each[:2] == (scope, "total") and each[2:]):
-            own = [functions.number(value) for value in _at(self.facts["args"], path)]
+            own = list(_at(self.facts["args"], path))
             if not own or None in own:
                 continue  # So that a misspelt argument cannot be checked, rather than adding to 0.
             others = (value for args in self._covered(scope, rule) for value in _at(args, path))
-            # By size, or a refund of -1,000 would make room for one of 1,000.
-            amounts = (abs(each) for each in (*own, *map(functions.number, others)) if each)
             node = totals
             for part in path[:-1]:
                 node = node.setdefault(part, {})
-            node[path[-1]] = functions.plain_number(sum(amounts, Decimal()))
+            node[path[-1]] = _total([*own, *(value for value in others if value is not None)])
         return totals
 
     @cached_property
@@ -145,7 +147,7 @@ class Case:
     def _doubt(self) -> str | None:
         said = [self.facts["reason"], self.past.last_words()]
         if self.tool.name == FINAL_ANSWER:
-            said += [self.facts["args"], self.facts["result"]]
+            said += [self.facts["args"], self.facts.get("result")]
         text = functions.fold(" ".join(map(str, functions.leaves(said)))).replace("’", "'")
         return found[0] if (found := _UNSURE.search(text)) else None
 
@@ -175,8 +177,7 @@ def of_call(
         "context": run.context,
         "confidence": confidence,
         "reason": reason,
-        "result": result,
-    }
+    } | ({} if result is NO_RESULT else {"result": result})
 
 
 def comparable(tool: ToolSpec, args: Args) -> Args:
@@ -193,6 +194,15 @@ def words_after(words: str, message: Message) -> str:
     return "" if message.get("role") == "user" else words
 
 
+def _total(values: Sequence[Any]) -> Any:
+    """If a value is no number, the total is text that says so, and no limit can be checked."""
+    amounts = [amount for value in values if (amount := functions.number(value)) is not None]
+    if len(amounts) < len(values):
+        return _UNREADABLE
+    # By size, or a refund of -1,000 would make room for one of 1,000.
+    return functions.plain_number(sum(map(abs, amounts), Decimal()))
+
+
 def _at(value: Any, path: Path) -> Iterator[Any]:
     """The values at a path, which leads into each item of a list on its way."""
     if isinstance(value, list):
@@ -200,5 +210,7 @@ def _at(value: Any, path: Path) -> Iterator[Any]:
             yield from _at(item, path)
     elif not path:
         yield value
-    elif isinstance(value, dict) and path[0] in value:
+    elif not isinstance(value, dict):
+        yield value if value is None else _UNREADABLE  # Such as JSON in a string.
+    elif path[0] in value:
         yield from _at(value[path[0]], path[1:])

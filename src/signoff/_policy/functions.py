@@ -1,14 +1,16 @@
 """What conditions can call beyond CEL's own: `mentions`, `outside` and `sum`."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextvars import ContextVar
 from decimal import Decimal
 from typing import Any
-from urllib.parse import urlsplit
 
 from cel_expr_python import cel
+
+from signoff._policy import addresses
 
 NAMES = ("mentions", "outside", "sum")
 
@@ -17,16 +19,17 @@ noticed: ContextVar[dict[str, Any]] = ContextVar("signoff_noticed")
 
 _NUMBER = re.compile(r"\s*[-+]?\d{1,40}(\.\d{1,40})?\s*", re.ASCII)
 _UNSEEN = re.compile(
-    r"[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]"
+    r"[\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
+    r"\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
 )
-_BETWEEN = re.compile(r"[\s,;，；、]+")
-_NAMED = re.compile(r'(?:"[^"@]{0,200}"\s*|(?<![^,;])[^,;<>@"]{0,200})<([^<>]{0,320})>')
-_MAILBOX = re.compile(r"[^@%!<>()\"]+@([\w.-]+)")
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[nrt])+")
 
 
 def mentions(value: Any, keywords: list[str] | str) -> bool:
     """Whether any text in a value holds a keyword. Chinese has no spaces, so any part counts."""
-    texts = [fold(str(leaf)) for leaf in leaves(value, keys=True)]
+    written = [str(leaf) for leaf in leaves(value, keys=True)]
+    # A tool that returns JSON as text writes 退款 as \u9000\u6b3e.
+    texts = [fold(text) for text in {*written, *map(_unescaped, written)}]
     found = [
         word
         for word in _listed(keywords)
@@ -40,9 +43,8 @@ def outside(value: Any, domains: list[str] | str) -> bool:
     ours = tuple(f".{name}" for each in _listed(domains) if (name := each.lower().strip("@*. ")))
     found = [
         address
-        for leaf in leaves(value)
-        for address in _BETWEEN.split(_NAMED.sub(r" \1 ", str(leaf)))
-        if address and not f".{_host(address)}".endswith(ours)
+        for address in addresses.found_in(value)
+        if not f".{addresses.host(address)}".endswith(ours)
     ]
     return _note("outside", found)
 
@@ -57,7 +59,8 @@ def add_up(items: list[Any]) -> int | float:
 def number(value: Any) -> Decimal | None:
     """A number, or one that was written as text, in a form in which 0.1 + 0.2 is 0.3."""
     if type(value) in (int, float) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
-        return Decimal(str(value).strip())
+        amount = Decimal(str(value).strip())
+        return amount if amount.is_finite() else None
     return None
 
 
@@ -100,13 +103,8 @@ def declarations() -> list[Any]:
     return [*searches, cel.FunctionDecl("sum", [total])]
 
 
-def _host(address: str) -> str:
-    if mailbox := _MAILBOX.fullmatch(address) if "/" not in address else None:
-        return mailbox[1].lower()
-    # Browsers read a backslash as a slash, and so see another host than Python does.
-    if "\\" not in address and re.match(r"(?i)[a-z]+://", address):
-        return urlsplit(address).hostname or ""
-    return ""
+def _unescaped(text: str) -> str:
+    return _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text)
 
 
 def _listed(words: list[str] | str) -> list[str]:

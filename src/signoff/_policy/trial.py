@@ -129,7 +129,7 @@ def outcome(policy: Policy, call: PastCall, past: GivenPast) -> Outcome:
         )
         return Case(policy, call.tool, known, past, call.checks)
 
-    before, after = case(None), case(call.result)
+    before, after = case(facts.NO_RESULT), case(call.result)
     judged = verdict.before_call(before)
     if judged.denials:
         return Outcome("deny", judged.denials, [])

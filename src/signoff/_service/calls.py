@@ -10,6 +10,7 @@ from signoff._model.calls import DRIFT_CURE, Call, Checks, Lease, Origin, Propos
 from signoff._model.errors import Conflict
 from signoff._model.records import Finding, Problem
 from signoff._policy import verdict
+from signoff._policy.facts import NO_RESULT
 from signoff._service import effects, find, gate, passes, policies, runs, transitions, views
 from signoff._service.insight import hindsight
 from signoff._store.rows import RunRow, StepRow
@@ -92,7 +93,7 @@ def complete(
     tx.steps.foresee(run_id, number)
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, result=policies.masked(tx, step.tool_id, result)):
-        case = policies.case(tx, run, step, result=result)
+        case = policies.case(tx, run, step, result=NO_RESULT if lost else result)
         terms = verdict.verification(case)
         if lost:
             _lose_result(tx, run, step, lost, remake=step.idempotent and not terms)

@@ -38,7 +38,9 @@ def masked(tx: Tx, tool_id: str | None, value: Any) -> Any:
     return secrets.mask(value, secret_names(tx, tool_id))
 
 
-def case(tx: Tx, run: RunRow, step: StepRow, args: Args | None = None, result: Any = None) -> Case:
+def case(
+    tx: Tx, run: RunRow, step: StepRow, args: Args | None = None, result: Any = facts.NO_RESULT
+) -> Case:
     """The call in `step`, or what it would be with other `args`."""
     tool = tx.tools.get(step.tool_id)
     args = step.args if args is None else args
