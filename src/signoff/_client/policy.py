@@ -2,13 +2,14 @@
 
 import logging
 import os
+import socket
 
 from signoff._model import values
 from signoff._model.errors import Invalid
 from signoff._model.insight import RiskModel, Suggestion
 from signoff._model.policy import Publication
 from signoff._model.reviewing import Actor
-from signoff._service import Service, publishing, samples
+from signoff._service import Service, policy_files, publishing, samples
 from signoff._service.insight import risks, suggestions
 
 File = str | os.PathLike[str]
@@ -41,7 +42,13 @@ class Policies:
         return self._service.peek(suggestions.of)
 
     def _start_with(self, file: File) -> None:
-        published = self._service.write(publishing.start_with, _read(file), os.fspath(file))
+        service, source, name = self._service, _read(file), os.fspath(file)
+        if service.is_local:
+            place = socket.gethostname(), os.path.abspath(name), os.path.exists
+            published = service.write(policy_files.start_with, source, name, *place)
+            service.started_with(published)
+        else:
+            published = service.write(publishing.confirm, source, name)
         for warning in published.warnings:
             log.warning("%s", warning)
 

@@ -1,6 +1,7 @@
 """The records that callers read of the policy."""
 
 from datetime import datetime
+from pathlib import PureWindowsPath
 from typing import Literal
 
 from signoff._model.records import Record
@@ -17,6 +18,21 @@ class Publication(Record):
     by: str | None
     at: datetime
     warnings: list[str] = []
+
+
+class PolicyFile(Record):
+    """A file that a process named with `policy=`, and the id of the policy that it held."""
+
+    host: str
+    path: str
+    policy: str
+
+    @property
+    def name(self) -> str:
+        return PureWindowsPath(self.path).name  # It takes either kind of slash.
+
+    def is_at(self, other: "PolicyFile") -> bool:
+        return (self.host, self.path) == (other.host, other.path)
 
 
 class Absence(Record):

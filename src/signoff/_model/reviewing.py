@@ -59,6 +59,8 @@ class Terms(Record):
     valid_for: timedelta = WEEK
     remind_after: timedelta | None = None
     escalations: list[Escalation] = []
+    policy: str | None = None
+    """The policy of the process that asked, if the store's was another by then."""
 
     def escalation(self, stage: int) -> Escalation | None:
         """The first that comes for a stage. One rule's escalation never opens another's stage."""

@@ -66,6 +66,11 @@ class Policy(Record):
         return found
 
     @property
+    def layers(self) -> Sequence["Policy"]:
+        """The policies that this one is made of. One's `allow` does not lift another's default."""
+        return (self,)
+
+    @property
     def reads_risk(self) -> bool:
         return any(re.search(r"\brisk\b", rule.when or "") for rule in self.rules)
 

@@ -11,7 +11,7 @@ from signoff._model.records import Finding, Stage
 from signoff._model.reviewing import WEEK, Escalation, Terms, merge
 from signoff._policy import matching
 from signoff._policy.facts import Case as Case
-from signoff._policy.rules import Rule, RuleAction
+from signoff._policy.rules import Default, Rule, RuleAction
 
 Match = tuple[Rule, list[Finding]]
 
@@ -33,14 +33,7 @@ def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
     """`cautions` are the gate's own reasons to ask, such as a possible duplicate."""
     denials = [finding for _, found in matches(case, "deny") for finding in found]
     reviews = matches(case, "review")
-    default = case.policy.default
-    if (
-        default != "allow"
-        and case.tool.name != FINAL_ANSWER
-        # A checkpoint is about the run, and must not turn a forbidden call into a question.
-        and all(rule.is_checkpoint for rule, _ in reviews)
-        and not matches(case, "allow")
-    ):
+    if (default := _default(case, reviews)) != "allow":
         text = f"No rule covers this call, and by default a call {matching.NEEDS[default]}."
         finding = Finding(
             rule="default", code="default", text=text, action=default, values={"action": default}
@@ -137,6 +130,21 @@ def terms(tool: ToolSpec, matched: Sequence[Match]) -> Terms | None:
             if rule.escalate_after and rule.escalate_to
         ],
     )
+
+
+def _default(case: Case, reviews: Sequence[Match]) -> Default:
+    """The strictest default that no rule takes the place of."""
+    layers = [layer for layer in case.policy.layers if layer.default != "allow"]
+    if not layers or case.tool.name == FINAL_ANSWER:
+        return "allow"
+    # A checkpoint is about the run, and must not turn a forbidden call into a question.
+    matched = [rule for rule, _ in (*reviews, *matches(case, "allow")) if not rule.is_checkpoint]
+    left = {
+        layer.default
+        for layer in layers
+        if not any(rule in matched for rule in layer.covering(case.tool.name, case.facts["agent"]))
+    }
+    return "deny" if "deny" in left else "review" if left else "allow"
 
 
 def _own_match(case: Case, action: RuleAction, option: bool | str) -> list[Match]:

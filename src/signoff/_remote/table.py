@@ -176,7 +176,7 @@ ROUTES = [
     _client("take-unadvised", opinions.take, "Take a review to advise on", roles=ADMIN),
     _client("opinion", opinions.give, "Store a model's opinion", review="id", roles=ADMIN),
     _client("define", rewinding.define, "Store the definitions of tools", roles=AGENT + ADMIN),
-    _client("policy", publishing.start_with, "Check that a policy is the current one",
+    _client("policy", publishing.confirm, "Check that a policy is the current one",
             roles=AGENT + ADMIN),
     _client("complete-id", reviews.complete_id, "Find a review by the start of its id",
             roles=EVERYONE, mode="peek"),

@@ -41,6 +41,19 @@ def members(tx: Tx, group: str | None) -> frozenset[str]:
     return known[group]
 
 
+def newcomers(tx: Tx, terms: Terms, group: str | None) -> frozenset[str]:
+    """Those whom only another process's policy puts in a group. They have no say for this one."""
+    own = terms.policy or policies.replaced(tx)
+    if own is None or group not in (groups := policies.by_id(tx, own).groups):
+        return frozenset()
+    added = frozenset(policies.stored(tx).groups.get(group, ())).difference(groups[group])
+    return added - tx.users.members(group) if added and not tx.state.is_applied() else frozenset()
+
+
+def deciders(tx: Tx, terms: Terms, group: str | None) -> frozenset[str]:
+    return members(tx, group) - newcomers(tx, terms, group)
+
+
 def groups_of(tx: Tx, name: str) -> frozenset[str]:
     listed = (group for group, names in policies.current(tx).groups.items() if name in names)
     return frozenset((*listed, *tx.users.groups(name)))
@@ -81,7 +94,8 @@ def consents(review: ReviewRow) -> list[Decision]:
 
 
 def count(tx: Tx, run: RunRow, terms: Terms, given: Iterable[Decision]) -> Count:
-    return Count(terms.stages, given, partial(members, tx), run.requested_by)
+    valid = (e for e in given if (e.stands_for or e.by) not in newcomers(tx, terms, e.group))
+    return Count(terms.stages, valid, partial(deciders, tx, terms), run.requested_by)
 
 
 def seat(
@@ -118,7 +132,7 @@ def seat(
             f"Review {review.id} already counts an approval from {by.name}, or from their "
             "stand-in, and one person counts once. Ask another reviewer.",
         )
-    own, further = members(tx, review.reviewers), members(tx, review.escalated_to)
+    own, further = (deciders(tx, review.terms, g) for g in (review.reviewers, review.escalated_to))
     if by.name in own or (not own and by.admin) or not (review.reviewers or review.via):
         return Seat()
     absent = [person for person in stood_in_for(tx, by.name) if person not in spent]
@@ -145,7 +159,7 @@ def available(tx: Tx, run: RunRow, review: ReviewRow, group: str | None) -> list
     absences = away(tx)
     able = {
         absences[person].stand_in if person in absences else person
-        for person in members(tx, group) - spent
+        for person in deciders(tx, review.terms, group) - spent
     }
     out = spent.union(absences, tx.users.barred() if absences else ())
     return sorted(name for name in able if name and name not in out)

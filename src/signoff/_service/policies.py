@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from signoff._model import secrets, values
 from signoff._model.values import Args
-from signoff._policy import facts
+from signoff._policy import facts, versions
 from signoff._policy.facts import Case
 from signoff._policy.rules import Policy
 from signoff._service.past import StoredPast
@@ -17,16 +17,36 @@ if TYPE_CHECKING:
 
 # An id is a hash of the content, so one cache serves every store.
 _parsed: dict[str | None, Policy] = {None: Policy()}
+_combined: dict[tuple[str, str | None], Policy] = {}
 
 
 def current(tx: Tx) -> Policy:
+    """The stored policy, and with it the one that this process named, if that was replaced."""
     if "policy" not in tx.memo:
-        id = tx.state.policy_id()
-        if id is not None and id not in _parsed:
-            _parsed[id] = Policy.model_validate(tx.state.policy(id))
-        tx.memo["policy"] = _parsed[id]
-    policy: Policy = tx.memo["policy"]
-    return policy
+        policy, id, own = stored(tx), tx.state.policy_id(), tx.own_policy
+        if own and own.id != id:
+            if (own.id, id) not in _combined:
+                _combined[own.id, id] = versions.both(by_id(tx, own.id), policy)
+            if _combined[own.id, id] is not policy and not tx.state.is_applied():
+                policy = _combined[own.id, id]
+        tx.memo["policy"] = policy
+    found: Policy = tx.memo["policy"]
+    return found
+
+
+def stored(tx: Tx) -> Policy:
+    return by_id(tx, tx.state.policy_id())
+
+
+def by_id(tx: Tx, id: str | None) -> Policy:
+    if id is not None and id not in _parsed:
+        _parsed[id] = Policy.model_validate(tx.state.policy(id))
+    return _parsed[id]
+
+
+def replaced(tx: Tx) -> str | None:
+    """The id of the policy that this process named, if it holds beside the stored one."""
+    return tx.own_policy.id if tx.own_policy and current(tx) is not stored(tx) else None
 
 
 def secret_names(tx: Tx, tool_id: str | None) -> list[str]:

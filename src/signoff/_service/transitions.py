@@ -115,7 +115,7 @@ def open_review(
         confidence=step.confidence,
         message=run.goal and values.shorten(run.goal, 1000),
         parents=find.parents(tx, run) or None,
-        terms=terms,
+        terms=terms.model_copy(update={"policy": policies.replaced(tx)}),
         decisions=[consent.model_copy(update={"action": "approve"}) for consent in consents],
         created_at=tx.now,
         expires_at=expires_at,

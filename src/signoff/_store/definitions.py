@@ -1,15 +1,17 @@
 """Tools and policies. Each is stored under a hash of its content, so it never changes."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
 from signoff._model import clock
 from signoff._model.calls import ToolSpec
-from signoff._model.policy import Publication
+from signoff._model.policy import PolicyFile, Publication
 from signoff._store.policy_tables import publications
 from signoff._store.prepared import Prepared
+from signoff._store.routing import Marks
 from signoff._store.rows import StateRow
 from signoff._store.tables import policies, state, tools
 from signoff._store.tracked import Tracked, insert_if_new
@@ -19,6 +21,8 @@ _NAMED = select(tools.c.id).where(tools.c.name == bindparam("name"))
 _POLICY = select(policies.c.document).where(policies.c.id == bindparam("id"))
 _IDS = Prepared(select(state.c.policy_id, state.c.risk_id))
 _PUBLICATION = select(publications).order_by(publications.c.seq.desc()).limit(1)
+_APPLIED = _PUBLICATION.with_only_columns(publications.c.applied)
+_FILES = "policy-files"
 _LOCK_STATE = select(state).with_for_update()
 
 
@@ -87,7 +91,22 @@ class State(Tracked[StateRow]):
             id=row.policy_id, source=row.source, applied=row.applied, by=row.actor, at=row.at
         )
 
+    def is_applied(self) -> bool:
+        return bool(self._connection.scalar(_APPLIED))
+
+    def files(self) -> list[PolicyFile]:
+        """Those that processes have named since the last `apply`. The current one is last."""
+        return [PolicyFile(**e) for e in json.loads(Marks(self._connection).read(_FILES) or "[]")]
+
+    def keep_files(self, files: Sequence[PolicyFile]) -> None:
+        marks = Marks(self._connection)
+        if marks.lock(_FILES) != (value := json.dumps([dict(file) for file in files])):
+            marks.move(_FILES, value)
+
+    def keep_policy(self, id: str, document: Any) -> None:
+        insert_if_new(self._connection, policies, {"id": id, "document": document})
+
     def publish(self, new: Publication, document: Any) -> None:
-        insert_if_new(self._connection, policies, {"id": new.id, "document": document})
+        self.keep_policy(new.id, document)
         row = {"policy_id": new.id, "source": new.source, "applied": new.applied}
         self._connection.execute(publications.insert(), row | {"actor": new.by, "at": new.at})

@@ -26,7 +26,7 @@ _MOST_DECISIONS, _MOST_RUNS = 10_000, 1000
 
 def of(tx: Tx) -> list[Suggestion]:
     cases = hindsight.judged(tx, hindsight.store(tx).latest(_MOST_DECISIONS, terms=True))
-    policy = policies.current(tx)
+    policy = policies.stored(tx)
     proposals = [*tuning.tighten(policy, cases), *tuning.loosen(policy, cases)]
     calls: list[PastCall] = []
     after = hindsight.store(tx).last_runs(_MOST_RUNS) if any(a for _, a in proposals) else None
@@ -53,7 +53,7 @@ def _with_diff(
     published = publishing.current(tx)
     source = published.source if published else ""
     try:
-        text = amending.amended(source, policies.current(tx), change)
+        text = amending.amended(source, policies.stored(tx), change)
         new: Policy = loading.load(text, "The suggested policy").policy
     except (YAMLError, Invalid, LookupError):
         log.exception("A suggestion could not be written into the policy's file.")
