@@ -22,7 +22,7 @@ def backend():
 @pytest.fixture
 def line(empty_url, other):
     with psycopg.connect(empty_url, autocommit=True) as driver:
-        (made := Pipeline(driver, 30, 20)).begin(write=True)
+        (made := Pipeline(driver)).begin(True, 30, 20)
         yield made
 
 
@@ -65,7 +65,7 @@ def test_an_error_in_a_batch_commits_none_of_it_and_leaves_the_connection_usable
         line.commit()
     line._driver.rollback()
 
-    line.begin(write=True)
+    line.begin(True, 30, 20)
     add(line, 2)
     line.tell("DELETE FROM notes WHERE id = $1", (9,))  # The error kept it from being prepared.
     line.commit()
@@ -123,7 +123,7 @@ def test_a_pooler_that_loses_prepared_statements_is_named(empty_url):
     with Signoff(empty_url) as so:
         with so.run("first"):
             pass
-        with so._service._store._connections.one() as connection:
-            connection.connection.driver_connection.execute("DEALLOCATE ALL")
+        [connection] = so._service._store._connections._at_hand
+        connection.connection.driver_connection.execute("DEALLOCATE ALL")
         with pytest.raises(Unavailable, match="set it to session mode"), so.run("second"):
             pass

@@ -25,6 +25,7 @@ class Heartbeat:
     def __init__(self, service: Service, length: timedelta) -> None:
         self._service = service
         self.length = length
+        service.holds_leases_of(length)
         self._reset()
 
     def new_lease(self) -> Lease:

@@ -27,6 +27,8 @@ class ToolSpec(Record):
     title: str | None = None
     description: str | None = None
     parameters: dict[str, Any] | None = None
+    returns: dict[str, Any] | None = None
+    """The JSON Schema that a person's answer in place of the result must fit."""
     review: bool | str = False
     verify: bool | str = False
     sample: float = 0
@@ -101,6 +103,10 @@ class Proposal(Record):
     """The key of the call that this one is made inside."""
     unreached: list[int] = []
     """Steps of the same tool, from earlier passes, that this pass has not come to."""
+    undefined: list[int] = []
+    """Such steps of tools that the caller does not define."""
+    passed_over: list[int] = []
+    """Such steps of the caller's other tools."""
     may_pause: bool = True
     repeats: int | None = None
     """The step of a rejected call that this one repeats, and whose refusal it gets."""
@@ -140,6 +146,8 @@ class Call(Record):
     """Names of the arguments to mask wherever this call is shown."""
     edited: bool = False
     result: Any = None
+    result_type: str | None = None
+    """What the tool returned, where JSON does not tell: bytes, or an instance of a class."""
     unstored: bool = False
     """The result could not be stored, so only the process that ran the call has it."""
     by: str | None = None
@@ -204,7 +212,7 @@ class Earlier(Record):
     tool: str | None
     ended: bool
     open: bool
-    """Whether a new call of its tool could be this one again, with arguments that drifted."""
+    """Whether it matters if a new call is this one again, with other arguments or another name."""
 
 
 class Entry(Record):

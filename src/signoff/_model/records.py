@@ -149,6 +149,13 @@ class Advice(Record):
     opinion: Opinion | None = None
 
 
+class Process(Record):
+    """A process on some machine."""
+
+    host: str
+    pid: int
+
+
 class Review(Record):
     """A request for a person's judgement on one step."""
 
@@ -163,6 +170,8 @@ class Review(Record):
     description: str | None
     parameters: dict[str, Any] | None
     """The JSON Schema that an edit, or the answer to a question, must fit."""
+    returns: dict[str, Any] | None = None
+    """The JSON Schema that an answer in place of the tool's result must fit."""
     args: Args
     proposed_args: Args
     secrets: list[str]
@@ -195,6 +204,8 @@ class Review(Record):
     escalated: bool = False
     flag: Finding | None = None
     """Why nobody could complete this review, if that is so."""
+    holder: Process | None = None
+    """The process that started a cut-off call, while it lives. `retry` is refused until it ends."""
     decisions: list[Decision]
     message: str | None = None
     """What the agent was asked to do: its run's goal, which a sub-agent has from its parent."""

@@ -139,6 +139,7 @@ ROUTES = [
     _client("claim", calls.claim, "Claim a call", run="run_id"),
     _client("complete", calls.complete, "Record a result", run="run_id"),
     _client("fail", calls.fail, "Record a failure", run="run_id"),
+    _client("let-go", calls.let_go, "Give up a claim with no outcome", run="run_id"),
     _client("preview", calls.add_preview, "Describe a call's impact", review="review_id"),
     _client("record", turns.record, "Add a framework's messages"),
     _client("save", turns.save, "Keep a framework's state", run="run_id"),

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from signoff._model import tracing
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 Operation = Callable[Concatenate["Tx", P], T]
+
+_MOMENT = 0.5
+"""Seconds that a reader waits for a run's lock, which is ample unless its holder has stalled."""
 
 
 class Service:
@@ -33,14 +38,12 @@ class Service:
         self.url = self._store.url
         self.limits = limits
         self.is_local, self.conninfo = True, self._store.conninfo
+        self._stuck: set[str] = set()
 
     def write(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         began = time.time_ns()
         result, tx = self._store.write(lambda tx: (operation(tx, *args, **kwargs), tx))
-        if "erased" in tx.memo:
-            self._store.forget()
-        if tx.events.written and tracing.is_on():
-            tracing.record(operation, began, tx.events.written)
+        self._committed(operation, began, tx)
         return result
 
     def read(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -59,9 +62,24 @@ class Service:
         return self._store.read(lambda tx: operation(tx, *args, **kwargs))
 
     def catch_up(self) -> None:
-        """Apply passed deadlines and lapsed claims. Any reader does this, so no worker has to."""
-        for run_id, (reviews, steps) in self.peek(lapses.due).items():
-            self.write(lapses.apply, run_id, reviews, steps)
+        """Apply passed deadlines and lapsed claims. Any reader does this, so no worker has to.
+
+        A run that stays locked is left for the next reader. Whoever holds the lock, or takes it
+        later, applies that run's deadlines before acting on it.
+        """
+        stuck: set[str] = set()
+        for run_id, due in self.peek(lapses.due).items():
+            began, patience = time.time_ns(), 0 if stuck or run_id in self._stuck else _MOMENT
+            if tx := self._store.write_if_free(partial(_apply, run_id, *due), patience):
+                self._committed(lapses.apply, began, tx)
+            else:
+                stuck.add(run_id)
+        self._stuck = stuck
+
+    def holds_leases_of(self, length: timedelta) -> None:
+        """If this process stalls, its locks go about as soon as its leases do."""
+        if self.is_local:
+            self._store.silence = min(max(length.total_seconds(), 2), self._store.silence)
 
     def started_with(self, policy: Publication) -> None:
         """Have this process's transactions know the policy that it named."""
@@ -70,3 +88,14 @@ class Service:
 
     def close(self) -> None:
         self._store.close()
+
+    def _committed(self, operation: Operation[..., object], began: int, tx: "Tx") -> None:
+        if "erased" in tx.memo:
+            self._store.forget()
+        if tx.events.written and tracing.is_on():
+            tracing.record(operation, began, tx.events.written)
+
+
+def _apply(run_id: str, reviews: list[str], steps: list[int], tx: "Tx") -> "Tx":
+    lapses.apply(tx, run_id, reviews, steps)
+    return tx

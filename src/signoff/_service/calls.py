@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Any
 
 from signoff._model import values
 from signoff._model.calls import DRIFT_CURE, Call, Checks, Lease, Origin, Proposal, Watch
 from signoff._model.errors import Conflict
-from signoff._model.records import Finding, Problem
+from signoff._model.records import Finding, Problem, Stage
 from signoff._policy import verdict
-from signoff._service import effects, find, gate, passes, policies, runs, transitions, views
+from signoff._service import (
+    effects,
+    find,
+    gate,
+    passes,
+    policies,
+    revisions,
+    runs,
+    transitions,
+    views,
+)
 from signoff._service.insight import hindsight
 from signoff._store.rows import RunRow, StepRow
 
@@ -50,10 +59,14 @@ def request(
             f"differs from this call of {tool.name} in its tool or its arguments. Give each call "
             f"its own key. {DRIFT_CURE}"
         )
+    elif step.tool == tool.name and revisions.can_start(tx, step):
+        tx.tools.save(tool)
+        revisions.follow_parameters(tx, run, step, proposal)
+        step.tool_id = tool.id
     assert step
     if step.tool != tool.name or values.digest(step.args) != values.digest(proposal.args):
         claim = None  # It was edited, and the caller's function conditions have yet to see that.
-    elif step.status == "waiting":
+    elif step.status == "waiting" or revisions.can_start(tx, step):
         step.checks = proposal.checks
     if step.tool == tool.name and step.status == "waiting":
         tx.tools.save(tool)
@@ -80,18 +93,25 @@ def claim(
     step = find.step(tx, run_id, number)
     if checks and checks.digest != values.digest(step.tool, step.args):
         return gate.advance(tx, run, step, None, may_pause)  # Edited again since it was checked.
-    if checks and step.status == "waiting":
+    if checks and (step.status == "waiting" or revisions.can_start(tx, step)):
         step.checks = checks
     return gate.advance(tx, run, step, claim, may_pause)
 
 
 def complete(
-    tx: Tx, run_id: str, number: int | None, token: str | None, result: Any, lost: str | None = None
+    tx: Tx,
+    run_id: str,
+    number: int | None,
+    token: str | None,
+    result: Any,
+    lost: str | None = None,
+    result_type: str | None = None,
 ) -> Call:
     """Record a result. `lost` says why there is none to store, though the call ran."""
     tx.steps.foresee(run_id, number)
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, result=policies.masked(tx, step.tool_id, result)):
+        step.result_type = result_type
         case = policies.case(tx, run, step, result=result)
         terms = verdict.verification(case)
         if lost:
@@ -111,6 +131,9 @@ def complete(
             transitions.end_call(tx, run, step, "done", result=result)
             if terms := verdict.sampling(case, f"{run.id}/{step.key}"):
                 transitions.open_review(tx, run, step, "sample", terms, result=result)
+    elif step.overtaken and token in step.overtaken and not run.erased_at:
+        step.overtaken = [each for each in step.overtaken if each != token]
+        _ran_twice(tx, run, step, result)
     return _standing(tx, run, step)
 
 
@@ -126,6 +149,24 @@ def fail(
         elif step.status == "started":
             transitions.lose_track(tx, run, step, "interrupted", f"it was cut off by {error}")
     return _standing(tx, run, step)
+
+
+def let_go(tx: Tx, run_id: str, token: str, begun: bool) -> None:
+    """Give up a claim with no outcome. Unless its tool had `begun`, the call can start later."""
+    run = find.run(tx, run_id)
+    if (step := tx.steps.by_claim(run_id, token)) is None or step.problem or step.status == "done":
+        return
+    step.holder = None
+    if begun:
+        if step.claim_until:
+            cause = "its outcome could not be stored"
+            transitions.lose_track(tx, run, step, "interrupted", cause)
+    elif step.status == "started":
+        step.status, step.starts = "waiting", step.starts - 1
+        step.claim = step.claim_until = None
+        if step.overtaken:  # Its news can still prevent the retry.
+            *step.overtaken, step.claim = step.overtaken
+        tx.emit(run, "call.released", step=step.number, tool=step.tool)
 
 
 def add_preview(tx: Tx, review_id: str, digest: str, preview: str) -> None:
@@ -158,27 +199,31 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
     )
     if proposal.meaning:
         hindsight.store(tx).keep_meaning(run.id, step.number, proposal.meaning)
-    unreached = [find.step(tx, run.id, number) for number in proposal.unreached]
-    if started := [other for other in unreached if other.starts]:
-        step.cautions = [_possible_duplicate(tx, other) for other in started[:5]]
+    step.cautions = revisions.cautions(tx, run, proposal)
     return step
 
 
-def _possible_duplicate(tx: Tx, other: StepRow) -> Finding:
-    args = policies.masked(tx, other.tool_id, other.args)
+def _ran_twice(tx: Tx, run: RunRow, step: StepRow, result: Any) -> None:
+    """An attempt that was given up for lost has succeeded, and its retry has started too."""
     text = (
-        f"Possible duplicate: {other.tool} already started in step {other.number} of this run, "
-        f"with {values.shorten(json.dumps(args, ensure_ascii=False), 500)}, and this pass has not "
-        f"come to that call. {DRIFT_CURE}"
+        f"{step.tool} may have taken effect twice: its first attempt reported this result after "
+        "the retry had started. Check, and undo one of them if so."
     )
-    seen = {"step": other.number, "args": args}
-    return Finding(rule="possible-duplicate", code="duplicate", text=text, values=seen)
+    finding = Finding(rule="late-result", code="late", text=text)
+    terms = verdict.own_terms(tx.tools.get(step.tool_id), finding)
+    asked = transitions.latest_review(tx, step)
+    stages = asked.terms.stages[:1] if asked else terms.stages
+    ours = [Stage(reviewers=stage.reviewers) for stage in stages]
+    terms = terms.model_copy(update={"stages": ours, "timeout": None})
+    transitions.open_review(tx, run, step, "sample", terms, result=result)
 
 
 def _owns(tx: Tx, run: RunRow, step: StepRow, token: str | None, **report: Any) -> bool:
     """Whether this report settles the call. One that comes too late is kept in the audit trail."""
     if token is None or not step.starts:
         raise Conflict(f"{step.tool} was never claimed. Call `so.calls.claim` and use its answer.")
+    if token == step.claim:
+        step.holder = None
     if run.erased_at:
         tx.emit(run, "call.late", step=step.number, tool=step.tool, failed="error" in report)
         return False

@@ -10,7 +10,18 @@ from signoff._model.records import Action, Decision, Review
 from signoff._model.reviewing import Actor
 from signoff._model.values import Args
 from signoff._policy import verdict
-from signoff._service import find, gate, keys, lapses, people, policies, routing, transitions, views
+from signoff._service import (
+    find,
+    gate,
+    keys,
+    lapses,
+    liveness,
+    people,
+    policies,
+    routing,
+    transitions,
+    views,
+)
 from signoff._store.rows import ReviewRow, RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -54,11 +65,17 @@ def decide(
     seat = people.seat(tx, run, review, by, action, edits=decision.args is not None)
     if seat.refusal:
         raise Forbidden(seat.refusal)
+    if action == "retry" and (holder := liveness.living_holder(tx, step)):
+        raise Conflict(
+            f"Process {holder.pid} on {holder.host} started this call of {review.tool} and is "
+            "still alive, so the call may yet take effect. Wait for its result, or stop that "
+            "process, check for the effect, and then decide."
+        )
     place = {"group": review.reviewers, "stands_for": seat.stands_for, "escalated": seat.escalated}
     decision, before = decision.model_copy(update=place), review.args
     if decision.args is not None:
         _edit(tx, run, step, review, decision.args)
-    elif review.kind == "question" and action == "respond":
+    elif action == "respond" and review.kind != "sample":
         _check_answer(tx, review, decision.result)
     note(tx, run, review, decision, before, via=by.via)
     tally(tx, run, step, review, decision)
@@ -170,8 +187,12 @@ def _edit(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow, args: Args) -> 
 
 
 def _check_answer(tx: Tx, review: ReviewRow, answer: Any) -> None:
-    shape = tx.tools.get(review.tool_id).parameters or {}
-    schema.validate(answer, shape, "This answer does not fit the question")
+    tool = tx.tools.get(review.tool_id)
+    if tool.question:
+        schema.validate(answer, tool.parameters or {}, "This answer does not fit the question")
+    elif tool.returns:
+        what = f"This answer does not fit what {tool.name} returns"
+        schema.validate(answer, tool.returns, what, schema.secret_names(tool.returns))
 
 
 def repeats(new: Decision, review: ReviewRow) -> bool:

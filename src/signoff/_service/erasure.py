@@ -14,7 +14,7 @@ from signoff._model import chain, values
 from signoff._model.errors import Conflict
 from signoff._model.records import Decision, Finding, Problem
 from signoff._model.reviewing import Actor
-from signoff._service import brakes, find, policies, runs, transitions
+from signoff._service import brakes, find, liveness, policies, runs, transitions
 from signoff._store.rows import ReviewRow, RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -88,7 +88,8 @@ def _obstacle(tx: Tx, run: RunRow) -> str | None:
         if not (each := find.run(tx, id, lock=False)).ended:
             who = "it" if id == run.id else f"run {id!r}, above it,"
             return f"{who} is {each.status}. Let that end, or cancel it with `signoff runs cancel`."
-    calling = any(s.claim_until and s.claim_until > tx.now for s in tx.steps.unfinished(run.id))
+    steps = tx.steps.unfinished(run.id)
+    calling = any(step.claim_until and not liveness.has_lapsed(tx, step) for step in steps)
     if calling or runs.is_leased(tx, run):
         return "a process is still at work in it. Try again when that has left."
     return None
@@ -154,7 +155,7 @@ def _blank_step(step: StepRow) -> None:
     # Keys and digests go too: they are unsalted hashes, against which content could be guessed.
     step.key = step.within = step.fingerprint = step.checks = step.claim_until = None
     step.proposed_args = step.reason = step.confidence = step.result = None
-    step.args, step.cautions = {}, []
+    step.args, step.cautions, step.holder, step.result_type = {}, [], None, None
     if step.message:
         step.message = {"role": step.message["role"], "content": GONE}
     if step.status == "started":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from signoff._model import reviewing, values
 from signoff._model.calls import DRIFT_CURE, Call, Lease
 from signoff._model.errors import Invalid
+from signoff._model.holders import this_process
 from signoff._model.records import Action, Decision, Finding, Problem, ReviewKind
 from signoff._model.reviewing import Terms
 from signoff._policy import verdict
@@ -17,7 +18,7 @@ from signoff._store.rows import ReviewRow, RunRow, StepRow
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
-CAUTIONS = ("duplicate", "key", "rewound")
+CAUTIONS = ("duplicate", "key", "rewound", "changed", "renamed", "renamed_stopped")
 """The codes of the findings that come from the gate itself, not from a rule."""
 
 
@@ -165,6 +166,9 @@ def _ask(
 
 
 def _start(tx: Tx, run: RunRow, step: StepRow, claim: Lease, review: ReviewRow | None) -> None:
+    if step.claim and not step.idempotent:
+        step.overtaken = [*(step.overtaken or ()), step.claim]
+    step.holder = None if step.idempotent or tx.caller else this_process()
     step.status, step.claim, step.starts = "started", claim.token, step.starts + 1
     step.claim_until = None if step.idempotent else tx.now + claim.length
     if run.status != "running" and not transitions.blocking_reviews(tx, run):

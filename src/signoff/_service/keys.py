@@ -69,6 +69,7 @@ class Key:
             )
         if other.status == "done":
             source = {"run": other.run_id, "step": other.number}
+            step.result_type = None if other.actor else other.result_type
             transitions.end_call(tx, self._run, step, "done", result=other.result, reused=source)
             return views.call(tx, self._run, step)
         theirs = views.call(tx, self._other_run, other)
@@ -77,7 +78,7 @@ class Key:
         return views.call(tx, self._run, step, status, review=pending, watch=theirs.watch)
 
     def cautions(self) -> list[Finding]:
-        if (other := self._other) is None:
+        if (other := self._other) is None or not other.starts:
             return []
         ended = other.problem.message if other.problem else "It did not finish."
         if self._moved_on(other):
@@ -102,6 +103,8 @@ class Key:
     def _went_wrong(self, other: StepRow) -> bool:
         if other.problem or other.status == "done":
             return other.problem is not None
+        if other.status == "waiting" and not other.starts:
+            return True  # It gave its claim back.
         # An idempotent call has no claim to run out, so its run's lease tells if it is alive.
         until = self._other_run.lease_until
         return (

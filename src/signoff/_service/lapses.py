@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from signoff._service import find, people, routing, transitions
+from signoff._service import find, liveness, people, routing, transitions
 from signoff._store.rows import ReviewRow, RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ def due(tx: Tx) -> Due:
     for run_id, id in tx.reviews.due(tx.now):
         found[run_id][0].append(id)
     for run_id, number in tx.steps.lapsed(tx.now):
-        found[run_id][1].append(number)
+        if liveness.has_lapsed(tx, find.step(tx, run_id, number)):
+            found[run_id][1].append(number)
     return found
 
 
@@ -34,7 +35,7 @@ def apply(tx: Tx, run_id: str, reviews: list[str], steps: list[int]) -> None:
 
 
 def update_step(tx: Tx, run: RunRow, step: StepRow) -> None:
-    if step.claim_until and step.claim_until <= tx.now:
+    if liveness.has_lapsed(tx, step):
         cause = "its process went silent before it reported a result"
         transitions.lose_track(tx, run, step, "silent", cause)
     elif review := transitions.latest_review(tx, step):

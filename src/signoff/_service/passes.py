@@ -46,7 +46,7 @@ def enter(tx: Tx, origin: Origin, lease: Lease) -> Entry:
             within=step.within,
             tool=step.tool,
             ended=step.status in ("done", "failed", "refused", "unknown") and not step.again,
-            open=not step.idempotent and (step.starts > 0 or step.status == "waiting"),
+            open=step.tool is not None and not step.idempotent,
         )
         for step in steps
         if step.key is not None

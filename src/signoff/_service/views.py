@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from signoff._model import values
 from signoff._model.calls import Call, Watch
 from signoff._model.records import Advice, Message, Review, Run, Step
-from signoff._service import find, policies
+from signoff._service import find, liveness, policies
 from signoff._store.rows import ReviewRow, RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ def review(tx: Tx, row: ReviewRow) -> Review:
         reasons.append(f"The agent says: “{row.agent_reason}”")
     asked = row.args if row.kind == "question" else {}
     escalation = row.terms.escalation(row.stage)
+    cut_off = row.kind == "outcome" and row.status == "pending"
     return Review(
         id=row.id,
         run_id=row.run_id,
@@ -34,6 +36,7 @@ def review(tx: Tx, row: ReviewRow) -> Review:
         title=tool.title,
         description=tool.description,
         parameters=tool.parameters,
+        returns=tool.returns,
         args=row.args,
         proposed_args=row.args if row.proposed_args is None else row.proposed_args,
         secrets=policies.secret_names(tx, row.tool_id),
@@ -57,6 +60,7 @@ def review(tx: Tx, row: ReviewRow) -> Review:
         escalate_at=row.created_at + escalation.after if escalation else None,
         escalated=row.escalated_to is not None,
         flag=row.flag,
+        holder=liveness.living_holder(tx, find.step(tx, row.run_id, row.step)) if cut_off else None,
         decisions=row.decisions,
         message=row.message,
         parents=row.parents or [],
@@ -132,6 +136,8 @@ def call(tx: Tx, run: RunRow, row: StepRow, status: str | None = None, **changes
     """`status` is how the call stands for this caller, if not as its step does."""
     latest = find.review(tx, row.review_id) if row.review_id else None
     due = latest.due_at if latest and latest.blocks else row.claim_until
+    if row.claim_until and row.claim_until <= tx.now:  # Its process is silent, and seen to run.
+        due = tx.now + timedelta(seconds=1)
     fields = {
         "run_id": run.id,
         "step": row.number,
@@ -141,6 +147,7 @@ def call(tx: Tx, run: RunRow, row: StepRow, status: str | None = None, **changes
         "secrets": policies.secret_names(tx, row.tool_id),
         "edited": row.proposed_args is not None,
         "result": row.result,
+        "result_type": None if row.actor else row.result_type,
         "by": row.actor,
         "problem": row.problem,
         "review": latest and review(tx, latest),

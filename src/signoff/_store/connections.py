@@ -1,9 +1,14 @@
 """Lending out a store's connections."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import os
+from contextlib import suppress
 
 from sqlalchemy import Connection, Engine, exc
+
+from signoff._model import forks
+
+_inherited: list[object] = []
+"""The parent's connections to PostgreSQL. Closing one here would close it there too."""
 
 
 class Connections:
@@ -12,38 +17,50 @@ class Connections:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._at_hand: list[Connection] = []
+        self._pid = os.getpid()
 
-    @contextmanager
-    def one(self) -> Iterator[Connection]:
-        """An error rolls back, and the driver's own are raised as SQLAlchemy would raise them."""
-        at_hand, base = self._at_hand, self._engine.dialect.loaded_dbapi.Error
+    def take(self) -> Connection:
+        if self._pid != os.getpid():
+            self.close()
         try:
-            connection = at_hand.pop()
+            return self._at_hand.pop()
         except IndexError:
             connection = self._engine.connect()
-        driver = connection.connection.driver_connection
-        try:
-            yield connection
-        except BaseException as error:
-            if gone := getattr(driver, "closed", False):
-                connection.invalidate()
-                self.close()  # Whatever ended this one has probably ended the others.
-            with suppress(exc.DBAPIError):
-                connection.close()
-            if isinstance(error, base):
-                raise exc.DBAPIError.instance(
-                    None, None, error, base, connection_invalidated=gone
-                ) from error
-            raise
-        if at_hand is self._at_hand and not at_hand:
-            at_hand.append(connection)
+            connection.info["lent from"] = self._at_hand
+            return connection
+
+    def give_back(self, connection: Connection) -> None:
+        if connection.info["lent from"] is self._at_hand and not self._at_hand:
+            self._at_hand.append(connection)
         else:
             connection.close()
 
+    def discard(self, connection: Connection, error: BaseException) -> BaseException:
+        """Roll back after `error`. Returns it, as SQLAlchemy would raise it."""
+        gone = connection.invalidated or getattr(
+            connection.connection.driver_connection, "closed", False
+        )
+        if gone:
+            connection.invalidate()
+            self.close()  # Whatever ended this one has probably ended the others.
+        with suppress(exc.DBAPIError):
+            connection.close()
+        base = self._engine.dialect.loaded_dbapi.Error
+        if isinstance(error, base):
+            return exc.DBAPIError.instance(None, None, error, base, connection_invalidated=gone)
+        return error
+
     def close(self) -> None:
         """Those that are lent out close when they come back. Later use opens new ones."""
-        at_hand, self._at_hand = self._at_hand, []
-        with suppress(IndexError):
-            while True:
-                at_hand.pop().close()
-        self._engine.dispose()
+        with forks.guard():
+            at_hand, self._at_hand = self._at_hand, []
+            # A server written in C, such as uWSGI, can fork without telling Python.
+            forked, self._pid = self._pid != os.getpid(), os.getpid()
+            if forked and self._engine.dialect.name != "sqlite":
+                _inherited.append((at_hand, self._engine.pool))
+                self._engine.dispose(close=False)
+                return
+            with suppress(IndexError):
+                while True:
+                    at_hand.pop().close()
+            self._engine.dispose()

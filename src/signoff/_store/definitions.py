@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from signoff._model import clock
 from signoff._model.calls import ToolSpec
 from signoff._model.policy import Publication
+from signoff._store.line import line_of
 from signoff._store.policy_tables import publications
 from signoff._store.prepared import Prepared
 from signoff._store.rows import StateRow
@@ -31,12 +31,13 @@ class Tools:
 
     def save(self, spec: ToolSpec) -> None:
         new = spec.id not in self._committed and spec.id not in self.seen
+        now = line_of(self._connection).now
         if spec.question and spec.parameters:
             # It holds the options, so an erasure may have removed it. This also locks it.
-            again = tools.update().where(tools.c.id == spec.id).values(saved_at=clock.now())
+            again = tools.update().where(tools.c.id == spec.id).values(saved_at=now())
             new = not self._connection.execute(again).rowcount
         if new:
-            row = {"id": spec.id, "name": spec.name, "spec": spec, "saved_at": clock.now()}
+            row = {"id": spec.id, "name": spec.name, "spec": spec, "saved_at": now()}
             insert_if_new(self._connection, tools, row)
             self.seen[spec.id] = spec
 

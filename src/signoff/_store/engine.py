@@ -1,7 +1,10 @@
 """From a URL to an engine, with what SQLite and PostgreSQL each need."""
 
+import os
 import sqlite3
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +12,14 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from signoff._model.errors import Invalid
+from signoff._store import stalls
 from signoff._store.line import Line, line_of
 
 PATIENCE = 30
 """Seconds to wait for another process's lock."""
 
 SILENCE = 20
-"""Seconds after which PostgreSQL takes its locks from a process that froze while writing."""
+"""The most seconds for which a process that froze while writing keeps its locks on PostgreSQL."""
 
 # Without these, a server that vanished without a word would be waited for for hours.
 _NETWORK = {
@@ -25,6 +29,8 @@ _NETWORK = {
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
+
+_making = threading.Lock()
 
 _FORMS = "Use sqlite:///signoff.db or postgresql://user:password@host/database."
 
@@ -55,6 +61,7 @@ def connect(url: URL) -> Engine:
     if url.drivername == "sqlite":
         options = {"timeout": PATIENCE, "isolation_level": None}
         engine = create_engine(url, connect_args=options, hide_parameters=True)
+        event.listen(engine, "do_connect", lambda *_: _make_private(Path(str(url.database))))
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
     url = url.set(drivername="postgresql+psycopg", query={**_NETWORK, **url.query})
@@ -83,17 +90,22 @@ def conninfo(url: URL) -> str:
 def empty_journal(engine: Engine) -> None:
     """Drop SQLite's earlier versions of pages, unless a long reader still needs them."""
     with engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA busy_timeout=200")  # Writers wait while this does.
-        try:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
-        finally:
-            connection.exec_driver_sql(f"PRAGMA busy_timeout={PATIENCE * 1000}")
+        line_of(connection).wait_at_most(0.2)  # Writers wait while this does.
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+
+
+def _make_private(path: Path) -> None:
+    """Make a new store for its owner alone. SQLite gives the files beside it the same mode."""
+    # Never by opening a store that is there: closing a file drops all the process's locks on it.
+    with _making, suppress(OSError):  # SQLite says what is wrong with the path.
+        os.close(os.open(path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
 
 
 def _prepare_postgres(connection: Any, record: Any) -> None:
     from signoff._store.pipeline import Pipeline
 
-    record.info["line"] = Pipeline(connection, PATIENCE, SILENCE)
+    record.info["line"] = Pipeline(connection)
+    stalls.show_life(connection)
 
 
 def _make_way(connection: Connection, *_: Any) -> None:

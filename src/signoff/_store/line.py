@@ -1,9 +1,12 @@
 """SQL sent through the driver itself. SQLAlchemy's way costs several times what SQLite does."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection
+
+from signoff._model import clock
 
 Rows = Sequence[Sequence[Any]]
 
@@ -13,9 +16,22 @@ class Line:
 
     def __init__(self, driver: Any) -> None:
         self._driver = driver
+        self._patience: float | None = None
 
-    def begin(self, write: bool) -> None:
+    def begin(self, write: bool, patience: float, silence: float) -> None:
+        """Wait `patience` seconds for a lock. Where locks can be taken back, allow `silence`."""
+        self.wait_at_most(patience)
         self._driver.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def wait_at_most(self, seconds: float) -> None:
+        if seconds != self._patience:
+            self._patience = None
+            self._driver.execute(f"PRAGMA busy_timeout={seconds * 1000:.0f}")
+            self._patience = seconds
+
+    def now(self) -> datetime:
+        """The store's time. A SQLite file has one machine, and so one clock."""
+        return clock.now()
 
     def foresee(self, text: str, parameters: Sequence[Any]) -> None:
         """Say that a read is likely to be asked soon. That changes no answer."""

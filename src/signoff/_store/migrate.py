@@ -1,8 +1,6 @@
 """Bringing a store to this release's format when it is opened."""
 
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 from sqlalchemy import Connection, column, func, inspect, select, table
@@ -18,19 +16,17 @@ _ADVISORY_LOCK = int.from_bytes(b"signoff")
 _alembic = threading.Lock()  # Alembic keeps the migration in hand in module globals.
 
 
-def upgrade(begin: Callable[[bool], AbstractContextManager[Connection]], url: str) -> None:
-    with begin(False) as connection:
-        if _is_current(connection, url):
-            return
-    with _alembic, begin(True) as connection:
-        if connection.dialect.name == "postgresql":
-            connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
-        # Another process may have done the work while this one waited for the lock.
-        if not _is_current(connection, url):
+def upgrade(connection: Connection, url: str) -> None:
+    """Run in a writing transaction."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    # Another process may have done the work while this one waited for the lock.
+    if not is_current(connection, url):
+        with _alembic:
             _run_scripts(connection)
 
 
-def _is_current(connection: Connection, url: str) -> bool:
+def is_current(connection: Connection, url: str) -> bool:
     if not inspect(connection).has_table(VERSION_TABLE):
         return False
     found = connection.scalar(select(column("version_num")).select_from(table(VERSION_TABLE)))

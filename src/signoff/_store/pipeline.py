@@ -6,6 +6,7 @@ message that switches off the server's timer for a silent client.
 
 import hashlib
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -14,22 +15,22 @@ from psycopg.adapt import PyFormat, Transformer
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGresult
 
+from signoff._model import clock
 from signoff._store.line import Line, Rows
+from signoff._store.stalls import TIMERS, timers
+from signoff._store.tables import from_micros
 
 _Receiver = Callable[[Rows], object] | None
 _Statement = tuple[str, Sequence[Any], _Receiver]
 
-# For the transaction alone, so that they hold behind a pooler and leak to nobody.
-_TIMERS = (
-    "SELECT set_config('lock_timeout', $1, true), "
-    "set_config('idle_in_transaction_session_timeout', $2, true)"
-)
+_TIME = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"
+_LARGE = 32_000
+"""Bytes from which a statement may not fit the socket's buffer, so its sender can stall in it."""
 
 
 class Pipeline(Line):
-    def __init__(self, driver: Any, patience: float, silence: float) -> None:
+    def __init__(self, driver: Any) -> None:
         super().__init__(driver)
-        self._timers = f"{patience}s", f"{silence}s"
         # If psycopg prepared any statement itself, it would drop ours with it at a rollback.
         driver.prepare_threshold = None
         self._adapter = Transformer(driver)
@@ -38,12 +39,21 @@ class Pipeline(Line):
         self._foreseen: list[_Statement] = []
         self._answers: dict[tuple[Any, ...], Rows] = {}
         self._reached = False
+        self._time: int | None = None
 
-    def begin(self, write: bool) -> None:
-        self._unsent, self._foreseen, self._reached = [], [], False
+    def begin(self, write: bool, patience: float, silence: float) -> None:
+        self._unsent, self._foreseen, self._reached, self._time = [], [], False, None
         self.tell(f"BEGIN ISOLATION LEVEL {'READ COMMITTED' if write else 'REPEATABLE READ'}", ())
         if write:
-            self.tell(_TIMERS, self._timers)
+            self.tell(TIMERS, timers(patience, silence))
+
+    def now(self) -> datetime:
+        """The server's time, as of the last lock. Machines that share it differ in their clocks."""
+        if self._time is None:
+            self._unsent.append((_TIME, (), self._set_time))
+            self._send()
+        assert self._time
+        return from_micros(self._time) + clock.offset
 
     def foresee(self, text: str, parameters: Sequence[Any]) -> None:
         """Have a read follow the next statement that is asked, and keep its answer.
@@ -61,6 +71,8 @@ class Pipeline(Line):
         rows: list[Sequence[Any]] = []
         self._unsent += [(text, parameters, rows.extend), *self._foreseen]
         self._foreseen = []
+        if self._time is None or not only_reads:
+            self._unsent.append((_TIME, (), self._set_time))
         self._send()
         return rows
 
@@ -83,15 +95,24 @@ class Pipeline(Line):
         self.tell("COMMIT", ())
         self._send()
 
+    def _set_time(self, rows: Rows) -> None:
+        self._time = rows[0][0]
+
     def _send(self) -> None:
         statements, self._unsent, self._reached = self._unsent, [], True
-        dump = self._adapter.dump_sequence
-        dumped = [
-            (text, dump(parameters, [PyFormat.TEXT] * len(parameters)), receiver)
-            for text, parameters, receiver in statements
-        ]
+        batch: list[_Statement] = []
+        for text, parameters, receiver in statements:
+            values = self._adapter.dump_sequence(parameters, [PyFormat.TEXT] * len(parameters))
+            if sum(len(value) for value in values if value) > _LARGE:
+                # The server's timer for silence runs only up to the first message of a round trip.
+                self._round_trip(batch, prepare=text)
+                batch = []
+            batch.append((text, values, receiver))
+        self._round_trip(batch)
+
+    def _round_trip(self, statements: list[_Statement], prepare: str | None = None) -> None:
         try:
-            results = self._exchange(dumped)
+            results = self._exchange(statements, prepare)
         except BaseException:
             self._driver.close()  # Cut off halfway, it is out of step with the server.
             raise
@@ -102,17 +123,26 @@ class Pipeline(Line):
                 self._adapter.set_pgresult(result)
                 receiver(self._adapter.load_rows(0, result.ntuples, tuple))
 
-    def _exchange(self, statements: Sequence[_Statement]) -> list[tuple[PGresult, _Receiver]]:
-        wire, new = self._driver.pgconn, {}
+    def _exchange(
+        self, statements: Sequence[_Statement], prepare: str | None
+    ) -> list[tuple[PGresult, _Receiver]]:
+        wire = self._driver.pgconn
+        new: dict[str, bytes] = {}
         expected: list[tuple[str | None, _Receiver]] = []
-        wire.enter_pipeline_mode()
-        for text, values, receiver in statements:
+
+        def name_of(text: str) -> bytes:
             if text not in self._prepared and text not in new:
                 new[text] = hashlib.sha256(text.encode()).hexdigest()[:32].encode()
                 wire.send_prepare(new[text], text.encode())
                 expected.append((text, None))
-            wire.send_query_prepared(self._prepared.get(text) or new[text], values)
+            return self._prepared.get(text) or new[text]
+
+        wire.enter_pipeline_mode()
+        for text, values, receiver in statements:
+            wire.send_query_prepared(name_of(text), values)
             expected.append((None, receiver))
+        if prepare:
+            name_of(prepare)
         wire.pipeline_sync()
         self._driver.wait(generators.send(wire))
         results = []

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from signoff._model import chain
 from signoff._model.calls import Checks
+from signoff._model.holders import Holder
 from signoff._model.records import (
     Advice,
     Decision,
@@ -113,7 +114,13 @@ class StepRow:
     claim: str | None = None
     claim_until: datetime | None = None
     """Set only while a call that must not be repeated is running."""
+    holder: Holder | None = None
+    """The process that runs such a call, until it has reported. Unknown behind the HTTP API."""
+    overtaken: list[str] | None = None
+    """The claims that had not reported when a retry started."""
     result: Any = None
+    result_type: str | None = None
+    """What the tool's own result was before it became JSON, where JSON does not tell."""
     problem: Problem | None = None
     again: bool = False
     """Its failure ended a pass, and it is safe to repeat: the next pass tries it again."""

@@ -17,6 +17,7 @@ _IN_ORDER = _IN_RUN.order_by(steps.c.number)
 _SINCE = Prepared(_IN_ORDER.where(steps.c.number >= bindparam("first")))
 _GET = Prepared(_IN_RUN.where(steps.c.number == bindparam("number")))
 _BY_KEY = Prepared(_IN_RUN.where(steps.c.key == bindparam("key")))
+_BY_CLAIM = _IN_RUN.where(steps.c.claim == bindparam("token"))
 _UNFINISHED = Prepared(
     _IN_ORDER.where((steps.c.status == "waiting") | (steps.c.status == "started"))
 )
@@ -79,6 +80,9 @@ class Steps(Tracked[StepRow]):
             self._track(found)
         known = (row for row, _ in self._known.values())
         return next((row for row in known if row.key == key and row.run_id == run_id), None)
+
+    def by_claim(self, run_id: str, token: str) -> StepRow | None:
+        return self._one(_BY_CLAIM, run_id=run_id, token=token)
 
     def of_run(self, run_id: str) -> list[StepRow]:
         return self.since(run_id, 1)

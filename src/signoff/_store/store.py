@@ -1,19 +1,21 @@
 """An open database, and transactions on it."""
 
-import os
 import threading
+import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection, exc
 
+from signoff._model import forks
 from signoff._model.calls import ToolSpec
 from signoff._model.errors import Unavailable
 from signoff._model.policy import Publication
 from signoff._model.values import Limits
-from signoff._store import engine, migrate
+from signoff._store import engine, migrate, stalls
 from signoff._store.connections import Connections
 from signoff._store.line import line_of
 from signoff._store.transaction import Tx
@@ -21,7 +23,9 @@ from signoff._store.transaction import Tx
 T = TypeVar("T")
 
 _ATTEMPTS = 5
-_DEADLOCK = "40P01"
+_DEADLOCK, _LOCK_TIMEOUT = "40P01", "55P03"
+_LOOK_UP = 1
+"""Seconds of waiting on PostgreSQL between looks at whether a lock's holder has stalled."""
 _open: "weakref.WeakSet[Store]" = weakref.WeakSet()
 
 
@@ -32,67 +36,106 @@ class Store:
         """Without its password."""
         self.limits = limits
         self.own_policy: Publication | None = None
+        self.silence: float = engine.SILENCE
+        """Seconds for which this process may stall in a transaction and keep its locks."""
         self._engine = engine.connect(parsed)
         self._connections = Connections(self._engine)
         self._sqlite = parsed.drivername == "sqlite"
         self.conninfo = None if self._sqlite else engine.conninfo(parsed)
         self._tools: dict[str, ToolSpec] = {}
         self._writer = threading.Lock()
-        _open.add(self)
+        with forks.guard():
+            _open.add(self)
         weakref.finalize(self, self._connections.close)
-        with self._failures():
-            migrate.upgrade(self._begin, self.url)
+        if not self._transact(partial(migrate.is_current, url=self.url), write=False):
+            self._transact(partial(migrate.upgrade, url=self.url), write=True)
 
     def read(self, work: Callable[[Tx], T]) -> T:
         """Run `work` on one snapshot of the store."""
-        return self._transact(work, write=False)
+        return self._work(work, write=False)
 
     def write(self, work: Callable[[Tx], T]) -> T:
         """Run `work` and commit. It may be run again, so it must have no other effect."""
-        return self._transact(work, write=True)
+        return self._work(work, write=True)
+
+    def write_if_free(self, work: Callable[[Tx], T], patience: float) -> T | None:
+        """As `write`, but None if another transaction holds what it needs for too long."""
+        if self._sqlite:
+            if not self._writer.acquire(timeout=patience):
+                return None
+            self._writer.release()
+        try:
+            return self._work(work, write=True, patience=patience)
+        except Unavailable as error:
+            if _is_locked(error.__cause__):
+                return None
+            raise
 
     def forget(self) -> None:
         """After an erasure, drop what the database keeps beside its tables."""
         if self._sqlite:
-            with self._failures():
+            with self._failures(), forks.guard():
                 engine.empty_journal(self._engine)
 
     def close(self) -> None:
         self._connections.close()
 
-    def _transact(self, work: Callable[[Tx], T], write: bool) -> T:
-        attempt = 0
+    def _work(self, work: Callable[[Tx], T], write: bool, patience: float | None = None) -> T:
+        def in_tx(connection: Connection) -> tuple[T, Tx]:
+            result = work(tx := Tx(connection, self.limits, self._tools, self.own_policy))
+            if write:
+                tx.flush()
+            return result, tx
+
+        result, tx = self._transact(in_tx, write, patience)
+        self._tools.update(tx.tools.seen)
+        return result
+
+    def _transact(
+        self, work: Callable[[Connection], T], write: bool, patience: float | None = None
+    ) -> T:
+        """Try `work` until it commits, as long as that is safe and there is hope."""
+        patience = engine.PATIENCE if patience is None else patience
+        give_up, attempts = time.monotonic() + patience, 0
+        spell = patience if self._sqlite else min(patience, _LOOK_UP)
         with self._failures():
             while True:
-                attempt += 1
-                committing = False
+                committing: list[bool] = []
                 try:
-                    with self._begin(write) as connection:
-                        tx = Tx(connection, self.limits, self._tools, self.own_policy)
-                        result = work(tx)
-                        if write:
-                            tx.flush()
-                            line_of(connection).reach()
-                            committing = True
+                    return self._attempt(work, write, spell, committing)
                 except exc.DBAPIError as error:
+                    code = getattr(error.orig, "sqlstate", None)
+                    if code == _LOCK_TIMEOUT:
+                        self._attempt(stalls.end_stalled, False, spell, [])
+                        if write and time.monotonic() < give_up:
+                            continue
                     # A connection that broke during the commit leaves its outcome open.
                     stale = error.connection_invalidated and not committing
-                    deadlock = getattr(error.orig, "sqlstate", None) == _DEADLOCK
-                    if attempt == _ATTEMPTS or not (stale or deadlock):
+                    attempts += 1
+                    if attempts == _ATTEMPTS or not (stale or code == _DEADLOCK):
                         raise
-                else:
-                    self._tools.update(tx.tools.seen)
-                    return result
 
-    @contextmanager
-    def _begin(self, write: bool) -> Iterator[Connection]:
+    def _attempt(
+        self, work: Callable[[Connection], T], write: bool, patience: float, committing: list[bool]
+    ) -> T:
+        # No generator stands between these locks and their release: Ctrl+C could strand it.
         # SQLite's own wait for a lock is a growing sleep, so threads take turns here instead.
-        turn = self._writer if write and self._sqlite else nullcontext()
-        with turn, self._connections.one() as connection:
-            line = line_of(connection)
-            line.begin(write)
-            yield connection
-            line.commit()
+        with forks.guard(), self._writer if write and self._sqlite else nullcontext():
+            connection = self._connections.take()
+            try:
+                line = line_of(connection)
+                line.begin(write, patience, self.silence)
+                result = work(connection)
+                if write:
+                    line.reach()
+                    committing.append(True)
+                line.commit()
+            except BaseException as error:
+                if (instead := self._connections.discard(connection, error)) is error:
+                    raise
+                raise instead from error
+            self._connections.give_back(connection)
+            return result
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
@@ -100,7 +143,7 @@ class Store:
             yield
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            if "locked" in cause or "lock timeout" in cause:
+            if _is_locked(error):
                 advice = "Another process has held it for too long. Try again, or end that one."
             elif self._sqlite:
                 advice = "Check that its folder exists and has room, and that it is a store."
@@ -113,16 +156,14 @@ class Store:
             ) from error
 
 
-def _before_fork() -> None:
-    """A connection that crosses a fork corrupts SQLite's locks and PostgreSQL's stream."""
+def _is_locked(error: BaseException | None) -> bool:
+    cause = getattr(error, "orig", None)
+    return getattr(cause, "sqlstate", None) == _LOCK_TIMEOUT or "locked" in str(cause)
+
+
+def _close_all() -> None:
     for store in list(_open):
         store.close()
 
 
-def _in_child() -> None:
-    for store in _open:
-        store._writer = threading.Lock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_child=_in_child)
+forks.prepare(_close_all)

@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from signoff._model.calls import Checks, ToolSpec
+from signoff._model.holders import Holder
 from signoff._model.records import (
     Advice,
     Decision,
@@ -199,6 +200,9 @@ steps = Table(
     Column("again", Boolean, nullable=False),
     Column("abandoned", Boolean, nullable=False),
     Column("created_at", Time, nullable=False),
+    Column("holder", Json(Holder)),
+    Column("overtaken", Json(list[str])),
+    Column("result_type", Text),
     # Partial, or PostgreSQL without statistics finds a step's number by reading all its run here.
     Index("signoff_steps_key", "run_id", "key", unique=True, **where("key IS NOT NULL")),
     # The last two columns let the figures be counted from the index alone.

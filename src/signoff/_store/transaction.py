@@ -1,18 +1,20 @@
 """One transaction: what an operation of the service works with."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from signoff._model import clock
 from signoff._model.calls import ToolSpec
 from signoff._model.people import Caller
 from signoff._model.policy import Publication
 from signoff._model.values import Limits
+from signoff._store import stalls
 from signoff._store.definitions import State, Tools
 from signoff._store.events import Events
 from signoff._store.jobs import Jobs
+from signoff._store.line import line_of
 from signoff._store.people import Credentials, Users
 from signoff._store.reviews import Reviews
 from signoff._store.rows import ChainRow, RunRow
@@ -39,7 +41,7 @@ class Tx:
         self.limits = limits
         self.own_policy = own_policy
         """The policy that this process was started with, if it named one."""
-        self.now = clock.now()
+        self._now: datetime | None = None
         self.memo: dict[str, Any] = {}
         """For answers that hold until the transaction ends."""
         self.caller: Caller | None = None
@@ -54,6 +56,17 @@ class Tx:
         self._connection = connection
         self._parts: dict[object, Any] = {}
         self.state.foresee()  # Nearly every operation needs the policy.
+
+    @property
+    def now(self) -> datetime:
+        """The store's time. It stands still between one lock and the next."""
+        if self._now is None:
+            self._now = line_of(self._connection).now()
+        return self._now
+
+    def is_connected(self, mark: int) -> bool:
+        """Whether the database knows the process with this mark to be there."""
+        return stalls.is_connected(self._connection, mark)
 
     def part(self, kind: Callable[[Connection], Part]) -> Part:
         """Statements that few operations need, made on first use."""
@@ -80,13 +93,13 @@ class Tx:
 
     def lock(self, run_id: str) -> RunRow | None:
         run = self.runs.lock(run_id)
-        self.now = clock.now()  # A deadline may have passed while we waited for the lock.
+        self._now = None  # A deadline may have passed while we waited for the lock.
         return run
 
     def lock_run_of(self, review_id: str) -> RunRow | None:
         self.reviews.foresee(review_id)
         run = self.runs.lock_by_review(review_id)
-        self.now = clock.now()
+        self._now = None
         return run
 
     def emit(

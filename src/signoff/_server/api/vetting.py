@@ -19,7 +19,7 @@ from signoff._model.reviewing import Actor
 from signoff._model.values import Limits
 
 _OUTPUTS = ("result", "output", "input", "state", "message", "messages")
-_NAMES = ("key", "token", "fingerprint", "within", "worker", "agents", "last_run")
+_NAMES = ("key", "token", "fingerprint", "within", "worker", "agents", "last_run", "result_type")
 
 
 class _Function(TypedDict):

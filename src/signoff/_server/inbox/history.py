@@ -49,6 +49,7 @@ _EVENTS = {
     "review.closed:cancelled": Look(N_("The review was cancelled"), "plain", "stop"),
     "call.requested": Look(N_("The agent proposed {tool}"), "plain", "tool"),
     "call.started": Look(N_("{tool} started"), "info", "play"),
+    "call.released": Look(N_("{tool} was called off before it began"), "plain", "stop"),
     "call.done": Look(N_("{tool} has its result"), "good", "check"),
     "call.failed": Look(N_("{tool} failed"), "bad", "alert"),
     "call.refused": Look(N_("{tool} did not run"), "bad", "stop"),

@@ -8,6 +8,7 @@ from signoff._model.records import Finding
 from signoff._server.inbox import markup
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.markup import fill
+from signoff._service.gate import CAUTIONS
 
 _SENTENCES = {
     "always": N_("This tool always needs a person."),
@@ -23,6 +24,15 @@ _SENTENCES = {
     "duplicate": N_("It may repeat step {step}, which has already started with: {args}"),
     "key": N_("A call with the same key went wrong in run {run}, and may have had its effect."),
     "rewound": N_("It may repeat step {step}, which a rewind did not undo: {args}"),
+    "changed": N_("A new version of the tool has changed these arguments of the call: {names}."),
+    "renamed": N_("It may be {other} under a new name, which started in step {step} with: {args}"),
+    "renamed_stopped": N_(
+        "It may be {other} under a new name, which was stopped in step {step} with: {args}"
+    ),
+    "late": N_(
+        "It may have taken effect twice: the first attempt reported this result after the retry "
+        "had started. Check, and undo one of them if so."
+    ),
     "silent": N_("The call started, but its process went silent. Check whether it took effect."),
     "interrupted": N_("The call started, but was interrupted. Check whether it took effect."),
     "erased": N_("The details were erased."),
@@ -35,7 +45,7 @@ _NOTES = {
     "said": N_("The agent sounded unsure: {value}."),
     "unusual": N_("This is unusual for the tool: {value}."),
 }
-_WARNINGS = ("duplicate", "key", "rewound", "unevaluable")
+_WARNINGS = (*CAUTIONS, "late", "unevaluable")
 
 
 def is_warning(finding: Finding) -> bool:
