@@ -29,7 +29,8 @@ class Host:
         self._socket, theirs = socket.socketpair()
         self._home = TemporaryDirectory(prefix="signoff-home-", ignore_cleanup_errors=True)
         # Nothing of the developer's: no settings, keys or proxies, and no files left in their home.
-        inherited = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
+        kept = ("PATH", "PYTHONPATH", "TMPDIR")
+        inherited = {name: os.environ[name] for name in kept if name in os.environ}
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "conformance.host", name, str(theirs.fileno())],

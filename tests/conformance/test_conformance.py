@@ -384,3 +384,17 @@ def test_no_call_runs_while_the_store_is_down(app, sqlite_url):
 
     assert app.started == []
     rename_table(sqlite_url, "broken", "signoff_steps")  # Which fails unless it was broken.
+
+
+@shows("A misspelt name is refused")
+@pytest.mark.parametrize("where", ["options", "renamed", "tools", "agents"])
+def test_a_misspelt_name_stops_the_agent_before_any_call(app, so, tmp_path, where):
+    scope = {"tools": "tools: [refunds]", "agents": "agents: [suport]"}.get(where, "")
+    (file := tmp_path / "misspelt.yaml").write_text(f"rules: [{{action: deny, {scope}}}]" if scope else "default: allow")
+    so.policy.apply(file, by="ana")
+    name = {"options": "Refund", "renamed": "issue_refund"}.get(where, "refund")
+
+    with pytest.raises(Crash, match=r"Invalid.*Did you mean `(refund|support)`"):
+        app.open(REFUND, tools={name: {"review": True}})
+        app.start("Refund A1")
+    assert (app.started, so.reviews.list()) == ([], [])

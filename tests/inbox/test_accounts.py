@@ -117,3 +117,17 @@ def test_the_policy_page_shows_the_rules_and_who_is_in_each_group(office):
     page = office.open("eve", "/admin/policy")
     for words in ("args.amount > 1000", "support → finance × 2", "12 h", "cy, di, fay", "Forbids"):
         assert words in page
+
+
+def test_the_policy_page_shows_the_names_that_match_nothing(office, tmp_path):
+    (file := tmp_path / "names.yaml").write_text(
+        "rules: [{tools: [wire, close_account], agents: [night], action: deny}]"
+    )
+    office.so.policy.apply(file, by="eve")
+    office.so.calls.declare("treasury", ["wire_money", "close_account"], {"mail": {"review": True}})
+
+    page = office.open("eve", "/admin/policy")
+    assert "No tool matches wire yet. Did you mean wire_money?" in page
+    assert "No agent matches night yet." in page
+    assert "The agent treasury has options for mail, but no such tool." in page
+    assert "No tool matches close_account" not in page

@@ -135,7 +135,7 @@ def test_secrets_groups_and_retention_hold_in_every_process(start, clock, caplog
     clock.advance("3d")
     server = start()
 
-    assert erasure.expire(server._service) == 0
+    assert erasure.enforce_retention(server._service) == 0
     review = pay(first, card="4111").review
     assert server.runs.get(review.run_id).steps[0].secrets == ["card"]
     assert server.reviews.approve(review.id, by="ana").status == "approved"
@@ -149,8 +149,8 @@ def test_an_edit_in_place_may_shorten_retention(start, clock):
     start("a/policy.yaml", "retention: 1d")
     clock.advance("3d")
 
-    assert erasure.expire(first._service) == 0
-    assert erasure.expire(start()._service) == 1
+    assert erasure.enforce_retention(first._service) == 0
+    assert erasure.enforce_retention(start()._service) == 1
 
 
 def test_an_apply_wins_over_every_program(start, tmp_path):

@@ -1,15 +1,18 @@
 """The rest of `so.calls`: what an adapter needs beyond the three steps."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any, Unpack
 
 from signoff._client.calls import Calls
 from signoff._client.carrying import Carrier
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
+from signoff._client.names import Declarations
 from signoff._client.origin import RunOptions, origin
-from signoff._client.tool import ToolOptions
+from signoff._client.tool import Tool, ToolOptions
 from signoff._model import values
 from signoff._model.calls import Call
+from signoff._model.errors import Invalid
 from signoff._model.turns import Standing
 from signoff._model.values import Args
 from signoff._service import turns
@@ -55,6 +58,20 @@ class FrameworkCalls(Calls):
         """The async twin of `run`. A call that has started goes on if this is cancelled."""
         return await self._run(AWAITING, tool, args, execute, run, key, options, wait, about)
 
+    def declare(
+        self,
+        agent: str | None,
+        tools: Iterable[str] | None = None,
+        options: Mapping[str, ToolOptions] | None = None,
+    ) -> None:
+        """Say that an agent exists, with the names of all its tools if they are known yet.
+
+        Raises `Invalid` if the policy misspells one of these names, or if `options`, which are
+        those of `so.tool` by a tool's name, misspell one or are wrong.
+        """
+        self._declarations.check_options(options := options or {})
+        self._declarations.declare(agent, [*(tools or ())], None if tools is None else options)
+
     def record(
         self, run: str, messages: Iterable[Mapping[str, Any]] = (), **about: Unpack[RunOptions]
     ) -> Standing:
@@ -93,6 +110,10 @@ class FrameworkCalls(Calls):
         A run that is held, or that has a call under way or cut off, stays as it is.
         """
         return self._service.write(turns.abandon, run)
+
+    @cached_property
+    def _declarations(self) -> Declarations:
+        return Declarations(self._service)
 
     async def _run(
         self,

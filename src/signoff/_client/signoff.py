@@ -102,6 +102,7 @@ class Signoff:
         if function is None:
             return functools.partial(self.tool, **options)
         tool = Tool(function, options, self._service.limits, self._service.url)
+        self.calls._declarations.of_function(tool.name, function)
         self._tools[tool.name] = tool
         return decorate(function, tool)
 
@@ -161,6 +162,7 @@ class Signoff:
         - `model_options`: further arguments for an `openai:` model, such as `temperature`.
         """
         made = Agent(self._parts, self.tool, name, model, tools, options)
+        self.calls.declare(made.name)
         self._agents[made.name], self._resumers[made.name] = made, made.aresume
         return made
 
@@ -175,6 +177,7 @@ class Signoff:
         if function is None:
             return functools.partial(self.workflow, name=name)
         made = Workflow(self._parts, function, name)
+        self.calls.declare(made.name)
         self._resumers[made.name] = made.aresume
         return made
 

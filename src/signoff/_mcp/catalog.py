@@ -78,6 +78,9 @@ class Catalog:
                 raise Unlisted(Reply(failure, 502)) from None
         return tools.get(tool, Listing({}))
 
+    def names(self, session: str) -> list[str]:
+        return [*self._known.get(session, {})]
+
     def forget(self, session: str) -> None:
         self._known.pop(session, None)
 

@@ -18,7 +18,7 @@ from signoff._mcp.messages import Ask, Message, Reply
 from signoff._mcp.repeats import Repeats
 from signoff._model import clock, values
 from signoff._model.calls import Call
-from signoff._model.errors import Cancelled, Conflict, SignoffError, Unavailable
+from signoff._model.errors import Cancelled, Conflict, Invalid, SignoffError, Unavailable
 from signoff._model.records import Run
 from signoff._service import passes
 
@@ -92,6 +92,7 @@ class Gate:
     async def _answer(self, ask: Ask, began: float) -> Reply:
         settings, key = self._settings, ask.meta.get("signoff/key")
         listing = await self._catalog.find(ask, ask.tool)
+        await asyncio.to_thread(self._declare, self._catalog.names(ask.session) or [ask.tool])
         scope = (settings.server, settings.agent, settings.conversation, settings.requested_by)
         args = values.plain_args(ask.args, ask.tool, self._so._service.limits)
         what = (ask.tool, args) if key is None else ascii(key)
@@ -142,6 +143,19 @@ class Gate:
                 return Landing(call), flown
             if not await self._moves(call, patience if call.status == "busy" else began + hold):
                 return Landing(call), flown
+
+    def _declare(self, tools: list[str]) -> None:
+        """Refuse every call while the policy or `--review` misspells one of the server's tools."""
+        reviewed = [
+            name
+            for glob in filter(None, self._settings.review)
+            for name in [tool for tool in tools if fnmatchcase(tool, glob)] or [glob]
+        ]
+        try:
+            self._so.calls._declarations.declare(self._settings.agent, tools, reviewed)
+        except Invalid as error:
+            log.error("%s", error)
+            raise
 
     def _request(self, ask: Ask, listing: Listing, run_id: str) -> Call:
         settings, options = self._settings, listing.options.copy()

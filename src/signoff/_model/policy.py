@@ -6,6 +6,8 @@ from typing import Literal
 
 from signoff._model.records import Record
 
+Kind = Literal["tool", "agent"]
+
 
 class Publication(Record):
     """A policy as it was published."""
@@ -33,6 +35,18 @@ class PolicyFile(Record):
 
     def is_at(self, other: "PolicyFile") -> bool:
         return (self.host, self.path) == (other.host, other.path)
+
+
+class Names(Record):
+    """The tools and agents that programs have defined or called."""
+
+    tools: list[str] = []
+    agents: list[str] = []
+    idle_options: dict[str, list[str]] = {}
+    """For each agent, the tools that its adapter has options for and that it lacks."""
+
+    def of(self, kind: Kind) -> list[str]:
+        return self.tools if kind == "tool" else self.agents
 
 
 class Absence(Record):

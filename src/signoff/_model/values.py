@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from typing import Any
+from typing import Any, TypeGuard
 
 from pydantic import BaseModel, Secret, SecretBytes, SecretStr
 from pydantic_core import to_jsonable_python
@@ -88,9 +88,13 @@ def shorten(words: str, most: int) -> str:
     return words if len(words) <= most else words[: most - 1] + "…"
 
 
+def is_name(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and bool(_NAME.fullmatch(value) and value.strip())
+
+
 def name(value: object, what: str) -> str:
     """Check an identifier: a run's id, a tool, a person or a group."""
-    if not isinstance(value, str) or not _NAME.fullmatch(value) or not value.strip():
+    if not is_name(value):
         raise Invalid(
             f"{what} must be text of 1 to 200 characters with no control characters, "
             f"not {shorten(repr(value), 60)}."

@@ -101,7 +101,7 @@ def _compared(given: list[Any]) -> bool:
         _check_order(left, right)
         return _ORDERS[relation](left, right)
     if relation in ("==", "!="):
-        return _equal(left, right) == (relation == "==")
+        return _equal(left, right) is (relation == "==")
     if not isinstance(right, list | dict):
         raise ValueError(f"`in` looks in a list or an object, not in {_kind(right)}")
     items = list(right)

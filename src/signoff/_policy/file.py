@@ -132,6 +132,8 @@ class PolicyKeys(Section):
     """The groups whose reviews are each given to one member, and how that member is chosen."""
     secrets: Names = []
     """Names of arguments to mask wherever they are shown."""
+    known_names: Names = []
+    """Names of tools and agents that are right as written, though they look like another's."""
     timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
     """Where the days of a periodic sample begin and end."""
     retention: Annotated[Length, AfterValidator(_a_day_or_more)] = _ABSENT

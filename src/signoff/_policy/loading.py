@@ -1,18 +1,17 @@
 """From the text of a policy file to a policy, or to the line and likely fix of each mistake."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
-from difflib import get_close_matches
 
 from signoff._model import reviewing
 from signoff._model.errors import Invalid
+from signoff._model.policy import Names
 from signoff._model.quorum import Count
 from signoff._model.records import Stage
-from signoff._policy import conditions, document, fields
+from signoff._policy import conditions, document, fields, names
 from signoff._policy.document import Document, Place
 from signoff._policy.file import PolicyKeys, RuleKeys, StageKeys
-from signoff._policy.rules import Policy, Rule, fits
+from signoff._policy.rules import Policy, Rule
 
 _ASKS = ("review", "verify", "sample")
 _GOES_WITH = {
@@ -30,8 +29,11 @@ class Loaded:
     warnings: list[str]
 
 
-def load(text: str, name: str, tools: Collection[str] = ()) -> Loaded:
-    """`name` is what messages call the file, and `tools` are those known to exist."""
+def load(text: str, name: str, known: Names | None = None, *, every: bool = False) -> Loaded:
+    """`name` is what messages call the file.
+
+    A name that is not `known` gets a warning if it is close to one that is, or with `every`.
+    """
     source = document.parse(text, name)
     if source.value is None:
         # An editor or a failed copy can leave a file empty, and that must not open the gate.
@@ -42,7 +44,6 @@ def load(text: str, name: str, tools: Collection[str] = ()) -> Loaded:
     rules: dict[str, Rule] = {}
     for index, each in enumerate(keys.rules):
         rule = _RuleReader(source, keys, index, each).read()
-        _check_tools(source, index, rule, tools)
         if rule.name == "default" or rule.name.startswith("tool:"):
             text = f"reviews use the name `{rule.name}` for something else. Choose another."
             source.note(("rules", index, "name"), text)
@@ -56,20 +57,22 @@ def load(text: str, name: str, tools: Collection[str] = ()) -> Loaded:
         assign=keys.assign,
         rules=list(rules.values()),
         secrets=keys.secrets,
+        known_names=keys.known_names,
         timezone=keys.timezone,
         retention=keys.retention,
     )
+    if known:
+        _check_names(source, policy, known, every)
     return Loaded(policy, source.report(warnings=True))
 
 
-def _check_tools(source: Document, index: int, rule: Rule, tools: Collection[str]) -> None:
-    """A misspelt tool leaves the real one unguarded, and nothing else would ever say so."""
-    unnamed = {tool.lower(): tool for tool in tools if not fits(tool, rule.tools)}
-    for name in rule.tools:
-        close = get_close_matches(name.lower(), unnamed, n=1, cutoff=0.8)
-        if close and not any(fits(tool, (name,)) for tool in tools):
-            text = f"no tool `{name}` has been called yet. Did you mean `{unnamed[close[0]]}`?"
-            source.note(("rules", index, "tools"), text, warning=True)
+def _check_names(source: Document, policy: Policy, known: Names, every: bool) -> None:
+    places = {rule.name: index for index, rule in enumerate(policy.rules)}
+    for each in names.unmatched(policy, known):
+        if each.meant or every:
+            place = ("rules", places[each.rule], each.key)
+            source.note(place, str(each), warning=not each.is_misspelt)
+    source.raise_errors()
 
 
 def _check_group(source: Document, policy: PolicyKeys, place: Place, group: str | None) -> None:

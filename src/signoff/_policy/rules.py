@@ -53,6 +53,7 @@ class Policy(Record):
     assign: dict[str, Assignment] = {}
     rules: list[Rule] = []
     secrets: list[str] = []
+    known_names: list[str] = []
     timezone: str = "UTC"
     retention: timedelta | None = None
 
@@ -90,6 +91,11 @@ class Policy(Record):
             if self.groups.get(group) != other.groups.get(group)
             or self.assign.get(group) != other.assign.get(group)
         ]
+
+    @cached_property
+    def well_spelt(self) -> set[tuple[str, str | None]]:
+        """The tools and agents of earlier calls, of which no name here is a misspelling."""
+        return set()
 
     @cached_property
     def _index(self) -> dict[tuple[str, str | None], list[Rule]]:

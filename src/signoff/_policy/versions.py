@@ -35,8 +35,9 @@ def both(own: Policy, stored: Policy) -> Policy:
     shared = keeping(stored, [own]).model_copy(update={"groups": groups})
     if (own.rules, own.default) == (stored.rules, stored.default):
         return stored if document(shared) == document(stored) else shared
-    merged = {
+    merged: dict[str, Any] = {
         "rules": [*own.rules, *(rule for rule in stored.rules if rule not in own.rules)],
+        "known_names": [*own.known_names, *stored.known_names],
         "default": max(own.default, stored.default, key=("allow", "review", "deny").index),
     }
     return Both(**_fields(shared) | merged, parts=(own, stored))
@@ -51,7 +52,7 @@ def keeping(policy: Policy, others: Sequence[Policy]) -> Policy:
     retention = max(
         (each.retention for each in (policy, *others)), key=lambda r: r or timedelta.max
     )
-    kept = {"groups": groups, "secrets": secrets, "retention": retention}
+    kept: dict[str, Any] = {"groups": groups, "secrets": secrets, "retention": retention}
     return Policy(**_fields(policy) | kept)
 
 

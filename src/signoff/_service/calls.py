@@ -14,6 +14,7 @@ from signoff._service import (
     effects,
     find,
     gate,
+    names,
     passes,
     policies,
     revisions,
@@ -49,6 +50,7 @@ def request(
         )
     events = run.events
     if new := step is None:
+        names.check_call(tx, tool.name, run.agent)
         step = _add(tx, run, proposal)
         if proposal.repeats and (refusal := find.step(tx, run.id, proposal.repeats).problem):
             transitions.end_call(

@@ -14,7 +14,7 @@ from signoff._model.errors import Conflict
 from signoff._model.policy import PolicyFile, Publication
 from signoff._policy import versions
 from signoff._policy.rules import Policy
-from signoff._service import policies, publishing
+from signoff._service import names, policies, publishing
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -50,6 +50,8 @@ def start_with(
         )
     if is_changed and old and not any(map(here.is_at, files)):
         _check_succession(tx, policy, name, here, latest, latest in left)
+    if is_changed:  # Else each definition is checked, which costs less than listing every name.
+        _, own = publishing.read(tx, source, name, names.known(tx))
     # The same file on many machines is one entry, or each new container would add its own.
     others = [f for f in left if not here.is_at(f) and (f.path, f.policy) != (path, own.id)]
     tx.state.keep_policy(own.id, versions.document(policy))

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from signoff._model import values
 from signoff._model.errors import Forbidden
-from signoff._model.policy import Publication
+from signoff._model.policy import Names, Publication
 from signoff._model.reviewing import Actor
 from signoff._policy import versions
 from signoff._policy.rules import Policy
-from signoff._service import people, policies
+from signoff._service import names, people, policies
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -25,7 +25,7 @@ def apply(tx: Tx, source: str, by: Actor, name: str = "The policy") -> Publicati
     values.name(by.name, "The person who applies a policy (`by`)")
     if not by.admin:
         raise Forbidden(f"{by.name} is not an admin, and so cannot change the policy.")
-    policy, new = read(tx, source, name, by)
+    policy, new = read(tx, source, name, names.known(tx), by)
     tx.state.lock()
     old = current(tx)
     if old and old.applied and old.source == source:
@@ -47,11 +47,12 @@ def confirm(tx: Tx, source: str, name: str = "The policy") -> Publication:
     return old.model_copy(update={"warnings": new.warnings})
 
 
-def read(tx: Tx, source: str, name: str, by: Actor | None = None) -> tuple[Policy, Publication]:
+def read(
+    tx: Tx, source: str, name: str, known: Names | None = None, by: Actor | None = None
+) -> tuple[Policy, Publication]:
     from signoff._policy import loading  # YAML is for the few processes that publish.
-    from signoff._service import past
 
-    loaded = loading.load(source, name, past.earlier(tx).tool_names() if by else ())
+    loaded = loading.load(source, name, known)
     return loaded.policy, Publication(
         id=versions.id_of(loaded.policy),
         source=source,

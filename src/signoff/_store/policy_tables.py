@@ -43,7 +43,8 @@ grants = Table(
     Index("signoff_grants_conversation", "conversation", "tool"),
 )
 
-# How far something that goes round has come: a group's rotation, a rule's periodic sample.
+# Small facts by name: a group's rotation, a rule's periodic sample, the files that programs named
+# as their policy, and the tools and agents that they defined.
 marks = Table(
     "signoff_marks",
     metadata,

@@ -128,6 +128,20 @@ def short_hash(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(as_json(parts), sort_keys=True).encode()).hexdigest()[:16]
 
 
+def declare(
+    so: Signoff, options: Options, agent: str | None, tools: Iterable[str] | None = None
+) -> None:
+    """Refuse a wrong option or a misspelt name. `tools` are all the agent's, once they are known.
+
+    An adapter does this as it is set up, and again before a call if tools can come later.
+    """
+    if unknown := options.keys() - Options.__annotations__.keys():
+        known = ", ".join(Options.__annotations__)
+        raise Invalid(f"An adapter has no option {min(unknown)!r}. Its options are: {known}.")
+    given: Any = options.get("tools")
+    so.calls.declare(agent, tools, given)
+
+
 class Turn:
     """One run of an agent. It holds no state, so any process can make it again.
 
@@ -141,9 +155,6 @@ class Turn:
         about: Mapping[str, Any] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        if unknown := options.keys() - Options.__annotations__.keys():
-            known = ", ".join(Options.__annotations__)
-            raise Invalid(f"An adapter has no option {min(unknown)!r}. Its options are: {known}.")
         self.so, self.id, self.about, self.options = so, id, dict(about or {}), options
 
     def record(self, messages: Iterable[Message] = ()) -> str | None:

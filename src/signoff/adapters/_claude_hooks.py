@@ -15,6 +15,7 @@ from claude_agent_sdk import (
     ClaudeAgentOptions,
     HookMatcher,
     ResultMessage,
+    SystemMessage,
     TextBlock,
     ToolResultBlock,
     UserMessage,
@@ -66,6 +67,7 @@ class Hooks:
         self._clashes: list[str] = []
         self._called = asyncio.Event()
         self._described: dict[str, mcp.Tool] = {}
+        self._offered: list[str] = []
         self._subagents: dict[str, Turn] = {}
         self._stop: BaseException | None = None
         self._saving, self._told, self._thought = asyncio.Lock(), "", ""
@@ -117,6 +119,8 @@ class Hooks:
         return f"{NOTE}{directions}"
 
     async def see(self, message: Any) -> None:
+        if isinstance(message, SystemMessage) and message.subtype == "init":
+            self._offered = message.data.get("tools", [])
         if isinstance(message, AssistantMessage) and not message.parent_tool_use_id:
             said = "".join(each.text for each in message.content if isinstance(each, TextBlock))
             self._thought = said or self._thought
@@ -199,13 +203,14 @@ class Hooks:
             return [await flight.ended]
 
         about = self._described.get(tool)
-        name = about.name if about else tool.split("__", 2)[-1] if tool[:5] == "mcp__" else tool
-        asked = ToolCall(name, args, flight.place)
+        asked = ToolCall(self._name(tool), args, flight.place)
         if about:
             asked = replace(asked, description=about.description, parameters=about.input_schema)
         try:
             if self._stop and not isinstance(self._stop, Pending):
                 raise self._stop
+            if self._offered:  # A deferred call comes back before the CLI has listed its tools.
+                await self._leg.declare([*map(self._name, [tool, *self._offered])])
             await self._save()
             said = [{"role": "assistant", "content": self._thought}]
             await asyncio.to_thread(self._leg.record, said)
@@ -226,6 +231,12 @@ class Hooks:
         elif self._stop is None or not isinstance(outcome, Paused):
             self._stop = outcome
         return outcome
+
+    def _name(self, tool: str) -> str:
+        """Without its server's, so that a rule holds for the same tool in any framework."""
+        if about := self._described.get(tool):
+            return about.name
+        return tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool
 
     def _new_place(self) -> str:
         self._leg.saved["batch"] += 1

@@ -149,6 +149,11 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
         so.resumer(agent, resume)
 
 
+def offered(request: ToolCallRequest) -> list[str]:
+    """The names of the tools of the node that makes a call."""
+    return [each.name for each in (*request.runtime.tools, request.tool) if each]
+
+
 def _asked(request: ToolCallRequest) -> ToolCall:
     call, tool = request.tool_call, request.tool
     replies = [each for each in messages_of(request.state) if isinstance(each, AIMessage)]

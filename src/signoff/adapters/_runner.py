@@ -7,7 +7,7 @@ calls and never asks the model for them twice. The run's lease keeps other proce
 import asyncio
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar, Unpack
@@ -23,6 +23,7 @@ from signoff.adapters._base import (
     Turn,
     as_json,
     as_text,
+    declare,
     enclosing,
     short_hash,
 )
@@ -49,6 +50,7 @@ class Result(Generic[N]):
 class Leg(Turn):
     """A run as far as one process takes it, with what is stored for the next."""
 
+    agent: str
     saved: dict[str, Any]
     run_options: dict[str, Any]
 
@@ -66,6 +68,9 @@ class Leg(Turn):
     def batch(self) -> int:
         """Differs for each of the model's replies, which may use a call's id again."""
         return int(self.saved["batch"])
+
+    async def declare(self, tools: Iterable[str]) -> None:
+        await asyncio.to_thread(declare, self.so, self.options, self.agent, tools)
 
     async def before_batch(self, state: Any) -> None:
         await self.save(state=state, prompt=None, batch=self.batch + 1)
@@ -90,12 +95,15 @@ class Runner(ABC, Generic[N]):
         so: Signoff,
         name: str | None,
         run_options: RunOptions | Callable[[Run], RunOptions] | None,
+        tools: Iterable[str] | None,
+        /,
         **options: Unpack[Options],
     ) -> None:
+        """`tools` are the names of all the agent's tools, or None if a run may bring more."""
         if not name:
             raise Invalid("Give the agent a `name`. Reviewers see it, and a worker goes by it.")
         self.name, self._so, self._options, self._run_options = name, so, options, run_options
-        Turn(so, "", **options)  # A wrong option is better found now than at the first call.
+        declare(so, options, name, tools)
         so.resumer(name, self.aresume)
 
     def start(self, prompt: Any, *, id: str | None = None, **about: Any) -> Result[N]:
@@ -155,6 +163,7 @@ class Runner(ABC, Generic[N]):
         if run.agent != self.name:
             raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
         leg, given = Leg(self._so, id, **self._options), self._run_options
+        leg.agent = self.name
         ending: tuple[Any, N | None] | Unconfirmed | None = None
         try:
             async with self._so.run(id, wait=self._options.get("wait", False)) as block:

@@ -5,7 +5,7 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Unpack
 
 from agent_framework import (
@@ -17,6 +17,7 @@ from agent_framework import (
     Content,
     FunctionInvocationContext,
     FunctionMiddleware,
+    FunctionTool,
     Message,
     MiddlewareFailure,
     MiddlewareTermination,
@@ -54,7 +55,9 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        super().__init__(so, agent.name, run_options, **options)
+        is_whole = not (agent.mcp_tools or agent.context_providers)
+        tools = _names(agent.default_options.get("tools")) if is_whole else None
+        super().__init__(so, agent.name, run_options, tools, **options)
         self.agent = agent
 
     def _store_prompt(self, prompt: Any) -> Any:
@@ -136,6 +139,7 @@ class _Gate(FunctionMiddleware):
 
     async def _call(self, context: FunctionInvocationContext, args: Args, call_next: Next) -> None:
         tool = context.function
+        await self._leg.declare([tool.name, *_names(context.tools)])
 
         async def execute(approved: Args) -> Any:
             if approved == args:
@@ -166,6 +170,10 @@ class _Gate(FunctionMiddleware):
             context.result = outcome.text
         elif outcome.notice:
             context.result = [Content.from_text(outcome.notice), *outcome.native]
+
+
+def _names(tools: Iterable[object] | None) -> list[str]:
+    return [each.name for each in tools or () if isinstance(each, FunctionTool)]
 
 
 def _stopped(context: FunctionInvocationContext, args: Args) -> MiddlewareTermination:

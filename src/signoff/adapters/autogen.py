@@ -27,9 +27,9 @@ from signoff.adapters._base import (
     Rewrite,
     ToolCall,
     ToolError,
-    Turn,
     as_json,
     as_text,
+    declare,
     from_text,
 )
 from signoff.adapters._waiting import Stay
@@ -55,7 +55,7 @@ class SignoffAgent(BaseChatAgent):
         if not isinstance(agent, AssistantAgent):
             raise Invalid(f"Signoff gates an AssistantAgent, not {type(agent).__name__}.")
         super().__init__(agent.name, agent.description)
-        Turn(so, "", **options)  # A wrong option is better found now than at the first call.
+        declare(so, options, agent.name, _names(agent._workbench))
         self.agent, self._so, self._options, self._about = agent, so, options, dict(about or {})
         self._conversation = f"chat-{secrets.token_hex(8)}"
         self._turn: Stay | None = None
@@ -78,6 +78,8 @@ class SignoffAgent(BaseChatAgent):
         said = [
             m.to_text() if m.source == "user" else f"{m.source}: {m.to_text()}" for m in messages
         ]
+        tools = [tool["name"] for each in self.agent._workbench for tool in await each.list_tools()]
+        await asyncio.to_thread(declare, self._so, self._options, self.name, tools)
         begin = partial(Stay, self._so, "\n\n".join(said), about, **self._options)
         self._turn = turn = await asyncio.to_thread(begin)
         with turn.failing():
@@ -174,6 +176,12 @@ class _Gate(Workbench):
 
     async def load_state(self, state: Mapping[str, Any]) -> None:
         await self._inner.load_state(state)
+
+
+def _names(benches: Sequence[Workbench]) -> list[str] | None:
+    plain = [e for e in benches if isinstance(e, StaticWorkbench) and not e._tool_overrides]
+    names = [tool.name for each in plain for tool in each._tools]
+    return names if len(plain) == len(benches) else None
 
 
 def _in_context(tool: Any) -> Any:

@@ -36,7 +36,7 @@ class SignoffAgent(Runner[ResultMessage]):
     ) -> None:
         if agent.resume or agent.continue_conversation or agent.session_id:
             raise Invalid("Signoff chooses the session, so give `start` a `conversation` instead.")
-        super().__init__(so, name, run_options, **options)
+        super().__init__(so, name, run_options, None, **options)
         self.agent, self.output_type = agent, Any
 
     async def _advance(self, leg: Leg) -> tuple[Any, Any, ResultMessage]:

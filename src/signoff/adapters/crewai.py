@@ -9,7 +9,7 @@ wraps the tools themselves, and the wrapper never raises.
 
 import asyncio
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any, TypeVar, Unpack
 
@@ -27,9 +27,9 @@ from signoff.adapters._base import (
     Rewrite,
     ToolCall,
     ToolError,
-    Turn,
     as_json,
     as_text,
+    declare,
     enclosing,
     stops_the_run,
 )
@@ -50,19 +50,33 @@ def gate(
     Each task is a run, under its agent's role. `about` are the options of `so.run`, and by default
     the crew is the conversation.
     """
-    Turn(so, "", **options)  # A wrong option is better found now than at the first call.
     agents: list[Any] = [crew]
     if isinstance(crew, Crew):
         agents = [*crew.agents, crew.manager_agent, *(task.agent for task in crew.tasks)]
-    for agent in {id(each): each for each in agents if each is not None}.values():
-        if not isinstance(agent, Agent):
-            raise Invalid(f"Signoff gates a Crew or an Agent, not {type(agent).__name__}.")
+    agents = [*{id(each): each for each in agents if each is not None}.values()]
+    if others := [each for each in agents if not isinstance(each, Agent)]:
+        raise Invalid(f"Signoff gates a Crew or an Agent, not {type(others[0]).__name__}.")
+    owners = [*agents, *getattr(crew, "tasks", ())]
+    tools = _names(tool for each in owners for tool in each.tools or ())
+    # A role may be a template, and an MCP server lists its tools as a task begins.
+    is_whole = not any(each.mcps or "{" in each.role for each in agents)
+    declare(so, options, None)
+    for agent in agents:
+        if is_whole:
+            declare(so, options, agent.role.strip(), tools)
         plain = getattr(type(agent), "__signoff_plain__", type(agent))
-        object.__setattr__(agent, "__class__", _gated(plain, so, dict(about or {}), options))
+        object.__setattr__(agent, "__class__", _gated(plain, so, dict(about or {}), options, tools))
     return crew
 
 
-def _gated(base: Any, so: Signoff, about: dict[str, Any], options: Options) -> Any:
+def _gated(base: Any, so: Signoff, about: dict[str, Any], options: Options, names: set[str]) -> Any:
+    """`names` are those of the whole crew's tools."""
+
+    def gate_tools(agent: Agent, executor: Any) -> None:
+        declare(so, options, agent.role.strip(), names | _names(executor.original_tools))
+        executor.original_tools = [_GatedTool.of(each) for each in executor.original_tools]
+        executor.tools = parse_tools(executor.original_tools)
+
     def take_turn(agent: Any, prompt: str, work: Callable[[str], Any]) -> Any:
         """`work` is given a person's feedback, if any."""
         if (now := _working.get()) and now[0] is agent and now[1] is enclosing.get():
@@ -117,19 +131,18 @@ def _gated(base: Any, so: Signoff, about: dict[str, Any], options: Options) -> A
         # These two see every tool, also those for delegation, memory and MCP servers.
         def create_agent_executor(self, *args: Any, **kwargs: Any) -> None:
             super().create_agent_executor(*args, **kwargs)
-            _gate_tools(self.agent_executor)
+            gate_tools(self, self.agent_executor)
 
         def _prepare_kickoff(self, *args: Any, **kwargs: Any) -> Any:
             executor, *rest = super()._prepare_kickoff(*args, **kwargs)
-            _gate_tools(executor)
+            gate_tools(self, executor)
             return executor, *rest
 
     return Gated
 
 
-def _gate_tools(executor: Any) -> None:
-    executor.original_tools = [_GatedTool.of(each) for each in executor.original_tools]
-    executor.tools = parse_tools(executor.original_tools)
+def _names(tools: Iterable[BaseTool]) -> set[str]:
+    return {sanitize_tool_name(each.name) for each in tools}
 
 
 class _GatedTool(BaseTool):

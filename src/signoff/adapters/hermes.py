@@ -24,9 +24,9 @@ from signoff.adapters._base import (
     Rewrite,
     ToolCall,
     ToolError,
-    Turn,
     as_json,
     as_text,
+    declare,
     enclosing,
     from_text,
 )
@@ -66,7 +66,7 @@ def gate(
     Hermes's hooks are the whole process's, so other agents in it are gated like the last one given.
     """
     global _default
-    Turn(so, "", **options)  # A wrong option is better found now than at the first call.
+    declare(so, options, name, getattr(agent, "valid_tool_names", None))
     _named[agent] = _Setting(lambda: so, {**(about or {}), "agent": name}, options)
     _default = _Setting(lambda: so, {"agent": name}, options)
     manager = get_plugin_manager()

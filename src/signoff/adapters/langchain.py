@@ -27,7 +27,7 @@ from pydantic import TypeAdapter
 
 from signoff import Paused, Signoff, Unconfirmed
 from signoff.adapters import _graphs
-from signoff.adapters._base import Options, Rewrite, Turn, as_json
+from signoff.adapters._base import Options, Rewrite, Turn, as_json, declare
 from signoff.adapters._graphs import Reply, resume_in_worker
 
 __all__ = ["SignoffMiddleware", "resume_in_worker"]
@@ -50,7 +50,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
 
     def __init__(self, so: Signoff, **options: Unpack[Options]) -> None:
         self._so, self._options = so, options
-        Turn(so, "", **options)  # A wrong option is better found now than at the first call.
+        declare(so, options, None)
 
     def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
         assert runtime.execution_info
@@ -82,11 +82,13 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Reply]
     ) -> Reply:
+        self._declare(request)
         return _graphs.call_tool(self._turn(request.state), request, handler)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Reply]]
     ) -> Reply:
+        await asyncio.to_thread(self._declare, request)
         return await _graphs.acall_tool(self._turn(request.state), request, handler)
 
     def after_agent(self, state: _State, runtime: Runtime[Any]) -> None:
@@ -95,9 +97,12 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
 
+    def _declare(self, request: ToolCallRequest) -> None:
+        """Only here are all the tools known: the model may be offered a selection."""
+        declare(self._so, self._options, _agent(), _graphs.offered(request))
+
     def _new_turn(self, seed: object) -> Turn:
-        agent = get_config()["metadata"].get("lc_agent_name")
-        return Turn(self._so, *_graphs.new_run(agent, seed), **self._options)
+        return Turn(self._so, *_graphs.new_run(_agent(), seed), **self._options)
 
     def _turn(self, state: Mapping[str, Any]) -> Turn:
         if "signoff_run" not in state:  # The thread was paused before it had this middleware.
@@ -144,6 +149,10 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
                     turn.finish()
                     raise
             return response if released == answer else _replaced(request, response, released)
+
+
+def _agent() -> str | None:
+    return get_config()["metadata"].get("lc_agent_name")
 
 
 def _send(

@@ -27,6 +27,7 @@ from signoff.adapters._base import (
     Turn,
     as_json,
     as_text,
+    declare,
     enclosing,
 )
 from signoff.adapters._graphs import Reply, resume_in_worker
@@ -45,7 +46,8 @@ class SignoffGraph:
 
     def __init__(self, so: Signoff, agent: str, **options: Unpack[Options]) -> None:
         self._so, self._agent, self._options = so, agent, options
-        Turn(so, "", **options)  # A wrong option is better found now than at the first call.
+        self._tools: set[str] = set()
+        declare(so, options, agent)
 
     def tool_node(self, tools: Sequence[Any], **options: Any) -> ToolNode:
         """A `ToolNode` with every tool gated. `options` are its own."""
@@ -53,18 +55,20 @@ class SignoffGraph:
             "wrap_tool_call": self.wrap_tool_call,
             "awrap_tool_call": self.awrap_tool_call,
         }
-        return ToolNode(tools, **wrappers, **options)
+        node = ToolNode(tools, **wrappers, **options)
+        self._tools.update(node.tools_by_name)
+        return node
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Reply]
     ) -> Reply:
-        turn = self._enter(request.state, request.tool_call["id"])
+        turn = self._enter_call(request)
         return _after_call(turn, request, _graphs.call_tool(turn, request, handler))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Reply]]
     ) -> Reply:
-        turn = await asyncio.to_thread(self._enter, request.state, request.tool_call["id"])
+        turn = await asyncio.to_thread(self._enter_call, request)
         reply = await _graphs.acall_tool(turn, request, handler)
         return await asyncio.to_thread(_after_call, turn, request, reply)
 
@@ -88,6 +92,7 @@ class SignoffGraph:
         """
         if isinstance(fields, str):
             raise Invalid(f"`fields` is a list of the state's fields, such as [{fields!r}].")
+        self._tools.add(name)
         routes = {"approved": approved, "rejected": rejected, "answered": answered or rejected}
         shape = {"type": "object", "properties": {each: {} for each in fields}}
         shape |= {"required": list(fields), "additionalProperties": False}  # type: ignore[dict-item]
@@ -140,6 +145,12 @@ class SignoffGraph:
             return Command(goto=END, update={"messages": [replaced]})
 
         return _leading_to(answer, rewrite, END)
+
+    def _enter_call(self, request: ToolCallRequest) -> Turn:
+        # Only once the graph runs is it sure to have all its nodes.
+        tools = self._tools.union(_graphs.offered(request))
+        declare(self._so, self._options, self._agent, tools)
+        return self._enter(request.state, request.tool_call["id"])
 
     def _enter(self, state: Any, call_id: str | None = None) -> Turn:
         prompts = _prompts(state)

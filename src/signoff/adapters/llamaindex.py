@@ -7,7 +7,7 @@ result = gated.resume(result.id)  # Goes on, in any process.
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Unpack
@@ -15,7 +15,7 @@ from typing import Any, Unpack
 from llama_index.core.agent.workflow import AgentOutput, FunctionAgent, ReActAgent
 from llama_index.core.llms import ChatMessage, TextBlock
 from llama_index.core.memory import BaseMemory
-from llama_index.core.tools import AsyncBaseTool, ToolOutput
+from llama_index.core.tools import AsyncBaseTool, BaseTool, ToolOutput
 from workflows import Context
 from workflows.context.serializers import JsonSerializer
 
@@ -74,7 +74,8 @@ class SignoffAgent(Runner[AgentOutput]):
                 f"Signoff gates a FunctionAgent or a ReActAgent, not {type(agent).__name__}. For "
                 "several agents, gate each and give one the others with `as_tool()`."
             )
-        super().__init__(so, agent.name, run_options, **options)
+        tools = None if agent.tool_retriever else _names(agent.tools or ())
+        super().__init__(so, agent.name, run_options, tools, **options)
         self.agent, self._gated_type = agent, _gated(type(agent))
         self.output_type = agent.output_cls or str
 
@@ -114,6 +115,7 @@ def _gated(base: Any) -> Any:
             passing = _passing.get()
             batch, passing.batch, leg = passing.batch, None, passing.leg
             passing.seen.clear()
+            await leg.declare(_names(tools))
             if batch:
                 for key, value in batch["store"].items():
                     await ctx.store.set(key, value)
@@ -151,6 +153,10 @@ def _gated(base: Any) -> Any:
             return output
 
     return Gated
+
+
+def _names(tools: Iterable[Any]) -> list[str]:
+    return [each.metadata.get_name() for each in tools if isinstance(each, BaseTool)]
 
 
 async def _kept(ctx: Context, memory: BaseMemory, **more: Any) -> str:

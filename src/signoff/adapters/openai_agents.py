@@ -10,7 +10,7 @@ import copy
 import dataclasses
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, Unpack
 
@@ -63,10 +63,14 @@ class SignoffAgent(Runner[RunResult]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        super().__init__(so, agent.name, run_options, **options)
+        team = _gate_all(agent, {})
+        self._tools = _names(tool for each in team.values() for tool in each.tools)
+        is_whole = not any(each.mcp_servers for each in team.values())
+        super().__init__(so, agent.name, run_options, self._tools if is_whole else None, **options)
         self.agent, self.output_type = agent, agent.output_type or str
-        self._others = _gate_all(agent, {}).keys() - {agent.name}
+        self._others = team.keys() - {agent.name}
         for name in self._others:
+            so.calls.declare(name)
             so.resumer(name, self.aresume)
 
     async def aresume(self, id: str) -> Result[RunResult]:
@@ -167,11 +171,17 @@ def _gate(agent: Agent[Any]) -> None:
     """The SDK has no middleware. This method sees every tool, those of MCP servers included."""
 
     async def get_all_tools(run_context: agents.RunContextWrapper[Any]) -> list[Tool]:
-        if _driving.get(None) is None:
+        if (driving := _driving.get(None)) is None:
             raise Invalid(f"{agent.name} is gated, so run it with its `SignoffAgent`'s `start`.")
-        return [_gated(tool) for tool in await type(agent).get_all_tools(agent, run_context)]
+        (runner, leg), tools = driving, await type(agent).get_all_tools(agent, run_context)
+        await leg.declare(runner._tools | _names(tools))
+        return [_gated(tool) for tool in tools]
 
     agent.get_all_tools = get_all_tools  # type: ignore[method-assign]
+
+
+def _names(tools: Iterable[Tool]) -> set[str]:
+    return {tool.qualified_name for tool in tools if isinstance(tool, FunctionTool)}
 
 
 def _gated(tool: Tool) -> Tool:

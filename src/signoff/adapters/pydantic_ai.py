@@ -18,6 +18,7 @@ from pydantic_ai import (
     CallToolsNode,
     DeferredToolRequests,
     DeferredToolResults,
+    FunctionToolset,
     RunContext,
     ToolDefinition,
 )
@@ -56,7 +57,7 @@ class SignoffAgent(Runner[AgentRunResult[Any]]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        super().__init__(so, agent.name, run_options, **options)
+        super().__init__(so, agent.name, run_options, _names(agent), **options)
         self.agent, self.output_type = agent, agent.output_type
 
     def _store_prompt(self, prompt: Any) -> Any:
@@ -112,6 +113,7 @@ class _Gate(AbstractCapability[Any]):
         handler: Any,
     ) -> Any:
         assert ctx.tool_manager
+        await self.leg.declare(ctx.tool_manager.tools or ())
         tool, proposed = (ctx.tool_manager.tools or {})[call.tool_name], call.args_as_dict()
 
         async def execute(approved: Args) -> Any:
@@ -161,6 +163,12 @@ class _Gate(AbstractCapability[Any]):
             raise self.pauses[0]
         # This is no consent: each call then comes to the gate, as one that needs a person.
         return DeferredToolResults(approvals={e.tool_call_id: True for e in requests.approvals})
+
+
+def _names(agent: Agent[Any, Any]) -> list[str] | None:
+    plain = [each for each in agent.toolsets if isinstance(each, FunctionToolset)]
+    names = [name for each in plain for name in each.tools]
+    return names if len(plain) == len(agent.toolsets) else None
 
 
 def _read(result: Any) -> Any:

@@ -11,7 +11,8 @@ from signoff._cli import output
 from signoff._cli.options import By, Json, Url
 from signoff._cli.store import connect
 from signoff._model import clock
-from signoff._model.errors import Invalid, NotFound
+from signoff._model.errors import Invalid, NotFound, SignoffError
+from signoff._model.policy import Names
 from signoff._policy.rules import Policy
 
 if TYPE_CHECKING:
@@ -33,9 +34,14 @@ _OUTCOMES = {
 
 
 @policy.command()
-def check(file: File) -> None:
-    """Find the mistakes in a policy file. It needs no store."""
-    found = _load(file)
+def check(file: File, url: Url = None) -> None:
+    """Find the mistakes in a policy file. If there is a store, its names are checked too."""
+    _load(file, quiet=True)
+    found = _load(file, known=(known := _known_names(url)))
+    for agent, tools in known.idle_options.items() if known else ():
+        for tool in tools:
+            whose = f"the agent {agent}" if agent else "an agent"
+            output.note(f"warning: {whose} has options for `{tool}`, but no such tool.")
     counts = f"{output.many(len(found.rules), 'rule')}, {output.many(len(found.groups), 'group')}"
     output.say(f"{file} is valid: {counts}, default {found.default}.")
 
@@ -195,13 +201,27 @@ def schema() -> None:
     print(json.dumps(json_schema(), indent=2))
 
 
-def _load(file: Path, *, quiet: bool = False) -> Policy:
+def _load(file: Path, *, quiet: bool = False, known: Names | None = None) -> Policy:
     from signoff._policy import document, loading
 
-    loaded = loading.load(document.read_text(file), str(file))
+    loaded = loading.load(document.read_text(file), str(file), known, every=True)
     for warning in () if quiet else loaded.warnings:
         output.note(warning)
     return loaded.policy
+
+
+def _known_names(url: str | None) -> Names | None:
+    from signoff._service import names
+
+    try:
+        with connect(url) as so:
+            return so._service.peek(names.known)
+    except SignoffError as error:
+        if url:
+            raise
+        if not isinstance(error, NotFound):
+            output.note(f"The names of tools and agents were not checked. {error}")
+        return None
 
 
 def _current(url: str | None, *, needed: bool) -> Policy | None:

@@ -2,19 +2,21 @@
 
 from fastapi import APIRouter, Response
 
+from signoff._policy.names import unmatched
 from signoff._server.inbox.visit import ByOverseer
-from signoff._service import people, policies, publishing
+from signoff._service import names, people, policies, publishing
 
 router = APIRouter()
 
 
 @router.get("/admin/policy")
 def policy(visit: ByOverseer) -> Response:
-    publication, current, members = visit.service.peek(
+    publication, current, known, members = visit.service.peek(
         lambda tx: (
             publishing.current(tx),
             policies.current(tx),
+            names.known(tx),
             {group: sorted(people.members(tx, group)) for group in policies.current(tx).groups},
         )
     )
-    return visit.page("admin/policy.html", publication=publication, policy=current, members=members)
+    return visit.page("admin/policy.html", publication=publication, policy=current, members=members, unmatched=unmatched(current, known), idle_options=known.idle_options)
