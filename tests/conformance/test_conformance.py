@@ -390,11 +390,16 @@ def test_no_call_runs_while_the_store_is_down(app, sqlite_url):
 @pytest.mark.parametrize("where", ["options", "renamed", "tools", "agents"])
 def test_a_misspelt_name_stops_the_agent_before_any_call(app, so, tmp_path, where):
     scope = {"tools": "tools: [refunds]", "agents": "agents: [suport]"}.get(where, "")
-    (file := tmp_path / "misspelt.yaml").write_text(f"rules: [{{action: deny, {scope}}}]" if scope else "default: allow")
+    (file := tmp_path / "misspelt.yaml").write_text(
+        f"rules: [{{action: deny, {scope}}}]" if scope else "default: allow"
+    )
     so.policy.apply(file, by="ana")
     name = {"options": "Refund", "renamed": "issue_refund"}.get(where, "refund")
 
-    with pytest.raises(Crash, match=r"Invalid.*Did you mean `(refund|support)`"):
+    def set_up_and_start():
         app.open(REFUND, tools={name: {"review": True}})
         app.start("Refund A1")
+
+    with pytest.raises(Crash, match=r"Invalid.*Did you mean `(refund|support)`"):
+        set_up_and_start()
     assert (app.started, so.reviews.list()) == ([], [])

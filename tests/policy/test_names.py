@@ -47,9 +47,11 @@ def define(so, name):
 
 @pytest.mark.parametrize(("written", "real"), MISSPELT)
 def test_a_tool_that_the_policy_misspells_cannot_be_defined(sqlite_url, denying, written, real):
-    with Signoff(sqlite_url, policy=denying(f"tools: ['{written}']")) as so:
-        with pytest.raises(Invalid, match=rf"rule `never`.*Did you mean `{real}`\?"):
-            define(so, real)
+    with (
+        Signoff(sqlite_url, policy=denying(f"tools: ['{written}']")) as so,
+        pytest.raises(Invalid, match=rf"rule `never`.*Did you mean `{real}`\?"),
+    ):
+        define(so, real)
 
 
 @pytest.mark.parametrize(("written", "real"), DISTINCT)
@@ -133,8 +135,11 @@ def test_two_agents_that_have_run_may_have_like_names(so, denying):
 
 @pytest.mark.parametrize(
     ("scope", "top", "status"),
-    [("tools: [refunds]", "known_names: [refunds]", "ready"), ("tools: refund*", "", "refused"),
-     ("tools: [refund, refunds]", "", "refused")],
+    [
+        ("tools: [refunds]", "known_names: [refunds]", "ready"),
+        ("tools: refund*", "", "refused"),
+        ("tools: [refund, refunds]", "", "refused"),
+    ],
 )
 def test_a_policy_can_say_that_a_name_is_right(sqlite_url, denying, scope, top, status):
     with Signoff(sqlite_url) as so:
@@ -148,14 +153,14 @@ def test_check_fails_on_a_misspelling_and_lists_what_else_matches_nothing(so, ur
     so.calls.declare("support", ["refund"], {"wire": {"review": True}})
 
     wrong = signoff("policy", "check", denying("tools: [Refund]"), "--url", url)
-    assert (wrong.exit_code, "Did you mean `refund`?" in wrong.stderr) == (1, True)
+    assert (wrong.code, "Did you mean `refund`?" in wrong.err) == (1, True)
     idle = signoff("policy", "check", denying("tools: [refund, 'mail_*']"), "--url", url)
-    assert idle.exit_code == 0
-    assert "line 5: warning: no tool `mail_*` has been defined or called" in idle.stderr
-    assert "the agent support has options for `wire`, but no such tool" in idle.stderr
+    assert idle.code == 0
+    assert "line 5: warning: no tool `mail_*` has been defined or called" in idle.err
+    assert "the agent support has options for `wire`, but no such tool" in idle.err
 
     so.calls.declare("support", ["refund", "mail_user"], {})
-    assert signoff("policy", "check", denying("tools: ['mail_*']"), "--url", url).stderr == ""
+    assert signoff("policy", "check", denying("tools: ['mail_*']"), "--url", url).err == ""
 
 
 @pytest.mark.parametrize("options", [{"refund": {"reveiw": True}}, {"refund": True}, ["refund"]])
@@ -168,5 +173,5 @@ def test_agents_may_share_their_options(lite):
     options = {"refund": {"review": True}}
 
     lite.so.calls.declare("support", ["refund_status"], options)
-    with pytest.raises(Invalid, match="no tool `wire`.*Did you mean `wire_money`"):
+    with pytest.raises(Invalid, match=r"no tool `wire`.*Did you mean `wire_money`"):
         lite.so.calls.declare("support", ["wire_money"], {"wire": {"review": True}})

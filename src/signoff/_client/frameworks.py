@@ -9,10 +9,9 @@ from signoff._client.carrying import Carrier
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._client.names import Declarations
 from signoff._client.origin import RunOptions, origin
-from signoff._client.tool import Tool, ToolOptions
+from signoff._client.tool import ToolOptions
 from signoff._model import values
 from signoff._model.calls import Call
-from signoff._model.errors import Invalid
 from signoff._model.turns import Standing
 from signoff._model.values import Args
 from signoff._service import turns

@@ -19,4 +19,11 @@ def policy(visit: ByOverseer) -> Response:
             {group: sorted(people.members(tx, group)) for group in policies.current(tx).groups},
         )
     )
-    return visit.page("admin/policy.html", publication=publication, policy=current, members=members, unmatched=unmatched(current, known), idle_options=known.idle_options)
+    return visit.page(
+        "admin/policy.html",
+        publication=publication,
+        policy=current,
+        members=members,
+        unmatched=unmatched(current, known),
+        idle_options=known.idle_options,
+    )
