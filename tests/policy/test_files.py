@@ -39,6 +39,9 @@ EXAMPLE = ROOT / "examples" / "support-policy.yaml"
         CLEAN.replace("12h", "12H").encode(),
         CLEAN.replace("action: review", "Action: Review").encode(),
         CLEAN.replace("[refund]", "refund").encode(),
+        CLEAN.replace("[cy, 李娜]", "cy; 李娜").encode(),
+        CLEAN.replace("action: review", "action: ｒｅｖｉｅｗ").encode(),
+        f"{CLEAN}    description:\n".encode(),
     ],
 )
 def test_a_file_as_people_save_it_means_the_same(lite, tmp_path, saved):
@@ -62,6 +65,10 @@ def test_a_file_as_people_save_it_means_the_same(lite, tmp_path, saved):
         ("12h", "12:30", 9, "such as 90s"),
         ("action: review", "action: reveiw", 7, "Did you mean `review`?"),
         ("    when", "\twhen", 6, "not tabs"),
+        ("groups:", "```yaml\ngroups:", 1, "Markdown fence"),
+        ("action: review", "action:\xa0review", 7, "no-break or wide space"),
+        ("    when", "\u3000\u3000when", 6, "no-break or wide space"),
+        ("action: review", "action：review", 7, "full-width colon"),
     ],
 )
 def test_check_names_the_line_and_the_likely_fix(lite, old, new, line, fix):
@@ -87,13 +94,15 @@ def test_an_alias_bomb_and_an_oversized_file_are_refused(lite):
         raised(Invalid, lite.so.policy.apply, lite.write(text), by="root", match=limit)
 
 
-def test_apply_publishes_and_warns_of_a_misspelt_tool(lite, sqlite_url):
+def test_apply_publishes_and_warns_of_a_name_that_is_close_to_a_known_one(lite, sqlite_url):
     lite.pay(5)
 
-    done = signoff("policy", "apply", lite.write(CLEAN.replace("refund", "refnd")), url=sqlite_url)
+    done = signoff(
+        "policy", "apply", lite.write(CLEAN.replace("refund", "refund_order")), url=sqlite_url
+    )
 
     assert "Did you mean `refund`?" in done.err
-    assert "refnd" in signoff("policy", "show", url=sqlite_url).out
+    assert "refund_order" in signoff("policy", "show", url=sqlite_url).out
 
 
 def test_the_shipped_schema_is_current_and_takes_the_example():

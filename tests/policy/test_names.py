@@ -17,6 +17,7 @@ MISSPELT = [
     ("send-emails", "send_email"),
     ("run_query", "run_queries"),
     ("crm_delete", "crm.delete"),
+    ("pay|refund", "refund"),
     ("Pay_*", "pay_invoice"),
     ("mcp__shop__refund", "refund"),
 ]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -21,6 +22,13 @@ Place = tuple[str | int, ...]
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,100})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _QUOTE = "Put text that begins with *, ! or a quote, or that holds `: ` or ` #`, inside quotes."
+_PASTED = {
+    r"^```": "this is a Markdown fence. Remove the lines that begin with ```.",
+    r"^[ -]*(?:\w+:)?[\xa0\u2002-\u200a\u202f\u3000]": (
+        "there is a no-break or wide space here, which YAML reads as text. Type a plain one."
+    ),
+    r"^[ -]*\w+：": "there is a full-width colon here. Type a plain `:` and a space.",
+}
 
 
 @dataclass(frozen=True, order=True)
@@ -36,6 +44,8 @@ class Document:
     value: Any = None
     lines: dict[Place, int] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
+    causes: list[Remark] = field(default_factory=list)
+    """What may be harmless, and is the likely cause if anything is wrong."""
 
     def note(self, place: Sequence[str | int], text: str, *, warning: bool = False) -> None:
         """Remark on the value at `place`, or on the nearest around it that the file has."""
@@ -53,13 +63,14 @@ class Document:
 
     def raise_errors(self) -> None:
         if errors := self.report(warnings=False):
+            errors[:0] = [f"{self.name}, line {each.line}: {each.text}" for each in self.causes]
             more = [f"…and {len(errors) - 20} more."] if len(errors) > 20 else []
             raise Invalid("\n".join([*errors[:20], *more]))
 
 
 def fold(word: str) -> str:
     """A keyword, however it was typed: `Remind-After` is `remind_after`."""
-    return re.sub(r"[\s-]+", "_", word.strip().lower())
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 
 def suggest(word: str, choices: Sequence[str], what: str) -> str:
@@ -92,7 +103,7 @@ def parse(text: str, name: str, *, typed: bool = False) -> Document:
     """
     if len(text) > MOST_BYTES:
         raise _too_large(name)
-    document = Document(name)
+    document = Document(name, causes=_pasted(text))
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         _Builder(document, events, typed).build()
@@ -112,6 +123,15 @@ def parse(text: str, name: str, *, typed: bool = False) -> Document:
         document.remarks.append(Remark(line, "there is a control character here. Remove it."))
         document.raise_errors()
     return document
+
+
+def _pasted(text: str) -> list[Remark]:
+    """YAML's own errors name neither the line nor the cause of these."""
+    return [
+        Remark(text.count("\n", 0, found.start()) + 1, words)
+        for pattern, words in _PASTED.items()
+        if (found := re.search(pattern, text, re.MULTILINE))
+    ]
 
 
 def _too_large(name: str) -> Invalid:

@@ -116,7 +116,7 @@ def _explain(error: Mapping[str, Any], private: bool) -> str:
 
 
 def _name(value: str) -> str:
-    if re.search("[，、]", value):
+    if re.search("[，、；]", value):
         raise ValueError("Separate names with a plain comma (,).")
     try:
         return values.name(value.strip(), "A name")
@@ -125,7 +125,7 @@ def _name(value: str) -> str:
 
 
 def _listed(value: Any) -> Any:
-    return [] if value is None else value.split(",") if isinstance(value, str) else value
+    return [] if value is None else re.split("[,;]", value) if isinstance(value, str) else value
 
 
 def _share(value: Any) -> float:

@@ -85,7 +85,7 @@ class RuleKeys(Section):
 
     name: Name = _ABSENT
     """How reviews, the audit trail and reports refer to this rule."""
-    description: str = _ABSENT
+    description: str | None = None
     """Why the rule exists, in words for the reviewer."""
     tools: Globs = ["*"]
     """The tools that it covers, as names or globs."""

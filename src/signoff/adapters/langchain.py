@@ -9,6 +9,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
 from typing import Annotated, Any, NotRequired, Unpack
 
+from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import (
@@ -25,7 +26,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
 from pydantic import TypeAdapter
 
-from signoff import Paused, Signoff, Unconfirmed
+from signoff import Invalid, Paused, Signoff, Unconfirmed
 from signoff.adapters import _graphs
 from signoff.adapters._base import Options, Rewrite, Turn, as_json, declare
 from signoff.adapters._graphs import Reply, resume_in_worker
@@ -82,13 +83,13 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Reply]
     ) -> Reply:
-        self._declare(request)
+        self._check(request, handler)
         return _graphs.call_tool(self._turn(request.state), request, handler)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Reply]]
     ) -> Reply:
-        await asyncio.to_thread(self._declare, request)
+        await asyncio.to_thread(self._check, request, handler)
         return await _graphs.acall_tool(self._turn(request.state), request, handler)
 
     def after_agent(self, state: _State, runtime: Runtime[Any]) -> None:
@@ -97,8 +98,15 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
 
-    def _declare(self, request: ToolCallRequest) -> None:
-        """Only here are all the tools known: the model may be offered a selection."""
+    def _check(self, request: ToolCallRequest, handler: object) -> None:
+        # The last middleware is handed the tool node's own function, and any other a link to the
+        # next.
+        if getattr(handler, "__module__", None) == create_agent.__module__:
+            raise Invalid(
+                "A middleware that wraps tool calls comes after SignoffMiddleware, so it could "
+                "change or repeat a call after its approval. List SignoffMiddleware last."
+            )
+        # Only here are all the tools known: the model may be offered a selection.
         declare(self._so, self._options, _agent(), _graphs.offered(request))
 
     def _new_turn(self, seed: object) -> Turn:
