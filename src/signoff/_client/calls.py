@@ -1,19 +1,21 @@
 """`so.calls`: the three steps under the decorator."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Unpack
 
+from signoff._client import results
 from signoff._client.embedding import Embedder
 from signoff._client.heartbeat import Heartbeat
 from signoff._client.origin import RunOptions, origin
 from signoff._client.scoring import Scorer, lowest
 from signoff._client.tool import Tool, ToolOptions, share, tool_of
-from signoff._model import secrets, values
+from signoff._model import pools, secrets, values
 from signoff._model.calls import Call, Lease, Origin, Proposal
-from signoff._model.errors import Conflict, Invalid, Unavailable
+from signoff._model.errors import Conflict, Invalid, Paused, Unavailable
 from signoff._model.values import Args
 from signoff._service import Operation, Service, calls, policies
 
@@ -73,9 +75,12 @@ class Calls:
         if call.step is not None:
             call = call.model_copy(update={"status": "ready"})
         while call.status == "ready":
-            call = self._claim(self._tools.get(call.tool), call)
+            call = self._claim(self._tools.get(call.tool), call, self._heartbeat.new_lease())
         if call.status != "claimed":
-            call.outcome()
+            try:
+                call.outcome()
+            except Paused as pause:
+                raise pools.for_caller(pause, sys._getframe(1)) from None
             raise Conflict(
                 f"{call.tool} (step {call.step} of run {call.run_id!r}) already has its result. "
                 "Request it again to read that."
@@ -85,7 +90,7 @@ class Calls:
 
     def complete(self, call: Call, result: Any = None) -> Call:
         """Record the result of a claimed call. Go on with `outcome()`: it may be held back."""
-        return self._complete(call, result, self._sender(calls.complete))
+        return self._complete(call, result, result, self._sender(calls.complete))
 
     def fail(self, call: Call, error: BaseException | str, *, unknown: bool = False) -> Call:
         """Record that a claimed call failed. With `unknown`, a person checks its effect."""
@@ -103,7 +108,7 @@ class Calls:
         reason: str | None = None,
         confidence: float | None = None,
     ) -> tuple[Tool, Proposal]:
-        known = self._define(tool, options or {})
+        known, args = self._define(tool, options or {}).take(args)
         fingerprint = known.identify(args)
         identity = values.fingerprint(None, fingerprint, 0) if key is None else explicit_key(key)
         return known, self._propose(known, args, identity, fingerprint, reason, confidence)
@@ -150,15 +155,25 @@ class Calls:
         """An embedding model may be another company's."""
         return {*tool.spec.secrets, *self._service.peek(policies.secret_names, None)}
 
-    def _request(self, run: Origin, proposal: Proposal, lease: Lease | None = None) -> Call:
+    def _request(
+        self,
+        run: Origin,
+        proposal: Proposal,
+        claim: Lease | None = None,
+        lease: Lease | None = None,
+    ) -> Call:
         """A caller inside the run (`lease`) is about to run the call, so it claims in one go."""
-        claim = self._heartbeat.new_lease() if lease else None
         return self._service.write(calls.request, run, proposal, lease, claim)
 
     def _claim(
-        self, tool: Tool | None, call: Call, lease: Lease | None = None, may_pause: bool = True
+        self,
+        tool: Tool | None,
+        call: Call,
+        claim: Lease,
+        lease: Lease | None = None,
+        may_pause: bool = True,
     ) -> Call:
-        checks, claim = tool.check(call.args) if tool else None, self._heartbeat.new_lease()
+        checks = tool.check(call.args) if tool else None
         return self._service.write(
             calls.claim, call.run_id, call.step, claim, checks, lease, may_pause
         )
@@ -180,10 +195,18 @@ class Calls:
     def _sender(self, operation: Operation[..., Call]) -> Callable[..., Call]:
         return partial(self._service.write, operation)
 
-    def _complete(self, call: Call, result: Any, send: Callable[..., Call]) -> Call:
+    def _complete_as_typed(self, tool: Tool, call: Call, result: Any) -> Call:
+        """For a caller that gets the result back as the type that it had."""
+        packed, kind = results.pack(tool, result, self._service.limits)
+        send = self._sender(calls.complete)
+        return self._complete(
+            call, result, packed, partial(send, result_type=kind) if kind else send
+        )
+
+    def _complete(self, call: Call, result: Any, packed: Any, send: Callable[..., Call]) -> Call:
         what = f"the result of {call.tool}"
         try:
-            stored = values.plain(result, what, self._service.limits, "result")
+            stored = values.plain(packed, what, self._service.limits, "result")
             return self._report(call, send, stored, None)  # A server has limits too.
         except Invalid as error:
             log.warning("%s ran, but its result cannot be replayed. %s", call.tool, error)
@@ -199,6 +222,7 @@ class Calls:
                     return send(call.run_id, call.step, call.token, *report)
                 except Unavailable as error:
                     if time.monotonic() > give_up:
+                        self._heartbeat.let_go(call.token or "", call.run_id, begun=True)
                         raise Unavailable(
                             f"{call.tool} ran, but its outcome could not be stored. Once the store "
                             f"is back, enter run {call.run_id!r} again. {error}"
@@ -218,7 +242,7 @@ class Calls:
             return self._stand_in({**options, "name": str(tool)})
         if (
             extra := options.keys()
-            - {"description", "parameters", "title"}
+            - {"description", "parameters", "returns", "title"}
             - {name for name, value in known.options.items() if options.get(name) == value}
         ):
             raise Invalid(
@@ -229,7 +253,12 @@ class Calls:
         if offered is None or _names(offered) == _names(known.spec.parameters or {}):
             return known
         # The framework fills in some parameters itself, such as its context, so its schema holds.
-        described: ToolOptions = {"name": known.name, "description": known._spec.description}
+        described: ToolOptions = {
+            "name": known.name,
+            "description": known.spec.description,
+            "returns": known.spec.returns,
+            "passthrough": None,
+        }
         return self._stand_in({**known.options, **described, "parameters": offered})
 
     def _stand_in(self, options: ToolOptions) -> Tool:

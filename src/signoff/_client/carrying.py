@@ -1,27 +1,28 @@
 """Carrying one call through the three steps, for a framework that runs the tool itself."""
 
-import asyncio
 import math
 import time
-from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from signoff._client import results
+from signoff._client.attempts import Attempt
 from signoff._client.calls import Calls
+from signoff._client.flights import Flight
 from signoff._client.modes import AWAITING, Mode
 from signoff._client.passage import POLL, current, patience
+from signoff._client.tally import Tally
 from signoff._client.tool import Tool
 from signoff._model import values
 from signoff._model.calls import Call, Origin, Proposal, Watch
-from signoff._model.errors import Cancelled, Invalid, Unavailable
+from signoff._model.errors import Invalid
 from signoff._model.values import Args
 from signoff._service import passes
 
 _inside: ContextVar["Inside | None"] = ContextVar("signoff_inside", default=None)
-_started: set["asyncio.Task[Call]"] = set()
 
 
 class Carrier:
@@ -30,6 +31,7 @@ class Carrier:
     def __init__(self, calls: Calls, mode: Mode, tool: Tool, wait: bool | float) -> None:
         self.calls, self.mode, self.tool = calls, mode, tool
         self.patience = patience(wait)
+        self.complete: Callable[[Call, Any], Call] = calls.complete
         around, block = _inside.get(), current.get()
         self.can_be_left = (around is None or around.can_be_left) and (
             block is None or block[1].can_be_left
@@ -52,7 +54,7 @@ class Carrier:
                     f"but the agent's framework is calling {self.tool.name}. Cancel the run."
                 )
             if call.status == "ready":
-                call = await self._shielded(self._attempt(call, execute))
+                call = await self._attempt(call, execute)
                 if call.status == "waiting" and not may_pause:
                     call = await request()  # Which refuses to wait, and says why.
                 continue
@@ -64,37 +66,32 @@ class Carrier:
         return call
 
     async def _attempt(self, call: Call, execute: Callable[[Call], Any]) -> Call:
-        calls, mode, tool = self.calls, self.mode, self.tool
-        call = await mode.do(calls._claim, tool, call)
-        if call.status != "claimed":
-            return call
-        if not tool.spec.idempotent:
-            calls._keep(call)
-        token = _inside.set(Inside(self, call, current.get()))
-        try:
+        flight = Flight(self.mode)
+        flow = self._claim_and_run(flight, call, execute)
+        after: Call = await (flight.in_own_task(flow) if self.mode is AWAITING else flow)
+        return after
+
+    async def _claim_and_run(
+        self, flight: Flight, call: Call, execute: Callable[[Call], Any]
+    ) -> Call:
+        async def work() -> Any:
+            token = _inside.set(Inside(self, call, current.get()))
             try:
-                result = await mode.invoke(partial(execute, call), mode is AWAITING)
+                return await self.mode.invoke(partial(execute, call), self.mode is AWAITING)
             finally:
                 _inside.reset(token)
-        except BaseException as error:
-            # These say nothing of the tool, and an idempotent one is simply entered again.
-            interrupted = not isinstance(error, Exception)
-            if tool.spec.idempotent and (interrupted or isinstance(error, Unavailable | Cancelled)):
-                raise
-            unknown = interrupted or isinstance(error, tool.unknown_on)
-            after = await mode.do(calls.fail, call, error, unknown=unknown)
-            if interrupted or after.status == "failed":
-                raise
-            return after
-        return await mode.do(calls.complete, call, result)
 
-    async def _shielded(self, attempt: Coroutine[Any, Any, Call]) -> Call:
-        """A refund must not be cut off halfway because its caller has lost patience."""
-        if self.mode is not AWAITING:
-            return await attempt
-        _started.add(task := asyncio.create_task(attempt))
-        task.add_done_callback(_forget)
-        return await asyncio.shield(task)
+        attempt = Attempt(self.calls, self.mode, call.run_id, flight)
+        try:
+            call = await attempt.ask(partial(self.calls._claim, self.tool, call))
+            if call.status != "claimed":
+                return call
+            after, error = await attempt.run(self.tool, call, work, self.complete)
+        finally:
+            await attempt.abandon()
+        if error and after.status == "failed":
+            raise error
+        return after
 
     def _patience_for(self, call: Call) -> float:
         if not self.can_be_left:
@@ -119,18 +116,21 @@ class Inside:
     call: Call
     block: object
     entered: bool = False
-    counts: Counter[str] = field(default_factory=Counter)
+    holds_unstored: bool = False
+    """Whether the code here has a result that it could not be given again."""
+    tally: Tally = field(default_factory=Tally)
 
     @property
     def can_be_left(self) -> bool:
-        return self.carrier.can_be_left and self.carrier.tool.spec.idempotent
+        repeatable = self.carrier.tool.spec.idempotent and not self.holds_unstored
+        return self.carrier.can_be_left and repeatable
 
     def admits(self, tool: Tool, passed: Args) -> bool:
         """Whether this is the claimed call itself, which must not be gated a second time."""
         claimed = self.carrier.tool
         if self.entered or (tool.name, tool.store) != (claimed.name, claimed.store):
             return False
-        if tool is claimed:
+        if tool.signature is claimed.signature:
             approved = tool.encode(tool.signature.decode(self.call.args))
             if values.digest(tool.encode(passed)) != values.digest(approved):
                 return False
@@ -139,29 +139,26 @@ class Inside:
 
     async def gate(self, mode: Mode, tool: Tool, passed: Args) -> Any:
         """Make any other call a step of the same run."""
-        calls, signature = self.carrier.calls, tool.signature
+        calls = self.carrier.calls
+        tool.check_callable()
         fingerprint = tool.identify(passed)
-        self.counts[fingerprint] += 1
-        key = values.fingerprint("inside", self.call.step, fingerprint, self.counts[fingerprint])
+        _, before = self.tally.add(fingerprint)[-1]
+        key = values.fingerprint("inside", self.call.step, fingerprint, before + 1)
         proposal = await mode.do(calls._propose, tool, passed, key, fingerprint, None, None)
 
         def execute(call: Call) -> Any:
             if here := _inside.get():
                 here.entered = True
-            return signature.invoke(signature.decode(call.args))
+            return tool.invoke(call.args)
 
         carrier = Carrier(calls, mode, tool, self.carrier.patience)
+        carrier.complete = partial(calls._complete_as_typed, tool)
         call = await carrier.carry(Origin(id=self.call.run_id), proposal, execute)
-        return call.result if call.unstored else signature.restore(call.outcome())
+        self.holds_unstored |= call.unstored and not tool.spec.idempotent
+        return results.unpack(tool, call)
 
 
 def inside() -> Inside | None:
     """The claimed call that this code is in, unless it has opened a run of its own since."""
     here = _inside.get()
     return here if here and here.block is current.get() else None
-
-
-def _forget(task: "asyncio.Task[Call]") -> None:
-    _started.discard(task)
-    if not task.cancelled():
-        task.exception()  # It is recorded, and its caller may have gone.

@@ -1,9 +1,6 @@
-"""`so.run`: the block, and what code inside it can do."""
+"""What the code inside a run can do."""
 
-import asyncio
-from collections.abc import Callable, Coroutine, Sequence
-from contextvars import Token
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -12,10 +9,11 @@ from signoff._client import signature
 from signoff._client.calls import explicit_key
 from signoff._client.flights import Flight
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
-from signoff._client.passage import Parts, Pass, Shortcut, current
+from signoff._client.passage import Pass, current
+from signoff._client.settling import Settling, Shortcut
 from signoff._client.tool import Tool, tool_of
 from signoff._model import clock, values
-from signoff._model.calls import ASK_TOOL, Origin, Proposal, ToolSpec
+from signoff._model.calls import ASK_TOOL, Proposal, ToolSpec
 from signoff._model.errors import Invalid
 from signoff._model.schema import Schema, check_schema
 from signoff._model.values import Args
@@ -93,7 +91,8 @@ class RunContext:
     ) -> Any:
         """Call a decorated function in this run, from any thread."""
         key = None if key is None else explicit_key(key)
-        return run_blocking(self._call(BLOCKING, tool_of(tool), args, key, reason, confidence))
+        known, args = tool_of(tool).take(args)
+        return run_blocking(self._call(BLOCKING, known, args, key, reason, confidence))
 
     async def acall(
         self,
@@ -105,7 +104,8 @@ class RunContext:
         confidence: float | None = None,
     ) -> Any:
         key = None if key is None else explicit_key(key)
-        return await self._call(AWAITING, tool_of(tool), args, key, reason, confidence)
+        known, args = tool_of(tool).take(args)
+        return await self._call(AWAITING, known, args, key, reason, confidence)
 
     async def _call(
         self,
@@ -119,26 +119,35 @@ class RunContext:
         shortcut: Shortcut | None = None,
     ) -> Any:
         mode.check(tool.name, tool.is_async, "run.acall")
+        tool.check_callable()
         passage, scope = self._pass, self._pass.scope
         # Before anything is awaited, so that identical calls are counted in the order written.
         fingerprint = tool.identify(passed)
         known_as = passage.replay.reach(scope, fingerprint, key)
-        may_drift = key is None and not (tool.spec.key or tool.spec.idempotent)
 
         async def work(flight: Flight) -> Any:
-            new = may_drift and not passage.replay.knows(known_as)
+            is_new = key is None and not passage.replay.knows(known_as)
             proposal = await mode.do(
                 passage.parts.calls._propose,
                 *(tool, passed, known_as, fingerprint, reason, confidence),
                 replayed=passage.replay.knows(known_as),
                 within=scope.key,
-                unreached=passage.replay.unreached(tool.name) if new else [],
                 may_pause=passage.may_pause(scope),
                 repeats=repeats,
+                **(self._lookalikes(tool) if is_new and not tool.spec.idempotent else {}),
             )
-            return await passage.settle(mode, flight, tool, proposal, shortcut)
+            return await Settling(passage, scope, mode, flight, tool, proposal, shortcut).outcome()
 
         return await passage.fly(mode, work)
+
+    def _lookalikes(self, tool: Tool) -> dict[str, Any]:
+        """Earlier steps that a new call may be again, with other arguments or another name."""
+        unreached, defined = self._pass.replay.unreached, self._pass.parts.tools
+        return {
+            "unreached": [] if tool.spec.key else unreached(lambda name: name == tool.name),
+            "undefined": unreached(lambda name: name != tool.name and name not in defined),
+            "passed_over": unreached(lambda name: name != tool.name and name in defined),
+        }
 
     async def _ask(
         self,
@@ -183,7 +192,7 @@ class RunContext:
             may_pause=passage.may_pause(scope),
         )
         answer = await passage.fly(
-            mode, partial(passage.settle, mode, tool=None, proposal=proposal)
+            mode, lambda flight: Settling(passage, scope, mode, flight, None, proposal).outcome()
         )
         return signature.restore(adapter, answer) if adapter else answer
 
@@ -197,37 +206,6 @@ class RunContext:
         key = self._pass.replay.reach(self._pass.scope, values.fingerprint(message))
         if not self._pass.replay.knows(key):
             await mode.do(self._service.write, passes.say, self.id, self._pass.lease, key, message)
-
-
-class Block:
-    """What `so.run` returns: a context manager, sync or async."""
-
-    def __init__(self, parts: Parts, origin: Origin, wait: bool | float) -> None:
-        self._new_pass = partial(Pass, parts, origin, wait)
-        self._entered: list[tuple[RunContext, Token[Any]]] = []
-
-    def __enter__(self) -> RunContext:
-        return run_blocking(self._enter(BLOCKING))
-
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        run_blocking(self._leave(BLOCKING, error))
-
-    async def __aenter__(self) -> RunContext:
-        return await self._enter(AWAITING)
-
-    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
-        await asyncio.shield(self._leave(AWAITING, error))
-
-    async def _enter(self, mode: Mode) -> RunContext:
-        passage = self._new_pass()
-        await passage.enter(mode)
-        self._entered.append((run := RunContext(passage), current.set((passage, passage.top))))
-        return run
-
-    def _leave(self, mode: Mode, error: BaseException | None) -> Coroutine[Any, Any, None]:
-        run, token = self._entered.pop()
-        current.reset(token)
-        return run._pass.leave(mode, error, run._output)
 
 
 def context_for(tool: Tool) -> RunContext:

@@ -10,9 +10,9 @@ from signoff._client.modes import AWAITING, BLOCKING, run_blocking
 from signoff._client.tool import MARK, Tool
 
 
-def decorate(function: Callable[..., Any], tool: Tool) -> Callable[..., Any]:
+def decorate(function: Callable[..., Any], defined: Tool) -> Callable[..., Any]:
     def blocking(*args: Any, **kwargs: Any) -> Any:
-        passed = tool.signature.bind(args, kwargs)
+        tool, passed = defined.take(defined.signature.bind(args, kwargs))
         if not (claimed := inside()):
             return run_blocking(context_for(tool)._call(BLOCKING, tool, passed))
         if claimed.admits(tool, passed):
@@ -20,13 +20,13 @@ def decorate(function: Callable[..., Any], tool: Tool) -> Callable[..., Any]:
         return run_blocking(claimed.gate(BLOCKING, tool, passed))
 
     async def awaiting(*args: Any, **kwargs: Any) -> Any:
-        passed = tool.signature.bind(args, kwargs)
+        tool, passed = defined.take(defined.signature.bind(args, kwargs))
         if not (claimed := inside()):
             return await context_for(tool)._call(AWAITING, tool, passed)
         if claimed.admits(tool, passed):
             return await function(*args, **kwargs)
         return await claimed.gate(AWAITING, tool, passed)
 
-    gated = functools.wraps(function)(awaiting if tool.is_async else blocking)
-    setattr(gated, MARK, tool)
-    return gated
+    gated = functools.wraps(function)(awaiting if defined.is_async else blocking)
+    setattr(gated, MARK, defined)
+    return staticmethod(gated) if isinstance(function, staticmethod) else gated

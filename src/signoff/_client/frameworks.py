@@ -52,7 +52,10 @@ class FrameworkCalls(Calls):
         wait: bool | float = False,
         **about: Unpack[RunOptions],
     ) -> Call:
-        """The async twin of `run`. A call that has started goes on if this is cancelled."""
+        """The async twin of `run`. If it is cancelled, a call that has not begun never does.
+
+        One that has begun goes on to its end, unless it is idempotent.
+        """
         return await self._run(AWAITING, tool, args, execute, run, key, options, wait, about)
 
     def record(

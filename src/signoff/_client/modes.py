@@ -9,6 +9,7 @@ import contextvars
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -47,7 +48,9 @@ class _Awaiting(Mode):
             return await asyncio.shield(doing)
         except asyncio.CancelledError:
             # A thread cannot be stopped, and whoever cleans up must come after what it writes.
-            await asyncio.wait([doing])
+            while not doing.done():
+                with suppress(asyncio.CancelledError):
+                    await asyncio.wait([doing])
             doing.exception()
             raise
 

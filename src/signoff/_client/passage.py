@@ -1,14 +1,15 @@
-"""One pass through a run: entering it, taking each call through the gate, and leaving."""
+"""One pass through a run: entering it, the calls that are under way in it, and leaving."""
 
 import asyncio
 import math
+import os
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from signoff._client.calls import Calls
 from signoff._client.flights import Flight, Flights
@@ -16,15 +17,18 @@ from signoff._client.heartbeat import Heartbeat
 from signoff._client.modes import AWAITING, BLOCKING, Mode
 from signoff._client.replay import Replay, Scope
 from signoff._client.tool import Tool
-from signoff._model import values
-from signoff._model.calls import DRIFT_CURE, Call, Origin, Proposal, Watch
-from signoff._model.errors import Cancelled, Invalid, Paused, ToolFailed, Unavailable
+from signoff._model import pools, values
+from signoff._model.calls import Entry, Origin, Watch
+from signoff._model.errors import Invalid, Paused, SignoffError, ToolFailed, Unavailable
 from signoff._model.history import Recall
 from signoff._model.records import Run
 from signoff._service import Service, passes
 
 POLL = 0.08
 """Seconds between looks at the store while waiting. A look is one indexed read."""
+
+_ENDED = "ended"
+"""Counted when a pass ends, for the processes that were forked in it to see."""
 
 current: ContextVar["tuple[Pass, Scope] | None"] = ContextVar("signoff_pass", default=None)
 stop: ContextVar[threading.Event | None] = ContextVar("signoff_stop", default=None)
@@ -51,35 +55,34 @@ class Parts:
     tools: Mapping[str, Tool]
 
 
-class Shortcut(Protocol):
-    """A way to make a call's first request, and to record its result, along with other work."""
-
-    def request(self, proposal: Proposal, previews: bool) -> Call: ...
-
-    def complete(
-        self, run_id: str, number: int | None, token: str | None, result: Any, lost: str | None
-    ) -> Call: ...
-
-
 class Pass:
     def __init__(self, parts: Parts, origin: Origin, wait: bool | float) -> None:
         self.parts, self.origin = parts, origin
         self.lease = parts.heartbeat.new_lease()
         outer = current.get()
-        self.top = Scope(can_be_left=outer is None or outer[1].can_be_left)
+        self.top = Scope(around=outer[1] if outer else None)
+        self.tools = parts.tools
+        """Those that a rewind can put in a call's place."""
         self.replay = Replay(())
         self.recall: Recall | None = None
         """An agent's history, as it stood on entering."""
         self.at_rest: Run | None = None
         """The run, if a shortcut has paused it and so given up the lease."""
-        self._patience = patience(wait)
-        self.waits_in_place: bool = self._patience == math.inf or bool(
+        self.patience = patience(wait)
+        self.waits_in_place: bool = self.patience == math.inf or bool(
             outer and outer[0].waits_in_place
         )
         """Whether a call may wait for a person where the run cannot be left."""
         self._flights = Flights()
-        self._paused: dict[str, Paused] = {}
+        self.paused: dict[str, Paused] = {}
+        self._pauses = 0
         self._mode = BLOCKING
+        self._pid = os.getpid()
+
+    @property
+    def is_forked(self) -> bool:
+        """Whether this is a child's copy. The child may make calls, but the pass is not its own."""
+        return self._pid != os.getpid()
 
     @property
     def scope(self) -> Scope:
@@ -89,27 +92,41 @@ class Pass:
     async def enter(self, mode: Mode) -> bool:
         """False if the run is an agent's or a workflow's, and has ended."""
         self._mode = mode
-        until = time.monotonic() + (self._patience if self.top.can_be_left else math.inf)
+        until = time.monotonic() + (self.patience if self.top.can_be_left else math.inf)
         while True:
-            entry = await mode.do(self.parts.service.write, passes.enter, self.origin, self.lease)
+            entry = await self._ask_to_enter(mode)
             if entry.status == "ended":
                 return False
             if entry.status == "entered":
                 break
-            if not await self._wait(mode, entry.watch, lambda: time.monotonic() < until):
+            if not await self.wait(mode, entry.watch, lambda: time.monotonic() < until):
                 raise Paused(entry.status, self.origin.id)
         self.parts.heartbeat.keep(self.lease.token, self.origin.id, None)
         self.replay, self.recall = Replay(entry.earlier), entry.recall
         return True
 
+    async def _ask_to_enter(self, mode: Mode) -> Entry:
+        try:
+            return await mode.do(self.parts.service.write, passes.enter, self.origin, self.lease)
+        except SignoffError:
+            raise
+        except BaseException as error:  # It was cancelled or interrupted, maybe after the commit.
+            with suppress(SignoffError):
+                await self.leave(mode, error)
+            raise
+
     async def leave(self, mode: Mode, error: BaseException | None, output: Any = None) -> None:
         """End the pass. Raises only what the caller should see in place of `error`."""
+        if self.is_forked:
+            return
         try:
-            await self._flights.close(mode)
+            await self._close(mode, error)
             pause, failure = _split(error)
+            if self.top.unstored and not failure and (pause or self.paused):
+                pause, failure = None, cannot_pause(self.top.unstored)
             # A pause that was caught counts too. Finishing would void an approval given since.
             end: passes.End = (
-                "failed" if failure else "paused" if error or self._paused else "finished"
+                "failed" if failure else "paused" if error or self.paused else "finished"
             )
             reviews = await mode.do(
                 self.parts.service.write,
@@ -136,134 +153,33 @@ class Pass:
 
     async def end_with_its_run(self, mode: Mode) -> None:
         """In place of `leave`, once the store has taken back the lease."""
-        await self._flights.close(mode)
-        self.parts.heartbeat.drop(self.lease.token)
+        try:
+            await self._close(mode, None)
+        finally:
+            self.parts.heartbeat.drop(self.lease.token)
 
     async def fly(self, mode: Mode, work: Callable[[Flight], Coroutine[Any, Any, Any]]) -> Any:
         """Run one call's flow in such a way that leaving the block waits for it."""
-        flight = self._flights.begin(self.scope, mode)
-        if flight is None:
-            raise next(iter(self._paused.values()), None) or Invalid(
-                f"The block of run {self.origin.id!r} has ended. Make calls inside it, and wait "
-                "there for the threads and tasks that make them."
-            )
-        if mode is not AWAITING:
-            try:
-                return await work(flight)
-            finally:
-                self._flights.end(flight)
-        # In a task of its own: `gather` and `TaskGroup` cancel the others when one call pauses,
-        # and a refund must not be cut off halfway for that.
-        flight.task = asyncio.create_task(_captured(work(flight)))
-        flight.task.add_done_callback(lambda _: self._flights.end(flight))
+        # `gather` and `TaskGroup` cancel the others when one call pauses, which nobody asked for.
+        pauses, scope = self._pauses, self.scope
+        flight = Flight(mode, is_spared=lambda: self._pauses > pauses)
         try:
-            outcome = await asyncio.shield(flight.task)
-        finally:
-            flight.wanted = False
-        if not isinstance(outcome, _Raised):
-            return outcome
-        if isinstance(outcome.error, Paused) and self._mode is BLOCKING:
-            await self._flights.wait_for_siblings(flight)  # A plain `with` cannot await them.
-        raise outcome.error
+            with flight.attended:
+                self._admit(flight, scope)
+                flow = work(flight)
+                return await (flight.in_own_task(flow) if mode is AWAITING else flow)
+        except Paused as pause:
+            self._pauses += 1
+            if mode is AWAITING and self._mode is BLOCKING:  # A plain `with` cannot await them.
+                await self._flights.wait_for_siblings(flight, scope)
+            if self.is_forked:  # No block will be left in this process.
+                raise pools.for_caller(pause) from pause.__cause__
+            raise
 
     def may_pause(self, scope: Scope) -> bool:
         return scope.can_be_left or self.waits_in_place
 
-    async def settle(
-        self,
-        mode: Mode,
-        flight: Flight,
-        tool: Tool | None,
-        proposal: Proposal,
-        shortcut: Shortcut | None = None,
-    ) -> Any:
-        """Take a call to its outcome, waiting for people as long as this pass may."""
-        if flight.scope.can_be_left and is_stopping():
-            raise self._paused.setdefault(proposal.key, Paused("busy", self.origin.id))
-        calls = self.parts.calls
-        request = partial(calls._request, self.origin, proposal, self.lease)
-        began, cause = time.monotonic(), None
-        if shortcut and tool:
-            call = await mode.do(shortcut.request, proposal, tool.previews)
-        else:
-            call = await mode.do(request)
-        while call.status in ("ready", "claimed", "waiting", "held", "busy"):
-            if tool and call.tool != tool.name:
-                # The rewind went by a stored definition, and the one in this process outranks it.
-                tool = self._replacement(call)
-                now = {"tool": tool.spec, "args": call.args, "checks": tool.check(call.args)}
-                proposal = proposal.model_copy(update=now)
-                request = partial(calls._request, self.origin, proposal, self.lease)
-                call = await mode.do(request)
-            elif call.status == "ready":
-                call = await mode.do(calls._claim, tool, call, self.lease, proposal.may_pause)
-            elif call.status == "claimed":
-                assert tool
-                call, cause = await self._run(
-                    mode, tool, call, flight.scope, proposal.key, shortcut
-                )
-                if call.unstored:
-                    return call.result
-                began = time.monotonic()
-                if call.status == "waiting" and not proposal.may_pause:
-                    call = await mode.do(request)  # Which refuses to wait, and says why.
-            else:
-                if call.status == "waiting":
-                    call = await mode.do(calls._with_preview, tool, call)
-                assert call.watch
-                if not await self._wait(mode, call.watch, self._stay(call, flight, began)):
-                    break
-                call = await mode.do(request)
-        self._paused.pop(proposal.key, None)
-        try:
-            result = call.outcome()
-        except Paused as pause:
-            self._paused[proposal.key] = pause
-            if proposal.unreached and not (call.review and DRIFT_CURE in call.review.reason):
-                pause._hint = f"An earlier call of {call.tool} had other arguments. {DRIFT_CURE}"
-            raise pause from cause
-        except ToolFailed as failure:
-            raise failure from cause
-        return tool.signature.restore(result) if tool else result
-
-    async def _run(
-        self, mode: Mode, tool: Tool, call: Call, scope: Scope, key: str, shortcut: Shortcut | None
-    ) -> tuple[Call, BaseException | None]:
-        calls, signature, repeatable = self.parts.calls, tool.signature, tool.spec.idempotent
-        if not repeatable:
-            calls._keep(call)
-        inner = Scope(key, scope.can_be_left and repeatable, call, mode is AWAITING)
-        inside = current.set((self, inner))
-        try:
-            try:
-                work = partial(signature.invoke, signature.decode(call.args))
-                result = await mode.invoke(work, tool.is_async)
-            finally:
-                current.reset(inside)
-        except BaseException as error:
-            # These say nothing of the tool, and an idempotent one is simply entered again.
-            interrupted = not isinstance(error, Exception)
-            if repeatable and (interrupted or isinstance(error, Unavailable | Cancelled)):
-                raise
-            unknown = interrupted or isinstance(error, tool.unknown_on)
-            after = await mode.do(calls.fail, call, error, unknown=unknown)
-            if interrupted:
-                raise
-            return after, error
-        if shortcut:
-            return await mode.do(calls._complete, call, result, shortcut.complete), None
-        return await mode.do(calls.complete, call, result), None
-
-    def _stay(self, call: Call, flight: Flight, began: float) -> Callable[[], bool]:
-        """The test of whether to go on waiting for `call`."""
-        if not flight.scope.can_be_left:
-            return lambda: True
-        seconds = self._patience
-        if call.status == "busy":  # Its result is on the way, with no person to wait for.
-            seconds = max(seconds, self.lease.length.total_seconds())
-        return lambda: flight.wanted and time.monotonic() < began + seconds
-
-    async def _wait(self, mode: Mode, watch: Watch, stay: Callable[[], bool]) -> bool:
+    async def wait(self, mode: Mode, watch: Watch, stay: Callable[[], bool]) -> bool:
         """Return whether the store moved before patience ran out."""
         while stay():
             await mode.sleep(POLL)
@@ -271,26 +187,24 @@ class Pass:
                 return True
         return False
 
-    def _replacement(self, call: Call) -> Tool:
-        if call.tool not in self.parts.tools:
-            raise Invalid(
-                f"A rewind made step {call.step} of run {call.run_id!r} a call of {call.tool}, "
-                "which this process has not defined. Define it, or rewind to another tool."
+    def _admit(self, flight: Flight, scope: Scope) -> None:
+        if (self.is_forked and self.top.tally.has(_ENDED)) or not self._flights.add(flight, scope):
+            raise next(iter(self.paused.values()), None) or Invalid(
+                f"The block of run {self.origin.id!r} has ended. Make calls inside it, and wait "
+                "there for the threads, tasks and processes that make them."
             )
-        return self.parts.tools[call.tool]
+
+    async def _close(self, mode: Mode, error: BaseException | None) -> None:
+        await self._flights.close(mode, isinstance(error, asyncio.CancelledError))
+        self.top.tally.add(_ENDED)
 
 
-@dataclass
-class _Raised:
-    error: BaseException
-
-
-async def _captured(flow: Coroutine[Any, Any, Any]) -> Any:
-    """A task whose caller was cancelled would have asyncio log its pause as a lost exception."""
-    try:
-        return await flow
-    except (Exception, Paused, BaseExceptionGroup) as error:
-        return _Raised(error)
+def cannot_pause(tool: str) -> Invalid:
+    return Invalid(
+        f"This run cannot pause for a person: the result of {tool} could not be stored, so a later "
+        f"pass would not have it. Have {tool} return JSON values, a dataclass or a model, or mark "
+        "it `idempotent=True` if it is safe to repeat, or enter the run with `wait=True`."
+    )
 
 
 def _split(error: BaseException | None) -> tuple[Paused | None, BaseException | None]:

@@ -1,25 +1,41 @@
 """Knowing a call again when a run is entered again."""
 
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
 
-from signoff._model import values
+from signoff._client.tally import Tally
+from signoff._model import forks, values
 from signoff._model.calls import Call, Earlier
+
+_GIVEN = "key="
 
 
 @dataclass(eq=False)
 class Scope:
     """The block itself, or the inside of one call. Identical calls are counted within it."""
 
+    around: "Scope | None" = None
     key: str | None = None
-    can_be_left: bool = True
+    repeatable: bool = True
     """False inside a tool that is not idempotent, which could not be entered again."""
     call: Call | None = None
     awaited: bool = False
     """Whether that call was made from an event loop."""
-    counts: Counter[str] = field(default_factory=Counter)
+    unstored: str | None = None
+    """A tool whose result the code here has been given, and no later pass could be."""
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def can_be_left(self) -> bool:
+        """Whether a later pass could come back to this point."""
+        outside = self.around is None or self.around.can_be_left
+        return outside and self.repeatable and not self.unstored
+
+    def holds_unstored(self) -> str | None:
+        return self.unstored or (self.around.holds_unstored() if self.around else None)
 
 
 class Replay:
@@ -40,17 +56,20 @@ class Replay:
 
         Order plays no part in it, so parallel calls may come in any.
         """
-        with self._lock:
-            if key is None:
-                key = values.fingerprint(scope.key, fingerprint, scope.counts[fingerprint])
-                scope.counts[fingerprint] += 1
-            if step := self._earlier.get(key):
-                self._mark(step, step.ended)
-            return key
+        counted = scope.tally.add(fingerprint if key is None else _GIVEN + quote(key))
+        with forks.guard(), self._lock:
+            for name, before in counted:
+                if name.startswith(_GIVEN):
+                    reached = unquote(name.removeprefix(_GIVEN))
+                else:
+                    reached = values.fingerprint(scope.key, name, before)
+                if step := self._earlier.get(reached):
+                    self._mark(step, step.ended)
+        return reached
 
     def skip_ended(self) -> None:
         """For code that goes on from where it stopped, and so never comes to what has ended."""
-        with self._lock:
+        with forks.guard(), self._lock:
             for step in self._earlier.values():
                 if step.ended and step.within is None:
                     self._mark(step, True)
@@ -58,9 +77,11 @@ class Replay:
     def knows(self, key: str) -> bool:
         return key in self._earlier
 
-    def unreached(self, tool: str) -> list[int]:
-        with self._lock:
-            return list(self._unreached[tool].values())
+    def unreached(self, wanted: Callable[[str], bool]) -> list[int]:
+        """The steps that this pass has not come to, of the tools whose names are `wanted`."""
+        with forks.guard(), self._lock:
+            tools = [steps for tool, steps in self._unreached.items() if tool and wanted(tool)]
+            return [number for steps in tools for number in steps.values()]
 
     def _mark(self, step: Earlier, with_inner: bool) -> None:
         self._unreached[step.tool].pop(step.key, None)

@@ -4,9 +4,10 @@ import inspect
 import json
 import typing
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from inspect import Parameter
-from types import SimpleNamespace
+from types import NoneType, SimpleNamespace
 from typing import Annotated, Any, NotRequired
 
 from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, with_config
@@ -15,28 +16,41 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import SchemaError
 from typing_extensions import TypedDict
 
+from signoff._client import passthrough
 from signoff._model import schema, values
 from signoff._model.errors import Invalid
 from signoff._model.values import Args, Limits
 
 _LENIENT = ConfigDict(arbitrary_types_allowed=True)
 _UNREADABLE = (NameError, AttributeError, SyntaxError, TypeError, PydanticUserError, SchemaError)
+PASS_IT_THROUGH = (
+    "If it is a session, a client or the like, name its parameter in `so.tool(passthrough=[…])`."
+)
 
 
 class Signature:
     """Annotations are read at the first call, since they may name classes defined further down."""
 
-    def __init__(self, function: Callable[..., Any], name: str) -> None:
+    def __init__(self, function: Callable[..., Any], name: str, through: object = None) -> None:
         self._function, self._name = function, name
         self._signature = inspect.signature(function)
         parameters = self._signature.parameters.values()
         self._named = {p.name: p for p in parameters if p.kind is not Parameter.VAR_KEYWORD}
         self._rest = next((p.name for p in parameters if p.kind is Parameter.VAR_KEYWORD), None)
-        if next(iter(self._named), None) in ("self", "cls"):
-            raise Invalid(
-                f"{name} is a method, and its object cannot be stored or shown to a reviewer. "
-                f"Gate it once it is bound: `so.tool(obj.{name}, …)`."
-            )
+        self.declared = passthrough.declared(through, self._named, name)
+        self._last = {name for name, p in self._named.items() if p.kind is Parameter.VAR_POSITIONAL}
+
+    @cached_property
+    def passthrough(self) -> frozenset[str]:
+        """The parameters whose values are neither judged nor stored."""
+        named = self._named.values()
+        contexts = {p.name for p in named if passthrough.is_context(p.annotation, self._resolve)}
+        return self.declared | contexts
+
+    def missing(self, through: Args) -> list[str]:
+        """The passthrough parameters that need a value and have none."""
+        names = self.passthrough - through.keys() - self._last
+        return sorted(name for name in names if self._named[name].default is Parameter.empty)
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Args:
         """The arguments as passed, by name."""
@@ -71,7 +85,8 @@ class Signature:
 
     def invoke(self, typed: Args) -> Any:
         bound = self._signature.bind_partial()
-        bound.arguments.update({name: typed[name] for name in self._named})
+        bound.arguments.update({name: typed[name] for name in self._named if name in typed})
+        bound.apply_defaults()
         if self._rest:
             bound.arguments[self._rest] = {k: v for k, v in typed.items() if k not in self._named}
         return self._function(*bound.args, **bound.kwargs)
@@ -79,12 +94,56 @@ class Signature:
     def restore(self, result: Any) -> Any:
         return restore(self._result, result)
 
+    def misfit(self, result: Any) -> str | None:
+        """Why this JSON cannot be made into what the function returns."""
+        try:
+            self._result.validate_json(json.dumps(result), by_name=True)
+        except ValidationError as error:
+            return "; ".join(f"{where or 'it'}: {why}" for where, why in _fields(error).items())
+        except Exception as error:  # A model's own validator may raise anything.
+            return values.describe(error)
+        return None
+
     def json_schema(self) -> schema.Schema:
         return json_schema(self._arguments)
 
+    def result_schema(self) -> schema.Schema | None:
+        """None if the annotation says nothing that JSON could be checked by."""
+        if self.result_kind in (Any, NoneType):
+            return None
+        try:
+            # In a tuple, any type takes a config. A model on its own would refuse one.
+            made = json_schema(TypeAdapter(tuple[self.result_kind], config=_LENIENT))  # type: ignore[name-defined]
+        except _UNREADABLE:
+            return None
+        [shape], named = made["prefixItems"], made.get("$defs", {})
+        if reference := shape.get("$ref"):
+            shape = named[name := reference.rpartition("/")[2]]
+            if f'"{reference}"' not in json.dumps(named):
+                del named[name]
+        return (shape | {"$defs": named} if named else shape) or None
+
+    @cached_property
+    def result_kind(self) -> Any:
+        try:
+            return self._resolve(self._signature.return_annotation)
+        except _UNREADABLE:
+            return Any  # The call may have run by now, so its result must come through.
+
+    def visible(self) -> list[Any]:
+        """What the function's own code can name."""
+        source = self._source
+        cells = getattr(source, "__closure__", None) or ()
+        found = list(getattr(source, "__globals__", {}).values())
+        for cell in cells:
+            with suppress(ValueError):  # Its variable has no value yet.
+                found.append(cell.cell_contents)
+        return found
+
     @cached_property
     def _arguments(self) -> TypeAdapter[Args]:
-        fields = {name: self._field(parameter) for name, parameter in self._named.items()}
+        judged = [p for p in self._named.values() if p.name not in self.passthrough]
+        fields = {parameter.name: self._field(parameter) for parameter in judged}
         config = ConfigDict(**_LENIENT, extra="allow" if self._rest else "forbid")
         try:
             # A TypedDict, unlike a model, lets a parameter have any name.
@@ -93,16 +152,17 @@ class Signature:
             cause = str(error).partition("\n")[0]
             raise Invalid(
                 f"The arguments of {self._name} cannot be checked by their annotations. {cause}"
+                f" {PASS_IT_THROUGH}"
             ) from None
 
     @cached_property
     def _result(self) -> TypeAdapter[Any]:
+        kind = self.result_kind
         try:
-            kind = self._resolve(self._signature.return_annotation)
             # Inside an Optional, any type takes a config. A model on its own would refuse one.
             return TypeAdapter(kind | None if kind is not Any else Any, config=_LENIENT)
         except _UNREADABLE:
-            return TypeAdapter(Any)  # The call has run by now, so its result must come through.
+            return TypeAdapter(Any)
 
     def _field(self, parameter: Parameter) -> Any:
         try:
@@ -127,17 +187,25 @@ class Signature:
     def _resolve(self, annotation: Any) -> Any:
         if annotation is Parameter.empty:
             return Any
-        source = inspect.unwrap(getattr(self._function, "func", self._function))
-        scope = getattr(source if inspect.isroutine(source) else source.__call__, "__globals__", {})
+        scope = getattr(self._source, "__globals__", {})
         holder = SimpleNamespace(__annotations__={"it": annotation})
         return typing.get_type_hints(holder, scope, include_extras=True)["it"]
+
+    @property
+    def _source(self) -> Any:
+        source = inspect.unwrap(getattr(self._function, "func", self._function))
+        return source if inspect.isroutine(source) else source.__call__
 
     def _validate(self, validate: Callable[..., Args], value: Any) -> Args:
         try:
             return validate(value, by_name=True)
         except ValidationError as error:
-            fields = {".".join(map(str, each["loc"])): each["msg"] for each in error.errors()}
-            raise schema.mismatch(f"These arguments do not fit {self._name}", fields) from None
+            what = f"These arguments do not fit {self._name}"
+            raise schema.mismatch(what, _fields(error)) from None
+
+
+def _fields(error: ValidationError) -> dict[str, str]:
+    return {".".join(map(str, each["loc"])): each["msg"] for each in error.errors()}
 
 
 def restore(adapter: TypeAdapter[Any], stored: Any) -> Any:

@@ -12,7 +12,8 @@ from signoff._client.agents.agent import Agent, AgentOptions
 from signoff._client.agents.models import ModelFunction
 from signoff._client.agents.workflow import Workflow
 from signoff._client.audit import Audit
-from signoff._client.context import Block, RunContext
+from signoff._client.block import Block
+from signoff._client.context import RunContext
 from signoff._client.decorator import decorate
 from signoff._client.embedding import Embed, Embedder
 from signoff._client.exporting import ExportOptions
@@ -97,7 +98,9 @@ class Signoff:
         - `key`: a CEL expression. The tool runs once per key, across all runs.
         - `unknown_on`: exception types after which a person is asked whether it took effect.
         - `preview`: a function of the arguments dict that tells the reviewer the call's impact.
+        - `passthrough`: parameters, such as a database session, that are not judged or stored.
         - `name`, `title`, `description`, and `parameters`, a JSON Schema for `**kwargs`.
+        - `returns`: a JSON Schema for a person's answer, in place of the return annotation.
         """
         if function is None:
             return functools.partial(self.tool, **options)

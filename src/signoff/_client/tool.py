@@ -1,11 +1,13 @@
 """A function behind the gate: its options, and the code that only this process can run."""
 
+import copy
+import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypedDict
 
-from signoff._client.signature import Signature
+from signoff._client.signature import PASS_IT_THROUGH, Signature
 from signoff._model import clock, schema, values
 from signoff._model.calls import Checks, ToolSpec
 from signoff._model.errors import Invalid
@@ -30,6 +32,8 @@ class ToolOptions(TypedDict, total=False):
     title: str | None
     description: str | None
     parameters: dict[str, Any] | None
+    returns: dict[str, Any] | None
+    passthrough: Sequence[str] | None
 
 
 class Tool:
@@ -55,7 +59,8 @@ class Tool:
         # A decorator that only passes calls on, as for logging, hides that a function is async.
         forms = function, type(function).__call__, inspect.unwrap(function)
         self.is_async = any(map(inspect.iscoroutinefunction, forms))
-        self.signature = Signature(function, self.name)
+        self.signature = Signature(function, self.name, options.get("passthrough"))
+        self._through: Args = {}
         self.unknown_on = self._exception_types(options.get("unknown_on") or ())
         self._limits = limits
         self._preview = self._function(options.get("preview"), "preview")
@@ -65,6 +70,9 @@ class Tool:
         self._given = (
             None if given is None else schema.check_schema(given, f"`parameters` of {name}")
         )
+        returns = options.get("returns")
+        if returns is not None:
+            returns = schema.check_schema(returns, f"`returns` of {name}")
         documented = inspect.getdoc(getattr(function, "func", function))
         self._spec = ToolSpec(
             name=self.name,
@@ -72,6 +80,7 @@ class Tool:
             description=values.text(
                 options.get("description") or documented, "the description", limits
             ),
+            returns=returns,
             review=self._condition(options.get("review"), "review"),
             verify=self._condition(options.get("verify"), "verify"),
             sample=share(options.get("sample"), f"`sample` of {name}") or 0,
@@ -86,7 +95,33 @@ class Tool:
     @cached_property
     def spec(self) -> ToolSpec:
         parameters = self.signature.json_schema() if self._given is None else self._given
-        return self._spec.model_copy(update={"parameters": parameters})
+        returns = self._spec.returns
+        if returns is None:
+            returns = self.signature.result_schema()
+        return self._spec.model_copy(update={"parameters": parameters, "returns": returns or None})
+
+    def take(self, passed: Args) -> tuple["Tool", Args]:
+        """This tool, holding the passthrough values that were passed, and the other arguments."""
+        names = self.signature.passthrough
+        if not isinstance(passed, Mapping) or names.isdisjoint(passed):
+            return self, passed
+        holder = copy.copy(self)
+        holder.spec = self.spec
+        holder._through = self._through | {name: passed[name] for name in names & passed.keys()}
+        return holder, {name: value for name, value in passed.items() if name not in names}
+
+    def check_callable(self) -> None:
+        if missing := self.signature.missing(self._through):
+            raise Invalid(
+                f"{self.name} has no value for {missing[0]}, which is passed through and never "
+                "stored. Pass it, or hand over a bound method or "
+                f"`functools.partial({self.name}, {missing[0]}=…)`."
+            )
+
+    def invoke(self, args: Args) -> Any:
+        """Run the function itself, with stored arguments."""
+        self._refuse_passthrough(args)
+        return self.signature.invoke(self.signature.decode(args) | self._through)
 
     @property
     def previews(self) -> bool:
@@ -98,9 +133,15 @@ class Tool:
 
     def identify(self, passed: Args) -> str:
         """A hash of the tool and the arguments as passed, so a changed default is no new call."""
-        return values.fingerprint(self.name, values.plain_args(passed, self.name, self._limits))
+        try:
+            return values.fingerprint(self.name, values.plain_args(passed, self.name, self._limits))
+        except Invalid as error:
+            if not any("no JSON form" in problem for problem in error.fields.values()):
+                raise
+            raise Invalid(f"{error} {PASS_IT_THROUGH}", fields=error.fields) from None
 
     def encode(self, passed: Args) -> Args:
+        self._refuse_passthrough(passed)
         args = self.signature.encode(passed, self._limits)
         if self._given is None:
             return args
@@ -128,6 +169,12 @@ class Tool:
             return values.text(words, "the preview", self._limits)
         except Exception as error:
             return f"The preview failed: {values.describe(error)}"
+
+    def _refuse_passthrough(self, args: Args) -> None:
+        """A model or a reviewer must not supply what nobody judges."""
+        if names := self.signature.passthrough & args.keys():
+            what = f"These arguments do not fit {self.name}"
+            raise schema.mismatch(what, dict.fromkeys(names, "Only the program can give this"))
 
     def _condition(self, condition: Condition | None, option: str) -> bool | str:
         if isinstance(condition, str):
@@ -173,8 +220,27 @@ def share(value: float | None, what: str) -> float | None:
     return value
 
 
+def is_gated(function: object) -> bool:
+    return _behind(function) is not None
+
+
 def tool_of(function: object) -> Tool:
-    if isinstance(tool := getattr(function, MARK, function), Tool):
+    if tool := _behind(function):
         return tool
     name = getattr(function, "__name__", repr(function))
     raise Invalid(f"{name} is not behind the gate. Decorate it with `@so.tool`.")
+
+
+def _behind(function: object) -> Tool | None:
+    """A bound method's tool holds its object, and a partial's holds its passthrough values."""
+    if inspect.ismethod(function):
+        function = functools.partial(function.__func__, function.__self__)
+    if isinstance(tool := getattr(function, MARK, function), Tool):
+        return tool
+    if not isinstance(function, functools.partial) or not (inner := _behind(function.func)):
+        return None
+    # The values that it holds already come first, as a method's object does.
+    held = (None,) * inspect.ismethod(function.func)
+    given = inner.signature.bind((*held, *function.args), function.keywords)
+    inner, others = inner.take(dict(list(given.items())[len(held) :]))
+    return None if others else inner

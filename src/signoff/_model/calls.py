@@ -1,5 +1,6 @@
 """What passes between an agent's process and the store about one call."""
 
+import sys
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -7,13 +8,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from signoff._model import errors, schema, telling, values
+from signoff._model import errors, pools, schema, telling, values
 from signoff._model.history import Recall
 from signoff._model.records import Problem, Record, Review, RunKind, StepStatus
 from signoff._model.values import Args
 
 ASK_TOOL = "ask_person"
 FINAL_ANSWER = "final_answer"
+CANNOT_PAUSE = (
+    "it was called inside a tool that is not idempotent, which cannot be left halfway and entered "
+    "again"
+)
 DRIFT_CURE = (
     "If a value differs on each pass, such as a timestamp or a UUID, make it inside an idempotent "
     "tool, whose result is replayed."
@@ -162,10 +167,9 @@ class Call(Record):
         if self.problem:
             raise self._error(self.problem)
         reviews = [self.review] if self.review and self.review.status == "pending" else []
-        if self.status == "waiting":
-            raise errors.Paused("review", self.run_id, reviews)
-        if self.status in ("held", "busy"):
-            raise errors.Paused(self.status, self.run_id, reviews)
+        if self.status in ("waiting", "held", "busy"):
+            reason = "review" if self.status == "waiting" else self.status
+            raise pools.for_caller(errors.Paused(reason, self.run_id, reviews), sys._getframe(1))
         if self.status != "done":
             raise errors.Conflict(
                 f"The call of {self.tool} is {self.status} and has no outcome yet. "

@@ -40,6 +40,7 @@ class Paused(BaseException):
         self.run_id = run_id
         self.reviews = list(reviews)
         self._hint: str | None = None
+        self._review_ids: list[str] = []
 
     def __str__(self) -> str:
         run = f"Run {self.run_id!r}"
@@ -51,7 +52,8 @@ class Paused(BaseException):
         if self.reason == "held":
             return f"{run} is held by a person. Enter it again once it has been released."
         if not self.reviews:
-            return f"{run} paused for a review that is now decided. Enter it again to go on."
+            which = ", ".join(self._review_ids) or "see `signoff reviews list`"
+            return f"{run} paused for a review ({which}). Once it is decided, enter the run again."
         lines = [f"  {r.id}  {r.kind} of {r.tool}: {r.reason}" for r in self.reviews]
         count = "a review" if len(lines) == 1 else f"{len(lines)} reviews"
         return "\n".join(

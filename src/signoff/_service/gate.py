@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from signoff._model import reviewing, values
-from signoff._model.calls import DRIFT_CURE, Call, Lease
+from signoff._model.calls import CANNOT_PAUSE, DRIFT_CURE, Call, Lease
 from signoff._model.errors import Invalid
 from signoff._model.holders import this_process
 from signoff._model.records import Action, Decision, Finding, Problem, ReviewKind
@@ -46,8 +46,7 @@ def advance(
     call = _judge(tx, run, step, claim)
     if call.status == "waiting" and not may_pause:
         raise Invalid(
-            f"{step.tool} needs a person, but it was called inside a tool that is not idempotent, "
-            "which cannot be left halfway and entered again. Move the call out of that tool, mark "
+            f"{step.tool} needs a person, but {CANNOT_PAUSE}. Move the call out of that tool, mark "
             "that tool `idempotent=True`, or open the run with `wait=True`."
         )
     return call

@@ -14,7 +14,7 @@ from signoff._client.agents.toolbox import Toolbox
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._client.origin import StartOptions, origin
 from signoff._client.passage import Parts, Pass
-from signoff._client.tool import MARK, Condition, Tool, ToolOptions, tool_of
+from signoff._client.tool import Condition, Tool, ToolOptions, is_gated, tool_of
 from signoff._model import clock, values
 from signoff._model.calls import FINAL_ANSWER, Origin
 from signoff._model.errors import Invalid
@@ -151,12 +151,13 @@ class Agent:
         """A plain function goes behind the gate here, so that the policy covers every tool."""
         if isinstance(given, Agent):
             given = given.as_tool()
-        elif not hasattr(given, MARK):
+        elif not is_gated(given):
             if not callable(given):
                 raise Invalid(f"The tools of {self.name} must be functions, not {given!r}.")
             given = self._gate(given)
         if (tool := tool_of(given)).store != self._parts.service.url:
             raise Invalid(f"{tool.name} belongs to another store than the agent {self.name} does.")
+        tool.check_callable()
         return tool
 
     def _final_answer(self) -> Tool:
@@ -166,7 +167,7 @@ class Agent:
 
         shared = ("verify", "sample", "reviewers", "timeout")
         options: Any = {name: value for name, value in self._options.items() if name in shared}
-        options |= {"name": FINAL_ANSWER, "idempotent": True}
+        options |= {"name": FINAL_ANSWER, "idempotent": True, "returns": {}}
         return Tool(final_answer, options, self._parts.service.limits, self._parts.service.url)
 
 

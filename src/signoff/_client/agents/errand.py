@@ -6,7 +6,7 @@ Most of a step's cost is its transactions, and this saves up to three.
 from typing import Any
 
 from signoff._client.passage import Pass
-from signoff._model.calls import Call, Proposal
+from signoff._model.calls import Call, Lease, Proposal
 from signoff._model.history import Recall
 from signoff._model.records import Message
 from signoff._service import errands
@@ -20,11 +20,10 @@ class Errand:
         self.recall: Recall | None = None
         """The history from the reply on, once the call is done."""
 
-    def request(self, proposal: Proposal, previews: bool) -> Call:
+    def request(self, proposal: Proposal, previews: bool, claim: Lease) -> Call:
         passage = self._pass
         if self.unsent is None:
-            return passage.parts.calls._request(passage.origin, proposal, passage.lease)
-        claim = passage.parts.heartbeat.new_lease()
+            return passage.parts.calls._request(passage.origin, proposal, claim, passage.lease)
         leaves = passage.top.can_be_left and not previews
         call, passage.at_rest = self._write(
             errands.reply_and_request,

@@ -32,6 +32,11 @@ class Workflow:
         self.name = values.name(name, "A workflow's name (`name=`)")
         self._parts, self._function = parts, function
         self._signature = Signature(function, self.name)
+        if self._signature.declared:
+            raise Invalid(
+                f"{self.name} is a method, and a worker that resumes it would not have its object. "
+                f"Make it a workflow once it is bound: `so.workflow(obj.{self.name})`."
+            )
         self._own = inspect.signature(function).parameters
         self._is_async = inspect.iscoroutinefunction(function)
 
