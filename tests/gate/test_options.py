@@ -115,7 +115,7 @@ def test_what_cannot_be_gated_is_refused(so):
         yield 1
 
     raised(Invalid, so.tool, rows, match="generator")
-    raised(Invalid, so.tool, Shop.ticket, match="bound")
+    raised(Invalid, so.workflow, Shop.ticket, match="bound")
     raised(Invalid, so.tool, "args.amount > 100", match="by name")
 
 

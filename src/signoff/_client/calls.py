@@ -199,9 +199,9 @@ class Calls:
         """For a caller that gets the result back as the type that it had."""
         packed, kind = results.pack(tool, result, self._service.limits)
         send = self._sender(calls.complete)
-        return self._complete(
-            call, result, packed, partial(send, result_type=kind) if kind else send
-        )
+        if kind:
+            send = partial(send, result_type=kind)
+        return self._complete(call, result, packed, send)
 
     def _complete(self, call: Call, result: Any, packed: Any, send: Callable[..., Call]) -> Call:
         what = f"the result of {call.tool}"

@@ -9,7 +9,7 @@ import dataclasses
 import sys
 from contextlib import suppress
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -22,6 +22,7 @@ from signoff._model.values import Limits
 
 _TEXT, _BINARY, _FRAME = "bytes", "bytes in base64", "data frame"
 _LIST = "list of "
+_WORDS = ("__str__", "__repr__")
 
 
 def pack(tool: Tool, result: Any, limits: Limits) -> tuple[Any, str | None]:
@@ -59,9 +60,6 @@ def for_model(tool: Tool, result: Any, limits: Limits) -> Any:
         return result
 
 
-_WORDS = ("__str__", "__repr__")
-
-
 def unpack(tool: Tool, call: Call) -> Any:
     """The result of a call as its caller expects it. Raises as `call.outcome()` does."""
     stored, kind = call.outcome(), call.result_type
@@ -86,10 +84,10 @@ def unpack(tool: Tool, call: Call) -> Any:
     return tool.signature.restore(stored)
 
 
-def _is_record(kind: Any) -> bool:
-    return isinstance(kind, type) and (
-        dataclasses.is_dataclass(kind) or issubclass(kind, BaseModel)
-    )
+def _is_record(kind: Any) -> TypeGuard[type]:
+    if not isinstance(kind, type):
+        return False
+    return dataclasses.is_dataclass(kind) or issubclass(kind, BaseModel)
 
 
 def _record(tool: Tool, name: str) -> type | None:
@@ -109,7 +107,7 @@ def _table(frame: Any) -> dict[str, Any]:
 
 
 def _frame(table: dict[str, Any]) -> Any:
-    import pandas
+    import pandas  # type: ignore[import-untyped]
 
     frame = pandas.DataFrame.from_dict(table, "tight", dtype=object)
     frame = frame.astype(dict(zip(frame.columns, table["dtypes"], strict=True)))

@@ -193,6 +193,7 @@ def test_a_pending_review_outlives_a_looser_threshold(shop):
 
 @pytest.mark.parametrize("result", ["Sent a voucher", None, {"voucher": [1]}])
 def test_a_response_is_the_result_of_a_call_that_never_runs(so, shop, result):
+    shop.define(review=True, returns={})
     assert so.reviews.respond(pause(shop.ticket).id, result, by="ana").status == "answered"
 
     assert (shop.ticket(), shop.paid) == (result, [])
@@ -226,7 +227,7 @@ def test_a_digest_covers_the_tool(so):
         ("approve", {}),
         ("approve", {"args": refund_of(1)}),
         ("reject", {}),
-        ("respond", {"result": 1}),
+        ("respond", {"result": "1"}),
     ],
 )
 def test_the_same_decision_again_is_harmless_and_any_other_learns_who_won(so, shop, action, given):
@@ -236,7 +237,7 @@ def test_the_same_decision_again_is_harmless_and_any_other_learns_who_won(so, sh
     assert decide(id, by="ana", **given) == closed
     raised(Conflict, decide, id, by="bo", **given, match=f"already {closed.status} by ana")
     raised(Conflict, so.reviews.approve, id, by="ana", args=refund_of(2))
-    raised(Conflict, so.reviews.respond, id, 2, by="ana")
+    raised(Conflict, so.reviews.respond, id, "2", by="ana")
     assert (so.reviews.get(id), so.audit.events()) == (closed, events)
 
 
