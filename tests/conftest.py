@@ -20,7 +20,8 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture(autouse=True)
-def _nothing_of_the_developers(monkeypatch):
+def _nothing_of_the_developers(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     for name in [name for name in os.environ if name.startswith(("SIGNOFF_", "OPENAI_"))]:
         monkeypatch.delenv(name)
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,16 +20,19 @@ Output = Annotated[
 
 @contextmanager
 def writing(path: Path | None) -> Iterator[TextIO]:
-    """UTF-8, whatever the locale. An earlier file stays as it is until the new one is whole."""
+    """UTF-8, whatever the locale, and for its owner alone.
+
+    An earlier file stays as it is until the new one is whole.
+    """
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         yield sys.stdout
         return
     in_place = path.exists() and not path.is_file()  # Such as a named pipe.
-    draft = path if in_place else path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path if in_place else path.with_name(f".{path.name}.{secrets.token_hex(8)}")
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with open(draft, "w", encoding="utf-8", newline="", opener=_private) as file:
             yield file
         if not in_place:
             draft.replace(path)
@@ -37,3 +41,7 @@ def writing(path: Path | None) -> Iterator[TextIO]:
     finally:
         if not in_place and draft.exists():
             draft.unlink()
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -3,25 +3,46 @@
 import os
 from pathlib import Path
 
-from signoff._client.location import DEFAULT_URL
+from signoff._cli import output
+from signoff._client import location
+from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
-from signoff._model.errors import NotFound
+from signoff._model.errors import Invalid, NotFound
 
 
 def connect(url: str | None, *, create: bool = False) -> Signoff:
+    return Signoff(locate(url, create=create))
+
+
+def connect_for_policy(url: str | None, file: Path) -> Signoff:
+    """One file may be meant for several stores, so one in another folder is never assumed."""
+    chosen = location.choose(url)
+    if not url and (known := location.pin(chosen, lambda: Program.at(file))) != chosen:
+        here = location.pin(chosen, lambda: None)
+        if known != here:
+            raise Invalid(
+                f"{file} goes with the store {known}, and this folder has none. Name that with "
+                f"--url, or give --url {here} to make a new one."
+            )
+    return connect(url, create=True)
+
+
+def locate(url: str | None, *, create: bool = False, program: Program | None = None) -> str:
     """Only a command that sets something up passes `create`.
 
     For any other a new, empty store would be a wrong answer: a mistyped path would have no
-    reviews pending and a perfect audit trail.
+    reviews pending and a perfect audit trail. `program` is what the command is for, such as an
+    MCP server: from any folder, it leads to the store that it led to before.
     """
-    url = url or os.environ.get("SIGNOFF_URL") or DEFAULT_URL
-    if not create and url.strip().lower().startswith("sqlite"):
-        from signoff._store.engine import read_url
-
-        path = Path(str(read_url(url).database))
-        if not os.path.exists(path):
-            raise NotFound(
-                f"There is no store at {path}. Name yours with --url or SIGNOFF_URL, or run this "
-                "in the folder where your agent runs."
-            )
-    return Signoff(url)
+    chosen = location.pin(location.choose(url), lambda: program)
+    file = location.file_of(chosen)
+    if file is None or os.path.exists(file):
+        return chosen
+    if not create:
+        raise NotFound(
+            f"There is no store at {file}. Name yours with --url or SIGNOFF_URL, or run this "
+            "in the folder where your agent runs."
+        )
+    if not (url or os.environ.get("SIGNOFF_URL")):
+        output.note(f"Making a new store at {file}. Name another with --url or SIGNOFF_URL.")
+    return chosen

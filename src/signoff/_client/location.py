@@ -1,7 +1,11 @@
 """Which store or server a program uses."""
 
 import os
+from collections.abc import Callable
+from pathlib import Path
 
+from signoff._client import known_stores
+from signoff._client.programs import Program, calling_program
 from signoff._model.errors import Invalid
 from signoff._model.values import Limits
 from signoff._service import Service
@@ -10,14 +14,71 @@ DEFAULT_URL = "sqlite:///signoff.db"
 
 
 def connect(url: str | None, token: str | None, limits: Limits) -> Service:
-    url = str(url or os.environ.get("SIGNOFF_URL") or DEFAULT_URL)
-    if url.strip().lower().startswith(("http:", "https:")):
+    url = choose(url, token)
+    if is_server(url):
         from signoff._remote.client import Remote  # It imports httpx.
 
         return Remote(url, token, limits)
+    return Service(pin(url), limits)
+
+
+def choose(url: str | None, token: str | None = None) -> str:
+    """The URL that was given, else the environment's, else the default.
+
+    A token says that a server is to judge the calls, and a store of one's own would allow them
+    all. Only a database that is named outright overrules the environment's token.
+    """
+    chosen = str(url or os.environ.get("SIGNOFF_URL") or DEFAULT_URL)
+    if is_server(chosen):
+        return chosen
     if token is not None:
         raise Invalid(
             "A token is for a server, and this is the URL of a database. Give the server's URL, "
             "as in `Signoff('https://…', token=…)` or SIGNOFF_URL."
         )
-    return Service(url, limits)
+    if not url and os.environ.get("SIGNOFF_TOKEN", "").strip():
+        raise Invalid(
+            "SIGNOFF_TOKEN is set, but SIGNOFF_URL names no server. Set SIGNOFF_URL to the "
+            "server's address, as in https://signoff.example.com, or unset SIGNOFF_TOKEN to use "
+            "a database directly."
+        )
+    return chosen
+
+
+def is_server(url: str) -> bool:
+    return url.strip().lower().startswith(("http:", "https:"))
+
+
+def pin(url: str, whose: Callable[[], Program | None] = calling_program) -> str:
+    """Turn a relative SQLite URL into that of the store which the program has used so far."""
+    file = file_of(url)
+    if file is None or file.is_absolute():
+        return url
+    try:
+        program = whose()
+        return url_of(known_stores.find(program, file) if program else file)
+    except FileNotFoundError:
+        raise Invalid(
+            f"The working folder has been deleted, so {file} is nowhere. Name the store by its "
+            "absolute path, in SIGNOFF_URL or `Signoff(url)`."
+        ) from None
+
+
+def file_of(url: str) -> Path | None:
+    """The file of a SQLite URL, as the URL spells it. Opening a wrong URL says what is wrong."""
+    from sqlalchemy import exc, make_url  # It loads with the first store.
+
+    try:
+        parsed = make_url(url.strip())
+    except (exc.ArgumentError, ValueError):
+        return None
+    is_sqlite = parsed.get_backend_name().lower() == "sqlite" and not parsed.host
+    if not is_sqlite or not parsed.database or parsed.database == ":memory:":
+        return None
+    return Path(os.path.expanduser(parsed.database))
+
+
+def url_of(file: Path) -> str:
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=str(file.absolute())).render_as_string()

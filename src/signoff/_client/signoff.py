@@ -39,8 +39,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Signoff:
     """A gate, and the store behind it.
 
-    `url` is else `SIGNOFF_URL`, else `sqlite:///signoff.db`. The store is made or upgraded as
-    needed. `policy` is the path of a policy file to publish; without it, the stored one holds.
+    `url` is else `SIGNOFF_URL`, else `sqlite:///signoff.db`. A relative path leads a program to
+    the same file from any folder. The store is made or upgraded as needed.
+    `policy` is the path of a policy file to publish; without it, the stored one holds.
     The URL of a server, `https://…`, goes with a `token`, else `SIGNOFF_TOKEN`.
     `lease` is the seconds of silence after which a process counts as dead. `scorer` is a function
     of a tool's name and arguments that gives the policy a `confidence` from 0 to 1, or None.

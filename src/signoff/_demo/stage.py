@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from signoff import Invalid, Signoff
+from signoff._client.location import url_of
 from signoff._demo.model import scripted
 from signoff._demo.shop import Shop
 from signoff._demo.story import FINANCE, SUPPORT, Story
@@ -25,13 +26,13 @@ class Demo:
     def __init__(self, folder: Path, model: str | None) -> None:
         """A folder that has been used before goes on from where it was."""
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise Invalid(
                 f"Cannot make {folder}: {error.strerror}. Name another --folder."
             ) from None
         # Not signoff.db, so that a wrong --folder cannot put sample data in a real store.
-        self.so = so = Signoff(f"sqlite:///{folder / 'demo.db'}")
+        self.so = so = Signoff(url_of(folder / "demo.db"))
         self.shop = Shop(folder / "shop.db")
         tools = self.shop.tools(so)
 

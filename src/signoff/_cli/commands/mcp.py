@@ -13,11 +13,15 @@ import typer
 from signoff import Invalid, Signoff
 from signoff._cli import output
 from signoff._cli.options import Url
+from signoff._cli.store import locate
+from signoff._client.programs import Program
 from signoff._mcp import stdio
 from signoff._mcp.gate import HOLD, Gate, Settings
 from signoff._model import values
 
 app = typer.Typer()
+
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh")
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -74,7 +78,9 @@ def mcp(
         requested_by=requested_by,
         **names,
     )
-    with Signoff(url, policy=policy) as so:
+    # A client starts the proxy in a folder of its own choosing.
+    store = locate(url, create=True, program=_program(command or [str(upstream)]))
+    with Signoff(store, policy=policy) as so:
         gate = Gate(so, settings)
         if command:
             raise typer.Exit(asyncio.run(stdio.serve(gate, command)))
@@ -84,6 +90,14 @@ def mcp(
             output.note(f"Point MCP clients at {address}")
 
         asyncio.run(http.serve(gate, str(upstream), host, port, announce))
+
+
+def _program(words: list[str]) -> Program:
+    """The server's script, or else its command, which is hashed because it may hold a key."""
+    script = next((word for word in words if word.endswith(_SCRIPTS) and os.path.isfile(word)), "")
+    if script:
+        return Program.at(script)
+    return Program(f"The MCP server {values.fingerprint(ascii(words))[:12]}")
 
 
 def _check_upstream(upstream: str) -> None:

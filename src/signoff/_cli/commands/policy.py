@@ -9,7 +9,7 @@ import typer
 
 from signoff._cli import output
 from signoff._cli.options import By, Json, Url
-from signoff._cli.store import connect
+from signoff._cli.store import connect, connect_for_policy
 from signoff._model import clock
 from signoff._model.errors import Invalid, NotFound
 from signoff._policy.rules import Policy
@@ -44,7 +44,7 @@ def check(file: File) -> None:
 def apply(file: File, by: By, url: Url = None) -> None:
     """Publish a policy. Running processes follow it from their next call."""
     _load(file, quiet=True)  # So that a broken file does not leave a new, empty store behind.
-    with connect(url, create=True) as so:
+    with connect_for_policy(url, file) as so:
         for warning in so.policy.apply(file, by=by).warnings:
             output.note(warning)
         output.say(f"{file} is now the policy of {so._service.url}.")

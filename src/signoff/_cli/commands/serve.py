@@ -12,6 +12,9 @@ import typer
 from signoff._cli import logs, output
 from signoff._cli.commands.worker import load
 from signoff._cli.options import Config
+from signoff._cli.store import locate
+from signoff._client import location
+from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
 from signoff._model.errors import Invalid
 from signoff._model.values import Limits
@@ -41,13 +44,18 @@ def serve(
     logs.start()
     chosen = settings.load(config)
     limits = Limits(**chosen.limits.model_dump(include={"args", "result", "depth"}))
-    if (url or os.environ.get("SIGNOFF_URL", "")).strip().lower().startswith("http"):
+    if location.is_server(location.choose(url)):
         raise Invalid("A server needs a database, not another server. Name it with --url.")
     with ExitStack() as opened:
-        so = theirs = opened.enter_context(Signoff(url, policy=policy, limits=limits))
-        if worker:
-            theirs = opened.enter_context(_beside(so, worker, url))
-        server, working = Server(so._service, chosen, host=host, port=port), Worker(theirs)
+        theirs = opened.enter_context(_load(worker, url)) if worker else None
+        store = _store(url, policy or config, theirs)
+        so = opened.enter_context(Signoff(store, policy=policy, limits=limits))
+        if theirs and theirs._service.url != so._service.url:
+            raise Invalid(
+                f"{worker} uses {theirs._service.url}, but this server would serve "
+                f"{so._service.url}. Give both the same database, with --url or SIGNOFF_URL."
+            )
+        server, working = Server(so._service, chosen, host=host, port=port), Worker(theirs or so)
         server.site.background.append(working.in_background())
         output.say(f"Signoff serves {so._service.url} at {server.url}")
         if working.agents:
@@ -62,13 +70,15 @@ def serve(
         server.run()
 
 
-def _beside(so: Signoff, target: str, url: str | None) -> Signoff:
+def _load(target: str, url: str | None) -> Signoff:
     if url:
-        os.environ["SIGNOFF_URL"] = url  # For a plain `Signoff()` in the module.
-    theirs = load(target)
-    if theirs._service.url != so._service.url:
-        raise Invalid(
-            f"{target} uses {theirs._service.url}, but this server would serve {so._service.url}. "
-            "Give both the same database, with --url or SIGNOFF_URL."
-        )
-    return theirs
+        os.environ["SIGNOFF_URL"] = locate(url, create=True)  # For a plain `Signoff()` in there.
+    return load(target)
+
+
+def _store(url: str | None, file: Path | None, theirs: Signoff | None) -> str:
+    """Where no store is named, that of the worker's module, or of the policy or settings file."""
+    named = url or os.environ.get("SIGNOFF_URL")
+    if theirs and not named and location.file_of(theirs._service.url):
+        return theirs._service.url
+    return locate(url, create=True, program=Program.at(file) if file and not url else None)

@@ -9,6 +9,7 @@ import typer
 from signoff._cli import output
 from signoff._cli.options import By
 from signoff._cli.store import connect
+from signoff._client.location import url_of
 from signoff._model.errors import Conflict, Invalid, NotFound
 from signoff._model.reviewing import Actor
 from signoff._service import copies
@@ -32,7 +33,7 @@ def backup(file: File, url: Url = None) -> None:
         # Under its name there is a whole backup or nothing.
         with tempfile.TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder, "backup.db")
-            copied = _copy(url, _url_of(draft))
+            copied = _copy(url, url_of(draft))
             draft.chmod(0o600)
             draft.rename(file)
     except OSError as error:
@@ -45,7 +46,7 @@ def restore(file: File, by: By, url: Url = None) -> None:
     """Fill an empty store from a backup, and hold the runs that were unfinished."""
     if not file.is_file() or not file.stat().st_size:
         raise NotFound(f"There is no backup at {file}. Name one that `signoff store backup` made.")
-    copied = _copy(_url_of(file), url, Actor(by, via="cli"))
+    copied = _copy(url_of(file), url, Actor(by, via="cli"))
     output.say(f"Restored {_size(copied)}.")
     if copied.held:
         output.say(
@@ -67,10 +68,6 @@ def copy(
 def _copy(source: str | None, target: str | None, by: Actor | None = None) -> copies.Copied:
     with connect(source) as old, connect(target, create=True) as new:
         return copies.copy(old._service, new._service, by)
-
-
-def _url_of(file: Path) -> str:
-    return f"sqlite:///{file.absolute()}"
 
 
 def _size(copied: copies.Copied) -> str:

@@ -1,0 +1,70 @@
+"""Which program is asking for a store, so that it can be given the same one from any folder."""
+
+import inspect
+import os
+import sys
+import sysconfig
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+
+_first_folder: str | None = None
+with suppress(OSError):  # The folder has been deleted.
+    _first_folder = os.getcwd()
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    """What it is known by on this machine, and in messages."""
+    file: Path | None = None
+    """Its file, if that is in a project of the user's and not among installed packages."""
+
+    @classmethod
+    def at(cls, file: str | os.PathLike[str]) -> "Program":
+        path = Path(os.path.abspath(file))
+        return cls(str(path), None if _is_installed(path) else path.resolve())
+
+    def is_trying_out(self, folder: Path) -> bool:
+        """Whether this is a temporary folder that the program itself does not live in."""
+        root = _temporary_root(folder)
+        return root is not None and (self.file is None or _temporary_root(self.file) != root)
+
+
+def calling_program() -> Program | None:
+    """The nearest caller that the user wrote, or else the nearest installed one.
+
+    None if only the working folder counts: at a prompt, in a notebook, and in a test that has
+    moved to a folder of its own, which must not be given the project's real store.
+    """
+    found, frame = None, inspect.currentframe()
+    while frame := frame and frame.f_back:
+        file = frame.f_globals.get("__file__")
+        if not isinstance(file, str) or not os.path.isfile(file):
+            if frame.f_globals.get("__name__") == "__main__":
+                break
+        elif not Path(file).is_relative_to(_PACKAGE):
+            caller = Program.at(file)
+            if caller.file:
+                found = caller
+                break
+            found = found or caller
+    moved = os.getcwd() != _first_folder
+    if found and moved and ("_pytest" in sys.modules or found.is_trying_out(Path.cwd())):
+        return None
+    return found
+
+
+def _is_installed(file: Path) -> bool:
+    shared = (sysconfig.get_path(name) for name in ("stdlib", "scripts"))
+    return bool({"site-packages", "dist-packages"} & set(file.parts)) or any(
+        file.is_relative_to(folder) for folder in shared
+    )
+
+
+def _temporary_root(path: Path) -> Path | None:
+    temporary = Path(tempfile.gettempdir()).resolve()
+    return next((each for each in (path, *path.parents) if each.parent == temporary), None)
