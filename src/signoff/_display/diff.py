@@ -64,11 +64,13 @@ def _compare(before: Any, after: Any, path: Path, secrets: Collection[str]) -> I
 
 def _paired(before: list[Any], after: list[Any]) -> Iterator[tuple[int | None, int | None]]:
     """Which item became which, so that removing the first does not show all others as changed."""
-    if len(before) * len(after) > _MOST_PAIRS:
-        yield from zip_longest(range(len(before)), range(len(after)))
+    old, new = [*map(_spelling, before)], [*map(_spelling, after)]
+    if len(old) * len(new) > _MOST_PAIRS:
+        while old and new and old[-1] == new[-1]:
+            del old[-1], new[-1]
+        yield from zip_longest(range(len(old)), range(len(new)))
         return
-    matcher = SequenceMatcher(None, [*map(_spelling, before)], [*map(_spelling, after)])
-    for verb, *ends in matcher.get_opcodes():
+    for verb, *ends in SequenceMatcher(None, old, new).get_opcodes():
         if verb != "equal":
             yield from zip_longest(range(*ends[:2]), range(*ends[2:]))
 

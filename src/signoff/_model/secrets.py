@@ -3,6 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
+from signoff._model import lineage
+from signoff._model.errors import Invalid
+from signoff._model.values import shorten
+
 MASK = "********"
 
 
@@ -21,26 +25,49 @@ def mask(value: Any, names: Collection[str]) -> Any:
 
 
 def unmask(edited: Any, stored: Any, names: Collection[str]) -> Any:
-    """Put back the secrets that an editor saw masked and left alone."""
-    if isinstance(edited, list) and isinstance(stored, list):
-        # An item is found by what the editor saw of it, as items may have moved or gone.
-        seen = mask(stored, names)
-        return [
-            unmask(item, stored[index], names)
-            if index < len(seen) and (item == seen[index] or item not in seen)
-            else stored[seen.index(item)]
-            if item in seen
-            else item
-            for index, item in enumerate(edited)
-        ]
-    if isinstance(edited, dict) and isinstance(stored, dict):
-        return {
-            name: stored[name]
-            if item == MASK and name in stored and is_secret(name, names)
-            else unmask(item, stored.get(name), names)
-            for name, item in edited.items()
-        }
-    return edited
+    """Put back the secrets that an editor saw masked and left alone.
+
+    Raises `Invalid` for each mask of which it is not certain whose secret it stands for.
+    """
+    unknown: list[str] = []
+
+    def restore(new: Any, old: Any, path: tuple[str | int, ...]) -> Any:
+        if not _has_mask(new, names):
+            return new
+        if isinstance(new, list):
+            old = old if isinstance(old, list) else []
+            found = lineage.origins(mask(new, names), mask(old, names), old, MASK)
+            return [restore(item, found[n], (*path, n)) for n, item in enumerate(new)]
+        old = old if isinstance(old, dict) else {}
+        mixed = lineage.mixed_fields(mask(new, names), mask(old, names), MASK)
+        whole = {}
+        for name, item in new.items():
+            if item == MASK and is_secret(name, names):
+                whole[name] = old.get(name)
+                if whole[name] is None:
+                    unknown.append(".".join(map(str, (*path, name))))
+            else:
+                whole[name] = restore(item, None if name in mixed else old.get(name), (*path, name))
+        return whole
+
+    restored = restore(edited, stored, ()) if names else edited
+    if unknown:
+        places = shorten(", ".join(unknown), 200)
+        raise Invalid(
+            f"It is not certain which secret {MASK} stands for in {places}, so nothing was "
+            "changed. Give the secret itself there.",
+            fields=dict.fromkeys(unknown[:100], "is masked: give the secret itself"),
+        )
+    return restored
+
+
+def _has_mask(value: Any, names: Collection[str]) -> bool:
+    if isinstance(value, list):
+        return any(_has_mask(item, names) for item in value)
+    return isinstance(value, dict) and any(
+        item == MASK if is_secret(name, names) else _has_mask(item, names)
+        for name, item in value.items()
+    )
 
 
 def is_secret(name: str, names: Collection[str]) -> bool:

@@ -102,7 +102,7 @@ class Form:
             start = self._place.about["default"]
         if base is not None:
             # The other view was edited first, and this one goes on from there.
-            with suppress(ValueError):
+            with suppress(ValueError, Invalid):
                 start = unmask(typed.read_json(base), self._given, self._secrets)
         root = None
         if (mode := posted.get(f"{self._prefix}:mode")) != "json":
@@ -136,12 +136,18 @@ class Form:
         state = {f"{self._prefix}:mode": mode}
         if old.value is not ABSENT:
             shown = mask(old.value, self._secrets)
-            if not same(unmask(shown, self._given, self._secrets), old.value):
+            if not self._comes_back(shown, old.value):
                 old.error = _("A secret would be lost in the other view. Finish your edit here.")
                 return old
             if self._given is ABSENT or not same(old.value, self._given):
                 state[f"{self._prefix}:base"] = text.as_json(shown)
         return self._build(state)
+
+    def _comes_back(self, shown: Any, value: Any) -> bool:
+        try:
+            return same(unmask(shown, self._given, self._secrets), value)
+        except Invalid:
+            return False
 
     def _focused(self) -> Field | None:
         """Where the person was at work, as the page that comes back would open at its top."""

@@ -14,7 +14,9 @@ from typing import Any, ClassVar
 from signoff._display import text, typed
 from signoff._display.diff import same
 from signoff._display.shapes import Shape
+from signoff._model.errors import Invalid
 from signoff._model.secrets import mask, unmask
+from signoff._model.values import shorten
 from signoff._server.inbox.language import _
 
 ABSENT: Any = object()
@@ -235,6 +237,9 @@ class Json(Control):
     def read(self) -> Any:
         try:
             return unmask(typed.read_json(self.text), self.stored, self.secrets)
+        except Invalid as error:
+            words = _("It is not certain whose secret ******** is in {places}. Type it in there.")
+            raise Mistake(words.format(places=shorten(", ".join(error.fields), 200))) from None
         except json.JSONDecodeError as error:
             words = _("This is not JSON. Look at line {line}, column {column}.")
             raise Mistake(words.format(line=error.lineno, column=error.colno)) from None
