@@ -1,6 +1,9 @@
 """What a client sees through the proxy, on each transport and in each generation."""
 
+import pytest
 from mcp import Client
+
+from signoff import Invalid
 
 from support import eventually, shop_server
 from support.mcp_proxy import status, text
@@ -88,12 +91,12 @@ def test_a_persons_answer_stands_in_for_the_result(agent, shop, order):
         shop.so.reviews.respond(shop.reviews(order)[0].id, result, by="ana")
         return agent.call("refund", order=order, amount=250)
 
-    fitting, unfit = answered("Paid by hand."), answered({"paid": True})
+    with pytest.raises(Invalid, match="does not fit what refund returns"):
+        answered({"paid": True})
+    fitting = answered("Paid by hand.")
 
     assert (fitting.is_error, fitting.structured_content) == (False, {"result": "Paid by hand."})
     assert "did not run. ana, a person, answered in its place: Paid by hand." in text(fitting)
-    assert (unfit.is_error, status(unfit)) == (True, "answered")
-    assert '{"paid": true}' in text(unfit)
     assert shop.done(order) == []
 
 
@@ -107,6 +110,7 @@ def test_a_result_is_held_back_until_it_is_verified(agent, shop, order):
     assert shop.done(order) == ["quote"]
 
     agent.call("quote", order=order)
+    assert shop.reviews(order)[0].returns["required"] == ["price"]
     shop.so.reviews.respond(shop.reviews(order)[0].id, {"price": 9}, by="ana")
     assert agent.call("quote", order=order).structured_content == {"price": 9}
 

@@ -18,6 +18,7 @@ from support.mcp_proxy import connect, status, text
 ENVELOPE = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientInfo": {"name": "helpdesk", "version": "1"},
 }
 
 

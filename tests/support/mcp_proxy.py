@@ -135,11 +135,11 @@ class Agent:
 
 
 @contextmanager
-def connect(portal, server, mode="auto"):
+def connect(portal, server, mode="auto", name="helpdesk"):
     async def answer(context, params):
         return ElicitResult(action="accept", content={"city": "Oslo"})
 
-    about = Implementation(name="helpdesk", version="1")
+    about = Implementation(name=name, version="1")
     client = Client(server, mode=mode, client_info=about, elicitation_callback=answer)
     with portal.wrap_async_context_manager(client):
         yield Agent(portal, client)

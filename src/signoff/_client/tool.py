@@ -30,6 +30,7 @@ class ToolOptions(TypedDict, total=False):
     title: str | None
     description: str | None
     parameters: dict[str, Any] | None
+    returns: dict[str, Any] | None
 
 
 class Tool:
@@ -81,6 +82,9 @@ class Tool:
             timeout=None if timeout is None else clock.duration(timeout, f"`timeout` of {name}"),
             idempotent=self._flag(options.get("idempotent")),
             key=self._key(options.get("key")),
+            returns=None
+            if (returns := options.get("returns")) is None
+            else schema.check_schema(returns, f"`returns` of {name}"),
         )
 
     @cached_property

@@ -43,6 +43,7 @@ class Listing:
             title=title if isinstance(title, str) else None,
             description=description if isinstance(description, str) else None,
             parameters=self._schema("inputSchema"),
+            returns=self._returns(),
             idempotent=self.hints["read_only"],
         )
 
@@ -53,6 +54,15 @@ class Listing:
             return False
         return True
 
+    def _returns(self) -> dict[str, Any] | None:
+        """The SDKs wrap what is not an object as `{"result": …}`. A person gives it bare."""
+        whole = self._schema("outputSchema")
+        fields = part(whole, "properties")
+        if whole and list(fields) == ["result"] == whole.get("required"):
+            definitions = {name: whole[name] for name in whole.keys() & {"$defs", "definitions"}}
+            return part(fields, "result") | definitions
+        return whole
+
     def _schema(self, name: str) -> dict[str, Any] | None:
         """A broken schema is not the caller's fault, so the tool is gated without one."""
         try:
@@ -61,29 +71,34 @@ class Listing:
             return None
 
 
+UNLISTED = Listing({})
+
+
 class Catalog:
-    """The proxy asks for itself, as a client may call a tool that it listed before a restart."""
+    """The proxy asks before each call, as a server can be replaced with no word to its clients."""
 
     def __init__(self) -> None:
-        self._known: Recent[str, dict[str, Listing]] = Recent(200)
+        self._known: Recent[str, Listing] = Recent(2000)
 
-    async def find(self, ask: Ask, tool: str, *, fresh: bool = False) -> Listing:
-        tools = self._known.get(ask.session, {})
-        if fresh or tool not in tools:
-            try:
-                tools = self._known[ask.session] = await _list(ask)
-            except CutOff as cause:
-                words = f"The MCP server did not list its tools: {cause}."
-                failure = messages.error(None, messages.INTERNAL_ERROR, words)
-                raise Unlisted(Reply(failure, 502)) from None
-        return tools.get(tool, Listing({}))
+    async def tools(self, ask: Ask) -> dict[str, Listing]:
+        try:
+            entries = await _list(ask)
+        except CutOff as cause:
+            words = f"The MCP server did not list its tools: {cause}."
+            failure = messages.error(None, messages.INTERNAL_ERROR, words)
+            raise Unlisted(Reply(failure, 502)) from None
+        return {name: self._listing(name, entry) for name, entry in entries.items()}
 
-    def forget(self, session: str) -> None:
-        self._known.pop(session, None)
+    def _listing(self, name: str, entry: dict[str, Any]) -> Listing:
+        """Checking a schema takes longer than gating a call, so an unchanged one is kept."""
+        known = self._known.get(name)
+        if known is None or known.entry != entry:
+            known = self._known[name] = Listing(entry)
+        return known
 
 
-async def _list(ask: Ask) -> dict[str, Listing]:
-    tools: dict[str, Listing] = {}
+async def _list(ask: Ask) -> dict[str, dict[str, Any]]:
+    tools: dict[str, dict[str, Any]] = {}
     params: dict[str, Any] = {"_meta": ask.envelope} if ask.envelope else {}
     for _ in range(_MOST_PAGES):
         reply = await ask.link.exchange(messages.request("tools/list", params), ask.send)
@@ -93,7 +108,7 @@ async def _list(ask: Ask) -> dict[str, Listing]:
             raise Unlisted(reply)
         for entry in reply.result.get("tools") or ():
             if isinstance(entry, dict):
-                tools[str(entry.get("name"))] = Listing(entry)
+                tools[str(entry.get("name"))] = entry
         if not (cursor := reply.result.get("nextCursor")):
             break
         params = params | {"cursor": cursor}

@@ -1,4 +1,4 @@
-"""A call on its way to the server and back, in a task that no client can cancel."""
+"""A call on its way to the server and back, which no client can cancel once it is sent."""
 
 import asyncio
 import time
@@ -8,10 +8,11 @@ from typing import Any
 
 from signoff._client.signoff import Signoff
 from signoff._mcp import messages, results
-from signoff._mcp.catalog import Catalog, Listing
+from signoff._mcp.catalog import Listing
 from signoff._mcp.messages import Ask, CutOff, Message, Reply, part
 from signoff._model.calls import Call
 from signoff._model.errors import Cancelled, Conflict, Paused, Rejected, ToolFailed, Unconfirmed
+from signoff._service.calls import let_go
 
 _ANSWERS = ("inputResponses", "requestState")
 _TIME_TO_ANSWER = 600
@@ -28,8 +29,9 @@ class Landing:
 
 
 class Flight:
-    def __init__(self, so: Signoff, catalog: Catalog, ask: Ask, call: Call) -> None:
-        self._so, self._catalog = so, catalog
+    def __init__(self, so: Signoff, listing: Listing, ask: Ask, call: Call) -> None:
+        self._so, self._listing = so, listing
+        self._called_off = False
         self._loop = asyncio.get_running_loop()
         self._asks: list[Ask] = []
         self._unheard: list[Message] = []
@@ -46,6 +48,7 @@ class Flight:
             self._answer.set_result(ask)
             self._question, self._answer = self._loop.create_future(), self._loop.create_future()
         self._asks.append(ask)
+        self._called_off = False
         while self._unheard:
             ask.send(self._unheard.pop(0))
         question = self._question
@@ -53,6 +56,9 @@ class Flight:
             left = None if until is None else max(0, until - time.monotonic())
             if not await _first(self.task, question, seconds=left):
                 return None
+        except asyncio.CancelledError:
+            self._called_off = self._asks == [ask]
+            raise
         finally:
             self._asks.remove(ask)
         return self.task.result() if self.task.done() else Landing(reply=question.result())
@@ -67,13 +73,14 @@ class Flight:
 
     async def _fly(self, ask: Ask, call: Call) -> Landing:
         calls = self._so.calls
-        # Asking the server first saves an approval from being spent on a dead session or token.
-        listing = await self._catalog.find(ask, call.tool, fresh=call.review is not None)
         try:
             call = await asyncio.to_thread(calls.claim, call)
         except (Paused, Cancelled, Conflict, Rejected, ToolFailed, Unconfirmed):
             return Landing()
-        rounds = asyncio.create_task(self._rounds(ask, call, listing))
+        if self._called_off:  # The claim may have waited for a lock.
+            await asyncio.to_thread(self._give_back, call)
+            return Landing()
+        rounds = asyncio.create_task(self._rounds(ask, call))
         try:
             await _first(rounds, self._abandoned)
             if not rounds.done():
@@ -86,7 +93,12 @@ class Flight:
             return Landing(await asyncio.to_thread(calls.fail, call, failure), reply)
         return Landing(await asyncio.to_thread(calls.complete, call, results.stored(reply)), reply)
 
-    async def _rounds(self, ask: Ask, call: Call, listing: Listing) -> Reply:
+    def _give_back(self, call: Call) -> None:
+        assert call.token
+        self._so.calls._heartbeat.drop(call.token)
+        self._so._service.write(let_go, call.run_id, call.token, False)
+
+    async def _rounds(self, ask: Ask, call: Call) -> Reply:
         """From 2026-07-28 on, a server asks a question by having the client send the call again.
 
         All rounds are one call, under one claim, with the arguments that were approved.
@@ -98,7 +110,8 @@ class Flight:
             params |= {"name": call.tool, "arguments": call.args}
             if "progressToken" in ask.meta and "task" not in params:
                 params["_meta"] = ask.meta | {"progressToken": request["id"]}
-            reply = await ask.link.exchange(request, self._relay, listing.entry.get("inputSchema"))
+            schema = self._listing.entry.get("inputSchema")
+            reply = await ask.link.exchange(request, self._relay, schema)
             if (reply.result or {}).get("resultType") != "input_required":
                 return reply
             answer = self._answer

@@ -8,16 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import fnmatchcase
-from functools import partial
 
+from signoff._client.origin import RunOptions, origin
 from signoff._client.signoff import Signoff
 from signoff._mcp import results
-from signoff._mcp.catalog import Catalog, Listing, Unlisted
+from signoff._mcp.catalog import UNLISTED, Catalog, Listing, Unlisted
 from signoff._mcp.flight import Flight, Landing
-from signoff._mcp.messages import Ask, Message, Reply
-from signoff._mcp.repeats import Repeats
+from signoff._mcp.messages import Ask, Reply
+from signoff._mcp.repeats import PREFIX, Identity, Repeats
 from signoff._model import clock, values
-from signoff._model.calls import Call
+from signoff._model.calls import Call, Siblings
 from signoff._model.errors import Cancelled, Conflict, SignoffError, Unavailable
 from signoff._model.records import Run
 from signoff._service import passes
@@ -52,13 +52,8 @@ class Gate:
         self._catalog, self._repeats = Catalog(), Repeats(so)
         self._flights: dict[tuple[str, str], Flight] = {}
 
-    def notice(self, session: str, message: Message) -> None:
-        """See a message that passes through. A client lists the tools when they have changed."""
-        if message.get("method") == "tools/list":
-            self._catalog.forget(session)
-
     async def answer(self, ask: Ask) -> Reply:
-        """Cancel this when the client gives up. A call that has started goes on."""
+        """Cancel this when the client gives up. A call that the server has goes on."""
         try:
             return await self._answer(ask, time.monotonic())
         except Unlisted as refusal:
@@ -90,17 +85,12 @@ class Gate:
         return any(key[0] == session for key in self._flights)
 
     async def _answer(self, ask: Ask, began: float) -> Reply:
-        settings, key = self._settings, ask.meta.get("signoff/key")
-        listing = await self._catalog.find(ask, ask.tool)
-        scope = (settings.server, settings.agent, settings.conversation, settings.requested_by)
-        args = values.plain_args(ask.args, ask.tool, self._so._service.limits)
-        what = (ask.tool, args) if key is None else ascii(key)
-        identity = values.fingerprint(ascii(scope), ask.credentials, ascii(ask.tool), what)[:24]
+        # Asking the server first also keeps a client that it turns away from the store.
+        tools = await self._catalog.tools(ask)
+        listing, identity = tools.get(ask.tool, UNLISTED), self._identify(ask)
         while True:
-            run_id = f"mcp-{identity}"
-            if key is None:
-                run_id = await self._repeats.run_id(ask.session, identity)
-            landing, flown = await self._settle(ask, listing, run_id, began)
+            run_id = await self._repeats.run_id(ask.session, identity)
+            landing, flown = await self._settle(ask, tools, run_id, began)
             call = landing.call
             if call is None:
                 assert landing.reply
@@ -109,23 +99,41 @@ class Gate:
                 run = await asyncio.to_thread(self._so.runs.get, run_id)
                 return results.pending(ask, call, run, running=call.status == "started")
             earlier = not flown and call.status in ("done", "failed")
-            spent = earlier and key is None and not call.review and await self._spent(ask, run_id)
+            left_over = earlier and not identity.is_keyed and not call.review
+            taken = left_over and await self._is_anothers(ask, run_id)
+            stale = left_over and await asyncio.to_thread(self._is_stale, run_id)
             run = await asyncio.to_thread(self._finish, run_id)
-            self._repeats.close(ask.session, identity, run_id)
-            if not spent:
-                return results.outcome(ask, call, run, listing, landing.reply, earlier)
+            first = self._repeats.close(ask.session, identity, run_id)
+            had_effect = call.status == "done" and not listing.hints["read_only"]
+            if taken or (stale and not had_effect):
+                continue
+            # It may be a repeat or a second call. A success or a second start would be a guess.
+            if had_effect and not identity.is_keyed and (stale or not first):
+                return results.duplicate(ask, call, run)
+            return results.outcome(ask, call, run, listing, landing.reply, earlier)
+
+    def _identify(self, ask: Ask) -> Identity:
+        settings, key = self._settings, ask.meta.get("signoff/key")
+        scope = (settings.server, settings.agent, settings.conversation, settings.requested_by)
+        args = values.plain_args(ask.args, ask.tool, self._so._service.limits)
+        what = (ask.tool, args) if key is None else ascii(key)
+        shared = values.fingerprint(ascii(scope), ask.credentials, ascii(ask.tool), what)[:24]
+        return Identity(self._agent(ask), shared, key is not None)
+
+    def _agent(self, ask: Ask) -> str:
+        return self._settings.agent or ask.client or "mcp"
 
     async def _settle(
-        self, ask: Ask, listing: Listing, run_id: str, began: float
+        self, ask: Ask, tools: dict[str, Listing], run_id: str, began: float
     ) -> tuple[Landing, bool]:
         """Take a call as far as the hold allows. Also says if the server answered meanwhile."""
         hold, flown = self._settings.hold, False
         while True:
             flight = self._flights.get((ask.session, run_id))
-            call = await asyncio.to_thread(self._request, ask, listing, run_id)
+            call = await asyncio.to_thread(self._request, ask, tools, run_id)
             flight = self._flights.get((ask.session, run_id), flight)
             if flight is None and call.status == "ready":
-                flight = self._start(ask, call)
+                flight = self._start(ask, tools.get(ask.tool, UNLISTED), call)
             # A client that times out in silence would lose the result, and its repeat would ask
             # people anew. So a reviewed call is answered in time, even while it runs.
             patience = began + max(hold, HOLD) + 1
@@ -142,31 +150,33 @@ class Gate:
                 return Landing(call), flown
             if not await self._moves(call, patience if call.status == "busy" else began + hold):
                 return Landing(call), flown
+            tools = await self._catalog.tools(ask)  # The server may have changed meanwhile.
 
-    def _request(self, ask: Ask, listing: Listing, run_id: str) -> Call:
-        settings, options = self._settings, listing.options.copy()
+    def _request(self, ask: Ask, tools: dict[str, Listing], run_id: str) -> Call:
+        settings, calls = self._settings, self._so.calls
+        listing = tools.get(ask.tool, UNLISTED)
+        options = listing.options.copy()
         if any(fnmatchcase(ask.tool, pattern) for pattern in settings.review):
             options["review"], options["reviewers"] = True, settings.reviewers
-        request = partial(
-            self._so.calls.request,
-            *(ask.tool, ask.args),
-            run=run_id,
-            key="call",
-            options=options,
-            requested_by=settings.requested_by,
-            context=listing.hints,
+        _, proposal = calls._prepare(ask.tool, ask.args, "call", options)
+        siblings = Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool}))
+        proposal = proposal.model_copy(update={"siblings": siblings})
+        about = RunOptions(
+            agent=self._agent(ask), requested_by=settings.requested_by, context=listing.hints
         )
-        try:
-            return request(
-                agent=settings.agent or ask.client or "mcp",
-                conversation=settings.conversation or ask.session,
-            )
-        except Conflict:
-            return request()  # The call began in another session.
 
-    def _start(self, ask: Ask, call: Call) -> Flight:
+        def request(conversation: str | None) -> Call:
+            run = origin(run_id, about | {"conversation": conversation}, self._so._service.limits)
+            return calls._request(run, proposal)
+
+        try:
+            return request(settings.conversation or ask.session)
+        except Conflict:
+            return request(None)  # The call began in another session.
+
+    def _start(self, ask: Ask, listing: Listing, call: Call) -> Flight:
         key = ask.session, call.run_id
-        flight = self._flights[key] = Flight(self._so, self._catalog, ask, call)
+        flight = self._flights[key] = Flight(self._so, listing, ask, call)
         flight.task.add_done_callback(lambda _: self._flights.pop(key))
         return flight
 
@@ -178,18 +188,18 @@ class Gate:
                 return True
         return False
 
-    async def _spent(self, ask: Ask, run_id: str) -> bool:
-        """Whether a result that no person had a part in is not for this request.
-
-        It is old, or it belongs to another session that happened to make the same call.
-        """
+    async def _is_anothers(self, ask: Ask, run_id: str) -> bool:
+        """Whether a result has gone to another session that happened to make the same call."""
         run = await asyncio.to_thread(self._so.runs.get, run_id)
         ended = min(run.updated_at, clock.now())
         is_ours = run.conversation == (self._settings.conversation or ask.session)
         while not is_ours and run.status != "finished" and clock.now() < ended + _OWNERS_TURN:
             await asyncio.sleep(_POLL)
             run = await asyncio.to_thread(self._so.runs.get, run_id)
-        return (not is_ours and run.status == "finished") or clock.now() > ended + _STALE
+        return not is_ours and run.status == "finished"
+
+    def _is_stale(self, run_id: str) -> bool:
+        return clock.now() > self._so.runs.get(run_id).updated_at + _STALE
 
     def _finish(self, run_id: str) -> Run:
         with suppress(Cancelled):

@@ -16,10 +16,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from signoff._mcp import messages, upstream
+from signoff._mcp import messages, sessions, upstream
 from signoff._mcp.gate import Gate
 from signoff._mcp.messages import INVALID_REQUEST, Ask, Malformed, Message, Reply
-from signoff._mcp.recent import Recent
 from signoff._mcp.upstream import Upstream
 from signoff._model import values
 from signoff._model.errors import Invalid
@@ -28,7 +27,6 @@ T = TypeVar("T")
 
 PATH = "/mcp"
 _CREDENTIAL = re.compile(r"(?!mcp-|idempotency).*(auth|cookie|key|secret|token)")
-_SESSION = "mcp-session-id"
 
 
 async def serve(
@@ -70,7 +68,6 @@ class _Proxy:
         self._gate, self._http, self._url, self._local = gate, http, url, local
         self._paths = {PATH, urlsplit(url).path.rstrip("/")}
         self._salt = secrets.token_hex(8)
-        self._names: Recent[str, str | None] = Recent(10_000)
         self._waiting: dict[tuple[str, str], asyncio.Task[Reply]] = {}
         self._chores: set[asyncio.Task[Any]] = set()
         self._stopping = asyncio.Event()
@@ -78,7 +75,14 @@ class _Proxy:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with suppress(ClientDisconnect):
             request = Request(scope, receive)
-            await (await self._respond(request))(scope, receive, send)
+            response = await self._respond(request)
+            given, ours = (
+                response.headers.get(sessions.HEADER),
+                request.headers.get(sessions.HEADER),
+            )
+            if given and ours and given == sessions.read(ours).upstream:
+                response.headers[sessions.HEADER] = ours
+            await response(scope, receive, send)
 
     async def stop(self) -> None:
         await self._gate.drain()
@@ -94,10 +98,16 @@ class _Proxy:
         addresses = (f"//{request.headers.get('host')}", request.headers.get("origin", "//[::1]"))
         if self._local and not all(map(_names_loopback, addresses)):
             return _refuse(403, "This proxy serves its own machine only. Address it as localhost.")
-        link = Upstream(self._http, self._url, upstream.onward(request.headers))
+        headers = upstream.onward(request.headers)
+        known = sessions.read(headers.pop(sessions.HEADER, None))
+        headers |= {sessions.HEADER: known.upstream} if known.upstream else {}
+        link = Upstream(self._http, self._url, headers)
         shown = {name: value for name, value in link.headers.items() if _CREDENTIAL.match(name)}
         credentials = values.fingerprint(shown)
-        session = self._session(link.headers.get(_SESSION), credentials)
+        session = self._session(known.id, credentials)
+        if request.method == "DELETE" and known.id and not known.upstream:
+            self._begin(self._gate.drain(session))
+            return Response()
         if request.method == "DELETE" and self._gate.is_busy(session):
             self._begin(self._end_later(link, session))
             return Response()
@@ -115,21 +125,23 @@ class _Proxy:
             return _json(Reply(refusal.answer, 400))
         if isinstance(parsed, list):
             return await self._pass(request, link, parsed)
-        self._gate.notice(session, parsed)
         if messages.is_call(parsed):
             said: asyncio.Queue[Message | None] = asyncio.Queue()
-            name = messages.client_name(parsed) or self._names.get(session)
+            name = messages.client_name(parsed) or known.client
+            # A grant is for a conversation, which clients that have no session must not share.
+            session = session if known.id else self._session(None, credentials, name)
             ask = Ask(parsed, link, said.put_nowait, session, credentials, name)
             return await self._call(request, ask, said)
         # Without a session, an id says nothing of whose request it is.
-        if _SESSION in link.headers and (
+        if known.id and (
             waiting := self._waiting.get((session, messages.cancelled_id(parsed) or ""))
         ):
             waiting.cancel()
             return Response(status_code=202)
         response = await self._pass(request, link, parsed)
-        if parsed.get("method") == "initialize" and (begun := response.headers.get(_SESSION)):
-            self._names[self._session(begun, credentials)] = messages.client_name(parsed)
+        if parsed.get("method") == "initialize" and response.status_code == 200:
+            begun = response.headers.get(sessions.HEADER)
+            response.headers[sessions.HEADER] = sessions.new_id(messages.client_name(parsed), begun)
         return response
 
     async def _call(
@@ -213,8 +225,8 @@ class _Proxy:
         task.add_done_callback(self._chores.discard)
         return task
 
-    def _session(self, id: str | None, credentials: str) -> str:
-        return f"mcp-{values.fingerprint(self._salt, id, credentials)[:16]}"
+    def _session(self, id: str | None, credentials: str, client: str | None = None) -> str:
+        return f"mcp-{values.fingerprint(self._salt, id, credentials, client)[:16]}"
 
 
 def _is_loopback(host: str | None) -> bool:

@@ -151,7 +151,10 @@ def id_of(message: Message) -> str:
 def client_name(message: Message) -> str | None:
     params = part(message, "params")
     about = part(params, "clientInfo") or part(part(params, "_meta"), f"{PROTOCOL}clientInfo")
-    name = about.get("name")
+    return as_name(about.get("name"))
+
+
+def as_name(name: object) -> str | None:
     return name[:100] if isinstance(name, str) and name.strip() and name.isprintable() else None
 
 

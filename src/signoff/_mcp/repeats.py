@@ -6,43 +6,82 @@ request is a repeat, in any process. After that it is a new call, `mcp-HASH-2`.
 """
 
 import asyncio
+from dataclasses import dataclass
 
 from signoff._client.signoff import Signoff
 from signoff._mcp.recent import Recent
-from signoff._model.errors import NotFound
+from signoff._model import values
+from signoff._model.errors import Forbidden, NotFound
+from signoff._model.records import Run
+
+PREFIX = "mcp-"
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What makes two requests the same call."""
+
+    agent: str
+    shared: str
+    """A hash of the server, the options, the credentials, and the call or its key."""
+    is_keyed: bool
+
+    @property
+    def own(self) -> str:
+        """The policy tells agents apart, so none may take up another's call."""
+        return values.fingerprint(self.shared, ascii(self.agent))[:24]
 
 
 class Repeats:
     def __init__(self, so: Signoff) -> None:
         self._so = so
         self._latest: Recent[str, int] = Recent(10_000)
-        self._awaited: Recent[tuple[str, str], str] = Recent(10_000)
+        self._awaited: Recent[tuple[str, Identity], str] = Recent(10_000)
 
-    async def run_id(self, session: str, identity: str) -> str:
+    async def run_id(self, session: str, identity: Identity) -> str:
         """A session stays with its call until it has heard how it ended, whoever ends the run."""
         if (session, identity) not in self._awaited:
-            start = self._latest.get(identity, 1)
-            number = await asyncio.to_thread(self._first_open, identity, start)
-            self._latest[identity] = number
-            self._awaited[session, identity] = f"mcp-{identity}-{number}"
+            found = await self._find(identity)
+            self._awaited.setdefault((session, identity), found)
         return self._awaited[session, identity]
 
-    def close(self, session: str, identity: str, run_id: str) -> None:
-        if self._awaited.get((session, identity)) == run_id:
+    def close(self, session: str, identity: Identity, run_id: str) -> bool:
+        """False if another request of the session was given this outcome first."""
+        if first := self._awaited.get((session, identity)) == run_id:
             del self._awaited[session, identity]
+        return first
 
-    def _first_open(self, identity: str, start: int) -> int:
+    async def _find(self, identity: Identity) -> str:
+        # A store from release 0.1 holds runs whose ids leave the agent out.
+        former = await self._current(identity.shared, identity.is_keyed)
+        stored = await asyncio.to_thread(self._run, former)
+        if stored and stored.agent == identity.agent:
+            return stored.id
+        return await self._current(identity.own, identity.is_keyed)
+
+    async def _current(self, series: str, is_keyed: bool) -> str:
+        if is_keyed:
+            return f"{PREFIX}{series}"
+        start = self._latest.get(series, 1)
+        number = self._latest[series] = await asyncio.to_thread(self._first_open, series, start)
+        return f"{PREFIX}{series}-{number}"
+
+    def _first_open(self, series: str, start: int) -> int:
         """Ended runs come first in the series, so even a long one takes few reads."""
         ended, stride = start - 1, 1
-        while self._has_ended(identity, ended + stride):
+        while self._has_ended(series, ended + stride):
             ended, stride = ended + stride, stride * 2
         while stride := stride // 2:
-            if self._has_ended(identity, ended + stride):
+            if self._has_ended(series, ended + stride):
                 ended += stride
         return ended + 1
 
-    def _has_ended(self, identity: str, number: int) -> bool:
+    def _has_ended(self, series: str, number: int) -> bool:
+        run = self._run(f"{PREFIX}{series}-{number}")
+        return run is not None and run.status in ("finished", "cancelled")
+
+    def _run(self, id: str) -> Run | None:
         try:
-            return self._so.runs.get(f"mcp-{identity}-{number}").status in ("finished", "cancelled")
-        except NotFound:
-            return False
+            return self._so.runs.get(id)
+        except (NotFound, Forbidden):
+            return None

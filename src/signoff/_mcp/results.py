@@ -64,6 +64,16 @@ def outcome(
     return _noted(ask, reply, state, call, notes + _directions(run))
 
 
+def duplicate(ask: Ask, call: Call, run: Run) -> Reply:
+    """For a request that may mean a second call, and has found the first one's result."""
+    words = (
+        f"{call.tool} did not run for this request, as the same call was first made at "
+        f"{run.created_at:%Y-%m-%d %H:%M:%S} UTC and has its result. Send it again only if you "
+        f"want it done a second time. The first call gave: {call.for_model()}"
+    )
+    return _noted(ask, _refusal(ask, words), "duplicate", call, _directions(run))
+
+
 def trouble(ask: Ask, words: str) -> Reply:
     return _noted(ask, _refusal(ask, words), "error", None, [])
 

@@ -64,7 +64,6 @@ class _Client:
             return
         if isinstance(parsed, dict):
             self._name = messages.client_name(parsed) or self._name
-            self._gate.notice(self._session, parsed)
             if messages.is_call(parsed):
                 id = messages.id_of(parsed)
                 self._waiting[id] = asyncio.create_task(self._answer(parsed, id))

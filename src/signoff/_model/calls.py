@@ -87,6 +87,15 @@ class Meaning(Record):
     vector: Annotated[Sequence[Annotated[float, Field(ge=-1, le=1)]], Field(max_length=8192)]
 
 
+class Siblings(Record):
+    """Other runs, of one call each, in which a call may have started under another identity."""
+
+    prefix: str
+    """Of their ids."""
+    other_tools: list[str]
+    """The tools that the caller still has, which this one is therefore no new name for."""
+
+
 class Proposal(Record):
     """A call that an agent wants to make."""
 
@@ -107,6 +116,7 @@ class Proposal(Record):
     """Such steps of tools that the caller does not define."""
     passed_over: list[int] = []
     """Such steps of the caller's other tools."""
+    siblings: Siblings | None = None
     may_pause: bool = True
     repeats: int | None = None
     """The step of a rejected call that this one repeats, and whose refusal it gets."""

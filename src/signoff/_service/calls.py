@@ -17,6 +17,7 @@ from signoff._service import (
     policies,
     revisions,
     runs,
+    siblings,
     transitions,
     views,
 )
@@ -199,7 +200,7 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
     )
     if proposal.meaning:
         hindsight.store(tx).keep_meaning(run.id, step.number, proposal.meaning)
-    step.cautions = revisions.cautions(tx, run, proposal)
+    step.cautions = revisions.cautions(tx, run, proposal) + siblings.cautions(tx, proposal)
     return step
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select
 
 from signoff._store.prepared import Prepared
 from signoff._store.rows import KeyRow, StepRow
-from signoff._store.tables import has_passed, keys, steps
+from signoff._store.tables import has_passed, keys, runs, steps
 from signoff._store.tracked import Tracked, insert_if_new
 
 _IN_RUN = select(steps).where(steps.c.run_id == bindparam("run_id"))
@@ -30,6 +30,18 @@ _OUTLINE = Prepared(
     _IN_ORDER.with_only_columns(
         *steps.c["number", "key", "within", "tool", "idempotent", "starts", "status", "again"]
     ).where(steps.c.key.is_not(None))
+)
+_UNCOLLECTED = (
+    select(*steps.c["run_id", "tool", "args", "proposed_args"])
+    .join(runs, runs.c.id == steps.c.run_id)
+    .where(
+        runs.c.status.in_(["running", "paused"]),
+        runs.c.id.startswith(bindparam("prefix")),
+        steps.c.number == 1,
+        steps.c.starts > 0,
+        steps.c.review_id.is_not(None) | has_passed(steps.c.claim_until),
+    )
+    .order_by(runs.c.seq.desc())
 )
 _LAPSED = Prepared(select(steps.c.run_id, steps.c.number).where(has_passed(steps.c.claim_until)))
 _RENEW = steps.update().where(
@@ -102,6 +114,10 @@ class Steps(Tracked[StepRow]):
         return [
             SimpleNamespace(**row) for row in _OUTLINE.rows(self._connection, {"run_id": run_id})
         ]
+
+    def uncollected(self, prefix: str, now: datetime) -> Sequence[Any]:
+        """The first calls of such unfinished runs that started, and were reviewed or cut off."""
+        return self._connection.execute(_UNCOLLECTED, {"prefix": prefix, "now": now}).all()
 
     def lapsed(self, now: datetime) -> list[tuple[str, int]]:
         return [

@@ -29,6 +29,7 @@ _SENTENCES = {
     "renamed_stopped": N_(
         "It may be {other} under a new name, which was stopped in step {step} with: {args}"
     ),
+    "sibling": N_("It may repeat {other}, which started with these arguments in run {run}."),
     "late": N_(
         "It may have taken effect twice: the first attempt reported this result after the retry "
         "had started. Check, and undo one of them if so."

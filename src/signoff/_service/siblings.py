@@ -1,0 +1,50 @@
+"""Noticing a call that has started in another run, where nobody has collected its outcome.
+
+An MCP call is known by its tool, its server and its client. Once one of those changes, as with a
+renamed tool or a renewed token, its repeat looks like a new call.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from signoff._model import values
+from signoff._model.calls import Proposal
+from signoff._model.records import Finding
+from signoff._service import access
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_MOST_NAMED = 5
+
+
+def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
+    if (siblings := proposal.siblings) is None or proposal.tool.idempotent:
+        return []
+    found = [
+        _finding(other.run_id, other.tool)
+        for other in tx.steps.uncollected(siblings.prefix, tx.now)
+        if other.tool not in siblings.other_tools
+        and any(_agree(proposal.args, args) for args in (other.args, other.proposed_args))
+        and access.may_see_run(tx, other.run_id)
+    ]
+    return found[:_MOST_NAMED]
+
+
+def _agree(new: values.Args, old: values.Args | None) -> bool:
+    """The tool may have gained or lost a default as well."""
+    if old is None:
+        return False
+    fewer, more = (new, old) if len(new) < len(old) else (old, new)
+    within = {name: more[name] for name in fewer if name in more}
+    return bool(fewer) == bool(more) and values.digest(fewer) == values.digest(within)
+
+
+def _finding(run_id: str, tool: str) -> Finding:
+    text = (
+        f"Possible duplicate: {tool} already started with these arguments in run {run_id!r}, "
+        "and its client has not had the outcome."
+    )
+    seen = {"run": run_id, "other": tool}
+    return Finding(rule="possible-duplicate", code="sibling", text=text, values=seen)
