@@ -8,7 +8,7 @@ import trustme
 
 from signoff._service import users
 
-from support import eventually
+from support import cut_off, eventually
 from support.office import PEOPLE
 from support.server import OPERATOR
 from support.vendors.mail import Smtp
@@ -126,3 +126,30 @@ def test_a_password_goes_only_to_a_server_whose_certificate_is_trusted(
         lambda: smtp.mails if trusted else "certificate" in (shop.health("mail").error or "")
     )
     assert trusted or not smtp.mails
+
+
+def test_a_link_takes_the_typed_result_of_a_call_that_was_cut_off(office):
+    shop, smtp = office.on(Smtp)
+    cut_off.interrupted(shop.so, cut_off.RECEIPT)
+    ana = Reader(shop, smtp)
+    assert f"{ana.path}?do=respond" in ana.page.text
+    assert "Cents" in ana.http.get(ana.path, params={"do": "respond"}).text
+
+    wrong = ana.press("respond", **{"arg.0": "ch_81", "arg.1": "many"})
+    assert (wrong.status_code, "Enter a whole number" in wrong.text) == (422, True)
+    ana.press("respond", **{"arg.0": "ch_81", "arg.1": "4900"})
+
+    assert cut_off.request(shop.so, cut_off.RECEIPT).outcome() == {"id": "ch_81", "cents": 4900}
+
+
+def test_a_message_and_its_link_name_a_live_process(office, sqlite_url, spawn, clock):
+    shop, smtp = office.on(Smtp)
+    process = cut_off.silent(sqlite_url, spawn, clock)
+    [review] = shop.so.reviews.list()
+    ana = Reader(shop, smtp)
+
+    assert f"Process {process.pid} on" in smtp.posts[-1].text
+    assert f">{process.pid}<" in ana.page.text
+    assert 'value="retry"' not in ana.page.text
+    assert ana.press("retry").status_code == 409
+    assert shop.now(review).status == "pending"

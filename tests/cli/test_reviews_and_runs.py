@@ -118,7 +118,7 @@ def test_an_answer_is_read_as_the_question_asks(so, shop, signoff):
         with so.run("q") as run:
             return run.ask("How many?", schema=int)
 
-    assert "integer" in signoff("reviews", "respond", pause(ask).id, "some").refusal
+    assert "a whole number" in signoff("reviews", "respond", pause(ask).id, "some").refusal
     signoff("reviews", "respond", pause(ask).id, "12")
     signoff("reviews", "respond", pause(shop.ticket).id, "12")
 

@@ -25,6 +25,7 @@ class Process:
         self._line, theirs = _context.Pipe()
         self._process = _context.Process(target=_main, args=(theirs, function, args, kwargs))
         self._process.start()
+        self.pid = self._process.pid
         theirs.close()
 
     def wait_at(self, place):

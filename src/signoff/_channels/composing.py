@@ -41,6 +41,10 @@ _ENDS: dict[str, tuple[str, str, Tone]] = {
     "expired": (N_("Expired"), N_("It expired before it was decided."), "plain"),
     "cancelled": (N_("Cancelled"), N_("It was cancelled, and needs no decision."), "plain"),
 }
+_ALIVE = N_(
+    "Process {pid} on {host} is still alive, so the call may yet take effect. It cannot be "
+    "retried until that process is stopped."
+)
 # Text that needs its quotes: without them it would pass for another value, or hide its ends.
 _MISREAD = re.compile(r"|-?\d+(\.\d+)?|true|false|null|[\s\"\[{].*|.*\s|.*[\x00-\x1f].*", re.DOTALL)
 _TOOLS_IN_DIGEST = 5
@@ -170,6 +174,7 @@ class Composer:
             stage = {"stage": review.stage, "stages": len(review.stages)}
             people = self._listed([each.by for each in standing])
             parts = [
+                review.holder and _line(self._say(_ALIVE, **review.holder.model_dump())),
                 review.flag and _line(shorten(self._reason(review.flag, review), 300)),
                 len(review.stages) > 1 and self._say("Stage {stage} of {stages}.", **stage),
                 people and self._say("Approved so far by {people}.", people=people),

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from signoff._display import typed
+from signoff._display import answers, typed
 from signoff._display.shapes import Place
 from signoff._model.errors import Invalid
 from signoff._model.schema import Schema
@@ -50,10 +50,7 @@ def value(text: str, place: Place, what: str, like: Any = None) -> Any:
             return typed.read(text, shape, like)
         except ValueError:
             continue
-    options = [str(option) for shape in shapes for option, _ in shape.options]
-    kinds = " or ".join(dict.fromkeys(shape.type for shape in shapes))
-    wanted = f"one of {', '.join(options)}" if options else f"a value of type {kinds}"
-    raise Invalid(f"{what} cannot be {text!r}. Give {wanted}.")
+    raise Invalid(f"{what} cannot be {text!r}. Give {answers.wanted(place)}.")
 
 
 def read_json(text: str, what: str) -> Any:

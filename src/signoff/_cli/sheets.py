@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from signoff._cli.output import moment, show, styled
-from signoff._display import diff, records
+from signoff._display import answers, diff, records
+from signoff._display.shapes import Place
 from signoff._display.text import as_json
 from signoff._model import values
 from signoff._model.records import Review, Run, Step
@@ -52,9 +53,11 @@ def review(real: Review) -> None:
             ("Arguments", None if it.question else _lines(_arguments(it.args))),
             ("Edit", _lines(changes(real.proposed_args, real.args, real.secrets))),
             ("Result", as_json(it.result, indent=2) if has_result else None),
+            ("Respond with", it.status == "pending" and not it.options and _answer(it)),
             ("Stages", _lines(_stages(it))),
             ("Assigned to", it.assignee),
             ("Warning", it.flag and it.flag.text),
+            ("Warning", _holder(it)),
             ("Decisions", _lines(_decisions(it))),
             *(
                 (label, words)
@@ -107,6 +110,18 @@ def changes(before: Any, after: Any, secrets: Collection[str] = ()) -> Iterator[
             yield _line(f"- {change.name}: {as_json(change.before)}", "red")
         if change.kind != "removed":
             yield _line(f"+ {change.name}: {as_json(change.after)}", "green")
+
+
+def _answer(it: Review) -> str | None:
+    place = Place(schema := answers.schema_of(it))
+    return "null" if answers.is_nothing(schema) else None if place.open else answers.wanted(place)
+
+
+def _holder(it: Review) -> str | None:
+    return it.holder and (
+        f"Process {it.holder.pid} on {it.holder.host} is still alive, so the call may yet take "
+        "effect. Wait for its result, or stop that process before you check and retry."
+    )
 
 
 def _arguments(args: Args) -> list["Text"]:

@@ -9,7 +9,7 @@ from signoff._model import reviewing
 from signoff._model.people import Caller
 from signoff._model.records import Action, Event, Review, Run
 from signoff._model.reviewing import Actor
-from signoff._service import access, find, people, policies, views
+from signoff._service import access, find, liveness, people, policies, views
 from signoff._service.insight import similar
 from signoff._store.rows import ReviewRow, RunRow
 
@@ -75,6 +75,8 @@ def rights(tx: Tx, caller: Caller, row: ReviewRow) -> Rights:
         return Rights([], False, "auditor")
     run, by = find.run(tx, row.run_id, lock=False), caller.actor
     offered = reviewing.ACTIONS[row.kind]
+    if row.kind == "outcome" and liveness.living_holder(tx, find.step(tx, run.id, row.step)):
+        offered = tuple(action for action in offered if action != "retry")
     seats = {action: people.seat(tx, run, row, by, action) for action in offered}
     edits = any(
         reviewing.lets_run(row.kind, action)

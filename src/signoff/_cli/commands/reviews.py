@@ -8,7 +8,7 @@ from signoff._cli import arguments, output, sheets
 from signoff._cli.options import After, By, Comment, Json, Limit, Url, keyword
 from signoff._cli.store import connect
 from signoff._client.signoff import Signoff
-from signoff._display import records
+from signoff._display import answers, records
 from signoff._display.shapes import Place
 from signoff._model import values
 from signoff._model.batches import BatchAction
@@ -113,7 +113,9 @@ def reject(
 @reviews.command()
 def respond(
     id: Id,
-    result: Annotated[str, typer.Argument(help="The result, or your answer to a question.")],
+    result: Annotated[
+        str, typer.Argument(help="Read as the type that `show` names: text, a number or JSON.")
+    ],
     by: By,
     parse: Annotated[bool, typer.Option("--parse", help="Read RESULT as JSON.")] = False,
     comment: Comment = None,
@@ -127,7 +129,10 @@ def respond(
         if parse:
             given = arguments.read_json(result, "The result")
         else:
-            given = arguments.value(result, Place(it.question and it.parameters), "The answer")
+            schema = answers.schema_of(it)
+            if answers.is_nothing(schema) and result != "null":
+                raise Invalid(f"{it.tool} returns nothing. Give null, and your words in --comment.")
+            given = arguments.value(result, Place(schema), "The answer")
         after = so.reviews.respond(it.id, given, by=by, comment=comment, digest=digest)
     _report(it, after, as_json)
 

@@ -30,6 +30,7 @@ _INPUTS_AT_FIRST, _INPUTS_AT_MOST = 400, 900
 class Form:
     """`value` is the real, stored value. Without one the form asks for a new value.
 
+    With `any_type`, a person chooses the type of a whole value that the schema leaves open.
     After a post, look at `reshaped` first: if it is true, send `html()` again and decide nothing.
     """
 
@@ -42,10 +43,11 @@ class Form:
         posted: Mapping[str, Any] | None = None,
         label: str | None = None,
         prefix: str = "arg",
+        any_type: bool = False,
     ) -> None:
         self._place, self._given = Place(schema), value
         self._secrets = {*secrets, *secret_names(schema or {})}
-        self._label, self._prefix = label, prefix
+        self._label, self._prefix, self._any_type = label, prefix, any_type
         before = {name: each for name, each in (posted or {}).items() if isinstance(each, str)}
         pressed = before.pop(f"{prefix}:do", None)
         self.reshaped = pressed is not None
@@ -89,6 +91,7 @@ class Form:
             wrong=wrong,
             focus=None if wrong else self._focused(),
             prefix=self._prefix,
+            any_type=self._any_type,
             secrets=self._secrets,
             lone_label=self._label or lone,
         )

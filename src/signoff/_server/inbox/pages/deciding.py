@@ -5,6 +5,7 @@ from typing import Any, cast
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
+from signoff._display import answers
 from signoff._model import reviewing
 from signoff._model.errors import Conflict, Denied, Forbidden, Invalid
 from signoff._model.records import Action, Review
@@ -73,7 +74,8 @@ def _send(visit: Visit, review: Review, name: str, seen: str, form: Form | None)
 
 
 def _draft(review: Review, mode: Mode | None, form: Form) -> Markup:
-    return edits.draft(review.args if mode == "edit" else review.result, form, review.secrets)
+    before = review.args if mode == "edit" else answers.to_correct(review)
+    return edits.draft(before, form, review.secrets)
 
 
 def _overtaken(visit: Visit, review: Review, seen: str, error: Exception | None = None) -> Response:
@@ -81,6 +83,8 @@ def _overtaken(visit: Visit, review: Review, seen: str, error: Exception | None 
     if error is None and last and last.by == visit.person.name and last.args is not None:
         # Their own edit, sent twice or from another tab. The page shows what stands.
         change: Markup | None = fill(_("You have already edited this review."))
+    elif review.holder and review.digest == seen and isinstance(error, Conflict):
+        change = fill(_("The call cannot be retried while its process is alive."))
     else:
         change = refusing.change(review, seen)
     problem = fill(

@@ -26,9 +26,7 @@ def opened(visit: ByAnyone, token: str) -> Response:
 @router.post("/decide/{token}")
 def decide(visit: ByAnyone, token: str) -> Response:
     found, action = _look(visit, token), cast(Action, visit.field("action"))
-    form = (
-        form_for(found.review, "respond", visit.form) if found.review.kind == "question" else None
-    )
+    form = form_for(found.review, "respond", visit.form) if _responds(visit, found) else None
     if form and (form.reshaped or visit.field("action") == "preview"):
         return _show(visit, token)
     if action not in _actions(found):
@@ -52,11 +50,16 @@ def _look(visit: Visit, token: str) -> links.Opened:
 
 
 def _actions(found: links.Opened) -> list[Action]:
-    """An edit, or a result of one's own, is for someone who has signed in."""
+    """An edit, or a result in place of the tool's own, is for someone who has signed in."""
     if found.used or found.digest != found.review.digest:
         return []
-    asks = found.review.kind == "question"
+    asks = found.review.kind in ("question", "outcome")
     return [action for action in found.rights.actions if action != "respond" or asks]
+
+
+def _responds(visit: Visit, found: links.Opened) -> bool:
+    chosen = "respond" in (visit.request.query_params.get("do"), visit.field("action"))
+    return "respond" in _actions(found) and (chosen or found.review.kind == "question")
 
 
 def _show(
@@ -74,7 +77,8 @@ def _show(
         recorded = found.used and status == 200
         response = visit.page("link_over.html", status, review=shown, why=why, recorded=recorded)
     else:
-        form = form_for(real, "respond", visit.form or None) if "respond" in actions else None
+        responds = _responds(visit, found)
+        form = form_for(real, "respond", visit.form or None) if responds else None
         response = visit.page(
             "link.html",
             status,
@@ -86,7 +90,9 @@ def _show(
             edit=edits.diff(real.proposed_args, real.args, real.secrets),
             has_hidden=hides_something([shown.args, shown.result]),
             is_answer=real.tool == FINAL_ANSWER,
-            mode="respond" if form else None,
+            mode="respond" if responds else None,
+            here=visit.url(f"/decide/{token}"),
+            respond_at=visit.url(f"/decide/{token}", do="respond"),
             form=form and form.html(errors),
             problem=problem and refusing.in_english(problem),
             comment=visit.field("comment"),

@@ -6,7 +6,9 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
+from signoff._display import answers
 from signoff._display.records import masked
+from signoff._display.shapes import Place
 from signoff._display.text import has_hidden
 from signoff._model import values
 from signoff._model.calls import FINAL_ANSWER
@@ -47,13 +49,21 @@ def fetch(visit: Visit, id: str) -> Review:
     return visit.service.read(reviews.get, id)
 
 
-def form_for(review: Review, mode: Mode, posted: Mapping[str, Any] | None = None) -> Form:
+def form_for(review: Review, mode: Mode, posted: Mapping[str, Any] | None = None) -> Form | None:
+    """None if there is nothing to fill in, as the tool returns nothing."""
     if mode == "edit":
         return Form(review.parameters, review.args, secrets=review.secrets, posted=posted)
     if review.kind == "question":
         return Form(review.parameters, posted=posted, label=_("Your answer"))
-    given = () if review.result is None else (review.result,)
-    return Form(None, *given, secrets=review.secrets, posted=posted, label=_("Result"))
+    if answers.is_nothing(review.returns):
+        return None
+    start, place = answers.to_correct(review), Place(review.returns)
+    # Where the tool can return None, a field that is left blank says that.
+    given = () if start is None and (place.open or not place.nullable) else (start,)
+    label = _("Result")
+    return Form(
+        review.returns, *given, secrets=review.secrets, posted=posted, label=label, any_type=True
+    )
 
 
 def show(
@@ -83,6 +93,7 @@ def show(
         mode = None
     # What was typed over other arguments than these must not come back under this digest.
     posted = visit.form if visit.field("digest") == real.digest else None
+    form = form_for(real, mode, posted) if mode else None
     shown, run = masked(real), masked(found.run)
     watch = visit.url(f"/live/reviews/{id}", digest=real.digest, state=_state(real))
     return visit.page(
@@ -103,7 +114,8 @@ def show(
         has_hidden=hides_something([shown.args, shown.result]),
         is_answer=real.tool == FINAL_ANSWER,
         mode=mode,
-        form=mode and form_for(real, mode, posted).html(errors),
+        form=form and form.html(errors),
+        respond_at=visit.url(f"/reviews/{id}", do="respond", **view.query),
         draft=draft,
         problem=problem,
         comment=visit.field("comment"),
@@ -120,7 +132,7 @@ def show(
 
 
 def _state(review: Review) -> str:
-    parts = {"status", "digest", "stage", "preview", "assignee", "escalated"}
+    parts = {"status", "digest", "stage", "preview", "assignee", "escalated", "holder"}
     return values.fingerprint(review.model_dump(include=parts), len(review.decisions))[:12]
 
 

@@ -1,0 +1,53 @@
+"""What a person gives in place of a result, or as the answer to a question."""
+
+from typing import Any
+
+from signoff._display.shapes import Place, Shape
+from signoff._display.text import as_json
+from signoff._model.records import Review
+from signoff._model.schema import Schema
+
+_KINDS = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "decimal": "a number",
+    "boolean": "true or false",
+    "array": "a JSON list",
+    "object": "a JSON object",
+}
+
+
+def schema_of(review: Review) -> Schema | None:
+    return review.parameters if review.kind == "question" else review.returns
+
+
+def is_nothing(schema: Schema | None) -> bool:
+    """Whether null is the only answer, as for a function that returns None."""
+    return schema is not None and schema.get("type") == "null"
+
+
+def to_correct(review: Review) -> Any:
+    """The result that an answer replaces. Of an MCP result, `returns` describes one part."""
+    result, returns = review.result, review.returns
+    if not (
+        returns and isinstance(result, dict) and result.keys() >= {"content", "structuredContent"}
+    ):
+        return result
+    inner = result["structuredContent"]
+    wrapped = isinstance(inner, dict) and list(inner) == ["result"]
+    return inner["result"] if wrapped and "result" not in returns.get("properties", ()) else inner
+
+
+def wanted(place: Place) -> str:
+    """What belongs in a place, in words for a terminal."""
+    kinds = [*map(_kind, place.shapes), *["null"] * place.nullable]
+    return " or ".join(dict.fromkeys(kinds))
+
+
+def _kind(shape: Shape) -> str:
+    if shape.options:
+        spelled = (each if isinstance(each, str) else as_json(each) for each, _ in shape.options)
+        return f"one of {', '.join(spelled)}"
+    names = [name + " (optional)" * (name not in shape.required) for name in shape.properties]
+    return _KINDS[shape.type] + f" with {', '.join(names)}" * bool(names)
