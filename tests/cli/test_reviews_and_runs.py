@@ -74,7 +74,7 @@ def test_set_keeps_types_and_shows_a_diff(so, order, signoff):
     ("option", "message"),
     [
         ("--set=cod=1", "no argument cod"),
-        ("--set=lines.0.count=1,5", "type integer"),
+        ("--set=lines.0.count=1,5", "a whole number"),
         ("--set=lines.7.count=1", "no lines.7"),
         ("--set=code", "NAME=VALUE"),
         ("--args={", "not valid JSON"),

@@ -48,7 +48,7 @@ def test_a_person_chooses_the_type_where_the_tool_states_none(office):
 def test_of_an_mcp_result_the_part_that_has_a_schema_is_corrected(office):
     def ask():
         options = {"returns": RECEIPT, "verify": True}
-        return office.so.calls.request("charge", {}, run="r", options=options)
+        return office.so.calls.request("charge_card", {}, run="r", options=options)
 
     result = {"content": [], "structuredContent": {"id": "ch_1", "cents": 5}}
     review = office.so.calls.complete(office.so.calls.claim(ask()), result).review

@@ -14,7 +14,7 @@ RECEIPT = {
 def request(so, returns=None, run="renewal"):
     options = {"returns": returns, "title": "Charge a card"}
     args = {"customer": "C-3391", "amount": 49}
-    return so.calls.request("charge", args, run=run, agent="billing", options=options)
+    return so.calls.request("charge_card", args, run=run, agent="billing", options=options)
 
 
 def interrupted(so, returns=None, run="renewal"):
