@@ -3,6 +3,7 @@
 import socket
 
 import pytest
+from pydantic import BaseModel, SecretStr
 
 from support import cut_off
 from support.cli import signoff
@@ -98,3 +99,35 @@ def test_a_live_process_is_named_and_retry_waits_for_its_end(office, sqlite_url,
     assert named not in page
     page.press("Retry")
     assert office.now(review).status == "retried"
+
+
+def test_a_late_result_says_that_the_call_may_have_run_twice(office, clock):
+    so = office.so
+    first = so.calls.claim(request(so))
+    clock.advance("1m")
+    so.reviews.retry(so.reviews.list()[0].id, by="ana")
+    so.calls.claim(request(so))
+    so.calls.complete(first, "ch_1")
+
+    page = office.open("ana", so.reviews.list()[0])
+
+    assert "billing may have run Charge a card twice" in page
+    assert "stays paused" not in page
+
+
+def test_a_secret_in_a_tools_result_is_masked_and_outlasts_a_correction(office):
+    class Login(BaseModel):
+        user: str
+        password: SecretStr
+
+    @office.so.tool(verify=True)
+    def create_login() -> Login:
+        return Login(user="kim", password=SecretStr("hunter2"))
+
+    got = []
+    review = office.shop.enter("r", lambda _: got.append(create_login()))
+    assert "hunter2" not in office.open("ana", review).html
+    respond(office, review).press("Respond", {"User": "lee"})
+    office.shop.enter("r", lambda _: got.append(create_login()))
+
+    assert got == [Login(user="lee", password=SecretStr("hunter2"))]

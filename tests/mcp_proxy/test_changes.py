@@ -221,3 +221,35 @@ def test_a_late_repeat_of_a_call_whose_result_was_lost_does_not_run_it_again(age
     assert status(agent.call("pack", order=order)) == "duplicate"
     assert shop.done(order) == ["pack", "packed"]
     assert status(agent.call("pack", order=order)) == "done"
+
+
+def test_an_approval_is_not_spent_on_the_same_command_with_another_key(portal, shop, order):
+    def refund(**env):
+        with connect(portal, shop.stdio(env=env)) as agent:
+            return status(agent.repeat("refund", order=order, amount=250))
+
+    refund(SHOP_KEY="test", TERM_SESSION_ID="1")
+    approve(shop, order)
+
+    assert refund(SHOP_KEY="live", TERM_SESSION_ID="1") == "pending"
+    assert refund(SHOP_KEY="test", TERM_SESSION_ID="2") == "done"
+
+
+def test_a_result_that_is_to_be_verified_cannot_be_fetched_as_a_task(proxy, shop, order):
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    params = {"name": "quote", "arguments": {"order": order}, "task": {}, "_meta": meta}
+    headers = {
+        "accept": "application/json, text/event-stream",
+        "mcp-protocol-version": "2026-07-28",
+        "mcp-method": "tools/call",
+        "mcp-name": "quote",
+    }
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+
+    answer = httpx2.post(proxy.address, json=request, headers=headers, timeout=60)
+
+    assert "not as a task" in answer.json()["error"]["message"]
+    assert shop.done(order) == []

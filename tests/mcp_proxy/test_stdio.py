@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from mcp.client.stdio import get_default_environment
 
 from support import eventually
 from support.cli import signoff, signoff_process
@@ -30,7 +31,9 @@ def call(id, tool, **args):
 @contextmanager
 def started(command):
     """The SDK's client hides its process, and would not send what some of these tests do."""
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as proxy:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=get_default_environment()
+    ) as proxy:
 
         def send(message):
             line = message if isinstance(message, bytes) else json.dumps(message).encode()

@@ -59,7 +59,7 @@ def accounts(server):
 
 
 def test_a_person_signs_in_and_sees_the_reviews_of_the_groups_in_their_claims(serve, visit):
-    server = serve("/signoff")
+    server = serve("/signoff", allowed_groups=["finance"])
     ours, theirs = (
         server.so.calls.request("pay", {}, run=group, options={"review": True, "reviewers": group})
         for group in ("finance", "legal")
@@ -118,8 +118,21 @@ def test_those_who_may_not_sign_in_are_told_why(serve, sign_in):
     assert "ed@example.com" not in accounts(server)
 
 
+def test_by_default_a_stranger_whom_the_provider_knows_gets_no_account(serve, sign_in, tmp_path):
+    server, policy = serve(), tmp_path / "policy.yaml"
+    policy.write_text("groups: {finance: [ana@example.com]}")
+    server.so.policy.apply(policy, by="ana")
+
+    sign_in(server, "u1", email="ana@example.com")
+    sign_in(server, "u2", email="bo@example.com", groups=["finance"])
+    stranger = sign_in(server, "u3", email="ed@example.com", groups=["guests"])
+
+    assert (stranger.status_code, "oidc.allowed_groups" in stranger.text) == (403, True)
+    assert sorted(accounts(server)) == ["ana@example.com", "bo@example.com"]
+
+
 def test_an_answer_counts_once_and_only_in_the_browser_that_asked(serve, visit):
-    server = serve()
+    server = serve(allowed_groups=["*"])
     mine, other = server.http(), server.http()
     back = visit(mine, "u1", "https://example.com/", email="ana@example.com")
     visit(other, "u2", email="bo@example.com")

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from signoff._channels.message import Fact, Message, Tone
 from signoff._channels.words import N_, say
-from signoff._display.records import masked
+from signoff._display.records import is_late, masked
 from signoff._display.text import visible
 from signoff._model.calls import FINAL_ANSWER
 from signoff._model.records import Finding, Review
@@ -28,6 +28,7 @@ _KINDS = {
     "question": (N_("Question"), N_("{agent} has a question.")),
     "outcome": (N_("Did it happen?"), N_("{agent} was cut off during {tool}.")),
 }
+_LATE = N_("Did it happen twice?"), N_("{agent} may have run {tool} twice.")
 _OCCASIONS = {
     "review.reminded": N_("Reminder"),
     "review.escalated": N_("Escalated"),
@@ -60,7 +61,7 @@ class Composer:
         self, brief: Brief, id: str, *, buttons: bool = False, token: str | None = None
     ) -> Message:
         review = masked(brief.review)
-        label, lead = _KINDS[review.kind]
+        label, lead = _LATE if is_late(review) else _KINDS[review.kind]
         tone: Tone = "plain" if brief.outdated else "open"
         if review.status in _ENDS:
             label, _, tone = _ENDS[review.status]

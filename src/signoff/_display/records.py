@@ -66,3 +66,8 @@ def _within(text: Any, names: Collection[str]) -> Any:
         return json.dumps(mask(json.loads(text), names), ensure_ascii=False)
     except (ValueError, RecursionError):
         return MASK  # It names a secret, and there is no telling where that ends.
+
+
+def is_late(review: Review) -> bool:
+    """Whether it is about a result that came after its retry had started, and is no spot check."""
+    return any(finding.code == "late" for finding in review.findings)

@@ -12,7 +12,6 @@ from signoff._mcp.catalog import Listing
 from signoff._mcp.messages import Ask, CutOff, Message, Reply, part
 from signoff._model.calls import Call
 from signoff._model.errors import Cancelled, Conflict, Paused, Rejected, ToolFailed, Unconfirmed
-from signoff._service.calls import let_go
 
 _ANSWERS = ("inputResponses", "requestState")
 _TIME_TO_ANSWER = 600
@@ -78,7 +77,7 @@ class Flight:
         except (Paused, Cancelled, Conflict, Rejected, ToolFailed, Unconfirmed):
             return Landing()
         if self._called_off:  # The claim may have waited for a lock.
-            await asyncio.to_thread(self._give_back, call)
+            await asyncio.to_thread(calls._heartbeat.let_go, call.token or "", call.run_id, False)
             return Landing()
         rounds = asyncio.create_task(self._rounds(ask, call))
         try:
@@ -92,11 +91,6 @@ class Flight:
         if (failure := results.failure(reply)) is not None:
             return Landing(await asyncio.to_thread(calls.fail, call, failure), reply)
         return Landing(await asyncio.to_thread(calls.complete, call, results.stored(reply)), reply)
-
-    def _give_back(self, call: Call) -> None:
-        assert call.token
-        self._so.calls._heartbeat.drop(call.token)
-        self._so._service.write(let_go, call.run_id, call.token, False)
 
     async def _rounds(self, ask: Ask, call: Call) -> Reply:
         """From 2026-07-28 on, a server asks a question by having the client send the call again.

@@ -38,6 +38,7 @@ _LAST_CALLS = 30.0
 class Settings:
     server: Sequence[str]
     """What tells this server from others that use the store."""
+    environment: str = ""
     hold: float = HOLD
     review: Sequence[str] = ()
     reviewers: str | None = None
@@ -118,7 +119,7 @@ class Gate:
         args = values.plain_args(ask.args, ask.tool, self._so._service.limits)
         what = (ask.tool, args) if key is None else ascii(key)
         shared = values.fingerprint(ascii(scope), ask.credentials, ascii(ask.tool), what)[:24]
-        return Identity(self._agent(ask), shared, key is not None)
+        return Identity(self._agent(ask), shared, settings.environment, key is not None)
 
     def _agent(self, ask: Ask) -> str:
         return self._settings.agent or ask.client or "mcp"
@@ -160,7 +161,8 @@ class Gate:
             options["review"], options["reviewers"] = True, settings.reviewers
         _, proposal = calls._prepare(ask.tool, ask.args, "call", options)
         siblings = Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool}))
-        proposal = proposal.model_copy(update={"siblings": siblings})
+        more = {"siblings": siblings, "returns_handle": "task" in ask.params}
+        proposal = proposal.model_copy(update=more)
         about = RunOptions(
             agent=self._agent(ask), requested_by=settings.requested_by, context=listing.hints
         )

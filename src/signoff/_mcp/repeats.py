@@ -24,12 +24,14 @@ class Identity:
     agent: str
     shared: str
     """A hash of the server, the options, the credentials, and the call or its key."""
+    environment: str
     is_keyed: bool
 
     @property
     def own(self) -> str:
         """The policy tells agents apart, so none may take up another's call."""
-        return values.fingerprint(self.shared, ascii(self.agent))[:24]
+        environment = "" if self.is_keyed else self.environment  # A key holds for good.
+        return values.fingerprint(self.shared, ascii(self.agent), environment)[:24]
 
 
 class Repeats:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from signoff._mcp import messages
+from signoff._mcp import environment, messages
 from signoff._mcp.gate import Gate
 from signoff._mcp.messages import Ask, CutOff, Malformed, Message, Reply, part
 from signoff._model.errors import Invalid
@@ -104,8 +104,7 @@ class _Child:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 limit=_LONGEST_LINE,
-                # The way into the store would let a tool approve its own calls.
-                env={k: v for k, v in os.environ.items() if not k.startswith("SIGNOFF_")},
+                env=environment.for_server(),
                 # A client ends us by signalling our whole group, which would cut a call off.
                 start_new_session=True,
             )

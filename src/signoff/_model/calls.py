@@ -50,7 +50,7 @@ class ToolSpec(Record):
 
     @cached_property
     def secrets(self) -> frozenset[str]:
-        return schema.secret_names(self.parameters or {})
+        return schema.secret_names(self.parameters or {}) | schema.secret_names(self.returns or {})
 
     @cached_property
     def may_hold_decimals(self) -> bool:
@@ -122,6 +122,8 @@ class Proposal(Record):
     passed_over: list[int] = []
     """Such steps of the caller's other tools."""
     siblings: Siblings | None = None
+    returns_handle: bool = False
+    """The real result will go to the caller later, past the gate."""
     may_pause: bool = True
     repeats: int | None = None
     """The step of a rejected call that this one repeats, and whose refusal it gets."""

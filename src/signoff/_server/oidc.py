@@ -106,7 +106,8 @@ class _Provider:
             "auditor": settings.auditor_groups,
         }
         welcome = {*settings.allowed_groups, *settings.admin_groups, *settings.auditor_groups}
-        if settings.allowed_groups and welcome.isdisjoint(groups or ()):
+        is_welcome = "*" in settings.allowed_groups or not welcome.isdisjoint(groups or ())
+        if settings.allowed_groups and not is_welcome:
             raise Forbidden(f"{name} is in no group that may use this server. Ask an admin.")
         email = claims.get("email") if _is_verified(claims) else None
         return self._site.service.write(
@@ -116,6 +117,7 @@ class _Provider:
             self._site.settings.session,
             email=email if isinstance(email, str) and "@" in email[1:-1] else None,
             groups=groups,
+            is_welcome=is_welcome,
             roles={
                 role: not set(given).isdisjoint(groups or ())
                 for role, given in roles.items()

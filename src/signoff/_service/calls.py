@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from signoff._model import values
 from signoff._model.calls import DRIFT_CURE, Call, Checks, Lease, Origin, Proposal, Watch
-from signoff._model.errors import Conflict
+from signoff._model.errors import Conflict, Invalid
 from signoff._model.records import Finding, Problem, Stage
 from signoff._policy import verdict
 from signoff._service import (
@@ -65,6 +65,8 @@ def request(
         revisions.follow_parameters(tx, run, step, proposal)
         step.tool_id = tool.id
     assert step
+    if proposal.returns_handle and not step.starts:
+        _check_unverified(tx, run, step)
     if step.tool != tool.name or values.digest(step.args) != values.digest(proposal.args):
         claim = None  # It was edited, and the caller's function conditions have yet to see that.
     elif step.status == "waiting" or revisions.can_start(tx, step):
@@ -202,6 +204,16 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
         hindsight.store(tx).keep_meaning(run.id, step.number, proposal.meaning)
     step.cautions = revisions.cautions(tx, run, proposal) + siblings.cautions(tx, proposal)
     return step
+
+
+def _check_unverified(tx: Tx, run: RunRow, step: StepRow) -> None:
+    case = policies.case(tx, run, step)
+    rules = case.policy.covering(case.tool.name, run.agent)
+    if case.tool.verify or any(rule.action == "verify" for rule in rules):
+        raise Invalid(
+            f"A person may have to check the result of {step.tool}, and that of a task cannot be "
+            "held back. Call it directly, not as a task."
+        )
 
 
 def _ran_twice(tx: Tx, run: RunRow, step: StepRow, result: Any) -> None:

@@ -6,17 +6,21 @@ renamed tool or a renewed token, its repeat looks like a new call.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
 
 from signoff._model import values
 from signoff._model.calls import Proposal
 from signoff._model.records import Finding
-from signoff._service import access
+from signoff._service import access, find, liveness, transitions
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 _MOST_NAMED = 5
+_HANDING_OVER = timedelta(seconds=2)
+_UNREVIEWED, _REVIEWED = timedelta(minutes=10), timedelta(days=7)
+"""How long after its end a client may still come back for a call."""
 
 
 def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
@@ -24,12 +28,24 @@ def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
         return []
     found = [
         _finding(other.run_id, other.tool)
-        for other in tx.steps.uncollected(siblings.prefix, tx.now)
+        for other in tx.steps.uncollected(siblings.prefix)
         if other.tool not in siblings.other_tools
         and any(_agree(proposal.args, args) for args in (other.args, other.proposed_args))
+        and _is_in_doubt(tx, other)
         and access.may_see_run(tx, other.run_id)
     ]
     return found[:_MOST_NAMED]
+
+
+def _is_in_doubt(tx: Tx, other: Any) -> bool:
+    """Two clients may well make the same call at once, which by itself needs no person."""
+    step, age = find.step(tx, other.run_id, 1), tx.now - other.updated_at
+    if step.status == "started":
+        died = step.holder is not None and step.holder.state() == "gone"
+        return died or step.review_id is not None or liveness.has_lapsed(tx, step)
+    if (review := transitions.latest_review(tx, step)) is None:
+        return step.status == "done" and _HANDING_OVER < age < _UNREVIEWED
+    return review.blocks or (step.status in ("done", "unknown") and age < _REVIEWED)
 
 
 def _agree(new: values.Args, old: values.Args | None) -> bool:

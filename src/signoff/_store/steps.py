@@ -32,14 +32,13 @@ _OUTLINE = Prepared(
     ).where(steps.c.key.is_not(None))
 )
 _UNCOLLECTED = (
-    select(*steps.c["run_id", "tool", "args", "proposed_args"])
+    select(*steps.c["run_id", "tool", "args", "proposed_args"], runs.c.updated_at)
     .join(runs, runs.c.id == steps.c.run_id)
     .where(
         runs.c.status.in_(["running", "paused"]),
         runs.c.id.startswith(bindparam("prefix")),
         steps.c.number == 1,
         steps.c.starts > 0,
-        steps.c.review_id.is_not(None) | has_passed(steps.c.claim_until),
     )
     .order_by(runs.c.seq.desc())
 )
@@ -115,9 +114,9 @@ class Steps(Tracked[StepRow]):
             SimpleNamespace(**row) for row in _OUTLINE.rows(self._connection, {"run_id": run_id})
         ]
 
-    def uncollected(self, prefix: str, now: datetime) -> Sequence[Any]:
-        """The first calls of such unfinished runs that started, and were reviewed or cut off."""
-        return self._connection.execute(_UNCOLLECTED, {"prefix": prefix, "now": now}).all()
+    def uncollected(self, prefix: str) -> Sequence[Any]:
+        """The first calls of unfinished runs with such ids, if they have started."""
+        return self._connection.execute(_UNCOLLECTED, {"prefix": prefix}).all()
 
     def lapsed(self, now: datetime) -> list[tuple[str, int]]:
         return [

@@ -15,7 +15,7 @@ from signoff._cli import output
 from signoff._cli.options import Url
 from signoff._cli.store import locate
 from signoff._client.programs import Program
-from signoff._mcp import stdio
+from signoff._mcp import environment, stdio
 from signoff._mcp.gate import HOLD, Gate, Settings
 from signoff._model import values
 
@@ -73,6 +73,7 @@ def mcp(
         _check_upstream(upstream)
     settings = Settings(
         server=[os.getcwd(), *command] if command else [str(upstream)],
+        environment=environment.fingerprint() if command else "",
         hold=hold,
         review=[glob.strip() for given in review or () for glob in given.split(",")],
         requested_by=requested_by,

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from signoff._display.records import is_late
 from signoff._model.calls import FINAL_ANSWER
 from signoff._model.records import Action, Review, ReviewKind
 from signoff._server.inbox import markup, times
@@ -106,6 +107,8 @@ def headline(review: Review) -> Markup:
     sentence = _(_HEADLINES[review.kind])
     if (review.tool, review.kind) == (FINAL_ANSWER, "verification"):
         sentence = _("{agent} needs its final answer checked")
+    elif is_late(review):
+        sentence = _("{agent} may have run {tool} twice")
     elif review.kind == "approval" and review.status != "pending":
         sentence = _("{agent} asked to run {tool}")
     return fill(sentence, agent=agent, tool=markup.strong(review.title or review.tool))
@@ -113,7 +116,9 @@ def headline(review: Review) -> Markup:
 
 def silence(review: Review) -> Markup:
     """What happens if nobody acts."""
-    if review.expires_at is None or review.kind not in _SILENCES:
+    if review.expires_at is None and review.kind == "sample":
+        said = fill(_("Nothing waits for this review, and nothing is undone."))
+    elif review.expires_at is None or review.kind not in _SILENCES:
         said = fill(_("The run stays paused, and the call is not repeated."))
     else:
         said = fill(_(_SILENCES[review.kind]), time=times.moment(review.expires_at))

@@ -1,0 +1,23 @@
+"""The environment of a server that the proxy starts."""
+
+import os
+import re
+
+from signoff._model import values
+
+# What a shell, a terminal, a desktop or a service manager sets anew at each start.
+_PASSING = re.compile(
+    r"_|(OLD)?PWD|SHLVL|PATH|TMPDIR|DISPLAY|WINDOWID|LINES|COLUMNS|INVOCATION_ID|JOURNAL_STREAM|"
+    r"(TERM|TMUX|SSH_|XDG_|VSCODE_|GPG_|XAUTH).*|.*SESSION.*|.*_PID|.*_SSE_PORT"
+)
+
+
+def for_server() -> dict[str, str]:
+    """The way into the store would let a tool approve its own calls."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("SIGNOFF_")}
+
+
+def fingerprint() -> str:
+    """One command with another key or address is another server, such as the live one."""
+    lasting = sorted(item for item in for_server().items() if not _PASSING.fullmatch(item[0]))
+    return values.fingerprint(ascii(lasting))
