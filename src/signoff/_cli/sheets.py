@@ -118,7 +118,9 @@ def _answer(it: Review) -> str | None:
 
 
 def _holder(it: Review) -> str | None:
-    return it.holder and (
+    if it.holder is None:
+        return None
+    return (
         f"Process {it.holder.pid} on {it.holder.host} is still alive, so the call may yet take "
         "effect. Wait for its result, or stop that process before you check and retry."
     )

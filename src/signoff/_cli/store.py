@@ -8,6 +8,7 @@ from signoff._client import location
 from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
 from signoff._model.errors import Invalid, NotFound
+from signoff._store.urls import file_of
 
 
 def connect(url: str | None, *, create: bool = False) -> Signoff:
@@ -35,7 +36,7 @@ def locate(url: str | None, *, create: bool = False, program: Program | None = N
     MCP server: from any folder, it leads to the store that it led to before.
     """
     chosen = location.pin(location.choose(url), lambda: program)
-    file = location.file_of(chosen)
+    file = file_of(chosen)
     if file is None or os.path.exists(file):
         return chosen
     if not create:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 from signoff._client import known_stores
 from signoff._client.programs import Program, calling_program
 from signoff._model.errors import Invalid
 from signoff._model.values import Limits
 from signoff._service import Service
+from signoff._store.urls import file_of, url_of
 
 DEFAULT_URL = "sqlite:///signoff.db"
 
@@ -62,23 +62,3 @@ def pin(url: str, whose: Callable[[], Program | None] = calling_program) -> str:
             f"The working folder has been deleted, so {file} is nowhere. Name the store by its "
             "absolute path, in SIGNOFF_URL or `Signoff(url)`."
         ) from None
-
-
-def file_of(url: str) -> Path | None:
-    """The file of a SQLite URL, as the URL spells it. Opening a wrong URL says what is wrong."""
-    from sqlalchemy import exc, make_url  # It loads with the first store.
-
-    try:
-        parsed = make_url(url.strip())
-    except (exc.ArgumentError, ValueError):
-        return None
-    is_sqlite = parsed.get_backend_name().lower() == "sqlite" and not parsed.host
-    if not is_sqlite or not parsed.database or parsed.database == ":memory:":
-        return None
-    return Path(os.path.expanduser(parsed.database))
-
-
-def url_of(file: Path) -> str:
-    from sqlalchemy import URL
-
-    return URL.create("sqlite", database=str(file.absolute())).render_as_string()

@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from signoff import Invalid, Signoff
-from signoff._client.location import url_of
 from signoff._demo.model import scripted
 from signoff._demo.shop import Shop
 from signoff._demo.story import FINANCE, SUPPORT, Story
 from signoff._model.reviewing import Actor
 from signoff._service import users
+from signoff._store.urls import url_of
 
 YOU = "you"
 _INSTRUCTIONS = "You answer a shop's customers. Look an order up before you act on it."

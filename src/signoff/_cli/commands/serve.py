@@ -18,6 +18,7 @@ from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
 from signoff._model.errors import Invalid
 from signoff._model.values import Limits
+from signoff._store.urls import file_of
 
 app = typer.Typer()
 
@@ -79,6 +80,6 @@ def _load(target: str, url: str | None) -> Signoff:
 def _store(url: str | None, file: Path | None, theirs: Signoff | None) -> str:
     """Where no store is named, that of the worker's module, or of the policy or settings file."""
     named = url or os.environ.get("SIGNOFF_URL")
-    if theirs and not named and location.file_of(theirs._service.url):
+    if theirs and not named and file_of(theirs._service.url):
         return theirs._service.url
     return locate(url, create=True, program=Program.at(file) if file and not url else None)

@@ -9,10 +9,10 @@ import typer
 from signoff._cli import output
 from signoff._cli.options import By
 from signoff._cli.store import connect
-from signoff._client.location import url_of
 from signoff._model.errors import Conflict, Invalid, NotFound
 from signoff._model.reviewing import Actor
 from signoff._service import copies
+from signoff._store.urls import url_of
 
 app = typer.Typer()
 group = typer.Typer(help="Back up, restore or move the store.", no_args_is_help=True)
