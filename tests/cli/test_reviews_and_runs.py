@@ -74,7 +74,7 @@ def test_set_keeps_types_and_shows_a_diff(so, order, signoff):
     ("option", "message"),
     [
         ("--set=cod=1", "no argument cod"),
-        ("--set=lines.0.count=1,5", "type integer"),
+        ("--set=lines.0.count=1,5", "a whole number"),
         ("--set=lines.7.count=1", "no lines.7"),
         ("--set=code", "NAME=VALUE"),
         ("--args={", "not valid JSON"),
@@ -118,7 +118,7 @@ def test_an_answer_is_read_as_the_question_asks(so, shop, signoff):
         with so.run("q") as run:
             return run.ask("How many?", schema=int)
 
-    assert "integer" in signoff("reviews", "respond", pause(ask).id, "some").refusal
+    assert "a whole number" in signoff("reviews", "respond", pause(ask).id, "some").refusal
     signoff("reviews", "respond", pause(ask).id, "12")
     signoff("reviews", "respond", pause(shop.ticket).id, "12")
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from mcp.client.stdio import get_default_environment
 
 from support import eventually
 from support.cli import signoff, signoff_process
@@ -18,6 +19,7 @@ from support.mcp_proxy import connect, status, text
 ENVELOPE = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientInfo": {"name": "helpdesk", "version": "1"},
 }
 
 
@@ -29,7 +31,9 @@ def call(id, tool, **args):
 @contextmanager
 def started(command):
     """The SDK's client hides its process, and would not send what some of these tests do."""
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as proxy:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=get_default_environment()
+    ) as proxy:
 
         def send(message):
             line = message if isinstance(message, bytes) else json.dumps(message).encode()

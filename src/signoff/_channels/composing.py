@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from signoff._channels.message import Fact, Message, Tone
 from signoff._channels.words import N_, say
-from signoff._display.records import masked
+from signoff._display.records import is_late, masked
 from signoff._display.text import visible
 from signoff._model.calls import FINAL_ANSWER
 from signoff._model.records import Finding, Review
@@ -28,6 +28,7 @@ _KINDS = {
     "question": (N_("Question"), N_("{agent} has a question.")),
     "outcome": (N_("Did it happen?"), N_("{agent} was cut off during {tool}.")),
 }
+_LATE = N_("Did it happen twice?"), N_("{agent} may have run {tool} twice.")
 _OCCASIONS = {
     "review.reminded": N_("Reminder"),
     "review.escalated": N_("Escalated"),
@@ -41,6 +42,10 @@ _ENDS: dict[str, tuple[str, str, Tone]] = {
     "expired": (N_("Expired"), N_("It expired before it was decided."), "plain"),
     "cancelled": (N_("Cancelled"), N_("It was cancelled, and needs no decision."), "plain"),
 }
+_ALIVE = N_(
+    "Process {pid} on {host} is still alive, so the call may yet take effect. It cannot be "
+    "retried until that process is stopped."
+)
 # Text that needs its quotes: without them it would pass for another value, or hide its ends.
 _MISREAD = re.compile(r"|-?\d+(\.\d+)?|true|false|null|[\s\"\[{].*|.*\s|.*[\x00-\x1f].*", re.DOTALL)
 _TOOLS_IN_DIGEST = 5
@@ -56,7 +61,7 @@ class Composer:
         self, brief: Brief, id: str, *, buttons: bool = False, token: str | None = None
     ) -> Message:
         review = masked(brief.review)
-        label, lead = _KINDS[review.kind]
+        label, lead = _LATE if is_late(review) else _KINDS[review.kind]
         tone: Tone = "plain" if brief.outdated else "open"
         if review.status in _ENDS:
             label, _, tone = _ENDS[review.status]
@@ -170,6 +175,7 @@ class Composer:
             stage = {"stage": review.stage, "stages": len(review.stages)}
             people = self._listed([each.by for each in standing])
             parts = [
+                review.holder and _line(self._say(_ALIVE, **review.holder.model_dump())),
                 review.flag and _line(shorten(self._reason(review.flag, review), 300)),
                 len(review.stages) > 1 and self._say("Stage {stage} of {stages}.", **stage),
                 people and self._say("Approved so far by {people}.", people=people),

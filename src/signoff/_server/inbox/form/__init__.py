@@ -30,6 +30,7 @@ _INPUTS_AT_FIRST, _INPUTS_AT_MOST = 400, 900
 class Form:
     """`value` is the real, stored value. Without one the form asks for a new value.
 
+    With `any_type`, a person chooses the type of a whole value that the schema leaves open.
     After a post, look at `reshaped` first: if it is true, send `html()` again and decide nothing.
     """
 
@@ -42,10 +43,11 @@ class Form:
         posted: Mapping[str, Any] | None = None,
         label: str | None = None,
         prefix: str = "arg",
+        any_type: bool = False,
     ) -> None:
         self._place, self._given = Place(schema), value
         self._secrets = {*secrets, *secret_names(schema or {})}
-        self._label, self._prefix = label, prefix
+        self._label, self._prefix, self._any_type = label, prefix, any_type
         before = {name: each for name, each in (posted or {}).items() if isinstance(each, str)}
         pressed = before.pop(f"{prefix}:do", None)
         self.reshaped = pressed is not None
@@ -89,6 +91,7 @@ class Form:
             wrong=wrong,
             focus=None if wrong else self._focused(),
             prefix=self._prefix,
+            any_type=self._any_type,
             secrets=self._secrets,
             lone_label=self._label or lone,
         )
@@ -102,7 +105,7 @@ class Form:
             start = self._place.about["default"]
         if base is not None:
             # The other view was edited first, and this one goes on from there.
-            with suppress(ValueError):
+            with suppress(ValueError, Invalid):
                 start = unmask(typed.read_json(base), self._given, self._secrets)
         root = None
         if (mode := posted.get(f"{self._prefix}:mode")) != "json":
@@ -136,12 +139,18 @@ class Form:
         state = {f"{self._prefix}:mode": mode}
         if old.value is not ABSENT:
             shown = mask(old.value, self._secrets)
-            if not same(unmask(shown, self._given, self._secrets), old.value):
+            if not self._comes_back(shown, old.value):
                 old.error = _("A secret would be lost in the other view. Finish your edit here.")
                 return old
             if self._given is ABSENT or not same(old.value, self._given):
                 state[f"{self._prefix}:base"] = text.as_json(shown)
         return self._build(state)
+
+    def _comes_back(self, shown: Any, value: Any) -> bool:
+        try:
+            return same(unmask(shown, self._given, self._secrets), value)
+        except Invalid:
+            return False
 
     def _focused(self) -> Field | None:
         """Where the person was at work, as the page that comes back would open at its top."""
