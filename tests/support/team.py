@@ -42,5 +42,5 @@ class _Team(Remote):
 
 def over_http(server, agents, **options):
     """For a test that is written for the embedded `Signoff`. `server` is a `Server`."""
-    with patch("signoff._client.signoff._connect", lambda _, __, lim: _Team(server, agents, lim)):
+    with patch("signoff._client.location.connect", lambda _, __, lim: _Team(server, agents, lim)):
         return Signoff(server.url, **options)
