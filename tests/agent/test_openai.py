@@ -1,45 +1,14 @@
 """The `openai` package against a stand-in on loopback, and against a real model if you name one."""
 
-import json
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from signoff import Invalid, Signoff
-from signoff.testing import ScriptedModel
 
+from support.completions import completion
 from support.desk import check_history, refund_call
 from support.gate import raised
-
-
-class Completions(BaseHTTPRequestHandler):
-    script = ScriptedModel(refund_call(250), "Refunded.")
-
-    def do_POST(self):
-        asked = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        self.server.asked.append(asked)
-        message = self.script(asked["messages"], []) | {"refusal": None, "signature": "keep me"}
-        body = json.dumps({"choices": [{"index": 0, "message": message}]}).encode()
-        self.send_response(200)
-        self.send_header("content-type", "application/json")
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def asked(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Completions) as server:
-        server.asked = []
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
-        monkeypatch.setenv("OPENAI_API_KEY", "none")
-        yield server.asked
-        server.shutdown()
 
 
 def pause_edit_and_resume(url, model):
@@ -66,7 +35,11 @@ def pause_edit_and_resume(url, model):
     return run
 
 
-def test_a_server_gets_the_tools_the_options_and_its_own_fields_back(sqlite_url, asked):
+def test_a_server_gets_the_tools_the_options_and_its_own_fields_back(sqlite_url, provider):
+    first, asked = completion(refund_call(250)), provider.asked
+    first["choices"][0]["message"] |= {"refusal": None, "signature": "keep me"}
+    provider.script = [first, completion("Refunded.")]
+
     assert pause_edit_and_resume(sqlite_url, "openai:small").output == "Refunded."
 
     check_history(asked[-1]["messages"])

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from signoff._client.agents.models import Model, ModelFunction
+from signoff._client.agents.replies import IncompleteReply
 from signoff._client.modes import BLOCKING, run_blocking
 from signoff._display.records import masked
 from signoff._model import telling, values
@@ -46,8 +47,14 @@ class Adviser:
         count = 0
         while not is_stopping() and (taken := self._service.write(opinions.take)):
             review, run = taken
-            reply = run_blocking(self._model.reply(BLOCKING, self._ask(review, run), []))
-            if not (said := _ANSWER.match(reply["content"] or "")):
+            try:
+                reply = run_blocking(self._model.text(BLOCKING, self._ask(review, run)))
+            except IncompleteReply as error:
+                log.warning(
+                    "%s has no opinion on review %s. %s.", self._name, review.id, error.what
+                )
+                continue
+            if not (said := _ANSWER.match(reply or "")):
                 log.warning("%s gave no recommendation on review %s.", self._name, review.id)
                 continue
             reason = values.shorten(said[2].strip(), 1000)

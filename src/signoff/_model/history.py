@@ -10,13 +10,17 @@ GOAL = "goal"
 REPLY = "reply"
 """How the key of a model's reply begins."""
 
+Failure = Literal["refused", "incomplete", "error"]
+"""Why a model gave no reply: its provider would not take the conversation, or the reply was not
+whole, or something else went wrong, such as an outage."""
+
 
 class Segment(Record):
     """A message, and for a model's reply what came of it."""
 
     run_id: str
     step: int
-    kind: Literal["request", "calls", "answer"] | Note
+    kind: Literal["request", "calls", "answer", "left_out"] | Note
     message: Message
     """For an answer that a person edited or replaced, what they made of it."""
     following: list[Message] = []
@@ -27,6 +31,8 @@ class Segment(Record):
     """An answer as the model wrote it."""
     replaced_by: str | None = None
     secrets: list[str] = []
+    reach: tuple[str, int] | None = None
+    """For a summary, the run and the step up to which it stands in for the conversation."""
 
     @property
     def messages(self) -> list[Message]:

@@ -152,6 +152,7 @@ ROUTES = [
             "Record a result, and read the history", run="run_id"),
     _client("finish", agents.finish, "Give an agent's answer", run="run_id"),
     _client("refuse", agents.refuse, "Answer a model's call with an error", run="run_id"),
+    _client("no-reply", agents.note_failure, "Say that the model gave no reply", run="run_id"),
     _client("summarize", agents.summarize, "Store a summary", run="run_id"),
     _client("is-due", agents.is_due, "Ask whether a run can go on", run="run_id", mode="read"),
     _client("unless-due", agents.unless_due, "Read a run that rests", run="run_id", mode="read"),

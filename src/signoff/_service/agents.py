@@ -85,6 +85,13 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
         transitions.end_call(tx, run, step, "failed" if step.starts else "refused", problem=problem)
 
 
+def note_failure(tx: Tx, run_id: str, lease: Lease, why: history.Failure) -> None:
+    """Say that the model gave no reply to the run as it stands, for later turns to go by."""
+    run = passes.fenced(tx, run_id, lease)
+    if not run.ended and (goal := tx.steps.by_key(run_id, history.GOAL)):
+        goal.args = goal.args | {"failure": why, "after": run.steps}
+
+
 def summarize(tx: Tx, run_id: str, lease: Lease, text: str, last_run: str, last_step: int) -> None:
     """Store a summary of the conversation up to a step, which may be in an earlier turn."""
     run = passes.fenced(tx, run_id, lease)

@@ -25,6 +25,7 @@ def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
         known: dict[str, Any] = {"run_id": run.id, "step": step.number}
         if note := step.args.get("note"):
             text = telling.note(note, step.message["content"], step.actor, step.args)
+            known["reach"] = (step.args["run"], step.args["step"]) if note == "summary" else None
             found.append(Segment(**known, kind=note, message={"role": "user", "content": text}))
         elif step.key == history.GOAL:
             found.append(Segment(**known, kind="request", message=step.message))
@@ -62,9 +63,10 @@ def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
     for turn in _turns(tx, run):
         steps = own if turn is run else tx.steps.of_run(turn.id)
         segments = of(tx, turn, steps)
+        if turn is not run and failure(turn, steps) in ("refused", "error"):
+            segments = _as_far_as_answered(turn, steps, segments)
         if covered is None and (summary := [s for s in segments if s.kind == "summary"][-1:]):
-            about = steps[summary[0].step - 1].args
-            covered = about["run"], about["step"]
+            covered = summary[0].reach
         last = covered[1] if covered and covered[0] == turn.id else 0
         found[:0] = [
             segment
@@ -77,8 +79,40 @@ def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
     return summary + found
 
 
+def failure(run: RunRow, steps: Sequence[StepRow]) -> history.Failure | None:
+    """Why the model gave no reply, if that is the last that came of a run."""
+    if run.status == "finished" or not steps or "failure" not in (about := steps[0].args):
+        return None
+    why: history.Failure = about["failure"]
+    return None if any(map(is_reply, steps[about["after"] :])) else why
+
+
 def is_reply(step: StepRow) -> bool:
     return step.kind == "message" and (step.key or "").startswith(history.REPLY)
+
+
+def _as_far_as_answered(
+    run: RunRow, steps: Sequence[StepRow], segments: list[Segment]
+) -> list[Segment]:
+    """An earlier turn without what the model failed on, which would make every later turn fail."""
+    last = max((each.step for each in segments if each.kind in ("calls", "answer")), default=0)
+    keyed = {step.key: step for step in steps}
+    kept = []
+    for segment in segments:
+        if segment.step == last and segment.kind == "calls":
+            results = []
+            for place, call in enumerate(segment.message["tool_calls"]):
+                step = keyed.get(history.call_key(last, place))
+                tool = (step and step.tool) or call["function"]["name"]
+                told = telling.without_result(
+                    tool, step and step.status, bool(step and step.starts)
+                )
+                results.append(history.result(call, told))
+            kept.append(segment.model_copy(update={"following": results}))
+        elif segment.step <= last or segment.kind == "summary":
+            kept.append(segment)
+    note = {"role": "user", "content": telling.left_out()}
+    return [*kept, Segment(run_id=run.id, step=run.steps, kind="left_out", message=note)]
 
 
 def _rejected(steps: Sequence[StepRow]) -> dict[str, int]:

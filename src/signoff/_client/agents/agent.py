@@ -9,6 +9,7 @@ from signoff._client.agents import prompts
 from signoff._client.agents.driver import drive
 from signoff._client.agents.loop import Loop, Setup
 from signoff._client.agents.models import Model, ModelFunction
+from signoff._client.agents.replies import IncompleteReply
 from signoff._client.agents.subagents import delegate
 from signoff._client.agents.toolbox import Toolbox
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
@@ -134,8 +135,10 @@ class Agent:
                 continue
             try:
                 asked = known + prompts.questioning(review, index)
-                answer = (await setup.model.reply(mode, asked, []))["content"] or None
+                answer = await setup.model.text(mode, asked)
                 error = None if answer else "Its reply had no words, and nothing was run."
+            except IncompleteReply:
+                answer, error = None, "Its reply was cut off or refused."
             except Exception as failure:
                 log.warning("%s could not answer a question.", self.name, exc_info=True)
                 # Only its type: reviewers read this, and a provider's message may quote a key.

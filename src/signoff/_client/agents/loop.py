@@ -1,8 +1,9 @@
 """One pass of an agent. It keeps no state of its own: what to do next is read from its steps."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from signoff._client.agents import prompts, summaries
+from signoff._client.agents import prompts, replies, summaries
 from signoff._client.agents.driver import StepLimit
 from signoff._client.agents.errand import Errand
 from signoff._client.agents.models import Model
@@ -50,6 +51,12 @@ class Setup:
     summarizer: Model | None
 
 
+def _blames_the_request(error: Exception, before: Segment) -> bool:
+    """A filter may have stopped one reply for its own words, which is no reason to forget."""
+    twice = before.kind == "left_out" and isinstance(error, replies.FilteredReply)
+    return twice or replies.is_refusal(error)
+
+
 class Loop:
     def __init__(self, setup: Setup, mode: Mode, passage: Pass) -> None:
         self._setup, self._mode, self._pass = setup, mode, passage
@@ -70,7 +77,7 @@ class Loop:
             self._corrections = await self._mode.do(
                 self._service.peek, corrections.recent, self._id, tools, count
             )
-        replies = 0
+        made = 0
         while True:
             if is_stopping():
                 raise Paused("busy", self._id)
@@ -78,12 +85,12 @@ class Loop:
             if reply and reply.kind == "calls":
                 await self._act(reply, Errand(self._pass, reply.step, None))
                 continue
-            if reply is None and replies == self._setup.max_steps:
+            if reply is None and made == self._setup.max_steps:
                 raise StepLimit(
-                    f"The agent has made {replies} replies without an answer, which is its "
+                    f"The agent has made {made} replies without an answer, which is its "
                     "`max_steps`. Resume the run to give it as many again."
                 )
-            replies += reply is None
+            made += reply is None
             if run := await (self._conclude(reply) if reply else self._think()):
                 return run
 
@@ -102,15 +109,15 @@ class Loop:
     async def _think(self) -> Run | None:
         setup = self._setup
         await self._shorten()
-        system = prompts.system(
-            setup.instructions,
-            setup.toolbox.asks,
-            self._guidance,
-            self._segments,
-            self._corrections,
-        )
-        messages = [system, *prompts.conversation(self._segments)]
-        message = await setup.model.reply(self._mode, messages, setup.toolbox.offered)
+        try:
+            message = await self._reply()
+        except Exception as error:
+            why = replies.failure(error)
+            with suppress(SignoffError, Paused):  # The model's error is the one to report.
+                await self._mode.do(
+                    self._service.write, agents.note_failure, self._id, self._lease, why
+                )
+            raise
         ends = "tool_calls" not in message and not setup.reviews_answers
         hidden = setup.toolbox.secrets(message)
         if await self._act_at_once(message, hidden):
@@ -132,6 +139,41 @@ class Loop:
         else:
             self._take(after, self._seen + 1)
         return None
+
+    async def _reply(self) -> Message:
+        """If the provider refuses, the cause may lie in earlier turns, which would end the chat."""
+        try:
+            return await self._ask(self._segments)
+        except Exception as error:
+            earlier = [each for each in self._segments if self._is_earlier(each)]
+            if not (earlier and _blames_the_request(error, earlier[-1])):
+                raise
+            for text in (summaries.digest(earlier), summaries.outline(earlier)):
+                try:
+                    message = await self._ask(
+                        [self._summary(text), *self._segments[len(earlier) :]]
+                    )
+                except Exception as again:
+                    if replies.failure(again) != "refused":
+                        raise
+                else:
+                    await self._summarize(len(earlier), text)
+                    return message
+            raise
+
+    async def _ask(self, segments: list[Segment]) -> Message:
+        setup, toolbox = self._setup, self._setup.toolbox
+        system = prompts.system(
+            setup.instructions, toolbox.asks, self._guidance, segments, self._corrections
+        )
+        messages = [system, *prompts.conversation(segments)]
+        return toolbox.with_real_names(
+            await setup.model.reply(self._mode, messages, toolbox.offered)
+        )
+
+    def _is_earlier(self, segment: Segment) -> bool:
+        """Nothing of this turn is given up, as the model would then do its calls again."""
+        return (segment.reach[0] if segment.reach else segment.run_id) != self._id
 
     async def _act_at_once(self, message: Message, hidden: list[str]) -> bool:
         """The usual reply has one call, and is stored with it. False if it is yet to be stored."""
@@ -231,21 +273,23 @@ class Loop:
         old = self._segments[:cut]
         if all(each.kind == "summary" or history.is_pinned(each, self._id) for each in old):
             return
-        text = await summaries.write(self._mode, self._setup.summarizer, old)
+        await self._summarize(cut, await summaries.write(self._mode, self._setup.summarizer, old))
+
+    async def _summarize(self, count: int, text: str) -> None:
+        """Put `text` in place of the first `count` segments."""
+        old = self._segments[:count]
+        pinned = [each for each in old if history.is_pinned(each, self._id)]
         # A pinned segment may be older than the last summary, whose reach must not shrink.
         last = next(each for each in reversed(old) if not history.is_pinned(each, self._id))
+        reach = last.reach or (last.run_id, last.step)
         await self._mode.do(
-            self._service.write,
-            agents.summarize,
-            self._id,
-            self._lease,
-            text,
-            last.run_id,
-            last.step,
+            self._service.write, agents.summarize, self._id, self._lease, text, *reach
         )
+        self._segments[:count] = [self._summary(text, reach), *pinned]
+
+    def _summary(self, text: str, reach: tuple[str, int] | None = None) -> Segment:
         message = {"role": "user", "content": telling.note("summary", text, None, {})}
-        summary = Segment(run_id=self._id, step=0, kind="summary", message=message)
-        self._segments[:cut] = [summary, *(s for s in old if history.is_pinned(s, self._id))]
+        return Segment(run_id=self._id, step=0, kind="summary", message=message, reach=reach)
 
     async def _recall(self, first: int | None) -> None:
         recall = await self._mode.do(

@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
-from pydantic import BaseModel
-
+from signoff._client.agents import names, replies
 from signoff._client.modes import Mode
-from signoff._model import values
+from signoff._model import telling, values
 from signoff._model.errors import Invalid
 from signoff._model.records import Message
 from signoff._model.values import Limits
@@ -31,21 +30,35 @@ class Model:
                 f'The model is {given!r}. Give "openai:NAME", for any OpenAI-compatible server, '
                 "or a function of the messages and the tools that returns an assistant message."
             )
-        self._limits = limits
+        self._limits, options = limits, options or {}
+        self._most_tokens = options.get("max_completion_tokens", options.get("max_tokens"))
         forms = (self._function, type(self._function).__call__)
         self.is_async = any(map(inspect.iscoroutinefunction, forms))
 
     async def reply(
         self, mode: Mode, messages: list[Message], tools: list[dict[str, Any]]
     ) -> Message:
-        given = await mode.invoke(partial(self._function, messages, tools), self.is_async)
+        """Raises `IncompleteReply` unless the model came to the end of it."""
+        return self._stored(await self._ask(mode, messages, tools))
+
+    async def text(self, mode: Mode, messages: list[Message]) -> str | None:
+        """What the model says with no tool on offer. A refusal is not what it was asked for."""
+        given = await self._ask(mode, messages, [])
+        if isinstance(given, Mapping) and given.get("refusal"):
+            raise replies.FilteredReply("The model's reply was a refusal")
+        return self._stored(given)["content"] or None
+
+    async def _ask(self, mode: Mode, messages: list[Message], tools: list[dict[str, Any]]) -> Any:
+        sent = [names.renamed(m, names.safe) for m in messages] if tools else _in_words(messages)
+        given = await mode.invoke(partial(self._function, sent, tools), self.is_async)
+        return replies.whole_message(given, self._most_tokens)
+
+    def _stored(self, given: Any) -> Message:
         made: Message = values.plain(self._regular(given), "the reply", self._limits, "result")
         return made
 
     def _regular(self, given: Any) -> Message:
         """Fields that we do not know are kept: some servers want their own sent back."""
-        if isinstance(given, BaseModel):
-            given = given.model_dump(mode="json")
         if not isinstance(given, Mapping) or not isinstance(given.get("tool_calls") or [], list):
             raise Invalid(
                 f"The model returned {values.shorten(repr(given), 200)}. It must return an "
@@ -58,6 +71,28 @@ class Model:
         calls = _with_own_ids([_regular_call(call) for call in message.get("tool_calls", ())])
         text = _storable(content) if content else None if calls else ""
         return message | {"role": "assistant", "content": text} | _if_any(calls)
+
+
+def _in_words(messages: list[Message]) -> list[Message]:
+    """Bedrock, and the gateways to it, refuse calls and results in a request with no tools."""
+    told: list[Message] = []
+    called: dict[str, str] = {}
+    for place, message in enumerate(messages):
+        if calls := message.get("tool_calls"):
+            called = {call["id"]: call["function"]["name"] for call in calls}
+            made = (
+                f"(I called {called[c['id']]} with {c['function']['arguments']})" for c in calls
+            )
+            words = "\n".join(filter(None, [message["content"], *made]))
+            told.append({"role": "assistant", "content": words})
+        elif message["role"] == "tool":
+            words = telling.quoted_result(called[message["tool_call_id"]], message["content"])
+            if messages[place - 1]["role"] == "tool":
+                words = f"{told.pop()['content']}\n{words}"
+            told.append({"role": "user", "content": words})
+        else:
+            told.append(message)
+    return told
 
 
 def _if_any(calls: list[Message]) -> Message:
@@ -102,10 +137,9 @@ class _OpenAI:
         # Servers refuse an empty list of tools, and the options that are about tools without it.
         about_tools = () if tools else ("tool_choice", "parallel_tool_calls")
         options = {k: v for k, v in self._options.items() if k not in about_tools}
-        completion = self._client.chat.completions.create(
+        return self._client.chat.completions.create(
             model=self._name, messages=messages, **({"tools": tools} if tools else {}), **options
         )
-        return completion.choices[0].message
 
     @cached_property
     def _client(self) -> Any:

@@ -1,13 +1,16 @@
 """Keeping a long history short: where to cut it, and what to say of the part before the cut."""
 
+import logging
 from collections.abc import Sequence
 
-from signoff._client.agents import prompts
+from signoff._client.agents import prompts, replies
 from signoff._client.agents.models import Model
 from signoff._client.modes import Mode
 from signoff._model import telling, values
 from signoff._model.history import Segment
 from signoff._model.records import Message
+
+log = logging.getLogger("signoff")
 
 _DIGEST, _LINE, _WRITTEN = 3000, 200, 20_000
 _PERSON = "- A person"
@@ -33,14 +36,35 @@ def cut(segments: Sequence[Segment], window: int) -> int:
 
 async def write(mode: Mode, model: Model | None, segments: Sequence[Segment]) -> str:
     """A summary is a step that reviewers can read, so it is made from a history with no secret."""
-    messages = prompts.without_secrets(segments)
     if model is not None:
         request = {"role": "user", "content": telling.from_signoff(_REQUEST)}
-        if text := (await model.reply(mode, [*messages, request], []))["content"]:
-            return values.shorten(text, _WRITTEN)
+        try:
+            if text := await model.text(mode, [*prompts.without_secrets(segments), request]):
+                return values.shorten(text, _WRITTEN)
+        except Exception as error:
+            if not (isinstance(error, replies.IncompleteReply) or replies.is_refusal(error)):
+                raise
+            log.warning("The model wrote no whole summary (%s).", type(error).__name__)
+    return digest(segments)
+
+
+def digest(segments: Sequence[Segment]) -> str:
+    """A summary that takes no model."""
+    messages = prompts.without_secrets(segments)
     if segments[0].kind != "summary":
         return _digest([], messages)
     return _digest(messages[0]["content"].splitlines()[1:], messages[1:])
+
+
+def outline(segments: Sequence[Segment]) -> str:
+    """A summary with none of the conversation's words, for a provider that refuses them."""
+    calls = [call for each in segments for call in each.message.get("tool_calls", ())]
+    tools = ", ".join(dict.fromkeys(call["function"]["name"] for call in calls))
+    return (
+        "It is left out, because the model's provider refused it. "
+        + (f"You called {tools} in it. " if tools else "")
+        + "Do not assume what was or was not done: look it up or ask."
+    )
 
 
 def _is_latest(segments: Sequence[Segment], index: int) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from signoff._client.agents import names
 from signoff._client.tool import Tool
 from signoff._model import values
 from signoff._model.calls import ASK_TOOL, FINAL_ANSWER
@@ -54,11 +55,13 @@ class Toolbox:
     def __init__(self, agent: str, tools: Sequence[Tool], asks: bool) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.asks = asks
-        names = [tool.name for tool in tools] + [ASK_TOOL, FINAL_ANSWER]
-        if twice := next((name for name in names if names.count(name) > 1), None):
+        self._real = {names.safe(name): name for name in self.tools}
+        taken = [names.safe(tool.name) for tool in tools] + [ASK_TOOL, FINAL_ANSWER]
+        if twice := next((name for name in taken if taken.count(name) > 1), None):
             raise Invalid(
-                f"The agent {agent} would have two tools named {twice}. Give one another name, "
-                f"with `so.tool(fn, name=…)`. {ASK_TOOL} and {FINAL_ANSWER} are built in."
+                f"The agent {agent} would have two tools named {self._real[twice]}. Give one "
+                f"another name, with `so.tool(fn, name=…)`. {ASK_TOOL} and {FINAL_ANSWER} are "
+                "built in."
             )
 
     @cached_property
@@ -66,9 +69,12 @@ class Toolbox:
         functions = [*map(_offer, self.tools.values()), *([_ASK] if self.asks else [])]
         return [{"type": "function", "function": function} for function in functions]
 
+    def with_real_names(self, reply: Message) -> Message:
+        return names.renamed(reply, lambda name: self._real.get(name, name))
+
     def secrets(self, reply: Message) -> list[str]:
-        names = {call["function"]["name"] for call in reply.get("tool_calls", ())}
-        called = [tool for name, tool in self.tools.items() if name in names]
+        asked = {call["function"]["name"] for call in reply.get("tool_calls", ())}
+        called = [tool for name, tool in self.tools.items() if name in asked]
         return sorted({secret for tool in called for secret in tool.spec.secrets})
 
     def read(self, call: Message, thought: str | None) -> Request:
@@ -100,9 +106,11 @@ def _offer(tool: Tool) -> dict[str, Any]:
     schema = tool.spec.parameters or {}
     own = schema.get("properties", {})
     properties = own | {name: shape for name, shape in _EXTRAS.items() if name not in own}
+    name, about = names.safe(tool.name), tool.spec.description or ""
     return {
-        "name": tool.name,
-        "description": tool.spec.description or "",
+        "name": name,
+        # Instructions, results and people all call it by its real name.
+        "description": about if name == tool.name else f"The tool {tool.name}. {about}".strip(),
         "parameters": {"type": "object"} | schema | {"properties": properties},
     }
 
