@@ -59,6 +59,7 @@ def picky(asked):
     [
         (completion("I have purged and will now", "length"), "limit of tokens"),
         (completion(NO_ARGUMENTS, "length"), "limit of tokens"),
+        (with_choice(NO_ARGUMENTS, finish_reason=None), "broke off"),
         (completion(PURGE, "MAX_TOKENS"), "limit of tokens"),
         (completion(PURGE, usage={"completion_tokens": 64}), "limit of tokens"),
         (with_choice(PURGE, native_finish_reason="max_tokens"), "limit of tokens"),
@@ -219,8 +220,11 @@ def test_a_conversation_goes_on_without_a_refused_message(so, provider):
     assert said[:2] + said[3:] == ["My order is A1", "Fine.", "Hello", "Fine.", "Still there?"]
     assert "refused" in said[2]
     assert so.runs.get("t-2").messages == [{"role": "user", "content": "BAD"}]
-    raised(Conflict, janitor.agent.resume, "t-2", match="has gone on")
-    raised(Conflict, so.runs.release, "t-2", by="ana", match="has gone on")
+    provider.asked.clear()
+    ended = janitor.agent.resume("t-2")
+    assert (ended.status, "content filter" in ended.error) == ("cancelled", True)
+    assert provider.asked == []
+    assert len(so.runs.erase(conversation="c", by="ana")) == 4
 
 
 def test_a_call_whose_result_is_refused_is_still_known_to_have_run(over_http, provider):
@@ -243,6 +247,16 @@ def test_earlier_turns_that_the_provider_refuses_are_summarised(local, provider,
     assert janitor.say("Still there?").output == "Fine."
     [told] = [words(each["messages"]) for each in provider.asked]
     assert ("Hello" in told, "My order is A1" in told) == (True, kept)
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+def test_an_empty_answer_is_not_sent_back_empty(local, provider, nothing):
+    provider.script = [completion(each) for each in (PURGE, {"content": nothing}, "Fine.")]
+    janitor = Janitor(local)
+    janitor.say("Purge, and say nothing")
+
+    assert janitor.say("Hello").output == "Fine."
+    assert (len(provider.asked), provider.asked[-1]["messages"][3]["content"]) == (3, "purged")
 
 
 def test_a_summary_that_the_provider_refuses_is_replaced_too(local, provider):

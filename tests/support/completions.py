@@ -45,6 +45,9 @@ def _objection(asked):
     check_history(asked["messages"])
     calls = [call for message in asked["messages"] for call in message.get("tool_calls", ())]
     offered = [each["function"]["name"] for each in asked.get("tools", ())]
+    said = [each for each in asked["messages"] if each["role"] == "assistant"]
+    if not all(each.get("tool_calls") or each["content"].strip() for each in said):
+        return refusal("All messages must have non-empty content.")
     if calls and not offered:
         return refusal("The toolConfig field must be defined when using toolUse blocks.")
     if not all(map(_NAME.fullmatch, offered + [call["function"]["name"] for call in calls])):

@@ -33,7 +33,6 @@ def release(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
         holder = next(up.run_id for up in above if find.run(tx, up.run_id, lock=False).own_hold)
         raise Conflict(f"Run {id!r} is held because run {holder!r} above it is. Release that one.")
     if run.status == "failed" and not run.held:
-        runs.check_not_passed(tx, run)
         tx.emit(run, "run.released", by=by.name, comment=comment, via=by.via)
         wakes.wake(tx, run)  # This is how a person has a worker try it again.
     _set_hold(tx, tree, False, by, comment)

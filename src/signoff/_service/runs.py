@@ -22,7 +22,6 @@ def begin(tx: Tx, origin: Origin) -> RunRow:
     run = find.run(tx, origin.id) if origin.resumes else tx.lock(origin.id) or _create(tx, origin)
     access.own_run(tx, run)  # Another agent may have made it since the request was let in.
     check_kept(run)
-    check_not_passed(tx, run)
     for field, given, known in (
         ("goal", origin.goal, (run.first_goal, run.goal)),
         ("agent", origin.agent, (run.agent,)),
@@ -48,20 +47,6 @@ def check_kept(run: RunRow) -> None:
             f"Run {run.id!r} was erased on {run.erased_at:%Y-%m-%d}, so nothing more happens in "
             "it. New work needs a new run id."
         )
-
-
-def check_not_passed(tx: Tx, run: RunRow) -> None:
-    """A failed turn that its conversation has gone on from would now act out of order."""
-    if run.status != "failed" or run.kind != "agent" or run.parent_step:
-        return
-    if run.conversation and run.agent and transcripts.failure(run, tx.steps.of_run(run.id)):
-        tx.runs.lock_name(f"conversation {run.conversation}")
-        last = tx.runs.last_turn(run.conversation, run.agent)
-        if last and last.id != run.id:
-            raise Conflict(
-                f"Conversation {run.conversation!r} has gone on from run {run.id!r}, so that "
-                "cannot be tried again. Send its message in a new turn."
-            )
 
 
 def add_step(tx: Tx, run: RunRow, **fields: Any) -> StepRow:
@@ -218,11 +203,20 @@ def _check_turn(tx: Tx, origin: Origin) -> None:
     step = find.step(tx, last.id, last.steps)
     if last.status == "failed" and step.tool == FINAL_ANSWER and step.problem:
         return  # A person refused its answer, and nothing is left to do in it.
-    why = transcripts.failure(last, tx.steps.of_run(last.id)) if last.status == "failed" else None
-    if why in ("refused", "incomplete") and not last.held:
-        return  # Resuming it may never help.
+    if last.status == "failed" and _give_up(tx, find.run(tx, last.id), origin.id):
+        return
     raise Conflict(
         f"The last turn of conversation {origin.conversation!r}, run {last.id!r}, is "
         f"{'held' if last.held else last.status}. Resume it to its end, or cancel it, before "
         "the next turn."
     )
+
+
+def _give_up(tx: Tx, turn: RunRow, successor: str) -> bool:
+    """End a turn that a resume may never help. Resumed after the next, it would act out of turn."""
+    if turn.status != "failed" or turn.held:
+        return turn.ended
+    if transcripts.failure(turn, tx.steps.of_run(turn.id)) not in ("refused", "incomplete"):
+        return False
+    transitions.set_status(tx, turn, "cancelled", successor=successor, error=turn.error)
+    return True

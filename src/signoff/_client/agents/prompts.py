@@ -89,6 +89,8 @@ def _lesson(it: Correction) -> str:
 
 def _mended(message: Message) -> Message:
     calls = [_mended_call(call) for call in message.get("tool_calls", ())]
+    if message["role"] == "assistant" and not calls and not (message["content"] or "").strip():
+        return message | {"content": "(No answer.)"}  # Many providers refuse an empty message.
     return message | ({"tool_calls": calls} if calls else {})
 
 

@@ -79,6 +79,8 @@ def whole_message(given: Any, most_tokens: object) -> Any:
         raise IncompleteReply(f"The model's reply ended early ({values.shorten(reason, 100)})")
     if reason in ("tool_calls", "tool_call", "tool_use", "function_call") and not calls:
         raise IncompleteReply("The model's reply was to hold a call, and held none")
+    if choice is not given and not choice.get("finish_reason") and _ends_at_a_name(calls):
+        raise IncompleteReply("The model's reply broke off before the arguments of a call")
     if isinstance(message, Mapping):
         return {name: value for name, value in message.items() if name != "finish_reason"}
     return message
@@ -88,6 +90,14 @@ def _used_up(usage: Any, most: object) -> bool:
     """vLLM gives the reason `tool_calls` to a reply that ran into the limit after a call."""
     used = usage.get("completion_tokens") if isinstance(usage, Mapping) else None
     return isinstance(used, int) and isinstance(most, int) and used == most
+
+
+def _ends_at_a_name(calls: Any) -> bool:
+    """What a gateway makes of a stream that died. With a reason, it is a call of no arguments."""
+    match calls:
+        case [*_, {"function": {**function}}]:
+            return function.get("arguments") in (None, "")
+    return False
 
 
 def _said(holder: Mapping[str, Any]) -> str:

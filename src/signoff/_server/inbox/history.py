@@ -66,6 +66,7 @@ _EVENTS = {
     "run.held:why": Look(N_("The run began held, as its agent is"), "warn", "pause"),
     "run.released": Look(N_("{by} released the run"), "info", "play"),
     "run.cancelled": Look(N_("{by} cancelled the run"), "bad", "stop"),
+    "run.cancelled:successor": Look(N_("The next turn, {successor}, took over"), "plain", "stop"),
     "run.guided": Look(N_("{by} gave guidance"), "info", "chat"),
     "run.rewound": Look(N_("{by} rewound the run to step {to}"), "warn", "rewind"),
     "run.goal_set": Look(N_("{by} set a new goal"), "info", "target"),
