@@ -76,6 +76,19 @@ def test_an_admin_holds_a_whole_agent(any_office):
     assert office.so.runs.list(status="held") == []
 
 
+def test_a_runs_page_offers_to_lift_only_its_own_hold(office):
+    office.shop.approval()
+    office.so.runs.hold(agent="support", by="ana")
+    page = office.open("bo", RUN)
+    assert "The agent support is held as a whole" in page
+    assert "Release" not in [button.text for button in page.all("button")]
+
+    page = page.press("Hold").press("Release")
+
+    assert ("is held as a whole" in page, "The run is released" in page) == (True, False)
+    assert office.so.runs.get("ticket-4821").status == "held"
+
+
 def test_a_bulky_result_is_cut_in_the_timeline_says_so_and_opens_whole(office):
     dump = office.so.tool(lambda: "row " * 500_000 + "the last row", name="dump")
     review = office.shop.enter("r", lambda _: (dump(), office.shop.refund("A-1", 200.0)))

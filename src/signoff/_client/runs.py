@@ -78,7 +78,11 @@ class Runs:
         by: str,
         comment: str | None = None,
     ) -> Run | Ids:
-        """Lift a hold. On a failed run, have a worker try it again."""
+        """Lift a run's own hold, or an agent's. Neither lifts the other.
+
+        For an agent, it returns the runs that nothing else holds. On a failed run, it has a worker
+        try it again.
+        """
         return self._brake(brakes.release, brakes.release_agent, id, agent, by, comment)
 
     @overload

@@ -1,8 +1,13 @@
-"""Hold, release and cancel: on a run and all below it, or on all of one agent's runs."""
+"""Hold, release and cancel: on a run and all below it, or on all of one agent's runs.
+
+A run is held by a hold of its own, by one on its agent, or by a run above it that is held. Each is
+lifted where it was put, and leaves the others.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from signoff._model import values
 from signoff._model.errors import Conflict
@@ -13,6 +18,29 @@ from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
+
+
+@dataclass(frozen=True)
+class Holds:
+    """What holds a run."""
+
+    own: bool = False
+    agent: str | None = None
+    """Its agent or that of a run above it, if that is held as a whole."""
+    above: str | None = None
+    """The nearest run above it that has a hold of its own."""
+
+
+def holds(tx: Tx, id: str) -> Holds:
+    run = find.run(tx, id, lock=False)
+    if not run.held:
+        return Holds()
+    above = [find.run(tx, up.run_id, lock=False) for up in reversed(find.parents(tx, run))]
+    return Holds(
+        own=run.own_hold,
+        agent=next((each.agent for each in (run, *above) if _with_its_agent(tx, each)), None),
+        above=next((each.id for each in above if each.own_hold), None),
+    )
 
 
 def hold(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
@@ -29,9 +57,7 @@ def release(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
     tree = _tree_below_locked_parent(tx, id)
     run = tree[0]
     if run.held and not run.own_hold:
-        above = reversed(find.parents(tx, run))
-        holder = next(up.run_id for up in above if find.run(tx, up.run_id, lock=False).own_hold)
-        raise Conflict(f"Run {id!r} is held because run {holder!r} above it is. Release that one.")
+        raise _held_otherwise(id, holds(tx, id))
     if run.status == "failed" and not run.held:
         tx.emit(run, "run.released", by=by.name, comment=comment, via=by.via)
         wakes.wake(tx, run)  # This is how a person has a worker try it again.
@@ -50,11 +76,30 @@ def cancel(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
 
 def hold_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
     """Hold an agent's unfinished runs, and those it begins until it is released. Returns ids."""
-    return _set_brake(tx, agent, True, by, checked(tx, by, comment))
+    comment = checked(tx, by, comment)
+    _set_brake(tx, agent, True, by, comment)
+    ids = tx.runs.unfinished(agent=agent)
+    for id in ids:
+        _spread(tx, _tree_below_locked_parent(tx, id), by, comment, agent=agent)
+    return ids
 
 
 def release_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
-    return _set_brake(tx, agent, False, by, checked(tx, by, comment))
+    """Lift the hold on an agent. Returns the ids of its runs that nothing else holds."""
+    comment = checked(tx, by, comment)
+    _set_brake(tx, agent, False, by, comment)
+    trees = [_tree_below_locked_parent(tx, id) for id in tx.runs.held(agent)]
+    for tree in trees:
+        _spread(tx, tree, by, comment, agent=agent)
+    return [run.id for run, *_ in trees if not (run.held or run.ended)]
+
+
+def reopen(tx: Tx, run: RunRow) -> None:
+    """A hold on its agent passed this run by, as it had finished."""
+    if not run.held and run.agent is not None and tx.runs.is_braked(run.agent):
+        tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
+        for each in find.tree(tx, run.id):
+            each.held = True
 
 
 def cancel_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
@@ -114,25 +159,48 @@ def _tree_below_locked_parent(tx: Tx, id: str) -> list[RunRow]:
     return find.tree(tx, id)
 
 
-def _set_brake(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> list[str]:
+def _held_otherwise(id: str, by: Holds) -> Conflict:
+    if by.above:
+        return Conflict(
+            f"Run {id!r} is held because run {by.above!r} above it is. Release that one."
+        )
+    return Conflict(
+        f"Run {id!r} is held because the agent {by.agent} is held as a whole. An admin can release "
+        "that, with `signoff runs release --agent`. First hold each run that should stay held."
+    )
+
+
+def _with_its_agent(tx: Tx, run: RunRow) -> bool:
+    """A run that has ended is not taken in, but stays in: runs below it may not have ended."""
+    return (run.held or not run.ended) and run.agent is not None and tx.runs.has_brake(run.agent)
+
+
+def _set_brake(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> None:
     if tx.runs.set_brake(values.name(agent, "An agent's name"), on):
         type = "agent.held" if on else "agent.released"
         tx.emit(tx.state.lock(), type, by=by.name, agent=agent, comment=comment, via=by.via)
-    ids = tx.runs.unfinished(agent=agent)
-    for id in ids:
-        _set_hold(tx, _tree_below_locked_parent(tx, id), on, by, comment)
-    return ids
 
 
 def _set_hold(tx: Tx, tree: list[RunRow], on: bool, by: Actor, comment: str | None) -> None:
     top = tree[0]
-    changed, top.own_hold = top.own_hold != on, on
+    if top.own_hold != on:
+        top.own_hold = on
+        tx.emit(top, "run.held" if on else "run.released", by=by.name, comment=comment, via=by.via)
+        _update(tx, top)
+        _spread(tx, tree[1:], by, comment, source=top.id)
+
+
+def _spread(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None, **cause: Any) -> None:
     for run in tree:
-        above = run.parent_id is not None and find.run(tx, run.parent_id, lock=False).held
-        was, run.held = run.held, run.own_hold or above
-        if (run is top and changed) or (run.held != was and not run.ended):
-            source = None if run is top else top.id
-            type = "run.held" if on else "run.released"
-            tx.emit(run, type, by=by.name, comment=comment, via=by.via, source=source)
-        if was and not run.held:
-            wakes.wake(tx, run)
+        if _update(tx, run) and not run.ended:
+            type = "run.held" if run.held else "run.released"
+            tx.emit(run, type, by=by.name, comment=comment, via=by.via, **cause)
+
+
+def _update(tx: Tx, run: RunRow) -> bool:
+    """Work out whether a run is held, and return whether that has changed."""
+    above = run.parent_id is not None and find.run(tx, run.parent_id, lock=False).held
+    was, run.held = run.held, run.own_hold or above or _with_its_agent(tx, run)
+    if was and not run.held:
+        wakes.wake(tx, run)
+    return run.held != was

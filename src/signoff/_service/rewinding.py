@@ -47,6 +47,7 @@ def rewind(
     # A process that is in the run would go on from what it remembers.
     run.lease = run.lease_until = None
     run.status, run.output, run.error = "paused", None, None
+    brakes.reopen(tx, run)
 
     note = steering.add_note(tx, run, by, "rewind", telling.rewind(step, standing, comment))
     anew = None if tool is None and args is None else _replace(tx, run, target, key, tool, args)

@@ -172,7 +172,6 @@ def _create(tx: Tx, origin: Origin) -> RunRow:
         requested_by=origin.requested_by or (parent.requested_by if parent else None),
         context=(parent.context if parent else {}) | (origin.context or {}),
         held=braked or (parent is not None and parent.held),
-        own_hold=braked,
         kind=origin.kind,
         input=origin.input,
         parent_step=origin.parent_step,

@@ -54,7 +54,7 @@ class RunRow(ChainRow):
     status: RunStatus = "running"
     """Never `held`: a hold lies over any status, so that a release can put it back."""
     held: bool = False
-    """By its own hold or by one further up."""
+    """By its own hold, by one on its agent, or by one further up."""
     own_hold: bool = False
     kind: RunKind | None = None
     input: Any = None

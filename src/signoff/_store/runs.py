@@ -85,6 +85,12 @@ class Runs(Tracked[RunRow]):
         wanted = (runs.c[name] == value for name, value in equal.items())
         return list(self._connection.scalars(_UNFINISHED.where(*wanted)))
 
+    def held(self, agent: str) -> list[str]:
+        """Those that ended under their hold too."""
+        self.flush()
+        query = select(runs.c.id).where(runs.c.agent == agent, runs.c.held)
+        return list(self._connection.scalars(query.order_by(runs.c.seq)))
+
     def last_turn(self, conversation: str, agent: str, before: int | None = None) -> RunRow | None:
         """An agent's latest run in a conversation, without its lock. `before` is a run's `seq`."""
         which = {"conversation": conversation, "agent": agent, "before": before or _LAST}
@@ -97,8 +103,12 @@ class Runs(Tracked[RunRow]):
             _TAKE_TURN[shared].run(self._connection, {"name": f"signoff {name}"})
 
     def is_braked(self, agent: str) -> bool:
-        # The lock keeps a brake from missing a run that is being made.
+        # The lock keeps a brake from missing a run that is being made or reopened.
         self.lock_name(f"brake {agent}", shared=True)
+        return self.has_brake(agent)
+
+    def has_brake(self, agent: str) -> bool:
+        """With no lock, for a run that is locked and that a change of the brake would come to."""
         return _BRAKE.value(self._connection, {"id": agent}) is not None
 
     def set_brake(self, agent: str, on: bool) -> bool:

@@ -74,7 +74,9 @@ def _add_brake(word: str, did: str, help: str) -> None:
     ) -> None:
         with connect(url) as so:
             done = getattr(so.runs, word)(id, agent=agent, by=by, comment=comment)
-        if isinstance(done, Run):
+        if isinstance(done, Run) and (word, done.status, as_json) == ("release", "held", False):
+            output.say(f"Lifted the hold on run {id}. Its agent or a run above it is still held.")
+        elif isinstance(done, Run):
             _report(done, as_json, did)
         elif as_json:
             output.print_json(done)

@@ -83,7 +83,9 @@ def steer(visit: ByPerson, id: str, intent: Asked) -> Response:
             if unfinished := _rewind(visit, id, intent):
                 return unfinished
         elif intent.do in _BRAKES:
-            write(_BRAKES[intent.do], id, by, words)
+            after = write(_BRAKES[intent.do], id, by, words)
+            if intent.do == "release" and after.status == "held":  # Its page says by what.
+                return visit.go(visit.run_url(id))
         else:
             raise Invalid("The form did not say what to do. Press one of its buttons.")
     except Invalid as error:
@@ -150,6 +152,7 @@ def _show(
         run=run,
         window=found.window,
         tree=found.tree,
+        holds=visit.service.peek(brakes.holds, id),
         pending=[masked(review) for review in found.pending],
         happenings=[history.entry(event) for event in found.events],
         steers=steers,
