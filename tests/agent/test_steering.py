@@ -7,6 +7,8 @@ from signoff import Cancelled, Conflict, Denied, Invalid, Paused, Unconfirmed
 from support.desk import LOOKUP, refund_call, words
 from support.gate import Shop, event_types, pause, raised
 
+QUESTION = ("ask_person", {"question": "How much?"})
+
 
 def test_a_persons_text_replaces_a_result(so, desk, elsewhere):
     desk.script, desk.refund = [refund_call(5), "Done."], {"verify": True}
@@ -85,6 +87,31 @@ def test_a_reply_made_before_guidance_came_is_not_acted_on(so, desk, spawn):
     so.runs.guide("t-1", "Refund nothing", by="ana")
 
     assert (agent.go_on().wait_at("model").go_on().result().output, desk.paid) == ("No refund.", [])
+
+
+def test_guidance_under_a_hold_comes_before_the_old_plan(so, desk, spawn):
+    desk.script = [refund_call(90), refund_call(5), "Done."]
+    agent = spawn(desk.start, stops=["model"]).wait_at("model")
+    so.runs.hold("t-1", by="ana")
+    assert agent.go_on().result().status == "held"
+
+    so.runs.guide("t-1", "Give 5 only", by="ana")
+    so.runs.release("t-1", by="ana")
+
+    assert (desk.resume().output, desk.paid) == ("Done.", [5])
+    told, guidance = (each["content"] for each in desk.asked[1][-2:])
+    assert (told.startswith("refund did not run: ana"), "Give 5 only" in guidance) == (True, True)
+
+
+@pytest.mark.parametrize("rest", [[refund_call(90)], [refund_call(90), QUESTION, refund_call(91)]])
+def test_guidance_during_a_call_comes_before_the_rest_of_its_reply(so, desk, spawn, rest):
+    desk.script = [[LOOKUP, *rest], refund_call(5), "Done."]
+    agent = spawn(desk.start, stops=["lookup"]).wait_at("lookup")
+
+    so.runs.guide("t-1", "Give 5 only", by="ana")
+
+    assert (agent.go_on().result().output, desk.paid, so.reviews.list()) == ("Done.", [5], [])
+    assert "cost 300" in words(desk.asked[1])
 
 
 def test_a_rewind_keeps_the_branch_and_tells_what_stands(so, desk, elsewhere):

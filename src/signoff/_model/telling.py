@@ -48,6 +48,10 @@ def rewrite(by: str, comment: str | None = None) -> str:
     return f"Your answer was not sent: {by} held it back. Write it again.{_said(comment)}"
 
 
+def planned_before(by: str) -> str:
+    return f"{by} has given directions since you planned it. Call it again only if it fits them"
+
+
 def unsent(why: str) -> str:
     return f"Your answer was not sent. {why}"
 

@@ -49,6 +49,8 @@ def set_goal(tx: Tx, id: str, by: Actor, goal: str) -> Run:
     withdraw_calls(tx, run, by, why)
     if run.kind == "agent":
         _drop_unrequested(tx, run, why)
+        for step in tx.steps.of_run(run.id):
+            step.again = False
         run.lease = run.lease_until = None  # A process that is in the run goes by the old goal.
     note = add_note(tx, run, by, "goal", goal)
     tx.emit(
@@ -95,6 +97,8 @@ def _guide(tx: Tx, run: RunRow, by: Actor, guidance: Guidance, source: str | Non
     for step in [each for each in answers if each.idempotent or run.kind == "agent"]:
         problem = Problem(kind="withdrawn", message=telling.rewrite(by.name), by=by.name)
         brakes.withdraw(tx, run, step, problem, under_way=True)
+    if run.kind == "agent":
+        _drop_unrequested(tx, run, telling.planned_before(by.name))
     run.guidance = [*run.guidance, guidance]
     about: dict[str, Any] = {"priority": guidance.priority, "source": source}
     note = add_note(tx, run, by, "guidance", guidance.text, **about)
@@ -114,8 +118,6 @@ def _drop_unrequested(tx: Tx, run: RunRow, why: str) -> None:
             if (key := history.call_key(reply.number, place)) not in known:
                 told = f"{call['function']['name']} did not run: {why}."
                 runs.add_message(tx, run, key, history.result(call, told))
-    for step in steps:
-        step.again = False
 
 
 def _words(tx: Tx, text: str, what: str) -> str:
