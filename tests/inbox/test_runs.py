@@ -128,6 +128,19 @@ def test_a_rewind_can_put_another_tool_in_a_calls_place(office):
     assert (last.tool, last.args) == ("find_order", {"order_id": "A-1042"})
 
 
+def test_a_rewind_neither_offers_nor_takes_another_agents_tool(office):
+    review = office.shop.approval()
+    wire = office.so.tool(lambda order_id: None, name="wire")
+    with office.so.run("other", agent="treasury"):
+        wire("A-1")
+
+    form = office.open("bo", RUN, do="rewind", step=review.step)
+
+    offered = [each.text for each in form.all("option")]
+    assert ("find_order" in offered, "wire" in offered) == (True, False)
+    assert office.open("bo", RUN, do="rewind", step=review.step, tool="wire").status == 422
+
+
 def test_a_long_run_is_read_in_pages_and_no_step_is_skipped(office, monkeypatch):
     monkeypatch.setattr(lookback, "_STEPS", 3)
     office.shop.enter("long", lambda run: [run.say("user", f"line {n}") for n in range(5)])

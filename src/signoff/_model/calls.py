@@ -74,6 +74,8 @@ class Origin(Record):
     kind: RunKind | None = None
     input: Any = None
     parent_step: int | None = None
+    tools: list[Annotated[str, Field(pattern="^[0-9a-f]{32}$")]] | None = None
+    """The ids of a built-in agent's tools."""
     resumes: bool = False
     """The run must be there already."""
 

@@ -77,6 +77,14 @@ class Policy(Record):
             for rule in self.rules
         )
 
+    def singles_out(self, tool: str, agent: str | None) -> bool:
+        """Whether a rule could apply to another agent's call of a tool, and not to this one's."""
+        return any(
+            not rule.covers(tool, agent) or re.search(_NAMES_AN_AGENT, rule.when or "")
+            for rule in self.rules
+            if fits(tool, rule.tools)
+        )
+
     def staffed_otherwise(self, other: "Policy") -> list[str]:
         """The groups whose members, or way of assigning, differ in another policy."""
         return [

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from signoff._model.calls import ASK_TOOL, FINAL_ANSWER, ToolSpec
-from signoff._model.errors import Invalid
+from signoff._model.calls import ToolSpec
 from signoff._model.people import Caller
 from signoff._model.queues import EventsView, RunsView
 from signoff._model.records import Effect, Event, Review, Run, Step
-from signoff._service import access, dossiers, effects, find, policies, queues, views
+from signoff._service import access, dossiers, effects, find, policies, queues, toolsets, views
 from signoff._service.dossiers import Window, trails
 from signoff._service.queues import PAGE
 
@@ -92,11 +91,10 @@ def rewind(tx: Tx, id: str, number: int, tool: str | None) -> Rewind:
     step, standing = views.step(tx, target), effects.of(tx, left)
     if target.kind != "call" or (spec := tx.tools.get(target.tool_id)).question:
         return Rewind(step, standing, None, step.secrets, [])
-    names = sorted({*trails(tx).tool_names()} - {ASK_TOOL, FINAL_ANSWER} | {spec.name})
+    run = find.run(tx, id, lock=False)
+    names = sorted({*toolsets.of(tx, run), spec.name})
     if tool and tool != spec.name:
-        if tool not in names or (other := tx.tools.newest(tool)) is None:
-            raise Invalid(f"This store knows no tool {tool!r}. Choose one from the list.")
-        spec = other
+        spec = toolsets.named(tx, run, tool)
     return Rewind(step, standing, spec, [*step.secrets, *policies.secret_names(tx, spec.id)], names)
 
 

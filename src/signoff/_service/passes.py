@@ -39,6 +39,8 @@ def enter(tx: Tx, origin: Origin, lease: Lease) -> Entry:
         transitions.set_status(tx, run, "running")
     # An agent recalls its steps. Other code runs again, and needs only to know them.
     steps = (tx.steps.of_run if is_agent else tx.steps.outline)(run.id) if run.steps else ()
+    if is_agent:
+        runs.note_tools(steps[0], origin)
     earlier = [
         Earlier(
             number=step.number,

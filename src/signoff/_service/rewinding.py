@@ -11,7 +11,7 @@ from signoff._model.records import Run
 from signoff._model.reviewing import Actor
 from signoff._model.values import Args
 from signoff._policy import verdict
-from signoff._service import brakes, effects, find, gate, policies, runs, steering, wakes
+from signoff._service import brakes, effects, find, gate, policies, runs, steering, toolsets, wakes
 from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -140,10 +140,7 @@ def _replace(
             "it without them, or name the step of a call."
         )
     if tool is not None and tool != old.tool:
-        found = tx.tools.newest(values.name(tool, "A tool's name"))
-        if found is None or found.question:
-            raise Invalid(f"This store knows no tool {tool!r}. Name one that the agent has.")
-        spec = found
+        spec = toolsets.named(tx, run, tool)
     hidden = frozenset(policies.secret_names(tx, spec.id))
     args = values.plain_args(old.args if args is None else args, spec.name, tx.limits)
     args = schema.with_defaults(secrets.unmask(args, old.args, hidden), spec.parameters or {})

@@ -49,6 +49,12 @@ def check_kept(run: RunRow) -> None:
         )
 
 
+def note_tools(goal: StepRow, origin: Origin) -> None:
+    """An agent's first step says which tools it had when it last entered the run."""
+    if origin.tools is not None and goal.args.get("tools") != origin.tools:
+        goal.args = goal.args | {"tools": origin.tools}
+
+
 def add_step(tx: Tx, run: RunRow, **fields: Any) -> StepRow:
     run.steps += 1
     return tx.steps.add(StepRow(run_id=run.id, number=run.steps, created_at=tx.now, **fields))
@@ -186,9 +192,8 @@ def _create(tx: Tx, origin: Origin) -> RunRow:
     if braked:
         tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
     if run.kind == "agent":
-        add_step(
-            tx, run, kind="message", key=history.GOAL, message={"role": "user", "content": run.goal}
-        )
+        asked = {"role": "user", "content": run.goal}
+        note_tools(add_step(tx, run, kind="message", key=history.GOAL, message=asked), origin)
     return run
 
 

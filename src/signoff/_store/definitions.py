@@ -40,6 +40,9 @@ class Tools:
             insert_if_new(self._connection, tools, row)
             self.seen[spec.id] = spec
 
+    def among(self, ids: list[str]) -> list[ToolSpec]:
+        return list(self._connection.scalars(select(tools.c.spec).where(tools.c.id.in_(ids))))
+
     def newest(self, name: str) -> ToolSpec | None:
         id = self._connection.scalar(_NAMED.order_by(tools.c.saved_at.desc()), {"name": name})
         return self.get(id) if id else None

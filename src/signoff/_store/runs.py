@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, exists, func, select
 
 from signoff._model.people import Caller
 from signoff._store.prepared import Prepared
 from signoff._store.rows import RunRow
 from signoff._store.sight import runs_seen
-from signoff._store.tables import brakes, reviews, runs
+from signoff._store.tables import brakes, reviews, runs, steps
 from signoff._store.tracked import Tracked, insert_if_new
 
 _ONE = select(runs).where(runs.c.id == bindparam("id"))
@@ -96,6 +96,16 @@ class Runs(Tracked[RunRow]):
         which = {"conversation": conversation, "agent": agent, "before": before or _LAST}
         found = self._connection.execute(_TURNS, which).mappings().first()
         return RunRow(**found) if found else None
+
+    def has_called(self, tool: str) -> bool:
+        return bool(self._connection.scalar(select(exists().where(steps.c.tool == tool))))
+
+    def last_definition(self, tool: str, agent: str | None) -> str | None:
+        """The id of a tool's definition, as an agent's runs last called it."""
+        calls = select(steps.c.tool_id).join(runs, runs.c.id == steps.c.run_id)
+        own = calls.where(steps.c.tool == tool, runs.c.agent == agent)
+        id: str | None = self._connection.scalar(own.order_by(steps.c.created_at.desc()).limit(1))
+        return id
 
     def lock_name(self, name: str, shared: bool = False) -> None:
         """Lock something that has no row. On SQLite, a writer has everything locked."""
