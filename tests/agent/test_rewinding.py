@@ -9,7 +9,7 @@ from support.gate import raised
 
 ONLY_BILLING = [
     "{name: r, tools: [wire], agents: [billing], action: review}",
-    """{name: r, tools: [wire], when: "run.agent == 'billing'", action: review}""",
+    """{name: r, tools: [wire], when: "agent == 'billing'", action: review}""",
 ]
 
 
