@@ -6,7 +6,7 @@ import pytest
 
 from conformance.app import LARGE, REFUND, REFUNDED, call
 from conformance.host import Crash
-from conformance.world import rename_table
+from conformance.world import lines, rename_table
 from support import eventually
 
 
@@ -170,6 +170,51 @@ def test_guidance_reaches_the_model(app, so):
 
     assert app.resume() == "All done."
     assert any("Answer in French" in text for text in app.told())
+
+
+@shows("Guidance reaches the model")
+@pytest.mark.parametrize("held", [False, True])
+def test_guidance_comes_before_the_calls_that_were_planned_without_it(app, so, held):
+    old = [call("refund", order=order, amount=90) for order in ("A1", "B2")]
+    new = [call("refund", order="A1", amount=5)]
+    app.open({"Look": [[call("lookup", order="A1")], old, new, "All done."]})
+    (app.folder / "stall").touch()
+    app.process.send("start", "Look", "chat-1")
+    eventually(lambda: app.started)
+    (app.folder / "ponder").touch()
+    (app.folder / "stall").unlink()
+    eventually(lambda: app.told("tool"))
+
+    if held:
+        so.runs.hold(app.run.id, by="ana")
+        (app.folder / "ponder").unlink()
+        assert app.framework.waits or app.settle() is None
+    so.runs.guide(app.run.id, "Give 5 only", by="ana")
+    if held:
+        so.runs.release(app.run.id, by="ana")
+    (app.folder / "ponder").unlink(missing_ok=True)
+
+    assert app.resume() == "All done."
+    assert app.started == [("lookup", "A1"), ("refund", "A1", 5)]
+    replanned = lines(app.folder / "seen.jsonl")[-2]["messages"]
+    assert any("Give 5 only" in text for _, text in replanned)
+
+
+@shows("An answer that is sent back")
+def test_an_answer_that_was_begun_before_guidance_is_written_again(app, so):
+    script = {"Look": [[call("lookup", order="A1")], "Dear Sir."], "it again": ["Hi!"]}
+    app.open(script)
+    (app.folder / "stall").touch()
+    app.process.send("start", "Look", "chat-1")
+    eventually(lambda: app.started)
+    (app.folder / "ponder").touch()
+    (app.folder / "stall").unlink()
+    eventually(lambda: app.told("tool"))
+
+    so.runs.guide(app.run.id, "Be less formal", by="ana")
+    (app.folder / "ponder").unlink()
+
+    assert app.resume() == ("Dear Sir." if app.framework.waits else "Hi!")
 
 
 @shows("Hold and cancel")

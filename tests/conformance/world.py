@@ -74,6 +74,8 @@ class World:
         model keeps no state and goes on rightly in a new process.
         """
         self._log("seen", {"agent": agent, "messages": messages})
+        while (self.folder / "ponder").exists():
+            time.sleep(0.01)
         start, replies = next(
             (index, replies)
             for index, (role, text) in reversed(list(enumerate(messages)))

@@ -186,6 +186,21 @@ def test_a_call_with_a_key_has_one_outcome_for_good(agent, shop, order):
     assert shop.done(order) == ["refund"]
 
 
+def test_guidance_comes_before_a_call_that_a_hold_kept_back(agent, shop, order):
+    shop.so.runs.hold(agent="helpdesk", by="ana")
+    try:
+        held = agent.call("refund", order=order, amount=90)
+        shop.so.runs.guide(held.meta["signoff/run"], "Give 5 only", by="ana")
+    finally:
+        shop.so.runs.release(agent="helpdesk", by="ana")
+
+    repeated = agent.call("refund", order=order, amount=90)
+
+    assert (status(repeated), shop.done(order)) == ("withdrawn", [])
+    assert "Give 5 only" in repeated.content[-1].text
+    assert status(agent.call("refund", order=order, amount=5)) == "done"
+
+
 def test_a_hold_stops_the_next_call_and_guidance_and_a_cancellation_reach_the_model(
     agent, shop, order
 ):

@@ -52,6 +52,7 @@ class Calls:
         reason: str | None = None,
         confidence: float | None = None,
         options: ToolOptions | None = None,
+        heard: str | None = None,
         **about: Unpack[RunOptions],
     ) -> Call:
         """Record a call, or find it again by `key`, and say where it stands. Nothing starts.
@@ -59,8 +60,11 @@ class Calls:
         `tool` is a decorated function or a name. A name that `so.tool` has not defined takes its
         definition from `options`, which are those of `so.tool`. Without a `key`, a call is known
         by its tool and arguments. The run is made if it is new, from the options of `so.run`.
+
+        `heard` is the `directions` of `record` that the model had when it planned the call, or ""
+        for none. If people have said more since, a new call is refused.
         """
-        known, proposal = self._prepare(tool, args, key, options, reason, confidence)
+        known, proposal = self._prepare(tool, args, key, options, reason, confidence, heard)
         call = self._request(origin(run, about, self._service.limits), proposal)
         return self._with_preview(known, call)
 
@@ -102,11 +106,15 @@ class Calls:
         options: ToolOptions | None,
         reason: str | None = None,
         confidence: float | None = None,
+        heard: str | None = None,
     ) -> tuple[Tool, Proposal]:
         known = self._define(tool, options or {})
         fingerprint = known.identify(args)
         identity = values.fingerprint(None, fingerprint, 0) if key is None else explicit_key(key)
-        return known, self._propose(known, args, identity, fingerprint, reason, confidence)
+        heard = None if heard is None else values.fingerprint(heard)
+        return known, self._propose(
+            known, args, identity, fingerprint, reason, confidence, heard=heard
+        )
 
     def _propose(
         self,

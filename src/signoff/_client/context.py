@@ -19,7 +19,7 @@ from signoff._model.calls import ASK_TOOL, Origin, Proposal, ToolSpec
 from signoff._model.errors import Invalid
 from signoff._model.schema import Schema, check_schema
 from signoff._model.values import Args
-from signoff._service import passes, runs
+from signoff._service import directions, passes
 
 
 class RunContext:
@@ -37,12 +37,12 @@ class RunContext:
     @property
     def goal(self) -> str | None:
         """The goal as it is now. A person may have changed it."""
-        return self._service.peek(runs.directions, self.id)[0]
+        return self._service.write(directions.read, self.id, "goal")[0]
 
     @property
     def guidance(self) -> list[str]:
         """What people have told this run. Where two conflict, the later in the list prevails."""
-        given = self._service.peek(runs.directions, self.id)[1]
+        given = self._service.write(directions.read, self.id, "guidance")[1]
         return [each.text for each in sorted(given, key=lambda each: each.priority)]
 
     def set_output(self, output: Any) -> None:

@@ -28,6 +28,7 @@ class FrameworkCalls(Calls):
         key: str | None = None,
         options: ToolOptions | None = None,
         wait: bool | float = False,
+        heard: str | None = None,
         **about: Unpack[RunOptions],
     ) -> Call:
         """Take all three steps, and return where the call stands.
@@ -37,7 +38,7 @@ class FrameworkCalls(Calls):
         again in there. `wait` is that of `so.run`; the rest is as for `request`.
         """
         return run_blocking(
-            self._run(BLOCKING, tool, args, execute, run, key, options, wait, about)
+            self._run(BLOCKING, tool, args, execute, run, key, options, wait, heard, about)
         )
 
     async def arun(
@@ -50,10 +51,11 @@ class FrameworkCalls(Calls):
         key: str | None = None,
         options: ToolOptions | None = None,
         wait: bool | float = False,
+        heard: str | None = None,
         **about: Unpack[RunOptions],
     ) -> Call:
         """The async twin of `run`. A call that has started goes on if this is cancelled."""
-        return await self._run(AWAITING, tool, args, execute, run, key, options, wait, about)
+        return await self._run(AWAITING, tool, args, execute, run, key, options, wait, heard, about)
 
     def record(
         self, run: str, messages: Iterable[Mapping[str, Any]] = (), **about: Unpack[RunOptions]
@@ -104,8 +106,9 @@ class FrameworkCalls(Calls):
         key: str | None,
         options: ToolOptions | None,
         wait: bool | float,
+        heard: str | None,
         about: RunOptions,
     ) -> Call:
-        known, proposal = await mode.do(self._prepare, tool, args, key, options)
+        known, proposal = await mode.do(self._prepare, tool, args, key, options, heard=heard)
         whose = origin(run, about, self._service.limits)
         return await Carrier(self, mode, known, wait).carry(whose, proposal, execute)

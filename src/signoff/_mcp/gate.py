@@ -153,6 +153,7 @@ class Gate:
             run=run_id,
             key="call",
             options=options,
+            heard="",  # The client planned the call before its run was there to be guided.
             requested_by=settings.requested_by,
             context=listing.hints,
         )

@@ -110,6 +110,8 @@ class Proposal(Record):
     passed_over: list[int] = []
     """Such steps of the caller's other tools."""
     may_pause: bool = True
+    heard: str | None = None
+    """If a framework's model planned it, the fingerprint of the directions that it had then."""
     repeats: int | None = None
     """The step of a rejected call that this one repeats, and whose refusal it gets."""
 

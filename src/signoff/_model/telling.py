@@ -52,6 +52,10 @@ def planned_before(by: str) -> str:
     return f"{by} has given directions since you planned it. Call it again only if it fits them"
 
 
+def written_before() -> str:
+    return unsent("A person has given directions since you began it. Write it again.")
+
+
 def unsent(why: str) -> str:
     return f"Your answer was not sent. {why}"
 

@@ -10,6 +10,7 @@ from signoff._model.errors import Conflict
 from signoff._model.records import Finding, Problem, Stage
 from signoff._policy import verdict
 from signoff._service import (
+    directions,
     effects,
     find,
     gate,
@@ -53,6 +54,8 @@ def request(
             transitions.end_call(
                 tx, run, step, "refused", problem=refusal, repeats=proposal.repeats
             )
+        elif refusal := directions.refusal(run, proposal):
+            transitions.end_call(tx, run, step, "refused", problem=refusal)
     elif step.fingerprint != proposal.fingerprint:
         raise Conflict(
             f"Run {run.id!r} knows this key as step {step.number}, a call of {step.tool} that "
@@ -199,7 +202,7 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
     )
     if proposal.meaning:
         hindsight.store(tx).keep_meaning(run.id, step.number, proposal.meaning)
-    step.cautions = revisions.cautions(tx, run, proposal)
+    step.cautions = revisions.cautions(tx, run, proposal) + directions.cautions(tx, run, proposal)
     return step
 
 

@@ -130,7 +130,7 @@ def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
     for review in reviews:
         _blank_review(review)
     run.input = run.goal = run.first_goal = run.output = run.error = run.effects = None
-    run.conversation = run.requested_by = None
+    run.conversation = run.requested_by = run.unread = None
     run.guidance, run.context, run.erased_at = [], {}, tx.now
     tx.flush()
     store.blank([link.blanked() for link in tx.events.chain(run.id)])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from signoff._model import history, values
 from signoff._model.calls import FINAL_ANSWER, Lease, Origin
 from signoff._model.errors import Cancelled, Conflict
-from signoff._model.records import Guidance, Message, Run, RunStatus
+from signoff._model.records import Message, Run, RunStatus
 from signoff._service import access, find, gate, lapses, transcripts, transitions, views
 from signoff._store.rows import RunRow, StepRow
 
@@ -88,11 +88,6 @@ def family(tx: Tx, id: str) -> list[Run]:
     """The whole tree that a run is in, each run after its parent."""
     rows = find.family(tx, id, lock=False)
     return [view(tx, row) for row in rows if access.may_see_run(tx, row.id)]
-
-
-def directions(tx: Tx, id: str) -> tuple[str | None, list[Guidance]]:
-    run = find.run(tx, id, lock=False)
-    return run.goal, run.guidance
 
 
 def page(

@@ -10,7 +10,7 @@ from signoff._model.calls import FINAL_ANSWER
 from signoff._model.errors import Invalid
 from signoff._model.records import Guidance, Note, Problem, Run
 from signoff._model.reviewing import Actor
-from signoff._service import brakes, find, runs, transcripts, wakes
+from signoff._service import brakes, directions, find, runs, transcripts, wakes
 from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def set_goal(tx: Tx, id: str, by: Actor, goal: str) -> Run:
             step.again = False
         run.lease = run.lease_until = None  # A process that is in the run goes by the old goal.
     note = add_note(tx, run, by, "goal", goal)
+    directions.give(run, note)
     tx.emit(
         run, "run.goal_set", by=by.name, step=note.number, before=run.goal, goal=goal, via=by.via
     )
@@ -102,6 +103,7 @@ def _guide(tx: Tx, run: RunRow, by: Actor, guidance: Guidance, source: str | Non
     run.guidance = [*run.guidance, guidance]
     about: dict[str, Any] = {"priority": guidance.priority, "source": source}
     note = add_note(tx, run, by, "guidance", guidance.text, **about)
+    directions.give(run, note)
     tx.emit(
         run, "run.guided", by=by.name, step=note.number, text=guidance.text, via=by.via, **about
     )

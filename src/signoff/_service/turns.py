@@ -9,7 +9,7 @@ from signoff._model import values
 from signoff._model.calls import Origin
 from signoff._model.records import Message, Problem
 from signoff._model.turns import Standing
-from signoff._service import find, runs, transitions
+from signoff._service import directions, find, runs, transitions
 from signoff._store.rows import RunRow
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def record(tx: Tx, origin: Origin, messages: list[Message]) -> Standing:
             counts[said := values.fingerprint(message)] += 1
             if (key := values.fingerprint("recorded", said, counts[said])) not in known:
                 runs.add_message(tx, run, key, message)
+    directions.read(tx, run.id)
     return _standing(run)
 
 
@@ -76,9 +77,5 @@ def _this_turn(messages: list[Message]) -> list[Message]:
 
 
 def _standing(run: RunRow) -> Standing:
-    lines = [f"A person changed your goal to: {run.goal}"] if run.goal != run.first_goal else []
-    if run.guidance:
-        lines.append("People gave you this guidance. Where two conflict, the later prevails.")
-        lines += [f"- {e.by}: {e.text}" for e in sorted(run.guidance, key=lambda e: e.priority)]
     status = "held" if run.held and not run.ended else run.status
-    return Standing(status=status, directions="\n".join(lines) or None)
+    return Standing(status=status, directions=directions.in_words(run) or None)

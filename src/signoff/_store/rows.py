@@ -66,6 +66,8 @@ class RunRow(ChainRow):
     goal: str | None
     first_goal: str | None
     guidance: list[Guidance] = field(default_factory=list)
+    unread: list[int] | None = None
+    """The steps with guidance or a new goal that the run's code has yet to read."""
     conversation: str | None
     parent_id: str | None
     parent_step: int | None = None

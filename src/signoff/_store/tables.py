@@ -146,6 +146,7 @@ runs = Table(
     Column("goal", Json()),
     Column("first_goal", Json()),
     Column("guidance", Json(list[Guidance]), nullable=False),
+    Column("unread", Json()),
     Column("conversation", Text),
     Column("parent_id", Text),
     Column("parent_step", Integer),

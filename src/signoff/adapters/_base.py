@@ -129,10 +129,15 @@ def short_hash(*parts: Any) -> str:
 
 
 class Turn:
-    """One run of an agent. It holds no state, so any process can make it again.
+    """One run of an agent. Any process can make it again.
 
     `about` are the options of `so.run`, used if the run is new.
     """
+
+    told = ""
+    """The directions that were last put before the model."""
+    heard: str | None = None
+    """Those that it had when it made its latest reply. If there are newer, that is sent back."""
 
     def __init__(
         self,
@@ -157,6 +162,10 @@ class Turn:
         if standing.status == "cancelled":
             raise Cancelled(f"Run {self.id!r} was cancelled. New work needs a new turn.")
         return standing.directions
+
+    def note_reply(self) -> None:
+        """The model makes a reply with all that it has been told. Call this between two batches."""
+        self.heard = self.told
 
     def unfinished_before(self) -> list[str]:
         """This agent's other turns in the conversation that have not come to an end."""
@@ -234,7 +243,8 @@ class Turn:
 
     def sent_back(self, why: Rewrite) -> str:
         """The user's message for a model that has no other way to hear people's directions."""
-        return "\n".join(filter(None, [f"{NOTE}{why}", self.record()]))
+        self.told = self.record() or ""
+        return "\n".join(filter(None, [f"{NOTE}{why}", self.told]))
 
     def say(self, output: Any) -> None:
         """Show reviewers the answer as it went out."""
@@ -262,6 +272,7 @@ class Turn:
             "key": short_hash(asked.place, asked.name, asked.args),
             "options": options,
             "wait": self.options.get("wait", False),
+            "heard": self.heard,
             **self.about,
         }
 

@@ -73,7 +73,11 @@ class Hooks:
 
     def options(self) -> ClaudeAgentOptions:
         hooks: Any = dict(self._options.hooks or {})
-        ours: Any = {"PreToolUse": self._before, "PostToolUse": self._after}
+        ours: Any = {
+            "PreToolUse": self._before,
+            "PostToolUse": self._after,
+            "PostToolBatch": self._after_batch,
+        }
         for event, hook in ours.items():
             # By default the tool runs when its hook fails.
             matcher = HookMatcher(hooks=[hook], timeout=_PATIENCE, on_failure="block")
@@ -115,6 +119,9 @@ class Hooks:
             return None
         self._told = directions
         return f"{NOTE}{directions}"
+
+    def note_reply(self) -> None:
+        self._leg.note_reply()
 
     async def see(self, message: Any) -> None:
         if isinstance(message, AssistantMessage) and not message.parent_tool_use_id:
@@ -185,6 +192,10 @@ class Hooks:
             return _instead(given, await self._directed(outcome.text))
         told = await self._directed(outcome.notice or "")
         return _said("PostToolUse", additionalContext=told) if told else {}
+
+    async def _after_batch(self, *_: object) -> dict[str, Any]:
+        self.note_reply()
+        return {}
 
     async def _carry(
         self, turn: Turn, flight: _Flight, tool: str, args: Args

@@ -67,7 +67,11 @@ class Leg(Turn):
         """Differs for each of the model's replies, which may use a call's id again."""
         return int(self.saved["batch"])
 
+    def note_reply(self) -> None:
+        self.heard = self.saved["heard"] = self.told
+
     async def before_batch(self, state: Any) -> None:
+        self.note_reply()
         await self.save(state=state, prompt=None, batch=self.batch + 1)
 
     async def save(self, **changes: Any) -> None:
@@ -76,8 +80,8 @@ class Leg(Turn):
 
     async def directions(self, messages: list[dict[str, Any]]) -> str | None:
         """Show reviewers what was said, and return what the model must be told."""
-        told = [self.saved["correction"], await asyncio.to_thread(self.record, messages)]
-        return "\n".join(filter(None, told)) or None
+        self.told = await asyncio.to_thread(self.record, messages) or ""
+        return "\n".join(filter(None, [self.saved["correction"], self.told])) or None
 
 
 class Runner(ABC, Generic[N]):
@@ -186,6 +190,7 @@ class Runner(ABC, Generic[N]):
         leg.saved = await asyncio.to_thread(self._so.calls.load, leg.id)
         if not leg.saved or leg.saved.get("run") != leg.id:
             raise Invalid(f"Run {leg.id!r} has no saved state. Begin it with `start`.")
+        leg.heard = leg.told = leg.saved.get("heard", "")
         while True:
             output = native = None
             if not leg.saved["draft"]:
@@ -193,6 +198,7 @@ class Runner(ABC, Generic[N]):
                     output, state, native = await self._advance(leg)
                 finally:
                     await leg.landed()
+                leg.note_reply()
                 await leg.save(state=state, prompt=None, draft=[output], batch=leg.batch + 1)
             [draft] = leg.saved["draft"]
             try:

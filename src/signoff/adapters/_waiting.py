@@ -42,7 +42,7 @@ class Stay(Turn):
     ) -> None:
         options.setdefault("wait", True)
         super().__init__(so, f"run-{secrets.token_hex(8)}", about, **options)
-        self._lock, self._told = threading.Lock(), ""
+        self._lock, self.heard = threading.Lock(), ""
         self._stop: BaseException | None = None
         self.has_ended = False
         self._saved: dict[str, Any] = {"taken": [], "pending": [], "drafts": 0}
@@ -141,8 +141,8 @@ class Stay(Turn):
         with suppress(SignoffError):  # The result stands, and the next call meets the same trouble.
             directions = self.record() or ""
         with self._lock:
-            if directions and directions != self._told:
-                self._told, text = directions, f"{text}\n\n{NOTE}{directions}"
+            if directions and directions != self.told:
+                self.told, text = directions, f"{text}\n\n{NOTE}{directions}"
         is_plain = text == outcome.text and not outcome.notice
         return outcome if is_plain else replace(outcome, text=text, native=None)
 

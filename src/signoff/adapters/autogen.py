@@ -14,7 +14,12 @@ from typing import Any, Unpack
 
 from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
 from autogen_agentchat.base import Response
-from autogen_agentchat.messages import BaseAgentEvent, BaseChatMessage, TextMessage
+from autogen_agentchat.messages import (
+    BaseAgentEvent,
+    BaseChatMessage,
+    TextMessage,
+    ToolCallRequestEvent,
+)
 from autogen_core import CancellationToken
 from autogen_core.models import UserMessage
 from autogen_core.tools import StaticWorkbench, TextResultContent, ToolResult, ToolSchema, Workbench
@@ -86,6 +91,8 @@ class SignoffAgent(BaseChatAgent):
                     turn.check()
                     if cancellation_token.is_cancelled():  # Its review waits for the next try.
                         raise asyncio.CancelledError
+                    if isinstance(event, ToolCallRequestEvent):
+                        turn.note_reply()
                     if isinstance(event, Response):
                         response = event
                     else:

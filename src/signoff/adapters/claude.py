@@ -61,6 +61,7 @@ async def _converse(hooks: Hooks, prompt: str | None) -> ResultMessage:
         async with ClaudeSDKClient(hooks.options()) as client:
             if prompt := prompt or await hooks.unless_it_comes_back():
                 told = await hooks.directions()
+                hooks.note_reply()
                 await client.query(f"{prompt}\n\n{told}" if told else prompt)
             async for message in client.receive_response():
                 await hooks.see(message)

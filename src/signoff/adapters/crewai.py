@@ -3,8 +3,8 @@
 gate(so, crew)  # Or one agent.
 crew.kickoff()  # Waits at a call that needs a person.
 
-CrewAI runs a tool whose hook has raised, and starts a failing one again. So this uses no hook: it
-wraps the tools themselves, and the wrapper never raises.
+CrewAI runs a tool whose hook has raised, and starts a failing one again. So no hook is the gate:
+this wraps the tools themselves, and the wrapper never raises.
 """
 
 import asyncio
@@ -67,6 +67,7 @@ def _gated(base: Any, so: Signoff, about: dict[str, Any], options: Options) -> A
         """`work` is given a person's feedback, if any."""
         if (now := _working.get()) and now[0] is agent and now[1] is enclosing.get():
             now[2].begin_again()  # CrewAI is trying the task again after an error.
+            now[2].told = ""
             return work("")
         whose = {"conversation": str((agent.crew or agent).id)} | about
         turn = Stay(so, prompt, whose | {"agent": agent.role.strip()}, **options)
@@ -130,6 +131,13 @@ def _gated(base: Any, so: Signoff, about: dict[str, Any], options: Options) -> A
 def _gate_tools(executor: Any) -> None:
     executor.original_tools = [_GatedTool.of(each) for each in executor.original_tools]
     executor.tools = parse_tools(executor.original_tools)
+    if _thinks not in executor.before_llm_call_hooks:
+        executor.before_llm_call_hooks.append(_thinks)
+
+
+def _thinks(_: object) -> None:
+    if working := _working.get():
+        working[2].note_reply()
 
 
 class _GatedTool(BaseTool):

@@ -78,6 +78,7 @@ def register(ctx: Any) -> None:
     """What Hermes calls to load the plugin. The store is `SIGNOFF_URL`'s."""
     ctx.register_middleware("tool_execution", _call)
     ctx.register_hook("pre_llm_call", _begin)
+    ctx.register_hook("pre_api_request", _thinks)
     ctx.register_hook("subagent_start", _note_child)
     ctx.register_hook("transform_llm_output", _answer)
     ctx.register_hook("on_session_end", _end)
@@ -95,6 +96,11 @@ def _new_turn(session: str, prompt: str = "") -> tuple[Stay, _Setting]:
         parent, setting = _children[session]
         about = {"agent": f"{parent.about['agent']}-subagent", "parent": parent.id}
     return Stay(setting.so(), prompt, about, **setting.options), setting
+
+
+def _thinks(*, session_id: str, turn_id: str, **_: Any) -> None:
+    if known := _turns.get(turn_id) or _turns.get(session_id):
+        known[0].note_reply()
 
 
 def _note_child(*, parent_session_id: str, child_session_id: str, **_: Any) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
 from typing import Annotated, Any, NotRequired, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
-from langchain.agents.middleware.types import PrivateStateAttr
+from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
 from langchain_core.messages import (
     AIMessage,
     AnyMessage,
@@ -23,6 +23,7 @@ from langchain_core.messages import (
 from langgraph.config import get_config
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 from pydantic import TypeAdapter
 
 from signoff import Paused, Signoff, Unconfirmed
@@ -34,10 +35,12 @@ __all__ = ["SignoffMiddleware", "resume_in_worker"]
 
 Request = ModelRequest[Any]
 Response = ModelResponse[Any]
+Ending = Response | ExtendedModelResponse[Any]
 
 
 class _State(AgentState[Any]):
     signoff_run: NotRequired[Annotated[str, PrivateStateAttr]]
+    signoff_heard: NotRequired[Annotated[str, PrivateStateAttr]]
 
 
 class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
@@ -58,12 +61,12 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
         with _graphs.pausing(turn):
             _graphs.supersede(turn)
         turn.record()
-        return {"signoff_run": turn.id}
+        return {"signoff_run": turn.id} | _noting(state, "")
 
     async def abefore_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
         return await asyncio.to_thread(self.before_agent, state, runtime)
 
-    def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Response:
+    def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Ending:
         exchange = self._exchange(request)
         step = _send(exchange, None)
         while isinstance(step, ModelRequest):
@@ -72,7 +75,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
 
     async def awrap_model_call(
         self, request: Request, handler: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
+    ) -> Ending:
         exchange = self._exchange(request)
         step = await asyncio.to_thread(_send, exchange, None)
         while isinstance(step, ModelRequest):
@@ -102,9 +105,11 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     def _turn(self, state: Mapping[str, Any]) -> Turn:
         if "signoff_run" not in state:  # The thread was paused before it had this middleware.
             return self._new_turn(None)
-        return Turn(self._so, state["signoff_run"], **self._options)
+        turn = Turn(self._so, state["signoff_run"], **self._options)
+        turn.heard = state.get("signoff_heard", "")
+        return turn
 
-    def _exchange(self, request: Request) -> Generator[Request, Response, Response]:
+    def _exchange(self, request: Request) -> Generator[Request, Response, Ending]:
         """Yield what to ask the model, until it calls tools or gives an answer that may go out.
 
         An answer that is held back stays out of the graph's state, where the caller would see it.
@@ -117,14 +122,18 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
         while True:
             if held["draft"] is None:
                 earlier: list[Any] = messages_from_dict(held["sent_back"])
-                directed = _directed(request, turn.record(_graphs.said(history)))
+                held["heard"] = turn.record(_graphs.said(history)) or ""
+                directed = _directed(request, held["heard"])
                 response = yield directed.override(messages=[*history, *earlier])
                 reply = next(m for m in response.result if isinstance(m, AIMessage))
                 if reply.tool_calls and response.structured_response is None:
                     turn.record(_graphs.said([*history, reply]))
+                    if update := _noting(request.state, held["heard"]):
+                        return ExtendedModelResponse(response, Command(update=update))
                     return response
             else:
                 response = _restored(request, **held["draft"])
+            turn.heard = held.get("heard", "")
             answer = as_json(response.structured_response or response.result[0].text)
             draft = {"messages": messages_to_dict(response.result), "answer": answer}
             with _graphs.pausing(turn):
@@ -146,14 +155,16 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
             return response if released == answer else _replaced(request, response, released)
 
 
-def _send(
-    exchange: Generator[Request, Any, Response], reply: Response | None
-) -> Request | Response:
+def _send(exchange: Generator[Request, Any, Ending], reply: Response | None) -> Request | Ending:
     try:
         return exchange.send(reply)
     except StopIteration as end:
-        response: Response = end.value
+        response: Ending = end.value
         return response
+
+
+def _noting(state: Mapping[str, Any], heard: str) -> dict[str, str]:
+    return {} if heard == state.get("signoff_heard", "") else {"signoff_heard": heard}
 
 
 def _directed(request: Request, directions: str | None) -> Request:

@@ -96,6 +96,7 @@ class SignoffGraph:
         def review(state: Any) -> Command[Any]:
             turn, args = self._enter(state), as_json({each: _field(state, each) for each in fields})
             turn.options = turn.options | {"tools": {name: options}}
+            turn.heard = None  # The graph comes here, whatever a model was told.
             with _graphs.pausing(turn):
                 outcome = turn.call(ToolCall(name, args, _visit()), lambda _: None)
             if (call := outcome.call) is None:
@@ -156,7 +157,9 @@ class SignoffGraph:
         messages = _graphs.messages_of(state)
         # The last answer is recorded once it is known to have gone out.
         is_draft = messages and isinstance(messages[-1], AIMessage) and not messages[-1].tool_calls
-        turn.record(_graphs.said(messages[:-1] if is_draft else messages))
+        directions = turn.record(_graphs.said(messages[:-1] if is_draft else messages)) or ""
+        reply = max((i for i, m in enumerate(messages) if isinstance(m, AIMessage)), default=0)
+        turn.heard = directions if any(directions in m.text for m in messages[:reply]) else ""
         return turn
 
 

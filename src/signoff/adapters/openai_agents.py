@@ -131,7 +131,8 @@ class SignoffAgent(Runner[RunResult]):
             said, turn = _said(given.input), self._turn_of(leg, data.agent.name)
             told = [given.instructions, await leg.directions(said if turn is leg else [])]
             if turn is not leg:
-                told.append(await asyncio.to_thread(turn.record, said))
+                told.append(own := await asyncio.to_thread(turn.record, said))
+                leg.saved.setdefault("heard_below", {})[turn.id] = own or ""
             return ModelInputData(given.input, "\n\n".join(filter(None, told)) or None)
 
         return direct
@@ -201,6 +202,8 @@ def _gated(tool: Tool) -> Tool:
             return "The arguments are not a JSON object. Nothing ran."
         (runner, leg), asks = _driving.get(), tool.needs_approval
         turn = runner._turn_of(leg, ctx.agent.name if ctx.agent else runner.name)
+        if turn is not leg:
+            turn.heard = await _heard_below(leg, turn)
         asked = ToolCall(
             tool.qualified_name,
             args,
@@ -226,6 +229,13 @@ def _gated(tool: Tool) -> Tool:
     # would end the wait for a person, and could not stop a call that has started.
     gated.on_invoke_tool, gated.needs_approval, gated.timeout_seconds = invoke, True, None
     return gated
+
+
+async def _heard_below(leg: Leg, turn: Turn) -> str:
+    """An agent in a child run goes by its parent's directions too, so these outdate its plan."""
+    if (await asyncio.to_thread(leg.record) or "") != leg.heard:
+        return "(outdated)"
+    return str(leg.saved.get("heard_below", {}).get(turn.id, ""))
 
 
 def _relaxed(tool: FunctionTool) -> dict[str, Any]:

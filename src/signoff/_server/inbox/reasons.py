@@ -24,6 +24,7 @@ _SENTENCES = {
     "duplicate": N_("It may repeat step {step}, which has already started with: {args}"),
     "key": N_("A call with the same key went wrong in run {run}, and may have had its effect."),
     "rewound": N_("It may repeat step {step}, which a rewind did not undo: {args}"),
+    "unread": N_("It may go against what {by} said, which the run’s code has not read: {words}"),
     "changed": N_("A new version of the tool has changed these arguments of the call: {names}."),
     "renamed": N_("It may be {other} under a new name, which started in step {step} with: {args}"),
     "renamed_stopped": N_(

@@ -1,4 +1,4 @@
-"""A hold on an agent is no longer written into each of its runs as a hold of their own."""
+"""A hold on an agent is apart from its runs' own, and a run knows what its code has not read."""
 
 import json
 
@@ -10,6 +10,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    op.add_column("signoff_runs", sa.Column("unread", sa.Text))
     database = op.get_bind()
     holds = "SELECT id, data FROM signoff_events WHERE run_id = '' AND type = 'agent.held'"
     since = {json.loads(data)["agent"]: id for id, data in sorted(database.execute(sa.text(holds)))}
