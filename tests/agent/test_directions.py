@@ -71,7 +71,7 @@ def test_a_workflows_stored_plan_does_not_outrun_guidance(so, guided, paid):
 
 
 def test_a_call_that_waits_keeps_its_approval(so):
-    shop = Shop(so)
+    shop = Shop(so, review=True)
     review = pause(shop.ticket, 250)
 
     so.runs.guide(review.run_id, "Be brief", by="ana")

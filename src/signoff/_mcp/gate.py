@@ -153,7 +153,8 @@ class Gate:
             run=run_id,
             key="call",
             options=options,
-            heard="",  # The client planned the call before its run was there to be guided.
+            # It was planned before its run was there to be guided. A read's result can say so.
+            heard=None if listing.hints["read_only"] else "",
             requested_by=settings.requested_by,
             context=listing.hints,
         )

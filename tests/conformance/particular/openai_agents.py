@@ -25,6 +25,24 @@ def case_a_handoff_is_gated_under_its_own_name(world):
     assert [run.status for run in world.so.runs.list()] == ["finished", "finished"]
 
 
+def case_guidance_comes_before_the_calls_of_an_agent_that_was_handed_to(world):
+    old, new = (call("refund", order="A1", amount=amount) for amount in (90, 5))
+    world.script = {"Refund A1": [[call("transfer_to_billing")], [old], [new], "Paid."]}
+    reply = world.reply
+
+    def guided_while_thinking(agent, messages):
+        if agent == "billing" and not world.so.runs.get("t").guidance:
+            world.so.runs.guide("t", "Give 5 only", by="ana")
+        return reply(agent, messages)
+
+    world.reply = guided_while_thinking
+    billing = (plain := Driver(world).plain)("billing", world.tools)
+    gated = SignoffAgent(world.so, plain("support", [], handoffs=[agents.handoff(billing)]))
+
+    assert gated.start("Refund A1", id="t").output == "Paid."
+    assert world.started == [("refund", "A1", 5)]
+
+
 def case_the_sdks_own_agent_as_a_tool_is_gated_inside(world):
     world.script = {
         "Refund A1": [[call("billing", input="Pay back")], "All done."],
