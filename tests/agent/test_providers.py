@@ -84,6 +84,16 @@ def test_a_reply_that_is_not_whole_is_never_acted_on(local, provider, reply, why
     assert (janitor.agent.resume(run.id).output, janitor.ran) == ("Done.", [365])
 
 
+@pytest.mark.parametrize("cut", ["{", '{"days": 3', '{"da'])
+def test_a_reply_that_breaks_off_in_its_last_call_runs_none(local, provider, cut):
+    janitor, reply = Janitor(local), completion([PURGE, PURGE])
+    reply["choices"][0]["message"]["tool_calls"][1]["function"]["arguments"] = cut
+    provider.script = [reply, completion("Sorry.")]
+
+    assert (janitor.say("Purge").output, janitor.ran) == ("Sorry.", [])
+    assert "broke off" in provider.asked[-1]["messages"][-2]["content"]
+
+
 @pytest.mark.parametrize("reason", ["stop", "STOP", "end_turn", "eos_token", None, ""])
 def test_a_whole_reply_passes_whatever_its_server_calls_that(local, provider, reason):
     provider.script = [with_choice(each, finish_reason=reason) for each in (PURGE, "Done.")]

@@ -25,6 +25,7 @@ NO_PAUSE = dict.fromkeys(
     ["Resume in a new process", "Racing resumes", "A worker resumes it"],
     "It has no pause at a call.",
 )
+NO_ENDING = {"No call of a reply that was cut off runs": "A call does not say how its reply ended."}
 
 FRAMEWORKS = [
     Framework("LangChain", "langchain", "langchain"),
@@ -34,12 +35,15 @@ FRAMEWORKS = [
         "openai_agents",
         "openai-agents",
         drops_repeated_ids=True,
+        gaps=NO_ENDING,
     ),
     Framework("Pydantic AI", "pydantic_ai", "pydantic-ai-slim"),
     Framework("Agent Framework", "agent_framework", "agent-framework-core"),
     Framework("LlamaIndex", "llamaindex", "llama-index-core"),
-    Framework("AutoGen", "autogen", "autogen-agentchat", waits=True, gaps=NO_PAUSE),
-    Framework("Claude", "claude", "claude-agent-sdk", apart=True, drops_repeated_ids=True),
+    Framework("AutoGen", "autogen", "autogen-agentchat", waits=True, gaps=NO_PAUSE | NO_ENDING),
+    Framework(
+        "Claude", "claude", "claude-agent-sdk", apart=True, drops_repeated_ids=True, gaps=NO_ENDING
+    ),
     Framework(
         "CrewAI",
         "crewai",
@@ -47,6 +51,7 @@ FRAMEWORKS = [
         waits=True,
         apart=True,
         gaps=NO_PAUSE
+        | NO_ENDING
         | {"Many turns on one thread": "A task does not see the tasks of an earlier kickoff."},
     ),
     Framework(
@@ -58,6 +63,7 @@ FRAMEWORKS = [
         waits=True,
         apart=True,
         gaps=NO_PAUSE
+        | NO_ENDING
         | {"An answer that is sent back": "The turn is over by then, so it is withheld."},
     ),
 ]

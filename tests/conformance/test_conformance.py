@@ -140,6 +140,17 @@ def test_an_approval_does_not_cover_a_later_call_with_the_same_id(app, so):
     assert app.started == [REFUNDED, REFUNDED]
 
 
+@shows("No call of a reply that was cut off runs")
+@pytest.mark.parametrize("ending", ["length", "content_filter"])
+def test_no_call_of_a_reply_that_is_not_whole_runs(app, ending):
+    cut = [call("lookup", order="A1") | {"ending": ending}, call("refund", order="A1", amount=2)]
+    app.open({"Refund A1": [cut, [call("refund", order="A1", amount=25)], "All done."]})
+
+    assert app.start("Refund A1") == "All done."
+    assert app.started == [("refund", "A1", 25)]
+    assert "cut off or filtered" in app.told("tool")[0]
+
+
 @shows("A decorated tool is gated once")
 def test_a_decorated_tool_keeps_its_options_and_is_not_gated_twice(app, so):
     script = {"Refund A1": [[call("notify", to="bo")], [call("notify", to="me")], "All done."]}

@@ -45,6 +45,8 @@ class World:
         self.so = Signoff(url, **({"token": token} if token else {}))
         self.folder, self._url, self.script = Path(folder), url, script
         self.options = options
+        self.ending = None
+        """Why the latest reply ended, if the script gives its first call an `ending`."""
 
         def lookup(order: str) -> str:
             """Look an order up."""
@@ -76,6 +78,7 @@ class World:
         self._log("seen", {"agent": agent, "messages": messages})
         while (self.folder / "ponder").exists():
             time.sleep(0.01)
+        self.ending = None
         start, replies = next(
             (index, replies)
             for index, (role, text) in reversed(list(enumerate(messages)))
@@ -90,6 +93,7 @@ class World:
                 if (self.folder / "break").exists():
                     (self.folder / "break").unlink()
                     rename_table(self._url, "signoff_steps", "broken")
+                self.ending = reply[0].get("ending")
                 return [
                     (call.get("id", f"call_{start}_{number}_{index}"), call["tool"], call["args"])
                     for index, call in enumerate(reply)

@@ -23,6 +23,7 @@ from signoff import (
     Signoff,
     Unavailable,
 )
+from signoff._model import endings
 
 T = TypeVar("T")
 Args = dict[str, Any]
@@ -66,6 +67,8 @@ class ToolCall:
     """The tool is an agent and nothing else, so it can be left at a pause and entered again."""
     needs_approval: bool = False
     """The framework's own setting asks for a person, and Signoff answers in its place."""
+    ending: object = None
+    """Why the model's reply ended, or the provider's own record of it, if the framework tells."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ class Outcome(Generic[T]):
     notice: str | None = None
     """Tells of an edit. `text` has it already, and `native` needs it added."""
     call: Call | None = None
-    """None if the arguments did not fit, so nothing was recorded."""
+    """None if the arguments did not fit or were cut off, so nothing was recorded."""
 
 
 class ToolError(Exception):
@@ -185,6 +188,8 @@ class Turn:
 
         Raises `Paused` to wait, `Cancelled`, `Unavailable`, or what the tool raised.
         """
+        if endings.is_cut(asked.ending):
+            return _cut_off(asked)
         attempt = _Attempt(read)
 
         def claimed(call: Call) -> Any:
@@ -202,6 +207,8 @@ class Turn:
         execute: Callable[[Args], Awaitable[T]],
         read: Callable[[T], Any] = as_json,
     ) -> Outcome[T]:
+        if endings.is_cut(asked.ending):
+            return _cut_off(asked)
         attempt = _Attempt(read)
 
         async def claimed(call: Call) -> Any:
@@ -324,6 +331,12 @@ class _Attempt(Generic[T]):
         notice = _notice(self._call)
         text = f"{notice}\n{error.told}" if notice else error.told
         return Outcome(text, True, self._native, notice, self._call)
+
+
+def _cut_off(asked: ToolCall) -> Outcome[Any]:
+    """Frameworks mend half-written JSON, so its arguments may fit and yet be wrong."""
+    told = f"{asked.name} did not run: your reply was cut off or filtered. Make a shorter one."
+    return Outcome(told, is_error=True)
 
 
 def _notice(call: Call) -> str | None:

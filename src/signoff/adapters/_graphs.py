@@ -161,6 +161,7 @@ def _asked(request: ToolCallRequest) -> ToolCall:
         description=described.get("description"),
         parameters=described.get("parameters"),
         function=getattr(tool, "func", None) or getattr(tool, "coroutine", None),
+        ending=replies[-1].response_metadata if call["id"] in ids else None,
     )
 
 

@@ -112,6 +112,7 @@ class _Directing(ChatMiddleware):
             told = "\n\n".join(filter(None, [options.get("instructions"), directions]))
             context.options = options | {"instructions": told}
         await call_next()
+        self._leg.saved["ending"] = getattr(context.result, "finish_reason", None)
 
 
 class _Gate(FunctionMiddleware):
@@ -160,6 +161,7 @@ class _Gate(FunctionMiddleware):
             tool.parameters(),
             tool.func,
             needs_approval=tool.approval_mode == "always_require",
+            ending=self._leg.saved.get("ending"),
         )
         outcome = await self._leg.acall(asked, execute, _read)
         if outcome.native is None:

@@ -20,6 +20,7 @@ from workflows import Context
 from workflows.context.serializers import JsonSerializer
 
 from signoff import Invalid, Paused, Run, Signoff
+from signoff._model import endings
 from signoff.adapters._base import (
     NOTE,
     Args,
@@ -128,6 +129,7 @@ def _gated(base: Any) -> Any:
                     "num_iterations",
                 ]
                 store = {key: await ctx.store.get(key) for key in keys}
+                leg.saved["ending"] = "incomplete" if endings.is_cut(output.raw) else None
                 step = output.model_copy(update={"raw": None})
                 await leg.before_batch(await _kept(ctx, memory, store=store, output=step))
             return output
@@ -171,6 +173,7 @@ async def _call(tool: AsyncBaseTool, args: Args, execute: Callable[[Args], Any])
         else about.description,
         about.get_parameters_dict(),
         getattr(tool, "real_fn", None),
+        ending=passing.leg.saved.get("ending"),
     )
     outcome: Outcome[ToolOutput] = await passing.leg.acall(asked, execute, _read)
     if outcome.native is None:

@@ -27,6 +27,7 @@ from pydantic_ai.messages import (
     ModelMessage,
     ModelMessagesTypeAdapter,
     ModelRequest,
+    ModelResponse,
     TextPart,
     ToolCallPart,
     ToolReturn,
@@ -129,6 +130,7 @@ class _Gate(AbstractCapability[Any]):
                 raise ToolError(str(error)) from error  # So that the model hears of the edit too.
 
         own = getattr(tool.toolset, "tools", {}).get(call.tool_name)
+        reply = next((m for m in reversed(ctx.messages) if isinstance(m, ModelResponse)), None)
         asked = ToolCall(
             call.tool_name,
             proposed,
@@ -137,6 +139,7 @@ class _Gate(AbstractCapability[Any]):
             tool_def.parameters_json_schema,
             getattr(own, "function", None),
             needs_approval=ctx.tool_call_approved,
+            ending=reply and reply.finish_reason,
         )
         try:
             outcome = await self.leg.acall(asked, execute, _read)

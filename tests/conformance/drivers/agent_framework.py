@@ -30,7 +30,7 @@ class Client(FunctionInvocationLayer, ChatMiddlewareLayer, BaseChatClient):
         if isinstance(reply, str):
             return ChatResponse(messages=[Message("assistant", [reply])])
         calls = [Content.from_function_call(id, tool, arguments=args) for id, tool, args in reply]
-        return ChatResponse(messages=[Message("assistant", calls)])
+        return ChatResponse(messages=[Message("assistant", calls)], finish_reason=self.world.ending)
 
 
 class Driver(RunnerDriver):

@@ -31,7 +31,8 @@ class Model(BaseChatModel):
             message = AIMessage(reply)
         else:
             calls = [{"id": id, "name": tool, "args": args} for id, tool, args in reply]
-            message = AIMessage("", tool_calls=calls)
+            about = {"finish_reason": self.world.ending}
+            message = AIMessage("", tool_calls=calls, response_metadata=about)
         return ChatResult(generations=[ChatGeneration(message=message)])
 
 

@@ -19,7 +19,16 @@ def model(world, agent):
         calls = [ToolCallBlock(tool_call_id=i, tool_name=t, tool_kwargs=a) for i, t, a in reply]
         return ChatMessage(role="assistant", blocks=calls)
 
-    return MockFunctionCallingLLM(response_generator=respond, is_chat_model=True)
+    class Model(MockFunctionCallingLLM):
+        async def astream_chat(self, messages, **options):
+            async def ended(chunks):
+                async for chunk in chunks:
+                    chunk.raw = {"choices": [{"finish_reason": world.ending}]}
+                    yield chunk
+
+            return ended(await super().astream_chat(messages, **options))
+
+    return Model(response_generator=respond, is_chat_model=True)
 
 
 class Driver(RunnerDriver):

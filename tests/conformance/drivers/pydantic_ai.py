@@ -16,7 +16,8 @@ def model(world, agent):
         reply = world.reply(agent, [("system", info.instructions or ""), *said])
         if isinstance(reply, str):
             return ModelResponse([TextPart(reply)])
-        return ModelResponse([ToolCallPart(tool, args, id) for id, tool, args in reply])
+        calls = [ToolCallPart(tool, args, id) for id, tool, args in reply]
+        return ModelResponse(calls, finish_reason=world.ending)
 
     return FunctionModel(respond)
 

@@ -7,7 +7,7 @@ from signoff._client.agents import prompts, replies, summaries
 from signoff._client.agents.driver import StepLimit
 from signoff._client.agents.errand import Errand
 from signoff._client.agents.models import Model
-from signoff._client.agents.toolbox import Request, Toolbox
+from signoff._client.agents.toolbox import Request, Toolbox, check_whole
 from signoff._client.context import RunContext
 from signoff._client.modes import Mode
 from signoff._client.passage import Pass, is_stopping
@@ -212,9 +212,11 @@ class Loop:
             await self._recall(reply.step)
 
     async def _call(self, reply: Segment, place: int, errand: Errand | None) -> None:
-        call = reply.message["tool_calls"][place]
+        calls = reply.message["tool_calls"]
         try:
-            request = self._setup.toolbox.read(call, reply.message["content"])
+            if len(calls) - 1 in reply.open:
+                check_whole(calls)
+            request = self._setup.toolbox.read(calls[place], reply.message["content"])
             await self._request(request, history.call_key(reply.step, place), errand)
         except (NotFound, Invalid, Conflict) as error:
             if errand and errand.unsent:

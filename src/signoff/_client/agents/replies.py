@@ -7,20 +7,9 @@ from pydantic import BaseModel
 
 from signoff._client.agents.driver import StepLimit
 from signoff._model import values
+from signoff._model.endings import TOO_LONG, UNWELCOME, WHOLE
 from signoff._model.history import Failure
 
-# Servers keep inventing reasons to stop early, so only those that are known to be good pass.
-_WHOLE = {
-    *("stop", "tool_calls", "function_call"),  # OpenAI's
-    *("end_turn", "stop_sequence", "tool_use", "tool_call", "eos", "eos_token"),
-    *("end", "normal", "complete", "completed", "finished"),
-}
-_TOO_LONG = {"length", "model_length", "max_tokens", "max_output_tokens"}
-_UNWELCOME = {
-    *("content_filter", "content_filtered", "guardrail_intervened", "refusal", "sensitive"),
-    *("safety", "recitation", "blocklist", "prohibited_content", "spii"),
-    "model_context_window_exceeded",
-}
 _REFUSING_STATUSES = (400, 403, 413, 422, 451)
 
 
@@ -64,18 +53,18 @@ def whole_message(given: Any, most_tokens: object) -> Any:
     message = choice.get("message", None if "choices" in given else choice) or {}
     reason = str(choice.get("finish_reason") or "stop").lower()
     # A router may report any reply with a call in it as whole, beside the model's own reason.
-    if (native := str(choice.get("native_finish_reason")).lower()) in _TOO_LONG | _UNWELCOME:
+    if (native := str(choice.get("native_finish_reason")).lower()) in TOO_LONG | UNWELCOME:
         reason = native
     calls = isinstance(message, Mapping) and message.get("tool_calls")
-    if reason in _TOO_LONG or (calls and _used_up(given.get("usage"), most_tokens)):
+    if reason in TOO_LONG or (calls and _used_up(given.get("usage"), most_tokens)):
         raise IncompleteReply(
             "The model's reply was cut off at its limit of tokens",
             "Raise that limit, say with `model_options`, and resume the run.",
         )
-    if reason in _UNWELCOME or (calls and message.get("refusal")):
-        why = reason if reason in _UNWELCOME else "refusal"
+    if reason in UNWELCOME or (calls and message.get("refusal")):
+        why = reason if reason in UNWELCOME else "refusal"
         raise FilteredReply(f"The provider stopped the model's reply ({why})")
-    if reason not in _WHOLE:
+    if reason not in WHOLE:  # Servers keep inventing reasons to stop early.
         raise IncompleteReply(f"The model's reply ended early ({values.shorten(reason, 100)})")
     if reason in ("tool_calls", "tool_call", "tool_use", "function_call") and not calls:
         raise IncompleteReply("The model's reply was to hold a call, and held none")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from pydantic_core import from_json
+
 from signoff._client.agents import names
 from signoff._client.tool import Tool
 from signoff._model import values
@@ -91,6 +93,13 @@ class Toolbox:
         return Request(tool, args, reason and values.shorten(reason, 1000), _share(confidence))
 
 
+def check_whole(calls: Sequence[Message]) -> None:
+    """Some routers report a reply that ran out inside its last call as whole."""
+    text = calls[-1]["function"]["arguments"]
+    if len(calls) > 1 and _is_json(text, partly=True) and not _is_json(text, partly=False):
+        raise Invalid("Your reply broke off inside its last call. Make the calls again.")
+
+
 def arguments(call: Message) -> Args:
     name, text = call["function"]["name"], call["function"]["arguments"]
     try:
@@ -100,6 +109,14 @@ def arguments(call: Message) -> Args:
     if not isinstance(args, dict):
         raise Invalid(f"The arguments of {name} must be a JSON object of names and values.")
     return args
+
+
+def _is_json(text: str, partly: bool) -> bool:
+    try:
+        from_json(text, allow_partial=partly)
+    except ValueError:
+        return False
+    return True
 
 
 def _offer(tool: Tool) -> dict[str, Any]:
