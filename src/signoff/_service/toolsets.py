@@ -13,32 +13,30 @@ from signoff._store.rows import RunRow
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
+_BUILT_IN = (ASK_TOOL, FINAL_ANSWER)
 
-def of(tx: Tx, run: RunRow, only: str | None = None) -> dict[str, ToolSpec]:
+
+def of(tx: Tx, run: RunRow) -> dict[str, ToolSpec]:
     """A built-in agent says what it has. Of other code, the store knows only what it has called."""
     goal = tx.steps.by_key(run.id, history.GOAL) if run.kind == "agent" else None
     if goal and "tools" in goal.args:
         return {spec.name: spec for spec in tx.tools.among(goal.args["tools"])}
-    names = {only} if only else set(dossiers.trails(tx).tool_names())
-    found = {name: _callable(tx, run, name) for name in names - {ASK_TOOL, FINAL_ANSWER}}
-    return {name: spec for name, spec in found.items() if spec and not spec.question}
+    called, policy = tx.runs.callers(), policies.current(tx)
+    own = {tool: id for agent, tool, id in called if agent == run.agent}
+    found: dict[str, ToolSpec | None] = {name: tx.tools.get(id) for name, id in own.items()}
+    # One that nobody has called yet is anyone's, unless the policy has an agent in mind for it.
+    for name in set(dossiers.trails(tx).tool_names()) - {tool for _, tool, _ in called}:
+        if not policy.singles_out(name, run.agent):
+            found[name] = tx.tools.newest(name)
+    return {name: spec for name, spec in found.items() if spec and name not in _BUILT_IN}
 
 
 def named(tx: Tx, run: RunRow, name: str) -> ToolSpec:
-    if spec := of(tx, run, values.name(name, "A tool's name")).get(name):
+    if spec := (own := of(tx, run)).get(values.name(name, "A tool's name")):
         return spec
     whose = f"The agent {run.agent}" if run.agent else f"Run {run.id!r}"
-    known = values.shorten(", ".join(sorted(of(tx, run))), 500) or "none"
+    known = values.shorten(", ".join(sorted(own)), 500) or "none"
     raise Invalid(
         f"{whose} is not known to have a tool {name!r}, and a rewind cannot lend it another "
         f"agent's. Name one of its own: {known}."
     )
-
-
-def _callable(tx: Tx, run: RunRow, name: str) -> ToolSpec | None:
-    """One that nobody has called yet is anyone's, unless the policy has an agent in mind for it."""
-    if own := tx.runs.last_definition(name, run.agent):
-        return tx.tools.get(own)
-    if tx.runs.has_called(name) or policies.current(tx).singles_out(name, run.agent):
-        return None
-    return tx.tools.newest(name)

@@ -105,7 +105,7 @@ def _as_far_as_answered(
                 step = keyed.get(history.call_key(last, place))
                 tool = (step and step.tool) or call["function"]["name"]
                 told = telling.without_result(
-                    tool, step and step.status, bool(step and step.starts)
+                    tool, step.status if step else None, bool(step and step.starts)
                 )
                 results.append(history.result(call, told))
             kept.append(segment.model_copy(update={"following": results}))

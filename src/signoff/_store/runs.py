@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy import bindparam, func, select
 
 from signoff._model.people import Caller
 from signoff._store.prepared import Prepared
@@ -97,15 +97,13 @@ class Runs(Tracked[RunRow]):
         found = self._connection.execute(_TURNS, which).mappings().first()
         return RunRow(**found) if found else None
 
-    def has_called(self, tool: str) -> bool:
-        return bool(self._connection.scalar(select(exists().where(steps.c.tool == tool))))
-
-    def last_definition(self, tool: str, agent: str | None) -> str | None:
-        """The id of a tool's definition, as an agent's runs last called it."""
-        calls = select(steps.c.tool_id).join(runs, runs.c.id == steps.c.run_id)
-        own = calls.where(steps.c.tool == tool, runs.c.agent == agent)
-        id: str | None = self._connection.scalar(own.order_by(steps.c.created_at.desc()).limit(1))
-        return id
+    def callers(self) -> list[tuple[str | None, str, str]]:
+        """Each agent, with the name and id of each definition that it called, the latest last."""
+        which = runs.c.agent, steps.c.tool, steps.c.tool_id
+        calls = select(*which).join_from(steps, runs, runs.c.id == steps.c.run_id)
+        query = calls.where(steps.c.tool_id.is_not(None)).group_by(*which)
+        found = self._connection.execute(query.order_by(func.max(steps.c.created_at)))
+        return [(agent, tool, id) for agent, tool, id in found]
 
     def lock_name(self, name: str, shared: bool = False) -> None:
         """Lock something that has no row. On SQLite, a writer has everything locked."""

@@ -80,8 +80,9 @@ class Leg(Turn):
 
     async def directions(self, messages: list[dict[str, Any]]) -> str | None:
         """Show reviewers what was said, and return what the model must be told."""
-        self.told = await asyncio.to_thread(self.record, messages) or ""
-        return "\n".join(filter(None, [self.saved["correction"], self.told])) or None
+        directions = await asyncio.to_thread(self.record, messages)
+        self.told = directions or ""
+        return "\n".join(filter(None, [self.saved["correction"], directions])) or None
 
 
 class Runner(ABC, Generic[N]):

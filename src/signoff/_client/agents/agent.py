@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypedDict, Unpack
 
@@ -116,16 +115,16 @@ class Agent:
 
     async def _drive(self, mode: Mode, run: Origin, wait: bool | float) -> Run:
         mode.check(f"A tool or the model of {self.name}", self._is_async, "agent.astart")
-        tools = self._setup.toolbox.tools
-        specs = [tool.spec for tool in tools.values()]
+        specs = [tool.spec for tool in self._setup.toolbox.tools.values()]
         if not self._defined:
             await mode.do(self._parts.service.write, rewinding.define, specs)
             self._defined = True
         run = run.model_copy(update={"tools": [spec.id for spec in specs]})
-        # A rewind names a tool, and another agent in this process may have one of the same name.
-        return await drive(replace(self._parts, tools=tools), mode, run, wait, self._pass)
+        return await drive(self._parts, mode, run, wait, self._pass)
 
     async def _pass(self, mode: Mode, passage: Pass) -> Run:
+        # A rewind names a tool, and another agent in this process may have one of the same name.
+        passage.tools = self._setup.toolbox.tools
         return await Loop(self._setup, mode, passage).run()
 
     async def _answer(self, mode: Mode, review_id: str, place: int | None = None) -> None:

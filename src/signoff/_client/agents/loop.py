@@ -283,11 +283,11 @@ class Loop:
         pinned = [each for each in old if history.is_pinned(each, self._id)]
         # A pinned segment may be older than the last summary, whose reach must not shrink.
         last = next(each for each in reversed(old) if not history.is_pinned(each, self._id))
-        reach = last.reach or (last.run_id, last.step)
+        run, step = last.reach or (last.run_id, last.step)
         await self._mode.do(
-            self._service.write, agents.summarize, self._id, self._lease, text, *reach
+            self._service.write, agents.summarize, self._id, self._lease, text, run, step
         )
-        self._segments[:count] = [self._summary(text, reach), *pinned]
+        self._segments[:count] = [self._summary(text, (run, step)), *pinned]
 
     def _summary(self, text: str, reach: tuple[str, int] | None = None) -> Segment:
         message = {"role": "user", "content": telling.note("summary", text, None, {})}

@@ -42,7 +42,7 @@ def whole_message(given: Any, most_tokens: object) -> Any:
         given = given.model_dump(mode="json", warnings=False)
     if not isinstance(given, Mapping):
         return given
-    choice = given
+    choice: Any = given
     if "choices" in given:
         choices = given["choices"]
         choice = choices[0] if isinstance(choices, list) and choices else None
