@@ -211,23 +211,6 @@ def test_guidance_comes_before_the_calls_that_were_planned_without_it(app, so, h
     assert any("Give 5 only" in text for _, text in replanned)
 
 
-@shows("An answer that is sent back")
-def test_an_answer_that_was_begun_before_guidance_is_written_again(app, so):
-    script = {"Look": [[call("lookup", order="A1")], "Dear Sir."], "it again": ["Hi!"]}
-    app.open(script)
-    (app.folder / "stall").touch()
-    app.process.send("start", "Look", "chat-1")
-    eventually(lambda: app.started)
-    (app.folder / "ponder").touch()
-    (app.folder / "stall").unlink()
-    eventually(lambda: app.told("tool"))
-
-    so.runs.guide(app.run.id, "Be less formal", by="ana")
-    (app.folder / "ponder").unlink()
-
-    assert app.resume() == ("Dear Sir." if app.framework.waits else "Hi!")
-
-
 @shows("Hold and cancel")
 def test_a_hold_stops_the_agent_at_its_next_call(app, so):
     app.open({"Look": [[call("lookup", order="A1")], [call("lookup", order="B2")], "All done."]})
@@ -295,6 +278,23 @@ def test_an_answer_that_is_sent_back_is_written_again(app, so, how):
     so.reviews.approve(app.pending()[0].id, by="ana")
 
     assert app.resume() == "I am sorry, no."
+
+
+@shows("An answer that is sent back")
+def test_an_answer_that_was_begun_before_guidance_is_written_again(app, so):
+    script = {"Look": [[call("lookup", order="A1")], "Dear Sir."], "it again": ["Hi!"]}
+    app.open(script)
+    (app.folder / "stall").touch()
+    app.process.send("start", "Look", "chat-1")
+    eventually(lambda: app.started)
+    (app.folder / "ponder").touch()
+    (app.folder / "stall").unlink()
+    eventually(lambda: app.told("tool"))
+
+    so.runs.guide(app.run.id, "Be less formal", by="ana")
+    (app.folder / "ponder").unlink()
+
+    assert app.resume() == ("Dear Sir." if app.framework.waits else "Hi!")
 
 
 @shows("A verified final answer")
