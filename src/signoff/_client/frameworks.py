@@ -30,6 +30,7 @@ class FrameworkCalls(Calls):
         key: str | None = None,
         options: ToolOptions | None = None,
         wait: bool | float = False,
+        heard: str | None = None,
         **about: Unpack[RunOptions],
     ) -> Call:
         """Take all three steps, and return where the call stands.
@@ -39,7 +40,7 @@ class FrameworkCalls(Calls):
         again in there. `wait` is that of `so.run`; the rest is as for `request`.
         """
         return run_blocking(
-            self._run(BLOCKING, tool, args, execute, run, key, options, wait, about)
+            self._run(BLOCKING, tool, args, execute, run, key, options, wait, heard, about)
         )
 
     async def arun(
@@ -52,13 +53,14 @@ class FrameworkCalls(Calls):
         key: str | None = None,
         options: ToolOptions | None = None,
         wait: bool | float = False,
+        heard: str | None = None,
         **about: Unpack[RunOptions],
     ) -> Call:
         """The async twin of `run`. If it is cancelled, a call that has not begun never does.
 
         One that has begun goes on to its end, unless it is idempotent.
         """
-        return await self._run(AWAITING, tool, args, execute, run, key, options, wait, about)
+        return await self._run(AWAITING, tool, args, execute, run, key, options, wait, heard, about)
 
     def declare(
         self,
@@ -127,8 +129,9 @@ class FrameworkCalls(Calls):
         key: str | None,
         options: ToolOptions | None,
         wait: bool | float,
+        heard: str | None,
         about: RunOptions,
     ) -> Call:
-        known, proposal = await mode.do(self._prepare, tool, args, key, options)
+        known, proposal = await mode.do(self._prepare, tool, args, key, options, heard=heard)
         whose = origin(run, about, self._service.limits)
         return await Carrier(self, mode, known, wait).carry(whose, proposal, execute)

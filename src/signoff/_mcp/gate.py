@@ -173,7 +173,9 @@ class Gate:
         options = listing.options.copy()
         if any(fnmatchcase(ask.tool, pattern) for pattern in settings.review):
             options["review"], options["reviewers"] = True, settings.reviewers
-        _, proposal = calls._prepare(ask.tool, ask.args, "call", options)
+        # It was planned before its run was there to be guided. A read's result can say so.
+        heard = None if listing.hints["read_only"] else ""
+        _, proposal = calls._prepare(ask.tool, ask.args, "call", options, heard=heard)
         siblings = Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool}))
         more = {"siblings": siblings, "returns_handle": "task" in ask.params}
         proposal = proposal.model_copy(update=more)

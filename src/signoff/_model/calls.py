@@ -81,6 +81,8 @@ class Origin(Record):
     kind: RunKind | None = None
     input: Any = None
     parent_step: int | None = None
+    tools: list[Annotated[str, Field(pattern="^[0-9a-f]{32}$")]] | None = None
+    """The ids of a built-in agent's tools."""
     resumes: bool = False
     """The run must be there already."""
 
@@ -125,6 +127,8 @@ class Proposal(Record):
     returns_handle: bool = False
     """The real result will go to the caller later, past the gate."""
     may_pause: bool = True
+    heard: str | None = None
+    """If a framework's model planned it, the fingerprint of the directions that it had then."""
     repeats: int | None = None
     """The step of a rejected call that this one repeats, and whose refusal it gets."""
 

@@ -11,6 +11,7 @@ from signoff._model.records import Finding, Problem, Stage
 from signoff._policy import verdict
 from signoff._policy.facts import NO_RESULT
 from signoff._service import (
+    directions,
     effects,
     find,
     gate,
@@ -57,6 +58,8 @@ def request(
             transitions.end_call(
                 tx, run, step, "refused", problem=refusal, repeats=proposal.repeats
             )
+        elif refusal := directions.refusal(run, proposal):
+            transitions.end_call(tx, run, step, "refused", problem=refusal)
     elif step.fingerprint != proposal.fingerprint:
         raise Conflict(
             f"Run {run.id!r} knows this key as step {step.number}, a call of {step.tool} that "
@@ -205,7 +208,11 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
     )
     if proposal.meaning:
         hindsight.store(tx).keep_meaning(run.id, step.number, proposal.meaning)
-    step.cautions = revisions.cautions(tx, run, proposal) + siblings.cautions(tx, proposal)
+    step.cautions = [
+        *revisions.cautions(tx, run, proposal),
+        *siblings.cautions(tx, proposal),
+        *directions.cautions(tx, run, proposal),
+    ]
     return step
 
 

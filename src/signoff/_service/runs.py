@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from signoff._model import history, values
 from signoff._model.calls import FINAL_ANSWER, Lease, Origin
 from signoff._model.errors import Cancelled, Conflict
-from signoff._model.records import Guidance, Message, Run, RunStatus
+from signoff._model.records import Message, Run, RunStatus
 from signoff._service import access, find, gate, lapses, transcripts, transitions, views
 from signoff._store.rows import RunRow, StepRow
 
@@ -49,6 +49,12 @@ def check_kept(run: RunRow) -> None:
         )
 
 
+def note_tools(goal: StepRow, origin: Origin) -> None:
+    """An agent's first step says which tools it had when it last entered the run."""
+    if origin.tools is not None and goal.args.get("tools") != origin.tools:
+        goal.args = goal.args | {"tools": origin.tools}
+
+
 def add_step(tx: Tx, run: RunRow, **fields: Any) -> StepRow:
     run.steps += 1
     return tx.steps.add(StepRow(run_id=run.id, number=run.steps, created_at=tx.now, **fields))
@@ -82,11 +88,6 @@ def family(tx: Tx, id: str) -> list[Run]:
     """The whole tree that a run is in, each run after its parent."""
     rows = find.family(tx, id, lock=False)
     return [view(tx, row) for row in rows if access.may_see_run(tx, row.id)]
-
-
-def directions(tx: Tx, id: str) -> tuple[str | None, list[Guidance]]:
-    run = find.run(tx, id, lock=False)
-    return run.goal, run.guidance
 
 
 def page(
@@ -172,7 +173,6 @@ def _create(tx: Tx, origin: Origin) -> RunRow:
         requested_by=origin.requested_by or (parent.requested_by if parent else None),
         context=(parent.context if parent else {}) | (origin.context or {}),
         held=braked or (parent is not None and parent.held),
-        own_hold=braked,
         kind=origin.kind,
         input=origin.input,
         parent_step=origin.parent_step,
@@ -187,9 +187,8 @@ def _create(tx: Tx, origin: Origin) -> RunRow:
     if braked:
         tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
     if run.kind == "agent":
-        add_step(
-            tx, run, kind="message", key=history.GOAL, message={"role": "user", "content": run.goal}
-        )
+        asked = {"role": "user", "content": run.goal}
+        note_tools(add_step(tx, run, kind="message", key=history.GOAL, message=asked), origin)
     return run
 
 
@@ -203,8 +202,20 @@ def _check_turn(tx: Tx, origin: Origin) -> None:
     step = find.step(tx, last.id, last.steps)
     if last.status == "failed" and step.tool == FINAL_ANSWER and step.problem:
         return  # A person refused its answer, and nothing is left to do in it.
+    if last.status == "failed" and _give_up(tx, find.run(tx, last.id), origin.id):
+        return
     raise Conflict(
         f"The last turn of conversation {origin.conversation!r}, run {last.id!r}, is "
         f"{'held' if last.held else last.status}. Resume it to its end, or cancel it, before "
         "the next turn."
     )
+
+
+def _give_up(tx: Tx, turn: RunRow, successor: str) -> bool:
+    """End a turn that a resume may never help. Resumed after the next, it would act out of turn."""
+    if turn.status != "failed" or turn.held:
+        return turn.ended
+    if transcripts.failure(turn, tx.steps.of_run(turn.id)) not in ("refused", "incomplete"):
+        return False
+    transitions.set_status(tx, turn, "cancelled", successor=successor, error=turn.error)
+    return True

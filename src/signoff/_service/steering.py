@@ -10,7 +10,7 @@ from signoff._model.calls import FINAL_ANSWER
 from signoff._model.errors import Invalid
 from signoff._model.records import Guidance, Note, Problem, Run
 from signoff._model.reviewing import Actor
-from signoff._service import brakes, find, runs, transcripts, wakes
+from signoff._service import brakes, directions, find, runs, transcripts, wakes
 from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -49,8 +49,11 @@ def set_goal(tx: Tx, id: str, by: Actor, goal: str) -> Run:
     withdraw_calls(tx, run, by, why)
     if run.kind == "agent":
         _drop_unrequested(tx, run, why)
+        for step in tx.steps.of_run(run.id):
+            step.again = False
         run.lease = run.lease_until = None  # A process that is in the run goes by the old goal.
     note = add_note(tx, run, by, "goal", goal)
+    directions.give(run, note)
     tx.emit(
         run, "run.goal_set", by=by.name, step=note.number, before=run.goal, goal=goal, via=by.via
     )
@@ -95,9 +98,12 @@ def _guide(tx: Tx, run: RunRow, by: Actor, guidance: Guidance, source: str | Non
     for step in [each for each in answers if each.idempotent or run.kind == "agent"]:
         problem = Problem(kind="withdrawn", message=telling.rewrite(by.name), by=by.name)
         brakes.withdraw(tx, run, step, problem, under_way=True)
+    if run.kind == "agent":
+        _drop_unrequested(tx, run, telling.planned_before(by.name))
     run.guidance = [*run.guidance, guidance]
     about: dict[str, Any] = {"priority": guidance.priority, "source": source}
     note = add_note(tx, run, by, "guidance", guidance.text, **about)
+    directions.give(run, note)
     tx.emit(
         run, "run.guided", by=by.name, step=note.number, text=guidance.text, via=by.via, **about
     )
@@ -114,8 +120,6 @@ def _drop_unrequested(tx: Tx, run: RunRow, why: str) -> None:
             if (key := history.call_key(reply.number, place)) not in known:
                 told = f"{call['function']['name']} did not run: {why}."
                 runs.add_message(tx, run, key, history.result(call, told))
-    for step in steps:
-        step.again = False
 
 
 def _words(tx: Tx, text: str, what: str) -> str:

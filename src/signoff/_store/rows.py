@@ -55,7 +55,7 @@ class RunRow(ChainRow):
     status: RunStatus = "running"
     """Never `held`: a hold lies over any status, so that a release can put it back."""
     held: bool = False
-    """By its own hold or by one further up."""
+    """By its own hold, by one on its agent, or by one further up."""
     own_hold: bool = False
     kind: RunKind | None = None
     input: Any = None
@@ -66,6 +66,8 @@ class RunRow(ChainRow):
     goal: str | None
     first_goal: str | None
     guidance: list[Guidance] = field(default_factory=list)
+    unread: list[int] | None = None
+    """The steps with guidance or a new goal that the run's code has yet to read."""
     conversation: str | None
     parent_id: str | None
     parent_step: int | None = None

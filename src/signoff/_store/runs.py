@@ -8,7 +8,7 @@ from signoff._model.people import Caller
 from signoff._store.prepared import Prepared
 from signoff._store.rows import RunRow
 from signoff._store.sight import runs_seen
-from signoff._store.tables import brakes, reviews, runs
+from signoff._store.tables import brakes, reviews, runs, steps
 from signoff._store.tracked import Tracked, insert_if_new
 
 _ONE = select(runs).where(runs.c.id == bindparam("id"))
@@ -85,11 +85,25 @@ class Runs(Tracked[RunRow]):
         wanted = (runs.c[name] == value for name, value in equal.items())
         return list(self._connection.scalars(_UNFINISHED.where(*wanted)))
 
+    def held(self, agent: str) -> list[str]:
+        """Those that ended under their hold too."""
+        self.flush()
+        query = select(runs.c.id).where(runs.c.agent == agent, runs.c.held)
+        return list(self._connection.scalars(query.order_by(runs.c.seq)))
+
     def last_turn(self, conversation: str, agent: str, before: int | None = None) -> RunRow | None:
         """An agent's latest run in a conversation, without its lock. `before` is a run's `seq`."""
         which = {"conversation": conversation, "agent": agent, "before": before or _LAST}
         found = self._connection.execute(_TURNS, which).mappings().first()
         return RunRow(**found) if found else None
+
+    def callers(self) -> list[tuple[str | None, str, str]]:
+        """Each agent, with the name and id of each definition that it called, the latest last."""
+        which = runs.c.agent, steps.c.tool, steps.c.tool_id
+        calls = select(*which).join_from(steps, runs, runs.c.id == steps.c.run_id)
+        query = calls.where(steps.c.tool_id.is_not(None)).group_by(*which)
+        found = self._connection.execute(query.order_by(func.max(steps.c.created_at)))
+        return [(agent, tool, id) for agent, tool, id in found]
 
     def lock_name(self, name: str, shared: bool = False) -> None:
         """Lock something that has no row. On SQLite, a writer has everything locked."""
@@ -97,8 +111,12 @@ class Runs(Tracked[RunRow]):
             _TAKE_TURN[shared].run(self._connection, {"name": f"signoff {name}"})
 
     def is_braked(self, agent: str) -> bool:
-        # The lock keeps a brake from missing a run that is being made.
+        # The lock keeps a brake from missing a run that is being made or reopened.
         self.lock_name(f"brake {agent}", shared=True)
+        return self.has_brake(agent)
+
+    def has_brake(self, agent: str) -> bool:
+        """With no lock, for a run that is locked and that a change of the brake would come to."""
         return _BRAKE.value(self._connection, {"id": agent}) is not None
 
     def set_brake(self, agent: str, on: bool) -> bool:

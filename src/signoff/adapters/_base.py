@@ -23,6 +23,7 @@ from signoff import (
     Signoff,
     Unavailable,
 )
+from signoff._model import endings
 
 T = TypeVar("T")
 Args = dict[str, Any]
@@ -66,6 +67,8 @@ class ToolCall:
     """The tool is an agent and nothing else, so it can be left at a pause and entered again."""
     needs_approval: bool = False
     """The framework's own setting asks for a person, and Signoff answers in its place."""
+    ending: object = None
+    """Why the model's reply ended, or the provider's own record of it, if the framework tells."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ class Outcome(Generic[T]):
     notice: str | None = None
     """Tells of an edit. `text` has it already, and `native` needs it added."""
     call: Call | None = None
-    """None if the arguments did not fit, so nothing was recorded."""
+    """None if the arguments did not fit or were cut off, so nothing was recorded."""
 
 
 class ToolError(Exception):
@@ -143,10 +146,15 @@ def declare(
 
 
 class Turn:
-    """One run of an agent. It holds no state, so any process can make it again.
+    """One run of an agent. Any process can make it again.
 
     `about` are the options of `so.run`, used if the run is new.
     """
+
+    told = ""
+    """The directions that were last put before the model."""
+    heard: str | None = None
+    """Those that it had when it made its latest reply. If there are newer, that is sent back."""
 
     def __init__(
         self,
@@ -169,6 +177,10 @@ class Turn:
             raise Cancelled(f"Run {self.id!r} was cancelled. New work needs a new turn.")
         return standing.directions
 
+    def note_reply(self) -> None:
+        """The model makes a reply with all that it has been told. Call this between two batches."""
+        self.heard = self.told
+
     def unfinished_before(self) -> list[str]:
         """This agent's other turns in the conversation that have not come to an end."""
         if (conversation := self.about.get("conversation")) is None:
@@ -187,6 +199,8 @@ class Turn:
 
         Raises `Paused` to wait, `Cancelled`, `Unavailable`, or what the tool raised.
         """
+        if endings.is_cut(asked.ending):
+            return _cut_off(asked)
         attempt = _Attempt(read)
 
         def claimed(call: Call) -> Any:
@@ -204,6 +218,8 @@ class Turn:
         execute: Callable[[Args], Awaitable[T]],
         read: Callable[[T], Any] = as_json,
     ) -> Outcome[T]:
+        if endings.is_cut(asked.ending):
+            return _cut_off(asked)
         attempt = _Attempt(read)
 
         async def claimed(call: Call) -> Any:
@@ -245,7 +261,8 @@ class Turn:
 
     def sent_back(self, why: Rewrite) -> str:
         """The user's message for a model that has no other way to hear people's directions."""
-        return "\n".join(filter(None, [f"{NOTE}{why}", self.record()]))
+        self.told = self.record() or ""
+        return "\n".join(filter(None, [f"{NOTE}{why}", self.told]))
 
     def say(self, output: Any) -> None:
         """Show reviewers the answer as it went out."""
@@ -273,6 +290,7 @@ class Turn:
             "key": short_hash(asked.place, asked.name, asked.args),
             "options": options,
             "wait": self.options.get("wait", False),
+            "heard": self.heard,
             **self.about,
         }
 
@@ -324,6 +342,12 @@ class _Attempt(Generic[T]):
         notice = _notice(self._call)
         text = f"{notice}\n{error.told}" if notice else error.told
         return Outcome(text, True, self._native, notice, self._call)
+
+
+def _cut_off(asked: ToolCall) -> Outcome[Any]:
+    """Frameworks mend half-written JSON, so its arguments may fit and yet be wrong."""
+    told = f"{asked.name} did not run: your reply was cut off or filtered. Make a shorter one."
+    return Outcome(told, is_error=True)
 
 
 def _notice(call: Call) -> str | None:

@@ -72,7 +72,11 @@ class Leg(Turn):
     async def declare(self, tools: Iterable[str]) -> None:
         await asyncio.to_thread(declare, self.so, self.options, self.agent, tools)
 
+    def note_reply(self) -> None:
+        self.heard = self.saved["heard"] = self.told
+
     async def before_batch(self, state: Any) -> None:
+        self.note_reply()
         await self.save(state=state, prompt=None, batch=self.batch + 1)
 
     async def save(self, **changes: Any) -> None:
@@ -81,8 +85,9 @@ class Leg(Turn):
 
     async def directions(self, messages: list[dict[str, Any]]) -> str | None:
         """Show reviewers what was said, and return what the model must be told."""
-        told = [self.saved["correction"], await asyncio.to_thread(self.record, messages)]
-        return "\n".join(filter(None, told)) or None
+        directions = await asyncio.to_thread(self.record, messages)
+        self.told = directions or ""
+        return "\n".join(filter(None, [self.saved["correction"], directions])) or None
 
 
 class Runner(ABC, Generic[N]):
@@ -195,6 +200,7 @@ class Runner(ABC, Generic[N]):
         leg.saved = await asyncio.to_thread(self._so.calls.load, leg.id)
         if not leg.saved or leg.saved.get("run") != leg.id:
             raise Invalid(f"Run {leg.id!r} has no saved state. Begin it with `start`.")
+        leg.heard = leg.told = leg.saved.get("heard", "")
         while True:
             output = native = None
             if not leg.saved["draft"]:
@@ -202,6 +208,7 @@ class Runner(ABC, Generic[N]):
                     output, state, native = await self._advance(leg)
                 finally:
                     await leg.landed()
+                leg.note_reply()
                 await leg.save(state=state, prompt=None, draft=[output], batch=leg.batch + 1)
             [draft] = leg.saved["draft"]
             try:

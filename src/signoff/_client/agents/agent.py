@@ -9,6 +9,7 @@ from signoff._client.agents import prompts
 from signoff._client.agents.driver import drive
 from signoff._client.agents.loop import Loop, Setup
 from signoff._client.agents.models import Model, ModelFunction
+from signoff._client.agents.replies import IncompleteReply
 from signoff._client.agents.subagents import delegate
 from signoff._client.agents.toolbox import Toolbox
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
@@ -114,13 +115,16 @@ class Agent:
 
     async def _drive(self, mode: Mode, run: Origin, wait: bool | float) -> Run:
         mode.check(f"A tool or the model of {self.name}", self._is_async, "agent.astart")
+        specs = [tool.spec for tool in self._setup.toolbox.tools.values()]
         if not self._defined:
-            specs = [tool.spec for tool in self._setup.toolbox.tools.values()]
             await mode.do(self._parts.service.write, rewinding.define, specs)
             self._defined = True
+        run = run.model_copy(update={"tools": [spec.id for spec in specs]})
         return await drive(self._parts, mode, run, wait, self._pass)
 
     async def _pass(self, mode: Mode, passage: Pass) -> Run:
+        # A rewind names a tool, and another agent in this process may have one of the same name.
+        passage.tools = self._setup.toolbox.tools
         return await Loop(self._setup, mode, passage).run()
 
     async def _answer(self, mode: Mode, review_id: str, place: int | None = None) -> None:
@@ -134,8 +138,10 @@ class Agent:
                 continue
             try:
                 asked = known + prompts.questioning(review, index)
-                answer = (await setup.model.reply(mode, asked, []))["content"] or None
+                answer = await setup.model.text(mode, asked)
                 error = None if answer else "Its reply had no words, and nothing was run."
+            except IncompleteReply:
+                answer, error = None, "Its reply was cut off or refused."
             except Exception as failure:
                 log.warning("%s could not answer a question.", self.name, exc_info=True)
                 # Only its type: reviewers read this, and a provider's message may quote a key.
