@@ -20,9 +20,9 @@ def interrupt(work, error, at):
     entries = itertools.count()
 
     def watch(frame, event, _):
-        if event == "call" and frame.f_globals.get("__name__", "").startswith("signoff."):
-            if next(entries) == at:
-                raise error
+        is_ours = frame.f_globals.get("__name__", "").startswith("signoff.")
+        if event == "call" and is_ours and next(entries) == at:
+            raise error
 
     sys.setprofile(watch)
     try:

@@ -11,6 +11,5 @@ def celery_in(folder):
         backend=f"db+sqlite:///{folder}/results/results.db",
         set_as_current=False,
     )
-    made.conf.broker_transport_options = {"polling_interval": 0.05}
     made.conf.database_create_tables_at_setup = True
     return made

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from signoff._client import known_stores
 from signoff._client.programs import Program, calling_program
 from signoff._model.errors import Invalid
+from signoff._model.forks import guarded
 from signoff._model.values import Limits
 from signoff._service import Service
 from signoff._store.urls import file_of, url_of
@@ -13,6 +14,7 @@ from signoff._store.urls import file_of, url_of
 DEFAULT_URL = "sqlite:///signoff.db"
 
 
+@guarded
 def connect(url: str | None, token: str | None, limits: Limits) -> Service:
     url = choose(url, token)
     if is_server(url):

@@ -6,6 +6,7 @@ import socket
 
 from signoff._model import values
 from signoff._model.errors import Invalid
+from signoff._model.forks import guarded
 from signoff._model.insight import RiskModel, Suggestion
 from signoff._model.policy import Publication
 from signoff._model.reviewing import Actor
@@ -53,6 +54,7 @@ class Policies:
             log.warning("%s", warning)
 
 
+@guarded
 def _read(file: File) -> str:
     from signoff._policy import document  # It imports YAML.
 

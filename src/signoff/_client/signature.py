@@ -5,7 +5,6 @@ import json
 import typing
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from inspect import Parameter
 from types import NoneType, SimpleNamespace
 from typing import Annotated, Any, NotRequired
@@ -19,6 +18,7 @@ from typing_extensions import TypedDict
 from signoff._client import passthrough
 from signoff._model import schema, values
 from signoff._model.errors import Invalid
+from signoff._model.forks import cached_property
 from signoff._model.values import Args, Limits
 
 _LENIENT = ConfigDict(arbitrary_types_allowed=True)

@@ -4,13 +4,13 @@ import copy
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any, TypedDict
 
 from signoff._client.signature import PASS_IT_THROUGH, Signature
 from signoff._model import clock, schema, values
 from signoff._model.calls import Checks, ToolSpec
 from signoff._model.errors import Invalid
+from signoff._model.forks import cached_property
 from signoff._model.values import Args, Limits
 from signoff._policy import conditions
 

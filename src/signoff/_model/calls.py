@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from signoff._model import errors, pools, schema, telling, values
+from signoff._model.forks import cached_property
 from signoff._model.history import Recall
 from signoff._model.records import Problem, Record, Review, RunKind, StepStatus
 from signoff._model.values import Args

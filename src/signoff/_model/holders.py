@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from signoff._model.forks import guarded
 from signoff._model.records import Process
 
 State = Literal["running", "stopped", "gone"]
@@ -47,6 +48,7 @@ def this_process() -> Holder:
 
 
 @cache
+@guarded
 def _holder(pid: int) -> Holder:
     machine = host = socket.gethostname()
     if _BOOT.exists() and _NUMBERING.exists():

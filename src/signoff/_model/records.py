@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from signoff._model.forks import cached_property
 from signoff._model.values import Args
 
 RunStatus = Literal["running", "paused", "held", "finished", "failed", "cancelled"]
@@ -23,7 +24,7 @@ Task = Literal["resume", "answer"]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, ignored_types=(cached_property,))
 
 
 class Stage(Record):

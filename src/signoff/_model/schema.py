@@ -14,6 +14,7 @@ from pydantic_core import SchemaError as PatternError
 from pydantic_core import SchemaValidator, core_schema
 
 from signoff._model.errors import Invalid
+from signoff._model.forks import guarded
 from signoff._model.values import Args, shorten
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _FORMATS = {
 }
 
 
+@guarded
 def check_schema(schema: Schema, what: str) -> Schema:
     from jsonschema import SchemaError
 
@@ -48,6 +50,7 @@ def check_schema(schema: Schema, what: str) -> Schema:
     return schema
 
 
+@guarded
 def validate(value: Any, schema: Schema, what: str, secrets: frozenset[str] = frozenset()) -> None:
     """Raise `Invalid`, naming each field of `value` that the schema does not allow."""
     from referencing.exceptions import Unresolvable
@@ -165,6 +168,7 @@ def _complaint(error: "SchemaError", secrets: frozenset[str]) -> tuple[str, str]
     return ".".join(path), error.message.replace(shown, "it" if hidden else shorten(shown, 80))
 
 
+@guarded
 def _validator(schema: Schema) -> "Validator":
     # jsonschema takes longer to import than the rest of Signoff, and most calls never need it.
     from jsonschema import Draft202012Validator, validators

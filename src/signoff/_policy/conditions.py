@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_math, ext_optional, ext_strings
 
 from signoff._model.errors import Invalid
+from signoff._model.forks import cached_property
 from signoff._policy import comparisons, functions
 from signoff._policy.comparisons import TEXT
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from signoff._model import schema
 from signoff._model.calls import FINAL_ANSWER, Checks, Meaning, ToolSpec
+from signoff._model.forks import cached_property
 from signoff._model.records import Message
 from signoff._model.values import Args
 from signoff._policy import functions, novelty

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 from fnmatch import translate
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal
 
+from signoff._model.forks import cached_property
 from signoff._model.records import Record, Stage
 
 RuleAction = Literal["deny", "review", "verify", "sample", "allow"]

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from signoff._model import tracing, values
 from signoff._model.errors import Forbidden, Invalid, Unavailable
+from signoff._model.forks import guarded
 from signoff._model.values import Limits
 from signoff._remote.problems import HttpProblem
 from signoff._remote.route import ALL, BASE, MOST_PER_PAGE, Route
@@ -123,6 +124,7 @@ class Remote(Service):
             time.sleep(pause * random.uniform(0.5, 1))
             pause = min(pause * 2, 1)
 
+    @guarded
     def _http(self) -> httpx.Client:
         opened = self._open
         if opened is None or opened[0] != os.getpid():  # A connection cannot cross a fork.

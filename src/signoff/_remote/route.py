@@ -4,11 +4,11 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, create_model
 
+from signoff._model.forks import cached_property
 from signoff._model.people import Caller
 from signoff._model.reviewing import Actor
 

@@ -18,7 +18,16 @@ from signoff._store.rows import ReviewRow, RunRow, StepRow
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
-CAUTIONS = ("duplicate", "key", "rewound", "changed", "renamed", "renamed_stopped", "sibling", "unread")
+CAUTIONS = (
+    "duplicate",
+    "key",
+    "rewound",
+    "changed",
+    "renamed",
+    "renamed_stopped",
+    "sibling",
+    "unread",
+)
 """The codes of the findings that come from the gate itself, not from a rule."""
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import timedelta
-from functools import cached_property, reduce
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from signoff._model.calls import Meaning
+from signoff._model.forks import cached_property
 from signoff._model.values import Args
 from signoff._policy import facts, novelty
 from signoff._policy.facts import Precedent, Scope

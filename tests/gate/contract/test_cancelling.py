@@ -113,7 +113,7 @@ def test_a_timeout_ends_an_idempotent_tool(so, through):
             if through == "an adapter":
                 return (await so.calls.arun(fetch, {}, lambda _: fetch(), run="job")).result
             if through == "a workflow":
-                return (await so.workflow(fetch, name="flow").astart(id="job")).output
+                return (await so.workflow(fetch, name="support").astart(id="job")).output
             async with so.run("job"):
                 return await fetch()
 

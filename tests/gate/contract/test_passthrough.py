@@ -148,7 +148,8 @@ def test_neither_a_model_nor_a_reviewer_can_supply_it(so):
         [("delete", {"tenant": "theirs", "id": 1})], [("delete", {"id": 1})], "Done"
     )
     agent = so.agent("support", model=model, tools=[functools.partial(delete, "ours")])
-    [review] = agent.start("Delete it", id="job").reviews
+    agent.start("Delete it", id="job")
+    [review] = so.reviews.list()
     assert review.args == {"id": 1}
     so.reviews.approve(review.id, by="ana", args={"id": 1, "tenant": "theirs"})
 

@@ -27,7 +27,8 @@ class Receipt(BaseModel):
     @field_validator("number")
     @classmethod
     def is_ours(cls, number):
-        assert number != 13, "no receipt has that number"
+        if number == 13:
+            raise ValueError("no receipt has that number")
         return number
 
 
@@ -186,5 +187,6 @@ def test_an_answer_that_only_a_validator_refuses_is_not_handed_to_the_caller(so,
 
     raised(Invalid, cut_off, match="no receipt has that number.*Rewind run 'job' to step 1")
 
-    so.runs.rewind("job", 1, result={"number": 14}, by="ana")
+    so.runs.rewind("job", 1, by="ana")
+    so.reviews.respond(pause(cut_off).id, {"number": 14}, by="ana")
     assert cut_off() == Receipt(number=14)

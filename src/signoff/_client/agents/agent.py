@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any, TypedDict, Unpack
 
 from signoff._client.agents import prompts
@@ -19,6 +18,7 @@ from signoff._client.tool import Condition, Tool, ToolOptions, is_gated, tool_of
 from signoff._model import clock, values
 from signoff._model.calls import FINAL_ANSWER, Origin
 from signoff._model.errors import Invalid
+from signoff._model.forks import cached_property
 from signoff._model.records import Run
 from signoff._service import exchanges, rewinding
 

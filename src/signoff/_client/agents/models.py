@@ -3,13 +3,14 @@
 import inspect
 import json
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from signoff._client.agents import names, replies
 from signoff._client.modes import Mode
 from signoff._model import telling, values
 from signoff._model.errors import Invalid
+from signoff._model.forks import cached_property
 from signoff._model.records import Message
 from signoff._model.values import Limits
 

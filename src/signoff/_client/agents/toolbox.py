@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from pydantic_core import from_json
@@ -13,6 +12,7 @@ from signoff._client.tool import Tool
 from signoff._model import values
 from signoff._model.calls import ASK_TOOL, FINAL_ANSWER
 from signoff._model.errors import Invalid, NotFound
+from signoff._model.forks import cached_property
 from signoff._model.records import Message
 from signoff._model.values import Args
 
