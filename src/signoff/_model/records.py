@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from signoff._model.forks import cached_property
+from signoff._model.forks import cached_property, guard
 from signoff._model.values import Args
 
 RunStatus = Literal["running", "paused", "held", "finished", "failed", "cancelled"]
@@ -23,8 +23,17 @@ Task = Literal["resume", "answer"]
 """What a worker does: resume a run, or answer the questions on a review."""
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, ignored_types=(cached_property,))
+class LazyModel(BaseModel):
+    model_config = ConfigDict(defer_build=True, ignored_types=(cached_property,))
+
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:
+        with guard():  # Pydantic builds all models under one lock, which a fork would copy held.
+            return super().model_rebuild(**options)
+
+
+class Record(LazyModel):
+    model_config = ConfigDict(frozen=True)
 
 
 class Stage(Record):

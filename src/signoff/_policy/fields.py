@@ -19,6 +19,7 @@ from pydantic_core import PydanticCustomError
 
 from signoff._model import clock, values
 from signoff._model.errors import Invalid
+from signoff._model.records import LazyModel
 from signoff._policy.document import Document, fold, suggest
 
 M = TypeVar("M", bound=BaseModel)
@@ -34,10 +35,10 @@ _SHAPES = {
 }
 
 
-class Section(BaseModel):
+class Section(LazyModel):
     """A mapping with fixed keys, which may be typed in any letter case."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     @model_validator(mode="wrap")
     @classmethod
