@@ -13,21 +13,8 @@ from signoff.testing import Clock
 
 from support import eventually
 from support.bank import Bank, die_in_the_migration
-from support.gate import event_types, raised, statuses
+from support.gate import event_types, outcome_review, raised, statuses
 from support.processes import die
-
-
-@pytest.fixture
-def approved(so, bank):
-    assert bank.ticket() == "paused: review"
-    so.reviews.approve(so.reviews.list()[0].id, by="ana")
-    return bank
-
-
-def outcome_review(so):
-    [review] = so.reviews.list()
-    assert (review.kind, review.expires_at) == ("outcome", None)
-    return review
 
 
 def test_a_kill_before_the_claim_leaves_the_approval_good(so, approved, spawn, clock):

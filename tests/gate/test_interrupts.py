@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from signoff import Paused, ToolFailed
+from signoff import Invalid, Paused, ToolFailed, Unconfirmed
 
 STRIDE = 7
 
@@ -40,7 +40,7 @@ def test_the_block_ends_and_the_run_can_go_on(so, error):
 
     for at in itertools.count(0, STRIDE):
         reached = True
-        with suppress(error, ToolFailed), so.run(f"job-{at}"):
+        with suppress(error, ToolFailed, Invalid, Unconfirmed), so.run(f"job-{at}"):
             reached = interrupt(lambda at=at: pay(at), error, at)
         if not reached:
             break

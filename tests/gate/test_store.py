@@ -204,3 +204,11 @@ def test_an_error_never_shows_the_password(postgres):
     assert "hunter2" not in str(raised(Unavailable, Signoff, url, match="absent"))
     spelled_out = f"{postgres.url('absent')}?password=hunter2"
     assert "hunter2" not in str(raised(Unavailable, Signoff, spelled_out))
+
+
+def test_a_new_stores_files_are_for_their_owner_alone(tmp_path):
+    with Signoff(f"sqlite:///{tmp_path}/new.db") as so:
+        so.calls.request("refund", {}, run="job")
+        modes = {file.name: file.stat().st_mode & 0o777 for file in tmp_path.glob("new.db*")}
+
+    assert modes == dict.fromkeys(["new.db", "new.db-wal", "new.db-shm"], 0o600)

@@ -1,10 +1,12 @@
 """A refund that leaves its mark in a file, and the programs that tests run around it."""
 
+import ctypes
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from signoff import Paused, Signoff, SignoffError
+from signoff._model import holders
 from signoff._store import engine
 from signoff.testing import Clock
 
@@ -39,6 +41,8 @@ class Bank:
             @so.tool(**self.options)
             def refund(order_id: str, amount: int) -> str:
                 reach("the call")
+                if "four leases with the GIL" in stops:
+                    ctypes.PyDLL(None).sleep(int(4 * self.lease))
                 with self.ledger.open("a") as ledger:
                     print(amount, file=ledger)
                 if "death at the next commit" in stops:
@@ -53,6 +57,21 @@ class Bank:
 
             if commit:
                 before_commit(*commit)
+            return ending(block)
+
+    def ticket_elsewhere(self, **options):
+        """As on another machine, whose processes cannot be looked up from this one."""
+        holders._NUMBERING = self.ledger.parent
+        return self.ticket(**options)
+
+    def report(self, size):
+        with Signoff(self.url, lease=self.lease) as so:
+            report = so.tool(lambda: "x" * size, name="report")
+
+            def block():
+                with so.run("report"):
+                    return len(report())
+
             return ending(block)
 
     def three_steps(self):

@@ -42,6 +42,12 @@ def pause(block, *args, **kwargs):
     return review
 
 
+def outcome_review(so):
+    [review] = so.reviews.list()
+    assert (review.kind, review.expires_at) == ("outcome", None)
+    return review
+
+
 def in_run(so, tool, *args, **kwargs):
     with so.run("job"):
         return tool(*args, **kwargs)

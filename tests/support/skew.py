@@ -1,0 +1,16 @@
+"""Processes whose clock is wrong, by Debian's `faketime`."""
+
+import shutil
+import subprocess
+from functools import cache
+
+
+@cache
+def skewed(seconds):
+    """The variables that put a process's clock `seconds` ahead. None without `faketime`."""
+    if not shutil.which("faketime"):
+        return None
+    # The command itself would stand between a process and the signals that are meant for it.
+    asked = ["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"]
+    library = subprocess.run(asked, capture_output=True, text=True, check=True).stdout.strip()
+    return {"LD_PRELOAD": library, "FAKETIME": f"{seconds:+}", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
