@@ -1,10 +1,12 @@
 """The guarantees, under faults.
 
 Two servers and three workers share one store, on loopback. Four reviewers race through both
-servers to approve, edit or reject every call. Meanwhile processes are killed and frozen, PostgreSQL
-crashes and loses its connections, and SQLite's disk fills up. Then a ledger that the tool wrote,
-and the reviewers' own notes, are held against the store. The seed fixes the order of the faults
-and each reviewer's answer, and not the timing.
+servers to approve, edit or reject every call, and ask to retry a cut-off call that shows no effect.
+Meanwhile processes are killed and frozen, one's clock is a minute wrong, a program forks beside a
+thread, another stalls while it stores a large result, PostgreSQL crashes and loses its connections,
+and SQLite's disk fills up. Then a ledger that the tool wrote, and the reviewers' own notes, are
+held against the store. The seed fixes the order of the faults and each reviewer's answer, and not
+the timing.
 """
 
 import os
@@ -34,7 +36,8 @@ class Trial:
         self.runs, self.names = options.calls / app.CALLS_IN_A_RUN, []
         self.faults = [each for each in cluster.faults if options.only in each.__name__]
         self.until = time.monotonic() + options.minutes * 60
-        self.sent, self.harm, self.over = [], Counter(), threading.Event()
+        self.sent, self.harm = [], Counter()
+        self.begun, self.over = threading.Event(), threading.Event()
 
     def play(self):
         tokens = {name: self.cluster.token(name) for name in REVIEWERS}
@@ -42,10 +45,13 @@ class Trial:
         with ThreadPoolExecutor(8) as pool:
             try:
                 tasks = [pool.submit(self.review, *each) for each in tokens.items()]
-                tasks.append(pool.submit(self.do_harm))
+                tasks.append(harm := pool.submit(self.do_harm))
                 self.begin_runs()
+                self.begun.set()
+                harm.result()  # A guest may still begin runs.
                 self.wait_for(lambda: not self.unfinished())
             finally:
+                self.begun.set()
                 self.over.set()
         for task in tasks:
             task.result()
@@ -79,7 +85,7 @@ class Trial:
         self.wait_for(self.cluster.lines)
         while True:
             for fault in random.sample(faults, len(faults)):
-                if self.over.wait(random.uniform(0.5, 3)):
+                if self.begun.wait(random.uniform(0.5, 3)):
                     return
                 fault(random)
                 self.cluster.supervise()
@@ -98,16 +104,16 @@ class Trial:
     def decide(self, http, address, name, review):
         args, body = review["args"], {"digest": review["digest"]}
         luck = Random(f"{self.seed}{name}{args['invoice']}").random()
-        if review["kind"] == "outcome":  # Never `retry`: a frozen process may still hold the call.
+        if review["kind"] == "outcome":
             paid = any(line["invoice"] == args["invoice"] for line in self.cluster.lines())
-            action, body = ("respond", body | {"result": "Paid."}) if paid else ("reject", body)
+            action, body = ("respond", body | {"result": "Paid."}) if paid else ("retry", body)
         elif luck < 0.15:
             action, args = "approve", args | {"amount": REVIEWERS.index(name) + 1}
             body["args"] = args
         else:
             action = "reject" if luck > 0.9 else "approve"
         note = args | {"id": review["id"], "kind": review["kind"], "by": name, "action": action}
-        self.sent.append(note := note | {"at": time.time(), "status": None})
+        self.sent.append(note := note | {"at": time.monotonic(), "status": None})
         note["status"] = http.post(f"{address}/{action}", json=body).status_code
 
     def findings(self):
@@ -136,9 +142,10 @@ class Trial:
             "reviews with two winners": [id for id, count in winners.items() if count > 1],
             "runs not finished": [
                 self.story(run)
-                for name in self.names
+                for name in self.names + self.cluster.guest_runs
                 if name not in finished and (run := self.so.runs.get(name)).status != "finished"
             ],
+            "reads that waited for a stalled sender": self.cluster.blocked_reads,
             "problems in the audit trail": self.so.audit.verify().problems,
             "processes that crashed": self.cluster.supervise(),
         }
@@ -161,7 +168,7 @@ class Trial:
         [review] = self.so.reviews.list(run=self.app.lingering.start().id)
         self.so.reviews.approve(review.id, by="r1")
         [first] = self.wait_for(lingering)
-        died = time.time()
+        died = time.monotonic()
         self.cluster.kill(first["pid"])
         later = self.wait_for(lambda: lingering()[1:])
         return (later[0]["at"] - died) / self.app.LEASE if later else float("inf")
@@ -212,6 +219,10 @@ def report(trial, seconds):
     common.report("gated calls", asked["approval"])
     common.report("calls started", len(trial.cluster.lines()))
     common.report("calls cut off, and put to a person", asked["outcome"])
+    retries = Counter(note["status"] for note in trial.sent if note["action"] == "retry")
+    common.report("requests to retry that were accepted", retries[200])
+    common.report("requests to retry that were refused", retries[409])
+    common.report("senders that stalled", trial.cluster.stalls)
     common.report("decisions that lost a race", sum(n["status"] == 409 for n in trial.sent))
     common.report("took", seconds, "s")
     for what, found in trial.findings().items():

@@ -1,11 +1,13 @@
 """The program that `faults.py` mistreats: two agents and a workflow that pay invoices.
 
-Each start of a call is a line in the ledger, a file that Signoff knows nothing of.
+Each payment is a line in the ledger, a file that Signoff knows nothing of. Its times are
+monotonic, since some processes have a wrong clock.
 """
 
 import json
 import os
 import time
+import zlib
 from contextlib import suppress
 
 from signoff import Rejected, Signoff, Unconfirmed
@@ -17,13 +19,19 @@ so = Signoff(lease=LEASE)
 
 def note(**line):
     with open(os.environ["FAULTS_LEDGER"], "a") as ledger:
-        ledger.write(json.dumps(line | {"pid": os.getpid(), "at": time.time()}) + "\n")
+        ledger.write(json.dumps(line | {"pid": os.getpid(), "at": time.monotonic()}) + "\n")
 
 
 @so.tool(review=True)
 def pay(invoice: str, amount: int) -> str:
+    if zlib.crc32(invoice.encode()) % 25 == 0:
+        time.sleep(1)  # Meanwhile a reviewer who looks sees no effect.
     note(invoice=invoice, amount=amount)
     time.sleep(0.05)
+    return receipt()
+
+
+def receipt():
     return "Paid."
 
 

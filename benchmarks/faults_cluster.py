@@ -5,13 +5,17 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from signal import SIGCONT, SIGSTOP
 
 import common
+import httpx
+import psutil
 
 from support import free_port
+from support.relay import Relay
+from support.skew import skewed
 
 
 class Cluster(ExitStack):
@@ -21,12 +25,19 @@ class Cluster(ExitStack):
         self.ledger.touch()
         self._members, self._commands, self._crashed = {}, {}, []
         self.faults = [self.kill_a_worker, self.kill_a_server, self.kill_in_a_call, self.freeze]
+        self.faults += [self.fork, self.stall_a_sender]
+        if skewed(0):
+            self.faults.append(self.skew_a_clock)
+        else:
+            print("No clock is skewed: that takes the program `faketime`.")
+        self.guest_runs, self.blocked_reads, self.stalls = [], [], 0
         self.url = self._postgres() if kind == "postgres" else self._sqlite()
         self.callback(self._stop)
 
     def start(self, lease):
         self._lease, ports = lease, [free_port(), free_port()]
         self.servers = [f"http://127.0.0.1:{port}" for port in ports]
+        self._reader = {"Authorization": f"Bearer {self.token('reader')}"}
         for port in ports:
             self._add(f"server-{port}", ["serve", "--port", str(port)])
         for name in ("worker-1", "worker-2", "worker-3"):
@@ -44,24 +55,21 @@ class Cluster(ExitStack):
         return [json.loads(line) for line in self.ledger.read_text().split("\n")[:-1]]
 
     def supervise(self):
-        """Restart what has ended, and list all that ever crashed.
-
-        To refuse to start while the store is down, and to say so, is no crash.
-        """
+        """Restart what has ended, and list all that ever crashed."""
         for name, process in self._members.items():
             if process.poll() is not None:
-                last = (self.folder / f"{name}.log").read_text().splitlines()[-20:]
-                if not last[-1].startswith(("The store at", "signoff.Unavailable")):
-                    self._crashed.append((name, process.returncode, last))
+                self._note_the_end(name, process)
                 self._add(name, self._commands[name])
         return self._crashed
 
-    def kill(self, pid):
+    def kill(self, pid, env=None):
+        """Its successor starts with the variables in `env`."""
         for name, process in self._members.items():
             if process.pid == pid:
                 process.kill()
                 process.wait()
-                self._add(name, self._commands[name])
+                return self._add(name, self._commands[name], env)
+        return None
 
     def kill_a_worker(self, random):
         self.kill(self._pick(random, "worker").pid)
@@ -82,6 +90,60 @@ class Cluster(ExitStack):
         (process := self._pick(random, "")).send_signal(SIGSTOP)
         time.sleep(1.5 * self._lease)
         process.send_signal(SIGCONT)
+
+    def skew_a_clock(self, random):
+        wrong = self.kill(self._pick(random, "").pid, skewed(random.choice([60, 60, -60])))
+        time.sleep(3 * self._lease)
+        self.kill(wrong.pid)
+
+    def fork(self, _):
+        with self._guest("fork", runs=4):
+            pass
+
+    def stall_a_sender(self, _):
+        with ExitStack() as stack:
+            relay = self.url.startswith("postgres") and stack.enter_context(Relay(self.url))
+            url = relay.url if relay else self.url
+            guest = stack.enter_context(self._guest("stall", runs=1, SIGNOFF_URL=url))
+            while not (relay.stalled.is_set() if relay else psutil.Process(guest.pid).status() == "stopped"):
+                if guest.poll() is not None:
+                    return  # Every call was rejected, or a worker came first.
+                time.sleep(0.01)
+            guest.send_signal(SIGSTOP)
+            self.stalls += 1
+            self._read_for(2.5 * self._lease)
+            guest.send_signal(SIGCONT)
+            if relay:
+                relay.go_on()
+
+    def _read_for(self, seconds):
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            try:
+                queue = f"{self.servers[0]}/api/v1/reviews"
+                httpx.get(queue, headers=self._reader, timeout=self._lease / 2).raise_for_status()
+            except httpx.ConnectError:
+                pass  # The server is still starting, after an earlier fault.
+            except httpx.HTTPError as error:
+                self.blocked_reads.append(repr(error))
+            time.sleep(0.2)
+
+    @contextmanager
+    def _guest(self, part, runs, **env):
+        names = [f"guest-{len(self.guest_runs) + number}" for number in range(runs)]
+        self.guest_runs += names
+        guest = self._spawn(part, [sys.executable, "faults_guest.py", part, *names], env)
+        try:
+            yield guest
+            with suppress(subprocess.TimeoutExpired):
+                guest.wait(120)
+            if guest.poll() != 0:
+                self._note_the_end(part, guest)
+        finally:
+            if guest.poll() is None:
+                for process in [*psutil.Process(guest.pid).children(), guest]:
+                    process.kill()
+                guest.wait()
 
     def crash_the_database(self, _):
         self._database.stop()
@@ -118,13 +180,23 @@ class Cluster(ExitStack):
         self._disk = disk
         return f"sqlite:///{disk}/signoff.db"
 
-    def _add(self, name, command):
+    def _note_the_end(self, name, process):
+        """To refuse to work while the store is down, and to say so, is no crash."""
+        last = (self.folder / f"{name}.log").read_text().splitlines()[-20:] or [""]
+        if not last[-1].startswith(("The store at", "signoff.Unavailable")):
+            self._crashed.append((name, process.returncode, last))
+
+    def _add(self, name, command, env=None):
         self._commands[name] = command
+        self._members[name] = self._spawn(name, [common.SIGNOFF, *command], env or {})
+        return self._members[name]
+
+    def _spawn(self, name, command, env):
         with (self.folder / f"{name}.log").open("a") as log:
-            self._members[name] = subprocess.Popen(
-                [common.SIGNOFF, *command],
+            return subprocess.Popen(
+                command,
                 cwd=Path(__file__).parent,
-                env=os.environ | {"PYTHONFAULTHANDLER": "1"},
+                env=os.environ | {"PYTHONFAULTHANDLER": "1"} | env,
                 stdout=log,
                 stderr=log,
             )

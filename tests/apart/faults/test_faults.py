@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from support import ROOT
+from support import ROOT, missing
+from support.skew import skewed
 
 
 def faults(*arguments, minutes="10"):
@@ -17,11 +18,14 @@ def faults(*arguments, minutes="10"):
 def test_the_guarantees_hold_through_each_fault(backend, request):
     if backend == "postgres":
         request.getfixturevalue("postgres_programs")
+    if not skewed(0):
+        missing("faketime", "Run `apt-get install faketime`.")
 
     done = faults(backend, "--calls", "100")
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert all(fault in done.stdout for fault in ("freeze", "kill a server", "kill in a call"))
+    for fault in ("freeze", "kill a server", "kill in a call", "fork", "skew", "stall a sender"):
+        assert fault in done.stdout.partition("Faults:")[2].splitlines()[0]
 
 
 def test_without_the_claim_a_call_starts_twice():
