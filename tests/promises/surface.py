@@ -19,8 +19,8 @@ from signoff._server.api import openapi
 ROOT = Path(__file__).resolve().parents[2]
 PREFACE = """# Reference
 
-This page is made from the code, and a test keeps it so. What it lists keeps working in every later
-release, and any other name may change. `help()` and `--help` say more. See also [HTTP](http.md).
+This page is made from the code, and a test keeps it so. It lists the public names, and any other may
+change. `help()` and `--help` say more. See also [HTTP](http.md) and [the changelog](../CHANGELOG.md).
 """
 
 
