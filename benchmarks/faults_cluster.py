@@ -105,7 +105,9 @@ class Cluster(ExitStack):
             relay = self.url.startswith("postgres") and stack.enter_context(Relay(self.url))
             url = relay.url if relay else self.url
             guest = stack.enter_context(self._guest("stall", runs=1, SIGNOFF_URL=url))
-            while not (relay.stalled.is_set() if relay else psutil.Process(guest.pid).status() == "stopped"):
+            while not (
+                relay.stalled.is_set() if relay else psutil.Process(guest.pid).status() == "stopped"
+            ):
                 if guest.poll() is not None:
                     return  # Every call was rejected, or a worker came first.
                 time.sleep(0.01)

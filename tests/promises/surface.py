@@ -19,8 +19,9 @@ from signoff._server.api import openapi
 ROOT = Path(__file__).resolve().parents[2]
 PREFACE = """# Reference
 
-This page is made from the code, and a test keeps it so. It lists the public names, and any other may
-change. `help()` and `--help` say more. See also [HTTP](http.md) and [the changelog](../CHANGELOG.md).
+This page is made from the code, and a test keeps it so. It lists the public names, and any other
+may change. `help()` and `--help` say more. See also [HTTP](http.md) and
+[the changelog](../CHANGELOG.md).
 """
 
 
