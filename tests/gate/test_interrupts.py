@@ -55,5 +55,7 @@ def test_the_block_ends_and_the_run_can_go_on(so, error):
             endings.add("asked")
         except ToolFailed:  # An `Exception` counts as the tool's own, once the tool is entered.
             assert (error, paid.count(at)) == (TimeLimit, 0)
+        except Unconfirmed:  # And as the result's own, while that is read.
+            assert (error, paid.count(at)) == (TimeLimit, 1)
 
     assert endings == {"paid", "asked"}
