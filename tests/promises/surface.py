@@ -62,7 +62,8 @@ def section(title, kind, made=True):
         lines = [f"{kind.__name__}({base.__name__})" + (f": {held}" if held else "")]
     for name, member in inspect.getmembers_static(kind):
         function = member.fget if isinstance(member, property) else member
-        if name[0] != "_" and getattr(function, "__module__", "").startswith("signoff"):
+        is_ours = str(getattr(function, "__module__", "")).startswith("signoff")
+        if name[0] != "_" and is_ours and name != "model_rebuild":
             shape = "" if function is not member else signature(function)
             lines.append(f"{'async ' * inspect.iscoroutinefunction(function)}.{name}{shape}")
     about = (vars(kind).get("__doc__") or "").partition("\n")[0]
