@@ -1,9 +1,12 @@
 """`signoff store`: backing up, restoring, and moving to PostgreSQL."""
 
+import sqlite3
+from contextlib import closing
+
 import httpx
 import pytest
 
-from signoff import Signoff
+from signoff import Signoff, Unavailable
 
 from support.cli import signoff
 from support.desk import LOOKUP, Desk, refund_call
@@ -37,6 +40,46 @@ def test_a_paused_run_and_a_token_move_from_sqlite_to_postgresql(sqlite_url, emp
         assert httpx.get(f"{server.url}/readyz", verify=False).status_code == 200
     assert desk.ran == [("lookup", "A1"), ("refund", "单\0", 10**30)]
     assert [run.id for run in everything(empty_url)[0]] == ["t-1", "t-2"]
+
+
+def test_a_store_that_has_moved_runs_and_decides_nothing(url, empty_url, tmp_path):
+    desk = Desk(url, tmp_path, [refund_call(250), refund_call(300), "Done."])
+    desk.start()
+    approve(url)
+    desk.start("t-2")
+
+    with Signoff(url) as left_running:
+        assert signoff("store", "copy", empty_url, url=url).code == 0
+        with pytest.raises(Unavailable, match="has been moved to"):
+            left_running.reviews.approve(left_running.reviews.list()[0].id, by="ana")
+    with pytest.raises(Unavailable, match="has been moved to"):
+        desk.resume()
+    third = f"sqlite:///{tmp_path}/third.db"
+    assert "already been moved" in signoff("store", "copy", third, url=url).refusal
+
+    desk.url = empty_url
+    assert (desk.resume().status, desk.paid) == ("finished", [250])
+    # The way back, should the new store be lost.
+    signoff("store", "backup", tmp_path / "old.db", url=url)
+    assert (
+        "held (2)" in signoff("store", "restore", tmp_path / "old.db", "--by", "op", url=third).out
+    )
+
+
+def test_a_move_that_fails_leaves_the_old_store_in_use(sqlite_url, tmp_path):
+    desk, new = Desk(sqlite_url, tmp_path, [refund_call(250), "Done."]), tmp_path / "new.db"
+    desk.start()
+    Signoff(f"sqlite:///{new}").close()
+    with closing(sqlite3.connect(new)) as full:
+        full.execute(
+            "CREATE TRIGGER full BEFORE INSERT ON signoff_steps "
+            "BEGIN SELECT raise(ABORT, 'disk is full'); END"
+        )
+
+    assert "disk is full" in signoff("store", "copy", f"sqlite:///{new}", url=sqlite_url).refusal
+
+    approve(sqlite_url)
+    assert (desk.resume().status, desk.paid) == ("finished", [250])
 
 
 def test_a_call_that_ran_after_the_backup_does_not_run_again_unasked(url, empty_url, tmp_path):

@@ -86,6 +86,9 @@ class Service:
         if self.is_local:
             self._store.own_policy = policy
 
+    def move_to(self, url: str | None) -> str | None:
+        return self._store.move_to(url)
+
     def close(self) -> None:
         self._store.close()
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from signoff._model.errors import Conflict, Invalid
+from signoff._model.errors import Conflict, Invalid, SignoffError
 from signoff._model.reviewing import Actor
 from signoff._service import Service, brakes
 
@@ -24,20 +25,49 @@ class Copied:
 
 def copy(source: Service, target: Service, restored_by: Actor | None = None) -> Copied:
     """Copy one snapshot in one transaction. The source may be in use, and is not changed."""
+    _check(source, target)
+    return source.peek(lambda old: target.write(_fill, old, target.url, restored_by))
+
+
+def move(source: Service, target: Service) -> Copied:
+    """Copy a store that takes no more writes from then on, so that no call can run in both."""
+    _check(source, target)
+    target.peek(_require_empty, target.url)
+    if (earlier := source.move_to(target.url)) not in (None, target.url):
+        raise Conflict(
+            f"The store at {source.url} has already been moved to {earlier}. Copy that one. If it "
+            "is lost, back this one up and restore the backup."
+        )
+    try:
+        return copy(source, target)
+    except BaseException:
+        # While it is unsure whether the copy has committed, the old store stays closed.
+        with suppress(SignoffError):
+            target.write(_require_empty, target.url)
+            source.move_to(None)
+        raise
+
+
+def _check(source: Service, target: Service) -> None:
     for each in (source, target):
         if not each.is_local:
             raise Invalid(f"{each.url} is a server. Give the URL of its database.")
     if source.url == target.url:
         raise Invalid(f"{source.url} cannot be copied onto itself. Name another store.")
-    return source.peek(lambda old: target.write(_fill, old, target.url, restored_by))
+
+
+def _require_empty(tx: Tx, url: str) -> None:
+    from signoff._store.copying import Copying
+
+    if tx.part(Copying).count("events"):
+        raise Conflict(f"The store at {url} is not empty, and stays as it is. Name a new one.")
 
 
 def _fill(tx: Tx, old: Tx, url: str, restored_by: Actor | None) -> Copied:
     from signoff._store.copying import Copying
 
+    _require_empty(tx, url)
     new = tx.part(Copying)
-    if new.count("events"):
-        raise Conflict(f"The store at {url} is not empty, and stays as it is. Name a new one.")
     new.replace_with(old.part(Copying))
     runs, events, held = new.count("runs"), new.count("events"), []
     if restored_by:

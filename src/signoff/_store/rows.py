@@ -47,6 +47,8 @@ class StateRow(ChainRow):
 
     policy_id: str | None = None
     risk_id: str | None = None
+    moved_to: str | None = None
+    """The URL of the store that has taken this one's place."""
 
 
 @dataclass(kw_only=True)

@@ -17,6 +17,7 @@ from signoff._model.policy import Publication
 from signoff._model.values import Limits
 from signoff._store import engine, migrate, stalls
 from signoff._store.connections import Connections
+from signoff._store.definitions import State
 from signoff._store.line import line_of
 from signoff._store.transaction import Tx
 
@@ -71,6 +72,20 @@ class Store:
                 return None
             raise
 
+    def move_to(self, url: str | None) -> str | None:
+        """Refuse every write from now on, or with None take that back. Gives the earlier mark."""
+
+        def mark(connection: Connection) -> str | None:
+            state = State(connection)
+            row = state.lock()
+            earlier = row.moved_to
+            if url is None or earlier is None:
+                row.moved_to = url
+            state.flush()
+            return earlier
+
+        return self._transact(mark, write=True)
+
     def forget(self) -> None:
         """After an erasure, drop what the database keeps beside its tables."""
         if self._sqlite:
@@ -84,6 +99,11 @@ class Store:
         def in_tx(connection: Connection) -> tuple[T, Tx]:
             result = work(tx := Tx(connection, self.limits, self._tools, self.own_policy))
             if write:
+                if successor := tx.state.moved_to():
+                    raise Unavailable(
+                        f"The store at {self.url} has been moved to {successor}, and a call could "
+                        "run once in each. Name the new one in SIGNOFF_URL or `Signoff(url)`."
+                    )
                 tx.flush()
             return result, tx
 

@@ -61,8 +61,9 @@ def copy(
     url: Url = None,
 ) -> None:
     """Move to another database, with paused runs as they are. First stop all that uses it."""
-    output.say(f"Copied {_size(_copy(url, to))}.")
-    output.note("Use only the new store from now on: an approved call could run once in each.")
+    with connect(url) as old, connect(to, create=True) as new:
+        output.say(f"Copied {_size(copies.move(old._service, new._service))}.")
+    output.note("The old store takes no more calls or decisions. Set SIGNOFF_URL to the new one.")
 
 
 def _copy(source: str | None, target: str | None, by: Actor | None = None) -> copies.Copied:
