@@ -1,0 +1,577 @@
+SELECT pg_catalog.set_config('search_path', '', false);
+CREATE TABLE public.signoff_absences (
+    person text NOT NULL,
+    until bigint NOT NULL,
+    stand_in text,
+    actor text NOT NULL
+);
+CREATE TABLE public.signoff_brakes (
+    id text NOT NULL
+);
+CREATE TABLE public.signoff_cards (
+    id text NOT NULL,
+    channel text NOT NULL,
+    person text NOT NULL,
+    review_id text NOT NULL,
+    digest text NOT NULL,
+    stage integer NOT NULL,
+    decides boolean NOT NULL,
+    reference text,
+    shown text
+);
+CREATE TABLE public.signoff_channels (
+    id text NOT NULL,
+    lease text,
+    lease_until bigint,
+    calls text NOT NULL,
+    paused_until bigint,
+    worked_at bigint,
+    failing_since bigint,
+    error text,
+    connection_error text
+);
+CREATE TABLE public.signoff_credentials (
+    id text NOT NULL,
+    kind text NOT NULL,
+    hash text NOT NULL,
+    user_id text,
+    agents text NOT NULL,
+    label text,
+    created_at bigint NOT NULL,
+    expires_at bigint,
+    used_at bigint,
+    revoked_at bigint
+);
+CREATE TABLE public.signoff_deliveries (
+    seq bigint NOT NULL,
+    id text NOT NULL,
+    channel text NOT NULL,
+    person text NOT NULL,
+    job text NOT NULL,
+    subject text,
+    event text NOT NULL,
+    run_id text NOT NULL,
+    number integer NOT NULL,
+    review_id text,
+    status text NOT NULL,
+    attempts integer NOT NULL,
+    error text,
+    created_at bigint NOT NULL,
+    due_at bigint,
+    ended_at bigint
+);
+CREATE SEQUENCE public.signoff_deliveries_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_deliveries_seq_seq OWNED BY public.signoff_deliveries.seq;
+CREATE TABLE public.signoff_embeddings (
+    run_id text NOT NULL,
+    step integer NOT NULL,
+    model text NOT NULL,
+    vector bytea NOT NULL
+);
+CREATE TABLE public.signoff_events (
+    id bigint NOT NULL,
+    run_id text NOT NULL,
+    number integer NOT NULL,
+    type text NOT NULL,
+    at bigint NOT NULL,
+    actor text,
+    step integer,
+    review_id text,
+    data text NOT NULL,
+    salt text NOT NULL,
+    hash text NOT NULL
+);
+CREATE SEQUENCE public.signoff_events_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_events_id_seq OWNED BY public.signoff_events.id;
+CREATE TABLE public.signoff_grants (
+    seq bigint NOT NULL,
+    id text NOT NULL,
+    tool text NOT NULL,
+    conversation text NOT NULL,
+    condition text,
+    uses integer NOT NULL,
+    used integer NOT NULL,
+    calls text NOT NULL,
+    actor text NOT NULL,
+    comment text,
+    created_at bigint NOT NULL,
+    expires_at bigint NOT NULL,
+    revoked_by text
+);
+CREATE SEQUENCE public.signoff_grants_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_grants_seq_seq OWNED BY public.signoff_grants.seq;
+CREATE TABLE public.signoff_handovers (
+    id text NOT NULL,
+    channel text NOT NULL,
+    review_id text NOT NULL,
+    digest text NOT NULL,
+    open boolean NOT NULL,
+    form text,
+    instance text,
+    created_at bigint NOT NULL,
+    check_at bigint
+);
+CREATE TABLE public.signoff_keys (
+    id text NOT NULL,
+    run_id text NOT NULL,
+    step integer NOT NULL
+);
+CREATE TABLE public.signoff_links (
+    id text NOT NULL,
+    channel text NOT NULL,
+    person text NOT NULL,
+    review_id text NOT NULL,
+    digest text NOT NULL,
+    expires_at bigint NOT NULL,
+    used_at bigint
+);
+CREATE TABLE public.signoff_marks (
+    id text NOT NULL,
+    value text NOT NULL
+);
+CREATE TABLE public.signoff_memberships (
+    group_name text NOT NULL,
+    user_id text NOT NULL
+);
+CREATE TABLE public.signoff_outbox (
+    id bigint NOT NULL,
+    run_id text NOT NULL,
+    number integer NOT NULL
+);
+CREATE SEQUENCE public.signoff_outbox_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_outbox_id_seq OWNED BY public.signoff_outbox.id;
+CREATE TABLE public.signoff_policies (
+    id text NOT NULL,
+    document text NOT NULL
+);
+CREATE TABLE public.signoff_publications (
+    seq bigint NOT NULL,
+    policy_id text NOT NULL,
+    source text NOT NULL,
+    applied boolean NOT NULL,
+    actor text,
+    at bigint NOT NULL
+);
+CREATE SEQUENCE public.signoff_publications_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_publications_seq_seq OWNED BY public.signoff_publications.seq;
+CREATE TABLE public.signoff_receipts (
+    id text NOT NULL,
+    at bigint NOT NULL
+);
+CREATE TABLE public.signoff_reviews (
+    seq bigint NOT NULL,
+    id text NOT NULL,
+    run_id text NOT NULL,
+    step integer NOT NULL,
+    kind text NOT NULL,
+    status text NOT NULL,
+    agent text,
+    tool text NOT NULL,
+    tool_id text NOT NULL,
+    args text NOT NULL,
+    proposed_args text,
+    result text,
+    agent_reason text,
+    confidence double precision,
+    preview text,
+    message text,
+    parents text,
+    exchanges text,
+    ask_at bigint,
+    risk double precision,
+    advice text,
+    recommends text,
+    advise_at bigint,
+    terms text NOT NULL,
+    stage integer NOT NULL,
+    reviewers text,
+    audience text DEFAULT ''::text NOT NULL,
+    via text,
+    assignee text,
+    escalated_to text,
+    flag text,
+    progress text DEFAULT '[]'::text NOT NULL,
+    announced text DEFAULT '[]'::text NOT NULL,
+    decisions text NOT NULL,
+    created_at bigint NOT NULL,
+    expires_at bigint,
+    due_at bigint,
+    closed_at bigint
+);
+CREATE SEQUENCE public.signoff_reviews_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_reviews_seq_seq OWNED BY public.signoff_reviews.seq;
+CREATE TABLE public.signoff_risk_models (
+    id text NOT NULL,
+    model text NOT NULL
+);
+CREATE TABLE public.signoff_runs (
+    seq bigint NOT NULL,
+    id text NOT NULL,
+    status text NOT NULL,
+    held boolean NOT NULL,
+    own_hold boolean NOT NULL,
+    kind text,
+    input text,
+    agent text,
+    owner text,
+    goal text,
+    first_goal text,
+    guidance text NOT NULL,
+    conversation text,
+    parent_id text,
+    parent_step integer,
+    effects text,
+    requested_by text,
+    context text NOT NULL,
+    output text,
+    error text,
+    steps integer NOT NULL,
+    events integer NOT NULL,
+    head text NOT NULL,
+    lease text,
+    lease_until bigint,
+    wake_at bigint,
+    erased_at bigint,
+    created_at bigint NOT NULL,
+    updated_at bigint NOT NULL,
+    unread text
+);
+CREATE SEQUENCE public.signoff_runs_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.signoff_runs_seq_seq OWNED BY public.signoff_runs.seq;
+CREATE TABLE public.signoff_saved (
+    run_id text NOT NULL,
+    state text NOT NULL
+);
+CREATE TABLE public.signoff_signing_keys (
+    id text NOT NULL,
+    secret text NOT NULL
+);
+CREATE TABLE public.signoff_state (
+    id text NOT NULL,
+    policy_id text,
+    risk_id text,
+    events integer NOT NULL,
+    head text NOT NULL,
+    updated_at bigint NOT NULL,
+    moved_to text
+);
+CREATE TABLE public.signoff_steps (
+    run_id text NOT NULL,
+    number integer NOT NULL,
+    kind text NOT NULL,
+    key text,
+    within text,
+    message text,
+    actor text,
+    status text,
+    tool text,
+    tool_id text,
+    idempotent boolean NOT NULL,
+    fingerprint text,
+    args text NOT NULL,
+    proposed_args text,
+    checks text,
+    cautions text NOT NULL,
+    reason text,
+    confidence double precision,
+    review_id text,
+    starts integer NOT NULL,
+    claim text,
+    claim_until bigint,
+    result text,
+    problem text,
+    again boolean NOT NULL,
+    abandoned boolean NOT NULL,
+    created_at bigint NOT NULL,
+    holder text,
+    overtaken text,
+    result_type text
+);
+CREATE TABLE public.signoff_tools (
+    id text NOT NULL,
+    name text NOT NULL,
+    spec text NOT NULL,
+    saved_at bigint NOT NULL
+);
+CREATE TABLE public.signoff_users (
+    id text NOT NULL,
+    role text NOT NULL,
+    email text,
+    disabled boolean NOT NULL,
+    password text,
+    subject text,
+    created_at bigint NOT NULL
+);
+CREATE TABLE public.signoff_version (
+    version_num character varying(32) NOT NULL
+);
+CREATE TABLE public.signoff_workers (
+    agent text NOT NULL,
+    id text NOT NULL,
+    alive_until bigint NOT NULL,
+    listens boolean
+);
+ALTER TABLE ONLY public.signoff_deliveries ALTER COLUMN seq SET DEFAULT nextval('public.signoff_deliveries_seq_seq'::regclass);
+ALTER TABLE ONLY public.signoff_events ALTER COLUMN id SET DEFAULT nextval('public.signoff_events_id_seq'::regclass);
+ALTER TABLE ONLY public.signoff_grants ALTER COLUMN seq SET DEFAULT nextval('public.signoff_grants_seq_seq'::regclass);
+ALTER TABLE ONLY public.signoff_outbox ALTER COLUMN id SET DEFAULT nextval('public.signoff_outbox_id_seq'::regclass);
+ALTER TABLE ONLY public.signoff_publications ALTER COLUMN seq SET DEFAULT nextval('public.signoff_publications_seq_seq'::regclass);
+ALTER TABLE ONLY public.signoff_reviews ALTER COLUMN seq SET DEFAULT nextval('public.signoff_reviews_seq_seq'::regclass);
+ALTER TABLE ONLY public.signoff_runs ALTER COLUMN seq SET DEFAULT nextval('public.signoff_runs_seq_seq'::regclass);
+INSERT INTO public.signoff_events VALUES (1, '', 1, 'policy.published', 1796083200150313, NULL, NULL, NULL, '{"policy":"911062216b2474fd70155a6a9a62147d","file":"policy.yaml","via":"start","document":{"groups":{"support":["ana"],"finance":["bo"]},"rules":[{"name":"large","action":"review","tools":["refund"],"when":"args.amount > 100","stages":[{"reviewers":"support"},{"reviewers":"finance"}]}]}}', 'd4Ctvb153mRdVTvEiLcK0w', 'e8c21aff4cf568d6db9c0db8439fda1c9ef42d8e8d0e3ef95e3cc6d15c0d9760');
+INSERT INTO public.signoff_events VALUES (2, 'approval', 1, 'run.started', 1796083200178436, NULL, NULL, NULL, '{"goal":"The approval"}', 'hl8-0VG4YZhfsasGEF3gBQ', 'ede8479fc7a7700df410d3e85e80df232dba974bfe42310e94eb94f4ba13cff0');
+INSERT INTO public.signoff_events VALUES (3, 'approval', 2, 'call.started', 1796083200186801, NULL, 1, NULL, '{"tool":"refund","args":{"order":"订单-1","amount":5}}', 'lmPVlqpGOz9jKo_X6OApEw', '3a00d0387854d990a2fcf5b16f4313688857aff2037757247fb99d2ef0b3b108');
+INSERT INTO public.signoff_events VALUES (4, 'approval', 3, 'call.done', 1796083200192401, NULL, 1, NULL, '{"tool":"refund"}', 'MO4zW-julfqKZySKmNYe6g', 'dd677f79d31386fd66ecc76b956361cbf8007c998fb5691c5f1dd6fb56a9d26e');
+INSERT INTO public.signoff_events VALUES (5, 'approval', 4, 'review.opened', 1796083200194771, NULL, 2, '3fac002a3de21cd3', '{"kind":"approval","tool":"refund","args":{"order":"订单-1","amount":250},"why":["Rule large: refund needs approval when `args.amount > 100`, and args.amount is 250."],"reviewers":"support"}', 'qL1SqX4AyOadkn7X79CZbw', '40d65186406ce9aaa4aebc414810cd45f666dfcc9f8fa7f69e5824e93d1575ff');
+INSERT INTO public.signoff_events VALUES (6, 'approval', 5, 'run.paused', 1796083200194771, NULL, NULL, NULL, '{}', 'mzG_0DaefL8TcwglecwkpQ', '90bae106616e82f8c771c94a6293a17f40d9e83945fe93013e81e531477128d4');
+INSERT INTO public.signoff_events VALUES (7, 'verification', 1, 'run.started', 1796083200203508, NULL, NULL, NULL, '{"goal":"The verification"}', 'GCLwvzTd-pwwijLbJN1ZEQ', '12b551080f473dbc7686c0202c5075fc4d97159d205a9c47496edd11dc3dfb4d');
+INSERT INTO public.signoff_events VALUES (8, 'verification', 2, 'call.started', 1796083200206367, NULL, 1, NULL, '{"tool":"quote","args":{"order":"B2","amount":30}}', '5cUvrKkGuPcbjnxHRbnudw', '324e4e0613e158a731488ce105167184dacd66a9a49085c915c2f7521190018e');
+INSERT INTO public.signoff_events VALUES (9, 'verification', 3, 'review.opened', 1796083200208543, NULL, 1, '1c8abb2ccbbb20af', '{"kind":"verification","tool":"quote","args":{"order":"B2","amount":30},"why":["quote has its result verified."]}', 'zEKJKv-V6uYbspNivhBBiA', '0ee1597d9f277bb17712e8a893a5c6c2efc74931f988a847076134be9d57f7d7');
+INSERT INTO public.signoff_events VALUES (10, 'verification', 4, 'run.paused', 1796083200208543, NULL, NULL, NULL, '{}', 'bZws41j6ibtdpwHSegpnQg', 'c63a61095ff47745ddcfd3071b45943e20e2214422a09eca9e2225a78fc640d7');
+INSERT INTO public.signoff_events VALUES (11, 'question', 1, 'run.started', 1796083200212635, NULL, NULL, NULL, '{"goal":"The question"}', 'PYjJVxTaqtJ-ArC87xJNiQ', '1ff3ebd9d2318f0900bbdef7b3998244fbb464a363c2dc91e970ef97e7f3c676');
+INSERT INTO public.signoff_events VALUES (12, 'question', 2, 'review.opened', 1796083200214790, NULL, 1, '32a1a5f04d8c88ae', '{"kind":"question","tool":"ask_person","args":{"question":"Which order?","options":["C3","C4"]},"why":["Which order?"]}', 'DZTMl74EmdEOPL7xj6r1rg', '94f502eda3a25b9b69aa8b16ebab02f4a22570ab8aeb921f7aac8be5aaca864b');
+INSERT INTO public.signoff_events VALUES (13, 'question', 3, 'run.paused', 1796083200214790, NULL, NULL, NULL, '{}', 'zXRf0OO6Eo160Cq5SpywvQ', 'e5c4a4a45a90aa3a84d08d2bd2105a21fce19fa899ae289b23632fdbd8c5895a');
+INSERT INTO public.signoff_events VALUES (14, 'outcome', 1, 'run.started', 1796083200220631, NULL, NULL, NULL, '{"goal":"The outcome"}', 'G9133TJJGy_H203kcGb56w', '645c5cb1653f829263144121deeb9455008353477b25c95af80162ddf34c5c8a');
+INSERT INTO public.signoff_events VALUES (15, 'outcome', 2, 'call.started', 1796083200223799, NULL, 1, NULL, '{"tool":"transfer","args":{"order":"D4","amount":40}}', 'rtRdRtQYtfwDHPPyO8pKWA', 'cd30bea172ddac639e96d525bfc3bbc77e58f33bf150976c2f778d8eeba9c9ef');
+INSERT INTO public.signoff_events VALUES (16, 'outcome', 3, 'call.unknown', 1796083200225973, NULL, 1, NULL, '{"tool":"transfer","why":"it was cut off by TimeoutError: The bank did not answer."}', 'uEvXQNOEMh7NBP8m3sHKuA', 'b1b46a98f3775917042e589b2742ad87936b5fb92367136b2a96507a1dc0cbb2');
+INSERT INTO public.signoff_events VALUES (17, 'outcome', 4, 'review.opened', 1796083200225973, NULL, 1, 'ae9e2d53eeaf3510', '{"kind":"outcome","tool":"transfer","args":{"order":"D4","amount":40},"why":["transfer started, but it was cut off by TimeoutError: The bank did not answer.. Check whether it took effect."]}', 'EP7PV7G9hEx0zHY98lwR_Q', '999cd773ac94334721f1bcd0e0631e4ddb62dbbb25e1914b26ef82bfbfb1b39c');
+INSERT INTO public.signoff_events VALUES (18, 'outcome', 5, 'run.paused', 1796083200225973, NULL, NULL, NULL, '{}', 'WJHjtbicyCeGPXUEEdahPQ', 'f226d4b51a0214624558bf4f201b9456e60384ba0eb371c500c45b6311c42a2b');
+INSERT INTO public.signoff_events VALUES (19, 'sample', 1, 'run.started', 1796083200229447, NULL, NULL, NULL, '{"goal":"The sample"}', 'nmDwX491me_bhP7vZ0_K9A', '1b99e5ebf1d9b0802bf351a305f896372323efb5c2c841cf70a8a5ff1e59e0d9');
+INSERT INTO public.signoff_events VALUES (20, 'sample', 2, 'call.started', 1796083200232357, NULL, 1, NULL, '{"tool":"invoice","args":{"order":"E5","amount":50}}', 'IgtAMPL4GAKX4SdLGpkuVg', '8e9f3ac5aeeb980b5b4a138c5fc2d00320faa68aff0df6c5173f7775cf4e5227');
+INSERT INTO public.signoff_events VALUES (21, 'sample', 3, 'call.done', 1796083200236582, NULL, 1, NULL, '{"tool":"invoice"}', 'cmX2BPC7dcIls3dAbfFaTw', '9a43fc1819927e5a63fb65f3e72de914ca51ef5952f75a6b99878256a731237d');
+INSERT INTO public.signoff_events VALUES (22, 'sample', 4, 'review.opened', 1796083200236582, NULL, 1, '84b5964d4e348992', '{"kind":"sample","tool":"invoice","args":{"order":"E5","amount":50},"why":["invoice is sampled at a rate of 1."]}', 'ZSa6fk6ZSb7NDBgVWmeKVA', '9e5a9526f15df1a0acda1a7e36678002d8be1229236f52da3eb10940ca5f2167');
+INSERT INTO public.signoff_events VALUES (23, 'sample', 5, 'run.finished', 1796083200238382, NULL, NULL, NULL, '{}', 'mm113sGN062Z3cYYsYbP4w', '6de88fde9011c388d5707283d5fb87bc2d22b3b98d63f63abe02bd3797b061a1');
+INSERT INTO public.signoff_events VALUES (24, 'approval', 6, 'review.decided', 1796083200245553, 'ana', 2, '3fac002a3de21cd3', '{"action":"approve","tool":"refund","edited":true,"args_before":{"order":"订单-1","amount":250},"args_after":{"order":"订单-1","amount":200},"digest":"fe0e024f4e5fd03dd9332da3fe06a3fd67d60d1a8db58401785781173ebc4264","group":"support","via":"python"}', 'UUcYNVRcFqb468OQ6u7T1g', '47a976a8b353c8d67e1aa24cbb8f1a8f138068f509b13d142a7c6be84e841311');
+INSERT INTO public.signoff_events VALUES (25, 'approval', 7, 'review.advanced', 1796083200245553, NULL, 2, '3fac002a3de21cd3', '{"reviewers":"finance","stage":2}', 'cvk9u-Qvx0cMFI4mNa5UhA', '0517063a3bea91051340450d7d7bc2477717d0e8122d492f741b0cba198bbe06');
+INSERT INTO public.signoff_events VALUES (26, 'agent', 1, 'run.started', 1796083200252290, NULL, NULL, NULL, '{"goal":"Refund order F6","agent":"support","conversation":"chat"}', 'e-ew_Ss5d_z3S3ztAFMIGw', '740a625cc991fdb88a174f2d9f63e433749f48f02d07ee1b96f613c2cdbef6b4');
+INSERT INTO public.signoff_events VALUES (27, 'agent', 2, 'message.added', 1796083200259812, NULL, 2, NULL, '{"role":"assistant"}', 'bOaD0VpMqfcHmEhbHZz8rQ', '1328c3a9b4f1a14121f453955c42b807ab150d030505abd1c0306c9a4bfe328f');
+INSERT INTO public.signoff_events VALUES (28, 'agent', 3, 'review.opened', 1796083200259812, NULL, 3, '63d0b72d1835eebf', '{"kind":"approval","tool":"refund","args":{"order":"F6","amount":600},"why":["Rule large: refund needs approval when `args.amount > 100`, and args.amount is 600."],"reviewers":"support"}', 'qzpAcJ2sFK3G6ftgKnFJpg', '2192c4b01658c4fb42d9b558841b317d62eadcbf5606666617522359399875af');
+INSERT INTO public.signoff_events VALUES (29, 'agent', 4, 'run.paused', 1796083200259812, NULL, NULL, NULL, '{}', 'DZ4PGdwjg0nxslVzSTMZGg', '67958806f0e63cb942c27ca81442a338486f41bf07098f07158df64161ba4a09');
+INSERT INTO public.signoff_events VALUES (30, 'agent', 5, 'run.guided', 1796083200265910, 'ana', 4, NULL, '{"text":"Be brief","via":"python","priority":0}', 'LGcA7pHykuU4f5Mgk-CzcQ', '28cb08b1f0156aa72edca377c2b29cb583ec1e9e311aa77394cfc9b98c191f5b');
+INSERT INTO public.signoff_events VALUES (31, 'agent', 6, 'run.held', 1796083200270546, 'ana', NULL, NULL, '{"via":"python"}', 'cpiv0Afq4dQHSiTJosO1dQ', '0c11a91373712d9dd38a94db8a076e002a763c42ea272111456fff6f054f6233');
+INSERT INTO public.signoff_keys VALUES ('cce2ab255837b8274c82df8da3f046516096dadee9ff377ce0e86e39fb5b3800', 'sample', 1);
+INSERT INTO public.signoff_marks VALUES ('policy-files', '[{"host": "vm", "path": "./policy.yaml", "policy": "911062216b2474fd70155a6a9a62147d"}]');
+INSERT INTO public.signoff_marks VALUES ('name-tool/refund', '');
+INSERT INTO public.signoff_marks VALUES ('name-tool/invoice', '');
+INSERT INTO public.signoff_marks VALUES ('name-tool/quote', '');
+INSERT INTO public.signoff_marks VALUES ('name-tool/transfer', '');
+INSERT INTO public.signoff_marks VALUES ('name-agent/support', '');
+INSERT INTO public.signoff_outbox VALUES (1, '', 1);
+INSERT INTO public.signoff_outbox VALUES (2, 'approval', 1);
+INSERT INTO public.signoff_outbox VALUES (3, 'approval', 2);
+INSERT INTO public.signoff_outbox VALUES (4, 'approval', 3);
+INSERT INTO public.signoff_outbox VALUES (5, 'approval', 4);
+INSERT INTO public.signoff_outbox VALUES (6, 'approval', 5);
+INSERT INTO public.signoff_outbox VALUES (7, 'verification', 1);
+INSERT INTO public.signoff_outbox VALUES (8, 'verification', 2);
+INSERT INTO public.signoff_outbox VALUES (9, 'verification', 3);
+INSERT INTO public.signoff_outbox VALUES (10, 'verification', 4);
+INSERT INTO public.signoff_outbox VALUES (11, 'question', 1);
+INSERT INTO public.signoff_outbox VALUES (12, 'question', 2);
+INSERT INTO public.signoff_outbox VALUES (13, 'question', 3);
+INSERT INTO public.signoff_outbox VALUES (14, 'outcome', 1);
+INSERT INTO public.signoff_outbox VALUES (15, 'outcome', 2);
+INSERT INTO public.signoff_outbox VALUES (16, 'outcome', 3);
+INSERT INTO public.signoff_outbox VALUES (17, 'outcome', 4);
+INSERT INTO public.signoff_outbox VALUES (18, 'outcome', 5);
+INSERT INTO public.signoff_outbox VALUES (19, 'sample', 1);
+INSERT INTO public.signoff_outbox VALUES (20, 'sample', 2);
+INSERT INTO public.signoff_outbox VALUES (21, 'sample', 3);
+INSERT INTO public.signoff_outbox VALUES (22, 'sample', 4);
+INSERT INTO public.signoff_outbox VALUES (23, 'sample', 5);
+INSERT INTO public.signoff_outbox VALUES (24, 'approval', 6);
+INSERT INTO public.signoff_outbox VALUES (25, 'approval', 7);
+INSERT INTO public.signoff_outbox VALUES (26, 'agent', 1);
+INSERT INTO public.signoff_outbox VALUES (27, 'agent', 2);
+INSERT INTO public.signoff_outbox VALUES (28, 'agent', 3);
+INSERT INTO public.signoff_outbox VALUES (29, 'agent', 4);
+INSERT INTO public.signoff_outbox VALUES (30, 'agent', 5);
+INSERT INTO public.signoff_outbox VALUES (31, 'agent', 6);
+INSERT INTO public.signoff_policies VALUES ('911062216b2474fd70155a6a9a62147d', '{"groups":{"support":["ana"],"finance":["bo"]},"rules":[{"name":"large","action":"review","tools":["refund"],"when":"args.amount > 100","stages":[{"reviewers":"support"},{"reviewers":"finance"}]}]}');
+INSERT INTO public.signoff_publications VALUES (1, '911062216b2474fd70155a6a9a62147d', '"\ngroups: {support: [ana], finance: [bo]}\nrules:\n  - name: large\n    tools: [refund]\n    when: args.amount > 100\n    action: review\n    stages: [{reviewers: support}, {reviewers: finance}]\n"', false, NULL, 1796083200150313);
+INSERT INTO public.signoff_reviews VALUES (2, '1c8abb2ccbbb20af', 'verification', 1, 'verification', 'pending', NULL, 'quote', 'bd6ed36f902b667ca5cacbde7d338419', '{"order":"B2","amount":30}', NULL, '"quote 30 on B2"', NULL, NULL, NULL, '"The verification"', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"findings":[{"rule":"tool:quote","code":"always","text":"quote has its result verified.","action":"verify","description":null,"condition":null,"values":{}}],"stages":[{"reviewers":null,"quorum":1,"via":null}],"timeout":"P7D","valid_for":"P7D","remind_after":null,"escalations":[],"policy":null}', 1, NULL, '	
+', NULL, NULL, NULL, NULL, '[{"approved_by":[],"lacking":1}]', '[]', '[]', 1796083200208543, 1796688000208543, 1796688000208543, NULL);
+INSERT INTO public.signoff_reviews VALUES (3, '32a1a5f04d8c88ae', 'question', 1, 'question', 'pending', NULL, 'ask_person', 'bc259b8e06fb9e14469c83455ebcacc9', '{"question":"Which order?","options":["C3","C4"]}', NULL, NULL, NULL, NULL, NULL, '"The question"', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"findings":[{"rule":"question","code":"question","text":"Which order?","action":null,"description":null,"condition":null,"values":{}}],"stages":[{"reviewers":null,"quorum":1,"via":null}],"timeout":"P7D","valid_for":"P7D","remind_after":null,"escalations":[],"policy":null}', 1, NULL, '	
+', NULL, NULL, NULL, NULL, '[{"approved_by":[],"lacking":1}]', '[]', '[]', 1796083200214790, 1796688000214790, 1796688000214790, NULL);
+INSERT INTO public.signoff_reviews VALUES (4, 'ae9e2d53eeaf3510', 'outcome', 1, 'outcome', 'pending', NULL, 'transfer', 'b67cacdd200af73b3138a55116253ea9', '{"order":"D4","amount":40}', NULL, NULL, NULL, NULL, NULL, '"The outcome"', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"findings":[{"rule":"outcome","code":"interrupted","text":"transfer started, but it was cut off by TimeoutError: The bank did not answer.. Check whether it took effect.","action":null,"description":null,"condition":null,"values":{"cause":"it was cut off by TimeoutError: The bank did not answer."}}],"stages":[{"reviewers":null,"quorum":1,"via":null}],"timeout":null,"valid_for":"P7D","remind_after":null,"escalations":[],"policy":null}', 1, NULL, '	
+', NULL, NULL, NULL, NULL, '[{"approved_by":[],"lacking":1}]', '[]', '[]', 1796083200225973, NULL, NULL, NULL);
+INSERT INTO public.signoff_reviews VALUES (5, '84b5964d4e348992', 'sample', 1, 'sample', 'pending', NULL, 'invoice', '80bd0139a5574ed278db1223c9ae10cc', '{"order":"E5","amount":50}', NULL, '"invoice 50 on E5"', NULL, NULL, NULL, '"The sample"', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"findings":[{"rule":"tool:invoice","code":"sampled","text":"invoice is sampled at a rate of 1.","action":"sample","description":null,"condition":null,"values":{"rate":1.0}}],"stages":[{"reviewers":null,"quorum":1,"via":null}],"timeout":"P7D","valid_for":"P7D","remind_after":null,"escalations":[],"policy":null}', 1, NULL, '	
+', NULL, NULL, NULL, NULL, '[{"approved_by":[],"lacking":1}]', '[]', '[]', 1796083200236582, 1796688000236582, 1796688000236582, NULL);
+INSERT INTO public.signoff_reviews VALUES (1, '3fac002a3de21cd3', 'approval', 2, 'approval', 'pending', NULL, 'refund', '2c9d9bab0fe160ff8ad640d78e74a8f6', '{"order":"订单-1","amount":200}', '{"order":"订单-1","amount":250}', NULL, NULL, NULL, NULL, '"The approval"', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"findings":[{"rule":"large","code":"condition","text":"Rule large: refund needs approval when `args.amount > 100`, and args.amount is 200.","action":"review","description":null,"condition":"args.amount > 100","values":{"args.amount":200}}],"stages":[{"reviewers":"support","quorum":1,"via":null},{"reviewers":"finance","quorum":1,"via":null}],"timeout":"P7D","valid_for":"P7D","remind_after":null,"escalations":[],"policy":null}', 2, 'finance', '	support
+	finance
+', NULL, NULL, NULL, NULL, '[{"approved_by":["ana"],"lacking":0},{"approved_by":[],"lacking":1}]', '[]', '[{"by":"ana","action":"approve","args":{"order":"订单-1","amount":200},"result":null,"comment":null,"at":"2026-12-01T00:00:00.245553Z","digest":"fe0e024f4e5fd03dd9332da3fe06a3fd67d60d1a8db58401785781173ebc4264","group":"support","stands_for":null,"escalated":false,"via":null,"void":false}]', 1796083200194771, 1796688000194771, 1796688000194771, NULL);
+INSERT INTO public.signoff_reviews VALUES (6, '63d0b72d1835eebf', 'agent', 3, 'approval', 'pending', 'support', 'refund', '2c9d9bab0fe160ff8ad640d78e74a8f6', '{"order":"F6","amount":600}', NULL, NULL, NULL, NULL, NULL, '"Refund order F6"', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"findings":[{"rule":"large","code":"condition","text":"Rule large: refund needs approval when `args.amount > 100`, and args.amount is 600.","action":"review","description":null,"condition":"args.amount > 100","values":{"args.amount":600}}],"stages":[{"reviewers":"support","quorum":1,"via":null},{"reviewers":"finance","quorum":1,"via":null}],"timeout":"P7D","valid_for":"P7D","remind_after":null,"escalations":[],"policy":null}', 1, 'support', '	support
+	finance
+', NULL, NULL, NULL, NULL, '[{"approved_by":[],"lacking":1},{"approved_by":[],"lacking":1}]', '[]', '[]', 1796083200259812, 1796688000259812, 1796688000259812, NULL);
+INSERT INTO public.signoff_runs VALUES (2, 'verification', 'paused', false, false, NULL, NULL, NULL, NULL, '"The verification"', '"The verification"', '[]', NULL, NULL, NULL, NULL, NULL, '{}', NULL, NULL, 1, 4, 'c63a61095ff47745ddcfd3071b45943e20e2214422a09eca9e2225a78fc640d7', NULL, NULL, NULL, NULL, 1796083200203508, 1796083200208543, NULL);
+INSERT INTO public.signoff_runs VALUES (3, 'question', 'paused', false, false, NULL, NULL, NULL, NULL, '"The question"', '"The question"', '[]', NULL, NULL, NULL, NULL, NULL, '{}', NULL, NULL, 1, 3, 'e5c4a4a45a90aa3a84d08d2bd2105a21fce19fa899ae289b23632fdbd8c5895a', NULL, NULL, NULL, NULL, 1796083200212635, 1796083200214790, NULL);
+INSERT INTO public.signoff_runs VALUES (4, 'outcome', 'paused', false, false, NULL, NULL, NULL, NULL, '"The outcome"', '"The outcome"', '[]', NULL, NULL, NULL, NULL, NULL, '{}', NULL, NULL, 1, 5, 'f226d4b51a0214624558bf4f201b9456e60384ba0eb371c500c45b6311c42a2b', NULL, NULL, NULL, NULL, 1796083200220631, 1796083200225973, NULL);
+INSERT INTO public.signoff_runs VALUES (5, 'sample', 'finished', false, false, NULL, NULL, NULL, NULL, '"The sample"', '"The sample"', '[]', NULL, NULL, NULL, NULL, NULL, '{}', NULL, NULL, 1, 5, '6de88fde9011c388d5707283d5fb87bc2d22b3b98d63f63abe02bd3797b061a1', NULL, NULL, NULL, NULL, 1796083200229447, 1796083200238382, NULL);
+INSERT INTO public.signoff_runs VALUES (1, 'approval', 'paused', false, false, NULL, NULL, NULL, NULL, '"The approval"', '"The approval"', '[]', NULL, NULL, NULL, NULL, NULL, '{}', NULL, NULL, 2, 7, '0517063a3bea91051340450d7d7bc2477717d0e8122d492f741b0cba198bbe06', NULL, NULL, NULL, NULL, 1796083200178436, 1796083200245553, NULL);
+INSERT INTO public.signoff_runs VALUES (6, 'agent', 'paused', true, true, 'agent', NULL, 'support', NULL, '"Refund order F6"', '"Refund order F6"', '[{"text":"Be brief","by":"ana","priority":0}]', 'chat', NULL, NULL, NULL, NULL, '{}', NULL, NULL, 4, 6, '0c11a91373712d9dd38a94db8a076e002a763c42ea272111456fff6f054f6233', NULL, NULL, 1796083200265910, NULL, 1796083200252290, 1796083200270546, NULL);
+INSERT INTO public.signoff_state VALUES ('', '911062216b2474fd70155a6a9a62147d', NULL, 1, 'e8c21aff4cf568d6db9c0db8439fda1c9ef42d8e8d0e3ef95e3cc6d15c0d9760', 1796083200150313, NULL);
+INSERT INTO public.signoff_steps VALUES ('approval', 1, 'call', 'ec5df6c492ce6df302c163652a310ba1', NULL, NULL, NULL, 'done', 'refund', '2c9d9bab0fe160ff8ad640d78e74a8f6', false, '18e88de1acff574a586593528a109a36', '{"order":"订单-1","amount":5}', NULL, NULL, '[]', NULL, NULL, NULL, 1, 'AyWMqDKu4zJV80PD', NULL, '"refund 5 on 订单-1"', NULL, false, false, 1796083200186801, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('verification', 1, 'call', '2ec97bfc6cc4a791f7e80ad76aa7abd7', NULL, NULL, NULL, 'waiting', 'quote', 'bd6ed36f902b667ca5cacbde7d338419', false, '7215ae114bfa6d08a4d437a6fd7220e0', '{"order":"B2","amount":30}', NULL, NULL, '[]', NULL, NULL, '1c8abb2ccbbb20af', 1, 'fLgoXD1fdx7uBl7-', NULL, NULL, NULL, false, false, 1796083200206367, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('question', 1, 'call', 'f873c142f44c2d56320389ec9ec4e824', NULL, NULL, NULL, 'waiting', 'ask_person', 'bc259b8e06fb9e14469c83455ebcacc9', true, '066f71e5cf77c0f125fc733bcb5f938f', '{"question":"Which order?","options":["C3","C4"]}', NULL, NULL, '[]', NULL, NULL, '32a1a5f04d8c88ae', 0, NULL, NULL, NULL, NULL, false, false, 1796083200214790, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('outcome', 1, 'call', 'd3e109c0022beaf62486439217c7ed0f', NULL, NULL, NULL, 'unknown', 'transfer', 'b67cacdd200af73b3138a55116253ea9', false, 'fb000ea0a943b22af1297f2b2ae3ef36', '{"order":"D4","amount":40}', NULL, NULL, '[]', NULL, NULL, 'ae9e2d53eeaf3510', 1, 'mOKPkpQKiz779kXy', NULL, NULL, NULL, false, false, 1796083200223799, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('sample', 1, 'call', 'fa81638e1558254e86c5d97223342786', NULL, NULL, NULL, 'done', 'invoice', '80bd0139a5574ed278db1223c9ae10cc', false, '7b5a426f387af914581dc6facf9cabad', '{"order":"E5","amount":50}', NULL, NULL, '[]', NULL, NULL, NULL, 1, 'h-k5L_zZIAcMY6lZ', NULL, '"invoice 50 on E5"', NULL, false, false, 1796083200232357, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('approval', 2, 'call', 'c7a0602255142e2dd2d6dbb5fd2795dd', NULL, NULL, NULL, 'waiting', 'refund', '2c9d9bab0fe160ff8ad640d78e74a8f6', false, 'ab1519dc59eca87e0d1594bc3f56814d', '{"order":"订单-1","amount":200}', '{"order":"订单-1","amount":250}', NULL, '[]', NULL, NULL, '3fac002a3de21cd3', 0, NULL, NULL, NULL, NULL, false, false, 1796083200194771, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('agent', 1, 'message', 'goal', NULL, '{"role":"user","content":"Refund order F6"}', NULL, NULL, NULL, NULL, false, NULL, '{"tools":["2c9d9bab0fe160ff8ad640d78e74a8f6"]}', NULL, NULL, '[]', NULL, NULL, NULL, 0, NULL, NULL, NULL, NULL, false, false, 1796083200252290, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('agent', 2, 'message', 'reply1', NULL, '{"role":"assistant","tool_calls":[{"id":"call_0_0","type":"function","function":{"name":"refund","arguments":"{\"order\": \"F6\", \"amount\": 600}"}}],"content":null}', NULL, NULL, NULL, NULL, false, NULL, '{}', NULL, NULL, '[]', NULL, NULL, NULL, 0, NULL, NULL, NULL, NULL, false, false, 1796083200259812, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('agent', 3, 'call', '2.0', NULL, NULL, NULL, 'waiting', 'refund', '2c9d9bab0fe160ff8ad640d78e74a8f6', false, 'f490c336154d1d9e6698a974e0140cce', '{"order":"F6","amount":600}', NULL, NULL, '[]', NULL, NULL, '63d0b72d1835eebf', 0, NULL, NULL, NULL, NULL, false, false, 1796083200259812, NULL, NULL, NULL);
+INSERT INTO public.signoff_steps VALUES ('agent', 4, 'message', NULL, NULL, '{"role":"user","content":"Be brief"}', 'ana', NULL, NULL, NULL, false, NULL, '{"note":"guidance","priority":0,"source":null}', NULL, NULL, '[]', NULL, NULL, NULL, 0, NULL, NULL, NULL, NULL, false, false, 1796083200265910, NULL, NULL, NULL);
+INSERT INTO public.signoff_tools VALUES ('2c9d9bab0fe160ff8ad640d78e74a8f6', 'refund', '{"name":"refund","title":null,"description":null,"parameters":{"additionalProperties":false,"properties":{"order":{"title":"Order","type":"string"},"amount":{"title":"Amount","type":"number"}},"required":["order","amount"],"title":"refund","type":"object"},"returns":{"type":"string"},"review":false,"verify":false,"sample":0.0,"reviewers":null,"timeout":null,"idempotent":false,"key":null,"question":false}', 1796083200186801);
+INSERT INTO public.signoff_tools VALUES ('bd6ed36f902b667ca5cacbde7d338419', 'quote', '{"name":"quote","title":null,"description":null,"parameters":{"additionalProperties":false,"properties":{"order":{"title":"Order","type":"string"},"amount":{"title":"Amount","type":"number"}},"required":["order","amount"],"title":"quote","type":"object"},"returns":{"type":"string"},"review":false,"verify":true,"sample":0.0,"reviewers":null,"timeout":null,"idempotent":false,"key":null,"question":false}', 1796083200206367);
+INSERT INTO public.signoff_tools VALUES ('bc259b8e06fb9e14469c83455ebcacc9', 'ask_person', '{"name":"ask_person","title":null,"description":null,"parameters":{"enum":["C3","C4"]},"returns":null,"review":false,"verify":false,"sample":0.0,"reviewers":null,"timeout":null,"idempotent":true,"key":null,"question":true}', 1796083200216520);
+INSERT INTO public.signoff_tools VALUES ('b67cacdd200af73b3138a55116253ea9', 'transfer', '{"name":"transfer","title":null,"description":null,"parameters":{"additionalProperties":false,"properties":{"order":{"title":"Order","type":"string"},"amount":{"title":"Amount","type":"number"}},"required":["order","amount"],"title":"transfer","type":"object"},"returns":{"type":"string"},"review":false,"verify":false,"sample":0.0,"reviewers":null,"timeout":null,"idempotent":false,"key":null,"question":false}', 1796083200223799);
+INSERT INTO public.signoff_tools VALUES ('80bd0139a5574ed278db1223c9ae10cc', 'invoice', '{"name":"invoice","title":null,"description":null,"parameters":{"additionalProperties":false,"properties":{"order":{"title":"Order","type":"string"},"amount":{"title":"Amount","type":"number"}},"required":["order","amount"],"title":"invoice","type":"object"},"returns":{"type":"string"},"review":false,"verify":false,"sample":1.0,"reviewers":null,"timeout":null,"idempotent":false,"key":"args.order","question":false}', 1796083200232357);
+INSERT INTO public.signoff_version VALUES ('0002');
+SELECT pg_catalog.setval('public.signoff_deliveries_seq_seq', 1, false);
+SELECT pg_catalog.setval('public.signoff_events_id_seq', 31, true);
+SELECT pg_catalog.setval('public.signoff_grants_seq_seq', 1, false);
+SELECT pg_catalog.setval('public.signoff_outbox_id_seq', 31, true);
+SELECT pg_catalog.setval('public.signoff_publications_seq_seq', 1, true);
+SELECT pg_catalog.setval('public.signoff_reviews_seq_seq', 6, true);
+SELECT pg_catalog.setval('public.signoff_runs_seq_seq', 6, true);
+ALTER TABLE ONLY public.signoff_absences
+    ADD CONSTRAINT signoff_absences_pkey PRIMARY KEY (person);
+ALTER TABLE ONLY public.signoff_brakes
+    ADD CONSTRAINT signoff_brakes_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_cards
+    ADD CONSTRAINT signoff_cards_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_channels
+    ADD CONSTRAINT signoff_channels_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_credentials
+    ADD CONSTRAINT signoff_credentials_hash_key UNIQUE (hash);
+ALTER TABLE ONLY public.signoff_credentials
+    ADD CONSTRAINT signoff_credentials_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_deliveries
+    ADD CONSTRAINT signoff_deliveries_id_key UNIQUE (id);
+ALTER TABLE ONLY public.signoff_deliveries
+    ADD CONSTRAINT signoff_deliveries_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.signoff_embeddings
+    ADD CONSTRAINT signoff_embeddings_pkey PRIMARY KEY (run_id, step);
+ALTER TABLE ONLY public.signoff_events
+    ADD CONSTRAINT signoff_events_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_grants
+    ADD CONSTRAINT signoff_grants_id_key UNIQUE (id);
+ALTER TABLE ONLY public.signoff_grants
+    ADD CONSTRAINT signoff_grants_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.signoff_handovers
+    ADD CONSTRAINT signoff_handovers_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_keys
+    ADD CONSTRAINT signoff_keys_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_links
+    ADD CONSTRAINT signoff_links_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_marks
+    ADD CONSTRAINT signoff_marks_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_memberships
+    ADD CONSTRAINT signoff_memberships_pkey PRIMARY KEY (group_name, user_id);
+ALTER TABLE ONLY public.signoff_outbox
+    ADD CONSTRAINT signoff_outbox_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_policies
+    ADD CONSTRAINT signoff_policies_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_publications
+    ADD CONSTRAINT signoff_publications_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.signoff_receipts
+    ADD CONSTRAINT signoff_receipts_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_reviews
+    ADD CONSTRAINT signoff_reviews_id_key UNIQUE (id);
+ALTER TABLE ONLY public.signoff_reviews
+    ADD CONSTRAINT signoff_reviews_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.signoff_risk_models
+    ADD CONSTRAINT signoff_risk_models_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_runs
+    ADD CONSTRAINT signoff_runs_id_key UNIQUE (id);
+ALTER TABLE ONLY public.signoff_runs
+    ADD CONSTRAINT signoff_runs_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.signoff_saved
+    ADD CONSTRAINT signoff_saved_pkey PRIMARY KEY (run_id);
+ALTER TABLE ONLY public.signoff_signing_keys
+    ADD CONSTRAINT signoff_signing_keys_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_state
+    ADD CONSTRAINT signoff_state_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_steps
+    ADD CONSTRAINT signoff_steps_pkey PRIMARY KEY (run_id, number);
+ALTER TABLE ONLY public.signoff_tools
+    ADD CONSTRAINT signoff_tools_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_users
+    ADD CONSTRAINT signoff_users_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.signoff_version
+    ADD CONSTRAINT signoff_version_pkc PRIMARY KEY (version_num);
+ALTER TABLE ONLY public.signoff_workers
+    ADD CONSTRAINT signoff_workers_pkey PRIMARY KEY (agent, id);
+CREATE INDEX signoff_cards_review ON public.signoff_cards USING btree (review_id);
+CREATE INDEX signoff_credentials_user ON public.signoff_credentials USING btree (user_id);
+CREATE INDEX signoff_deliveries_due ON public.signoff_deliveries USING btree (channel, due_at) WHERE (due_at IS NOT NULL);
+CREATE INDEX signoff_deliveries_review ON public.signoff_deliveries USING btree (review_id) WHERE (review_id IS NOT NULL);
+CREATE INDEX signoff_deliveries_run ON public.signoff_deliveries USING btree (run_id);
+CREATE INDEX signoff_deliveries_status ON public.signoff_deliveries USING btree (status, channel, seq);
+CREATE UNIQUE INDEX signoff_events_chain ON public.signoff_events USING btree (run_id, number);
+CREATE INDEX signoff_grants_conversation ON public.signoff_grants USING btree (conversation, tool);
+CREATE INDEX signoff_handovers_due ON public.signoff_handovers USING btree (channel, check_at) WHERE (check_at IS NOT NULL);
+CREATE INDEX signoff_handovers_instance ON public.signoff_handovers USING btree (instance);
+CREATE INDEX signoff_handovers_review ON public.signoff_handovers USING btree (review_id);
+CREATE INDEX signoff_memberships_user ON public.signoff_memberships USING btree (user_id);
+CREATE INDEX signoff_reviews_asked ON public.signoff_reviews USING btree (agent, ask_at) WHERE (ask_at IS NOT NULL);
+CREATE INDEX signoff_reviews_assignee ON public.signoff_reviews USING btree (assignee, status) WHERE (assignee IS NOT NULL);
+CREATE INDEX signoff_reviews_closed ON public.signoff_reviews USING btree (closed_at, seq) WHERE (closed_at IS NOT NULL);
+CREATE INDEX signoff_reviews_due ON public.signoff_reviews USING btree (due_at) WHERE (due_at IS NOT NULL);
+CREATE UNIQUE INDEX signoff_reviews_one_blocks_a_step ON public.signoff_reviews USING btree (run_id, step) WHERE ((status = 'pending'::text) AND (kind <> 'sample'::text));
+CREATE INDEX signoff_reviews_precedents ON public.signoff_reviews USING btree (tool, closed_at) WHERE (closed_at IS NOT NULL);
+CREATE INDEX signoff_reviews_run ON public.signoff_reviews USING btree (run_id, seq);
+CREATE INDEX signoff_reviews_status ON public.signoff_reviews USING btree (status, seq);
+CREATE INDEX signoff_runs_conversation ON public.signoff_runs USING btree (conversation, seq) WHERE (conversation IS NOT NULL);
+CREATE INDEX signoff_runs_leased ON public.signoff_runs USING btree (agent, lease_until) WHERE (lease_until IS NOT NULL);
+CREATE INDEX signoff_runs_parent ON public.signoff_runs USING btree (parent_id) WHERE (parent_id IS NOT NULL);
+CREATE INDEX signoff_runs_status ON public.signoff_runs USING btree (status, seq);
+CREATE INDEX signoff_runs_waking ON public.signoff_runs USING btree (agent, wake_at) WHERE (wake_at IS NOT NULL);
+CREATE INDEX signoff_steps_calls ON public.signoff_steps USING btree (tool, created_at, review_id, run_id) WHERE (tool IS NOT NULL);
+CREATE INDEX signoff_steps_claimed ON public.signoff_steps USING btree (claim_until) WHERE (claim_until IS NOT NULL);
+CREATE UNIQUE INDEX signoff_steps_key ON public.signoff_steps USING btree (run_id, key) WHERE (key IS NOT NULL);
+CREATE UNIQUE INDEX signoff_users_subject ON public.signoff_users USING btree (subject) WHERE (subject IS NOT NULL);
+ALTER TABLE ONLY public.signoff_credentials
+    ADD CONSTRAINT signoff_credentials_user_id_fkey FOREIGN KEY (user_id) REFERENCES public.signoff_users(id);
+ALTER TABLE ONLY public.signoff_memberships
+    ADD CONSTRAINT signoff_memberships_user_id_fkey FOREIGN KEY (user_id) REFERENCES public.signoff_users(id);
+ALTER TABLE ONLY public.signoff_reviews
+    ADD CONSTRAINT signoff_reviews_run_id_fkey FOREIGN KEY (run_id) REFERENCES public.signoff_runs(id);
+ALTER TABLE ONLY public.signoff_saved
+    ADD CONSTRAINT signoff_saved_run_id_fkey FOREIGN KEY (run_id) REFERENCES public.signoff_runs(id);
+ALTER TABLE ONLY public.signoff_steps
+    ADD CONSTRAINT signoff_steps_run_id_fkey FOREIGN KEY (run_id) REFERENCES public.signoff_runs(id);
