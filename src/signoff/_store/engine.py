@@ -14,6 +14,7 @@ from sqlalchemy.exc import ArgumentError
 from signoff._model.errors import Invalid
 from signoff._store import stalls
 from signoff._store.line import Line, line_of
+from signoff._store.pins import PinnedConnection
 
 PATIENCE = 30
 """Seconds to wait for another process's lock."""
@@ -59,7 +60,7 @@ def connect(url: URL) -> Engine:
     """Neither driver begins transactions by itself: its `Line` does."""
     # Parameters are hidden because errors reach logs, and arguments may be secret.
     if url.drivername == "sqlite":
-        options = {"timeout": PATIENCE, "isolation_level": None}
+        options = {"timeout": PATIENCE, "isolation_level": None, "factory": PinnedConnection}
         engine = create_engine(url, connect_args=options, hide_parameters=True)
         event.listen(engine, "do_connect", lambda *_: _make_private(Path(str(url.database))))
         event.listen(engine, "connect", _prepare_sqlite)
@@ -112,7 +113,7 @@ def _make_way(connection: Connection, *_: Any) -> None:
     line_of(connection).make_way()
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, record: Any) -> None:
+def _prepare_sqlite(connection: PinnedConnection, record: Any) -> None:
     record.info["line"] = Line(connection)
     deadline = time.monotonic() + PATIENCE
     while True:
@@ -124,6 +125,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, record: Any) -> None:
             if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
+    connection.pin()
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA foreign_keys=ON")
     # Else each older version of a row stays in the file, where no erasure could reach it.
