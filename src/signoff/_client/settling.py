@@ -146,5 +146,6 @@ class Settling:
                 "which this process has not defined. Define it, or rewind to another tool."
             )
         tool.check_callable()
-        now = {"tool": tool.spec, "args": call.args, "checks": tool.check(call.args)}
+        args = tool.encode(tool.signature.decode(call.args))  # With the defaults that it has now.
+        now = {"tool": tool.spec, "args": args, "checks": tool.check(args)}
         self._tool, self._proposal = tool, self._proposal.model_copy(update=now)

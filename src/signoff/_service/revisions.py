@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from signoff._model import telling, values
+from signoff._model import schema, telling, values
 from signoff._model.calls import DRIFT_CURE, Proposal
 from signoff._model.records import Finding
 from signoff._service import find, policies, transitions
@@ -33,6 +33,9 @@ def follow_parameters(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) ->
     # Under one definition, a difference further down is a default that is made anew each time.
     deep = step.tool_id != proposal.tool.id
     args = _merged(step.args, before, proposal.args, deep)
+    # After a rewind to another tool, `before` is the first tool's, and may share a new name.
+    defaults = schema.with_defaults(args, proposal.tool.parameters or {})
+    args |= {name: value for name, value in defaults.items() if name in proposal.args}
     if values.digest(args) == values.digest(step.args):
         return
     names = [name for name in args | step.args if args.get(name, ...) != step.args.get(name, ...)]

@@ -57,6 +57,18 @@ def test_a_parameter_that_is_gone_is_dropped_and_a_person_is_asked(so):
     assert pause(in_run, so, new, "bo").args == {"to": "bo"}
 
 
+def test_a_call_that_a_rewind_put_in_is_judged_with_its_tools_new_defaults(so):
+    refund = so.tool(lambda order, force=False: None, name="refund", review=True)
+    with so.run("earlier"):
+        so.tool(lambda order: None, name="wire")("B2")
+    pause(in_run, so, refund, "A1")
+    so.runs.rewind("job", 1, by="ana", tool="wire", args={"order": "A1"})
+
+    so.tool(lambda order, force=True, fee=9: None, name="wire", review=True)
+
+    assert pause(in_run, so, refund, "A1").args == {"order": "A1", "force": True, "fee": 9}
+
+
 @pytest.fixture
 def release(so):
     """Takes the name of the paying tool, and gives a job that pays and then mails."""
