@@ -112,7 +112,7 @@ def test_a_late_result_says_that_the_call_may_have_run_twice(office, clock):
     page = office.open("ana", so.reviews.list()[0])
 
     assert "billing may have run Charge a card twice" in page
-    assert "stays paused" not in page
+    assert ("stays paused" in page, "it ran twice" in page) == (False, True)
 
 
 def test_a_secret_in_a_tools_result_is_masked_and_outlasts_a_correction(office):

@@ -74,6 +74,7 @@ _MEANINGS: dict[tuple[ReviewKind, Action], str] = {
     ("outcome", "respond"): N_("it happened"),
     ("outcome", "retry"): N_("it did not happen"),
 }
+_LATE_MEANINGS: dict[Action, str] = {"approve": N_("only once"), "reject": N_("it ran twice")}
 
 _HEADLINES = {
     "approval": N_("{agent} wants to run {tool}"),
@@ -91,9 +92,10 @@ _SILENCES = {
 }
 
 
-def meaning(kind: ReviewKind, action: Action) -> str:
+def meaning(review: Review, action: Action) -> str:
     """What an answer does to this kind of review, where its name alone does not say."""
-    return _(said) if (said := _MEANINGS.get((kind, action))) else ""
+    late = _LATE_MEANINGS.get(action) if is_late(review) else None
+    return _(said) if (said := late or _MEANINGS.get((review.kind, action))) else ""
 
 
 def subject(review: Review) -> str:
