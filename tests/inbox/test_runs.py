@@ -83,7 +83,7 @@ def test_a_runs_page_offers_to_lift_only_its_own_hold(office):
     assert "The agent support is held as a whole" in page
     assert "Release" not in [button.text for button in page.all("button")]
 
-    page = page.press("Hold").press("Release")
+    page = page.press("Keep held").press("Release")
 
     assert ("is held as a whole" in page, "The run is released" in page) == (True, False)
     assert office.so.runs.get("ticket-4821").status == "held"

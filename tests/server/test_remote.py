@@ -68,8 +68,11 @@ def test_a_call_does_not_run_if_no_reply_to_its_claim_arrives(server, proxy, imp
         shop.refund("A1", 5)
     clock.advance(31)
 
-    assert shop.paid == []
-    assert [review.kind for review in server.so.reviews.list()] == ["outcome"]
+    assert (shop.paid, server.so.reviews.list()) == ([], [])
+    proxy.loses = lambda path, body: False
+    with so.run("t-1"):  # The claim was given back, so nobody has to be asked.
+        shop.refund("A1", 5)
+    assert shop.paid == [("A1", 5)]
 
 
 def test_what_would_count_twice_is_not_sent_again(server, proxy):
