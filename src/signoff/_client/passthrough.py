@@ -3,14 +3,13 @@
 import re
 import typing
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from inspect import Parameter
 from types import NoneType, UnionType
 from typing import Any
+from uuid import UUID
 
 from signoff._model.errors import Invalid
-
-OWNERS = ("self", "cls")
-"""What a method calls its first parameter."""
 
 _CONTEXTS = {
     "agents": {"RunContextWrapper", "ToolContext"},
@@ -26,7 +25,7 @@ _WRITTEN = re.compile(r"([\w.]+\.)?(RunContext|RunContextWrapper|ToolContext|Too
 
 
 def declared(given: object, parameters: Mapping[str, Parameter], tool: str) -> frozenset[str]:
-    """The names in the option `passthrough`, and a method's object."""
+    """The names in the option `passthrough`."""
     names = [given] if isinstance(given, str) else given or []
     if not isinstance(names, Iterable):
         raise Invalid(f'`passthrough` of {tool} takes names of parameters, such as ["db"].')
@@ -37,7 +36,29 @@ def declared(given: object, parameters: Mapping[str, Parameter], tool: str) -> f
                 f"`passthrough` of {tool} names {name!r}, which is not one of its parameters: "
                 f"{', '.join(parameters) or 'it has none'}."
             )
-    return frozenset(names + [first for first in list(parameters)[:1] if first in OWNERS])
+    return frozenset(names)
+
+
+def owner(function: object, parameters: Mapping[str, Parameter]) -> str | None:
+    """The parameter for a method's object. One that is annotated with a class is an argument."""
+    first = next(iter(parameters.values()), None)
+    if first is None or first.name not in ("self", "cls"):
+        return None
+    around = getattr(function, "__qualname__", "").rpartition(".")[0]
+    if first.name == "cls":  # In a plain function it is a word like any other.
+        return first.name if around and not around.endswith("<locals>") else None
+    is_plain = first.annotation is Parameter.empty or str(first.annotation).endswith("Self")
+    return first.name if is_plain else None
+
+
+def identity(owner: object) -> list[str]:
+    """What tells a method's object from others on every pass, as its changing state would not."""
+    known = [(owner if isinstance(owner, type) else type(owner)).__name__]
+    for name in ("id", "pk"):
+        with suppress(Exception):  # It has none, or cannot load it.
+            if isinstance(value := getattr(owner, name), str | int | UUID):
+                known.append(str(value))
+    return known
 
 
 def is_context(annotation: Any, resolve: Callable[[Any], Any]) -> bool:

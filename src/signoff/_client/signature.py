@@ -37,7 +37,9 @@ class Signature:
         parameters = self._signature.parameters.values()
         self._named = {p.name: p for p in parameters if p.kind is not Parameter.VAR_KEYWORD}
         self._rest = next((p.name for p in parameters if p.kind is Parameter.VAR_KEYWORD), None)
+        self.owner = passthrough.owner(function, self._named)
         self.declared = passthrough.declared(through, self._named, name)
+        self.declared |= {self.owner} if self.owner else set()
         self._last = {name for name, p in self._named.items() if p.kind is Parameter.VAR_POSITIONAL}
 
     @cached_property

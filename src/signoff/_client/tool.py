@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict
 
+from signoff._client import passthrough
 from signoff._client.signature import PASS_IT_THROUGH, Signature
 from signoff._model import clock, schema, values
 from signoff._model.calls import Checks, ToolSpec
@@ -133,8 +134,11 @@ class Tool:
 
     def identify(self, passed: Args) -> str:
         """A hash of the tool and the arguments as passed, so a changed default is no new call."""
+        owner = self.signature.owner
+        whose = passthrough.identity(self._through[owner]) if owner in self._through else []
         try:
-            return values.fingerprint(self.name, values.plain_args(passed, self.name, self._limits))
+            args = values.plain_args(passed, self.name, self._limits)
+            return values.fingerprint(self.name, args, *whose)
         except Invalid as error:
             if not any("no JSON form" in problem for problem in error.fields.values()):
                 raise

@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import sqlite3
+from dataclasses import dataclass
 
 import pytest
 from agents import RunContextWrapper
@@ -110,6 +111,44 @@ def test_methods_of_each_kind_are_gated(so):
 
     assert work(second) == work(first) == (5, 1, "north 2", 5, "north 3")
     assert (first.paid, second.paid) == ([], [5])
+
+
+def test_an_approval_or_a_result_does_not_go_to_another_object(so):
+    closed = []
+
+    class Account:
+        def __init__(self, id):
+            self.id = id
+
+        @so.tool(review=True)
+        def close(self) -> str:
+            closed.append(self.id)
+            return self.id
+
+    class Loan(Account):
+        pass
+
+    so.reviews.approve(pause(in_run, so, Account("A").close).id, by="ana")
+
+    for other in (Account("B"), Loan("A")):
+        pause(in_run, so, other.close)
+    assert (in_run(so, Account("A").close), closed) == ("A", ["A"])
+
+
+@dataclass
+class Card:
+    number: str
+
+
+def test_an_annotated_self_and_a_plain_functions_cls_are_arguments(so):
+    @so.tool(review=True)
+    def block(self: Card): ...
+
+    @so.tool(review=True)
+    def upgrade(cls, seat: int): ...
+
+    assert pause(in_run, so, block, Card("41")).args == {"self": {"number": "41"}}
+    assert pause(in_run, so, upgrade, "first", 3).args == {"cls": "first", "seat": 3}
 
 
 @pytest.mark.parametrize(
