@@ -142,9 +142,10 @@ class Inside:
         calls = self.carrier.calls
         tool.check_callable()
         fingerprint = tool.identify(passed)
-        _, before = self.tally.add(fingerprint)[-1]
-        key = values.fingerprint("inside", self.call.step, fingerprint, before + 1)
-        proposal = await mode.do(calls._propose, tool, passed, key, fingerprint, None, None)
+
+        def next_key() -> str:
+            _, before = self.tally.add(fingerprint)[-1]
+            return values.fingerprint("inside", self.call.step, fingerprint, before + 1)
 
         def execute(call: Call) -> Any:
             if here := _inside.get():
@@ -153,7 +154,9 @@ class Inside:
 
         carrier = Carrier(calls, mode, tool, self.carrier.patience)
         carrier.complete = partial(calls._complete_as_typed, tool)
-        call = await carrier.carry(Origin(id=self.call.run_id), proposal, execute)
+        with self.tally.call(fingerprint, next_key) as key:
+            proposal = await mode.do(calls._propose, tool, passed, key, fingerprint, None, None)
+            call = await carrier.carry(Origin(id=self.call.run_id), proposal, execute)
         self.holds_unstored |= call.unstored and not tool.spec.idempotent
         return results.unpack(tool, call)
 

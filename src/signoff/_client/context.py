@@ -1,6 +1,8 @@
 """What the code inside a run can do."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -123,7 +125,8 @@ class RunContext:
         passage, scope = self._pass, self._pass.scope
         # Before anything is awaited, so that identical calls are counted in the order written.
         fingerprint = tool.identify(passed)
-        known_as = passage.replay.reach(scope, fingerprint, key)
+        reach = partial(passage.replay.reach, scope, fingerprint, key)
+        keyed = nullcontext(reach()) if key else scope.tally.call(fingerprint, reach)
 
         async def work(flight: Flight) -> Any:
             is_new = key is None and not passage.replay.knows(known_as)
@@ -138,7 +141,8 @@ class RunContext:
             )
             return await Settling(passage, scope, mode, flight, tool, proposal, shortcut).outcome()
 
-        return await passage.fly(mode, work)
+        with keyed as known_as:
+            return await passage.fly(mode, work)
 
     def _lookalikes(self, tool: Tool) -> dict[str, Any]:
         """Earlier steps that a new call may be again, with other arguments or another name."""
@@ -213,6 +217,7 @@ def context_for(tool: Tool) -> RunContext:
         raise Invalid(
             f"{tool.name} was called outside any run, so it did not run. Call it inside "
             "`with so.run(id) as run:`. From another thread, use "
-            f"`run.call({tool.name}, {{…}})`, since a thread does not inherit the run."
+            f"`run.call({tool.name}, {{…}})`, since a thread does not inherit the run. A "
+            "process that was not forked inside the block needs a run of its own."
         )
     return RunContext(here[0])

@@ -1,11 +1,14 @@
 """Counting identical calls, in this process and in those that are forked from it."""
 
+import asyncio
 import os
 import secrets
 import tempfile
 import threading
 import weakref
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from signoff._model import forks
 
@@ -22,6 +25,7 @@ class Tally:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._counts: Counter[str] = Counter()
+        self._given_up: dict[str, list[str]] = {}
         self._log: int | None = None
         self._read = 0
         with forks.guard():
@@ -42,6 +46,23 @@ class Tally:
             lines = unread[: unread.index(mine) + len(mine)]
             self._read += len(lines)
             return [self._count(line.partition(" ")[0]) for line in lines.splitlines()]
+
+    @contextmanager
+    def call(self, name: str, next_key: Callable[[], str]) -> Iterator[str]:
+        """The key of a call. After a caller was cancelled, its like is the same call again.
+
+        The first may still take effect, and on a replay it would, with no timeout to end it.
+        """
+        with forks.guard(), self._lock:
+            given_up = self._given_up.get(name)
+            key = given_up.pop(0) if given_up else None
+        key = key or next_key()
+        try:
+            yield key
+        except asyncio.CancelledError:
+            with forks.guard(), self._lock:
+                self._given_up.setdefault(name, []).append(key)
+            raise
 
     def has(self, name: str) -> bool:
         with forks.guard(), self._lock:

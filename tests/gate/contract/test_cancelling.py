@@ -66,6 +66,30 @@ def test_a_call_that_has_not_begun_never_does_and_can_be_made_again(so, through)
     asyncio.run(main())
 
 
+@pytest.mark.parametrize("after", [1, 10_000], ids=["before it begins", "once it has begun"])
+def test_trying_again_after_a_timeout_is_the_same_call(so, after):
+    paid = []
+
+    async def main():
+        may_end = asyncio.Event()
+
+        @so.tool
+        async def pay() -> str:
+            paid.append(True)
+            await may_end.wait()
+            return "paid"
+
+        async with so.run("job"):
+            await cancel_after(after, pay(), until=lambda: bool(paid))
+            again = asyncio.create_task(pay())
+            await asyncio.sleep(0.05)
+            may_end.set()
+            return await again
+
+    assert (asyncio.run(main()), paid) == ("paid", [True])
+    assert statuses(so, "job") == ["finished", "done"]
+
+
 def test_a_call_that_has_begun_goes_on_to_its_end(so):
     async def main():
         began, may_end = asyncio.Event(), asyncio.Event()
