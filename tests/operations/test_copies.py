@@ -55,7 +55,7 @@ def test_a_store_that_has_moved_runs_and_decides_nothing(url, empty_url, tmp_pat
     with pytest.raises(Unavailable, match="has been moved to"):
         desk.resume()
     third = f"sqlite:///{tmp_path}/third.db"
-    assert "already been moved" in signoff("store", "copy", third, url=url).refusal
+    assert "has been moved" in signoff("store", "copy", third, url=url).refusal
 
     desk.url = empty_url
     assert (desk.resume().status, desk.paid) == ("finished", [250])
@@ -104,6 +104,21 @@ def test_a_call_that_ran_after_the_backup_does_not_run_again_unasked(url, empty_
         so.reviews.respond(so.reviews.list()[0].id, "refunded 250", by="op")
     assert (desk.resume().status, desk.paid) == ("finished", [250])
     assert "store.restored" in [event.type for event in everything(empty_url)[2]]
+
+
+def test_a_backup_can_be_read_and_runs_nothing(sqlite_url, tmp_path, clock):
+    desk, file = Desk(sqlite_url, tmp_path, [refund_call(250), refund_call(300)]), tmp_path / "b.db"
+    desk.start()
+    approve(sqlite_url)
+    desk.start("t-2")
+    signoff("store", "backup", file, url=sqlite_url)
+
+    desk.url = f"sqlite:///{file}"
+    with pytest.raises(Unavailable, match="is a backup.*store restore"):
+        desk.resume()
+    clock.advance("30d")
+
+    assert (desk.paid, len(everything(desk.url)[0])) == ([], 2)
 
 
 def test_nothing_is_overwritten(sqlite_url, tmp_path):

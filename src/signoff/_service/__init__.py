@@ -68,7 +68,7 @@ class Service:
         later, applies that run's deadlines before acting on it.
         """
         stuck: set[str] = set()
-        for run_id, due in self.peek(lapses.due).items():
+        for run_id, due in self.peek(_due).items():
             began, patience = time.time_ns(), 0 if stuck or run_id in self._stuck else _MOMENT
             if tx := self._store.write_if_free(partial(_apply, run_id, *due), patience):
                 self._committed(lapses.apply, began, tx)
@@ -86,8 +86,9 @@ class Service:
         if self.is_local:
             self._store.own_policy = policy
 
-    def move_to(self, url: str | None) -> str | None:
-        return self._store.move_to(url)
+    def freeze(self, why: str | None) -> str | None:
+        """Returns the reason that it was frozen for already, if it was."""
+        return self._store.freeze(why)
 
     def close(self) -> None:
         self._store.close()
@@ -97,6 +98,10 @@ class Service:
             self._store.forget()
         if tx.events.written and tracing.is_on():
             tracing.record(operation, began, tx.events.written)
+
+
+def _due(tx: "Tx") -> dict[str, tuple[list[str], list[int]]]:
+    return {} if tx.state.frozen() else lapses.due(tx)
 
 
 def _apply(run_id: str, reviews: list[str], steps: list[int], tx: "Tx") -> "Tx":

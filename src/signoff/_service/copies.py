@@ -29,22 +29,29 @@ def copy(source: Service, target: Service, restored_by: Actor | None = None) -> 
     return source.peek(lambda old: target.write(_fill, old, target.url, restored_by))
 
 
+def back_up(source: Service, target: Service) -> Copied:
+    copied = copy(source, target)
+    target.freeze(
+        "is a backup, and would run again what has run since. Fill a new store from it with "
+        "`signoff store restore`."
+    )
+    return copied
+
+
 def move(source: Service, target: Service) -> Copied:
     """Copy a store that takes no more writes from then on, so that no call can run in both."""
     _check(source, target)
     target.peek(_require_empty, target.url)
-    if (earlier := source.move_to(target.url)) not in (None, target.url):
-        raise Conflict(
-            f"The store at {source.url} has already been moved to {earlier}. Copy that one. If it "
-            "is lost, back this one up and restore the backup."
-        )
+    why = f"has been moved to {target.url}, and a call could run once in each. Use that one."
+    if (earlier := source.freeze(why)) not in (None, why):
+        raise Conflict(f"The store at {source.url} {earlier}")
     try:
         return copy(source, target)
     except BaseException:
         # While it is unsure whether the copy has committed, the old store stays closed.
         with suppress(SignoffError):
             target.write(_require_empty, target.url)
-            source.move_to(None)
+            source.freeze(None)
         raise
 
 

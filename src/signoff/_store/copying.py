@@ -35,4 +35,4 @@ class Copying:
             if serial is not None and here.dialect.name == "postgresql":
                 sequence = func.pg_get_serial_sequence(table.name, serial.name)
                 here.execute(select(func.setval(sequence, func.max(serial))))
-        here.execute(self._schema.tables["signoff_state"].update().values(moved_to=None))
+        here.execute(self._schema.tables["signoff_state"].update().values(frozen=None))

@@ -19,7 +19,7 @@ from signoff._store.tracked import Tracked, insert_if_new
 _TOOL = select(tools.c.spec).where(tools.c.id == bindparam("id"))
 _NAMED = select(tools.c.id).where(tools.c.name == bindparam("name"))
 _POLICY = select(policies.c.document).where(policies.c.id == bindparam("id"))
-_IDS = Prepared(select(state.c.policy_id, state.c.risk_id, state.c.moved_to))
+_IDS = Prepared(select(state.c.policy_id, state.c.risk_id, state.c.frozen))
 _PUBLICATION = select(publications).order_by(publications.c.seq.desc()).limit(1)
 _APPLIED = _PUBLICATION.with_only_columns(publications.c.applied)
 _FILES = "policy-files"
@@ -78,8 +78,8 @@ class State(Tracked[StateRow]):
     def risk_id(self) -> str | None:
         return self._ids()["risk_id"]
 
-    def moved_to(self) -> str | None:
-        return self._ids()["moved_to"]
+    def frozen(self) -> str | None:
+        return self._ids()["frozen"]
 
     def _ids(self) -> Mapping[str, str | None]:
         if locked := self._cached(""):

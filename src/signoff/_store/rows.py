@@ -47,8 +47,8 @@ class StateRow(ChainRow):
 
     policy_id: str | None = None
     risk_id: str | None = None
-    moved_to: str | None = None
-    """The URL of the store that has taken this one's place."""
+    frozen: str | None = None
+    """Why this store takes no more writes: it has been moved, or is a backup."""
 
 
 @dataclass(kw_only=True)

@@ -72,15 +72,15 @@ class Store:
                 return None
             raise
 
-    def move_to(self, url: str | None) -> str | None:
-        """Refuse every write from now on, or with None take that back. Gives the earlier mark."""
+    def freeze(self, why: str | None) -> str | None:
+        """Refuse every write from now on, or with None take that back. An earlier reason stays."""
 
         def mark(connection: Connection) -> str | None:
             state = State(connection)
             row = state.lock()
-            earlier = row.moved_to
-            if url is None or earlier is None:
-                row.moved_to = url
+            earlier = row.frozen
+            if why is None or earlier is None:
+                row.frozen = why
             state.flush()
             return earlier
 
@@ -99,11 +99,8 @@ class Store:
         def in_tx(connection: Connection) -> tuple[T, Tx]:
             result = work(tx := Tx(connection, self.limits, self._tools, self.own_policy))
             if write:
-                if successor := tx.state.moved_to():
-                    raise Unavailable(
-                        f"The store at {self.url} has been moved to {successor}, and a call could "
-                        "run once in each. Name the new one in SIGNOFF_URL or `Signoff(url)`."
-                    )
+                if why := tx.state.frozen():
+                    raise Unavailable(f"The store at {self.url} {why}")
                 tx.flush()
             return result, tx
 

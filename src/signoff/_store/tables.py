@@ -113,7 +113,7 @@ state = Table(
     Column("events", Integer, nullable=False),
     Column("head", Text, nullable=False),
     Column("updated_at", Time, nullable=False),
-    Column("moved_to", Text),
+    Column("frozen", Text),
 )
 
 policies = Table(

@@ -33,7 +33,8 @@ def backup(file: File, url: Url = None) -> None:
         # Under its name there is a whole backup or nothing.
         with tempfile.TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder, "backup.db")
-            copied = _copy(url, url_of(draft))
+            with connect(url) as old, connect(url_of(draft), create=True) as new:
+                copied = copies.back_up(old._service, new._service)
             draft.chmod(0o600)
             draft.rename(file)
     except OSError as error:
@@ -46,7 +47,8 @@ def restore(file: File, by: By, url: Url = None) -> None:
     """Fill an empty store from a backup, and hold the runs that were unfinished."""
     if not file.is_file() or not file.stat().st_size:
         raise NotFound(f"There is no backup at {file}. Name one that `signoff store backup` made.")
-    copied = _copy(url_of(file), url, Actor(by, via="cli"))
+    with connect(url_of(file)) as old, connect(url, create=True) as new:
+        copied = copies.copy(old._service, new._service, Actor(by, via="cli"))
     output.say(f"Restored {_size(copied)}.")
     if copied.held:
         output.say(
@@ -64,11 +66,6 @@ def copy(
     with connect(url) as old, connect(to, create=True) as new:
         output.say(f"Copied {_size(copies.move(old._service, new._service))}.")
     output.note("The old store takes no more calls or decisions. Set SIGNOFF_URL to the new one.")
-
-
-def _copy(source: str | None, target: str | None, by: Actor | None = None) -> copies.Copied:
-    with connect(source) as old, connect(target, create=True) as new:
-        return copies.copy(old._service, new._service, by)
 
 
 def _size(copied: copies.Copied) -> str:

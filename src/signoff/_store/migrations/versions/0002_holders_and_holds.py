@@ -13,7 +13,7 @@ def upgrade() -> None:
     for name in ("holder", "overtaken", "result_type"):
         op.add_column("signoff_steps", sa.Column(name, sa.Text))
     op.add_column("signoff_runs", sa.Column("unread", sa.Text))
-    op.add_column("signoff_state", sa.Column("moved_to", sa.Text))
+    op.add_column("signoff_state", sa.Column("frozen", sa.Text))
     _part_holds()
 
 
