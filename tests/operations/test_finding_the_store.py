@@ -193,3 +193,26 @@ def test_what_a_command_writes_is_for_its_owner_alone(words, sqlite_url, tmp_pat
 
     assert done.code == 0, done.err
     assert (tmp_path / "out").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_policy_is_found_from_any_folder_and_no_other_is_taken_for_it(machine):
+    machine.job.write_text(JOB.format(url="policy='policy.yaml'"))
+    (machine.top / "app/policy.yaml").write_text("rules: [{tools: [wire], action: deny}]")
+    (machine.top / "other/policy.yaml").write_text("default: allow")
+
+    assert (machine.run("app"), machine.run("data")) == ("paid", "")
+    assert "could be" in machine.run("other")
+    assert "wire" in machine.signoff("app", "policy", "show").out
+
+
+def test_a_pause_and_a_command_name_a_store_that_is_in_another_folder(machine):
+    machine.run("app")
+    machine.job.write_text(
+        "import signoff\nso = signoff.Signoff()\n"
+        "try:\n with so.run('ask') as run: run.ask('Which?')\n"
+        "except signoff.Paused as paused: print(paused)"
+    )
+    option = f"--url sqlite:///{machine.top}/app/signoff.db"
+
+    assert (option in machine.run("other"), "--url" in machine.run("app")) == (True, False)
+    assert option in machine.signoff("app/jobs", "reviews", "list").refusal

@@ -40,9 +40,11 @@ def locate(url: str | None, *, create: bool = False, program: Program | None = N
     if file is None or os.path.exists(file):
         return chosen
     if not create:
+        above = (folder / file.name for folder in file.absolute().parents)
+        near = next(filter(os.path.isfile, above), None)
         raise NotFound(
-            f"There is no store at {file}. Name yours with --url or SIGNOFF_URL, or run this "
-            "in the folder where your agent runs."
+            f"There is no store at {file}. Name yours with --url or SIGNOFF_URL, or run this in "
+            "its folder." + (f" Did you mean `--url {url_of(near)}`?" if near else "")
         )
     if not (url or os.environ.get("SIGNOFF_URL")):
         output.note(f"Making a new store at {file}. Name another with --url or SIGNOFF_URL.")

@@ -7,21 +7,19 @@ looked for in the working folder, in the program's project, and where a note say
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from signoff._client.programs import Program
 from signoff._model.errors import Invalid
 
-_PROJECT_MARKS = (".git", "pyproject.toml")
 _NAME_IT = "by its absolute path, in SIGNOFF_URL, `--url` or `Signoff(url)`"
 
 
 def find(program: Program, name: Path) -> Path:
     """The file that the relative `name` stands for. If there is none yet, the one to make."""
     here = _normal(Path.cwd() / name)
-    in_project = [_normal(folder / name) for folder in _project_folders(program)]
+    in_project = [_normal(folder / name) for folder in program.project_folders()]
     notes = _notes(program, name)
     noted = next(filter(None, map(_read, notes)), None)
     chosen = _choose(program, here, noted, [file for file in in_project if _is_there(file)])
@@ -64,19 +62,6 @@ def _choose(program: Program, here: Path, noted: Path | None, in_project: list[P
             f"start over, run it once in {noted.parent}, which must exist."
         )
     return found[0] if found else here
-
-
-def _project_folders(program: Program) -> Iterator[Path]:
-    """From the program's folder up to its project's root. A folder that all share is no project."""
-    if program.file is None:
-        return
-    shared = {Path(each).resolve() for each in (os.path.expanduser("~"), tempfile.gettempdir())}
-    for folder in program.file.parents:
-        if folder != program.file.parent and (folder in shared or folder == folder.parent):
-            return
-        yield folder
-        if folder in shared or any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS):
-            return
 
 
 def _notes(program: Program, name: Path) -> list[Path]:

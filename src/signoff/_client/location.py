@@ -1,7 +1,9 @@
 """Which store or server a program uses."""
 
 import os
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
 
 from signoff._client import known_stores
 from signoff._client.programs import Program, calling_program
@@ -64,3 +66,13 @@ def pin(url: str, whose: Callable[[], Program | None] = calling_program) -> str:
             f"The working folder has been deleted, so {file} is nowhere. Name the store by its "
             "absolute path, in SIGNOFF_URL or `Signoff(url)`."
         ) from None
+
+
+def as_option(url: str) -> str:
+    """What a command in the working folder needs to reach this SQLite store."""
+    if not url.startswith("sqlite:") or os.environ.get("SIGNOFF_URL"):
+        return ""
+    with suppress(OSError):
+        if os.path.samefile(str(file_of(url)), str(file_of(DEFAULT_URL))):
+            return ""
+    return f" --url {shlex.quote(url)}"

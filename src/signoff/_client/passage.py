@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from signoff._client import location
 from signoff._client.calls import Calls
 from signoff._client.flights import Flight, Flights
 from signoff._client.heartbeat import Heartbeat
@@ -146,6 +147,7 @@ class Pass:
         finally:
             self.parts.heartbeat.drop(self.lease.token)
         if pause:
+            pause._store_option = location.as_option(self.parts.service.url)
             known = {review.id for review in reviews}
             pause.reviews = reviews + [each for each in pause.reviews if each.id not in known]
         if (instead := failure or pause) and instead is not error:

@@ -1,9 +1,11 @@
 """`so.policy`: the rules that the store holds."""
 
+import filecmp
 import logging
 import os
 import socket
 
+from signoff._client.programs import calling_program
 from signoff._model import values
 from signoff._model.errors import Invalid
 from signoff._model.forks import guarded
@@ -43,6 +45,7 @@ class Policies:
         return self._service.peek(suggestions.of)
 
     def _start_with(self, file: File) -> None:
+        file = _programs_own(file)
         service, source, name = self._service, _read(file), os.fspath(file)
         if service.is_local:
             place = socket.gethostname(), os.path.abspath(name), os.path.exists
@@ -52,6 +55,23 @@ class Policies:
             published = service.write(publishing.confirm, source, name)
         for warning in published.warnings:
             log.warning("%s", warning)
+
+
+def _programs_own(file: File) -> File:
+    """A program keeps its store in any folder, so it must not take that folder's policy to it."""
+    if not isinstance(file, str | os.PathLike) or os.path.isabs(file):
+        return file
+    program = calling_program()
+    near = [folder / file for folder in program.project_folders()] if program else []
+    own = [each for each in near if os.path.isfile(each)]
+    if not own or not os.path.isfile(file):
+        return own[0] if own else file
+    if not any(filecmp.cmp(file, each, shallow=False) for each in own):
+        raise Invalid(
+            f"The policy {os.fspath(file)} could be {own[0]}, in the program's project, or "
+            f"{os.path.abspath(file)}, in the working folder. Name one by its absolute path."
+        )
+    return file
 
 
 @guarded

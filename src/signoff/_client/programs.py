@@ -5,11 +5,13 @@ import os
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
+_PROJECT_MARKS = (".git", "pyproject.toml")
 
 _first_folder: str | None = None
 with suppress(OSError):  # The folder has been deleted.
@@ -27,6 +29,18 @@ class Program:
     def at(cls, file: str | os.PathLike[str]) -> "Program":
         path = Path(os.path.abspath(file))
         return cls(str(path), None if _is_installed(path) else path.resolve())
+
+    def project_folders(self) -> Iterator[Path]:
+        """From its folder up to its project's root. A folder that all share is no project."""
+        if self.file is None:
+            return
+        shared = {Path(each).resolve() for each in (os.path.expanduser("~"), tempfile.gettempdir())}
+        for folder in self.file.parents:
+            if folder != self.file.parent and (folder in shared or folder == folder.parent):
+                return
+            yield folder
+            if folder in shared or any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS):
+                return
 
     def is_trying_out(self, folder: Path) -> bool:
         """Whether this is a temporary folder that the program itself does not live in."""

@@ -40,6 +40,7 @@ class Paused(BaseException):
         self.run_id = run_id
         self.reviews = list(reviews)
         self._hint: str | None = None
+        self._store_option = ""
         self._review_ids: list[str] = []
 
     def __str__(self) -> str:
@@ -60,8 +61,8 @@ class Paused(BaseException):
             [
                 f"{run} waits for {count}:",
                 *lines,
-                f"See `signoff reviews show {self.reviews[0].id}` or the inbox (`signoff serve`). "
-                "Once it is decided, enter the run again.",
+                f"See `signoff reviews show {self.reviews[0].id}{self._store_option}` or the inbox "
+                "(`signoff serve`). Once it is decided, enter the run again.",
                 *([self._hint] if self._hint else []),
             ]
         )
