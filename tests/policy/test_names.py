@@ -18,6 +18,7 @@ MISSPELT = [
     ("run_query", "run_queries"),
     ("crm_delete", "crm.delete"),
     ("pay|refund", "refund"),
+    ("pay, refund", "refund"),
     ("Pay_*", "pay_invoice"),
     ("mcp__shop__refund", "refund"),
 ]
@@ -61,7 +62,13 @@ def test_a_name_that_may_be_another_tools_is_no_error(sqlite_url, denying, writt
         assert define(so, real)() == "ran"
 
 
-SCOPES = ["tools: [refunds]", "agents: [suport]", "when: tool == 'Refund'"]
+SCOPES = [
+    "tools: [refunds]",
+    "agents: [suport]",
+    "when: tool == 'Refund'",
+    "when: tool in ['pay', 'Refund']",
+    'when: ("Support" == agent)',
+]
 
 
 @pytest.mark.parametrize("scope", SCOPES)
@@ -176,3 +183,12 @@ def test_agents_may_share_their_options(lite):
     lite.so.calls.declare("support", ["refund_status"], options)
     with pytest.raises(Invalid, match=r"no tool `wire`.*Did you mean `wire_money`"):
         lite.so.calls.declare("support", ["wire_money"], {"wire": {"review": True}})
+
+
+@pytest.mark.parametrize("action", ["hold", "release", "cancel"])
+def test_steering_a_misspelt_agent_is_refused(so, action):
+    so.calls.request("refund", {}, run="job", agent="support")
+
+    with pytest.raises(Invalid, match=r"no agent `Support`.*`support`"):
+        getattr(so.runs, action)(agent="Support", by="ana")
+    assert getattr(so.runs, action)(agent="billing", by="ana") == []

@@ -13,7 +13,11 @@ from signoff._policy.rules import Policy, Rule, fits
 
 KINDS: tuple[Kind, ...] = ("tool", "agent")
 
-_COMPARED = re.compile(rf"""(?<![\w.])(tool|agent)\s*[=!]=\s*['"]([^'"\\*?\[]+)['"]|{TEXT}""")
+_NAME = r"""['"][^'"\\*?\[]+['"]"""
+_COMPARED = re.compile(
+    rf"(?<![\w.])(tool|agent)\s*(?:[=!]=\s*({_NAME})|in\s*\[((?:\s*{_NAME}\s*,?)+)\s*\])"
+    rf"|({_NAME})\s*[=!]=\s*(tool|agent)(?![\w.\[])|{TEXT}"
+)
 
 
 @dataclass(frozen=True)
@@ -71,4 +75,9 @@ def _written(policy: Policy) -> Iterator[tuple[Rule, str, Kind, str, tuple[str, 
 
 @lru_cache(maxsize=4096)
 def _compared(condition: str | None, kind: Kind) -> tuple[str, ...]:
-    return tuple(name for of, name in _COMPARED.findall(condition or "") if of == kind)
+    return tuple(
+        quoted[1:-1]
+        for left, *names, right in _COMPARED.findall(condition or "")
+        if kind in (left, right)
+        for quoted in re.findall(_NAME, "".join(names))
+    )

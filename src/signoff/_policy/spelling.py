@@ -33,7 +33,7 @@ def closest(written: str, names: Collection[str]) -> str | None:
 
 @lru_cache(maxsize=16_384)
 def _is_misspelt(written: str, name: str) -> bool:
-    if name in re.split(r"\s*[|;]\s*", written.strip("^()$")):
+    if name in re.split(r"\s*[|;,]\s*", written.strip("^()$")):
         return True  # Several names in one, as in a regular expression.
     ours, theirs = _words(written), _words(name)
     if re.search(r"[*?\[]", written):

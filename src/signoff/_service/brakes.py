@@ -13,7 +13,7 @@ from signoff._model import values
 from signoff._model.errors import Conflict
 from signoff._model.records import Problem, Run
 from signoff._model.reviewing import Actor
-from signoff._service import find, gate, lapses, runs, transitions, wakes
+from signoff._service import find, gate, lapses, names, runs, transitions, wakes
 from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -104,7 +104,8 @@ def reopen(tx: Tx, run: RunRow) -> None:
 
 def cancel_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
     comment = checked(tx, by, comment)
-    ids = tx.runs.unfinished(agent=values.name(agent, "An agent's name"))
+    names.check_agent(tx, agent)
+    ids = tx.runs.unfinished(agent=agent)
     for id in ids:
         cancel_all(tx, find.tree(tx, id), by, comment)
     return ids
@@ -176,7 +177,9 @@ def _with_its_agent(tx: Tx, run: RunRow) -> bool:
 
 
 def _set_brake(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> None:
-    if tx.runs.set_brake(values.name(agent, "An agent's name"), on):
+    if not tx.runs.has_brake(values.name(agent, "An agent's name")):
+        names.check_agent(tx, agent)
+    if tx.runs.set_brake(agent, on):
         type = "agent.held" if on else "agent.released"
         tx.emit(tx.state.lock(), type, by=by.name, agent=agent, comment=comment, via=by.via)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from signoff._model import values
 from signoff._model.errors import Invalid
 from signoff._model.policy import Kind, Names
-from signoff._policy import names
+from signoff._policy import names, spelling
 from signoff._policy.rules import fits
 from signoff._service import policies
 
@@ -50,6 +50,16 @@ def check_call(tx: Tx, tool: str, agent: str | None) -> None:
         are_alone = _check(tx, "tool", [tool]), _check(tx, "agent", [agent] if agent else [])
         if all(are_alone) and len(spelt) < 4096:
             spelt.add((tool, agent))
+
+
+def check_agent(tx: Tx, agent: str) -> None:
+    """A hold on a misspelt agent would stop nothing. One that is yet to come may be held."""
+    store = _store(tx)
+    agents = store.defined("agent") | store.used("agent")
+    if values.name(agent, "An agent's name") not in agents and (
+        meant := spelling.misspelt(agent, agents)
+    ):
+        raise Invalid(f"There is no agent `{agent}`, and nothing changed. Did you mean `{meant}`?")
 
 
 def _check(tx: Tx, kind: Kind, given: Collection[str]) -> bool:
