@@ -6,7 +6,6 @@ picks one that the tool's own code can name.
 
 import base64
 import dataclasses
-import sys
 from contextlib import suppress
 from types import ModuleType
 from typing import Any, TypeGuard
@@ -33,7 +32,7 @@ def pack(tool: Tool, result: Any, limits: Limits) -> tuple[Any, str | None]:
         except UnicodeDecodeError:
             fits = len(result) * 4 // 3 + 6 <= limits.result
             return (base64.b64encode(result).decode(), _BINARY) if fits else (result, None)
-    if type(result) is getattr(sys.modules.get("pandas"), "DataFrame", None):
+    if signature.is_frame(type(result)):
         with suppress(Exception):  # It then counts as a result that cannot be stored.
             if result.size * 2 <= limits.result:
                 table = values.plain(_table(result), "the data frame", limits, "result")
@@ -65,6 +64,8 @@ def unpack(tool: Tool, call: Call) -> Any:
     stored, kind = call.outcome(), call.result_type
     if call.unstored:
         return stored
+    if call.by and isinstance(stored, list) and signature.is_frame(tool.signature.result_kind):
+        return tool.signature.result_kind(stored)
     if call.by and call.review and call.review.returns and (why := tool.signature.misfit(stored)):
         raise Invalid(
             f"The answer that {call.by} gave in place of the result of {tool.name} does not fit "

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import sys
 import typing
 from collections.abc import Callable
 from contextlib import suppress
@@ -119,11 +120,25 @@ class Signature:
         except _UNREADABLE:
             return None
         [shape], named = made["prefixItems"], made.get("$defs", {})
+        if not shape and is_frame(self.result_kind):
+            return {"type": "array", "items": {"type": "object"}}
+        if not shape and self._takes_no_json():
+            return {"type": "null"}
         if reference := shape.get("$ref"):
             shape = named[name := reference.rpartition("/")[2]]
             if f'"{reference}"' not in json.dumps(named):
                 del named[name]
         return (shape | {"$defs": named} if named else shape) or None
+
+    def _takes_no_json(self) -> bool:
+        """Whether the result is of a class, such as a socket's, that no answer could stand for."""
+        kind = self.result_kind
+        with suppress(TypeError):  # A protocol may refuse the question.
+            return isinstance(kind, type) and not any(
+                issubclass(kind, each) or issubclass(each, kind)
+                for each in (str, int, float, list, dict)
+            )
+        return False
 
     @cached_property
     def result_kind(self) -> Any:
@@ -204,6 +219,10 @@ class Signature:
         except ValidationError as error:
             what = f"These arguments do not fit {self._name}"
             raise schema.mismatch(what, _fields(error)) from None
+
+
+def is_frame(kind: object) -> bool:
+    return (pandas := sys.modules.get("pandas")) is not None and kind is pandas.DataFrame
 
 
 def _fields(error: ValidationError) -> dict[str, str]:

@@ -5,6 +5,7 @@ import hashlib
 import json
 import math
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any, TypeGuard
@@ -152,6 +153,9 @@ class _Copier:
             return self.copy({field.name: getattr(value, field.name) for field in fields}, path)
         if isinstance(value, Mapping | list | tuple | set | frozenset):
             return self._container(value, path)
+        numpy = sys.modules.get("numpy")
+        if numpy and isinstance(value, numpy.integer | numpy.bool_):  # As a frame's sums are.
+            return self.copy(value.item(), path)
         try:
             if not isinstance(value, Iterator):  # Reading one would use it up.
                 return self.copy(to_jsonable_python(value), path)

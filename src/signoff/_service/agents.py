@@ -78,7 +78,9 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
     elif if_new or not (step.status == "waiting" or step.idempotent):
         raise Invalid(
             f"Step {step.number} of run {run_id!r} is a call of {step.tool}, which this process "
-            f"cannot go on with. Resume it with the tools that it began with. {why}"
+            "cannot go on with. Resume it with the tools that it began with, or rewind it to "
+            "before that call. A renamed function keeps its calls with "
+            f"`name={step.tool!r}`." + ("" if if_new else f" {why}")
         )
     else:
         problem = Problem(kind="failed", message=why)

@@ -32,6 +32,8 @@ def begin(tx: Tx, origin: Origin) -> RunRow:
             raise Conflict(
                 f"Run {run.id!r} began with the {field} {known[0]!r}, not {given!r}. An id stands "
                 "for one task: use a new id for new work."
+                + " If the agent was renamed, resume it under its old name."
+                * (field == "agent")
             )
     if origin.input is not None and values.digest(origin.input) != values.digest(run.input):
         raise Conflict(

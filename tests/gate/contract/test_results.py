@@ -190,3 +190,20 @@ def test_an_answer_that_only_a_validator_refuses_is_not_handed_to_the_caller(so,
     so.runs.rewind("job", 1, by="ana")
     so.reviews.respond(pause(cut_off).id, {"number": 14}, by="ana")
     assert cut_off() == Receipt(number=14)
+
+
+@pytest.mark.parametrize(("kind", "answer"), [(pd.DataFrame, [{"a": 1}]), (Socket, None)])
+def test_text_is_no_answer_for_a_class_with_no_json_form(so, kind, answer):
+    @so.tool(review=True)
+    def look() -> kind: ...
+
+    review = pause(in_run, so, look)
+    raised(Invalid, so.reviews.respond, review.id, "skip it", by="ana", match="what look returns")
+    so.reviews.respond(review.id, answer, by="ana")
+
+    got = in_run(so, look)
+    assert (got.to_dict("records") if kind is pd.DataFrame else got) == answer
+
+
+def test_a_frames_sum_is_a_number(so):
+    assert across_a_pause(so, so.tool(lambda: FRAME["count"].min(), name="least")) == [1, 1]
