@@ -114,7 +114,7 @@ def test_a_backup_can_be_read_and_runs_nothing(sqlite_url, tmp_path, clock):
     signoff("store", "backup", file, url=sqlite_url)
 
     desk.url = f"sqlite:///{file}"
-    with pytest.raises(Unavailable, match="is a backup.*store restore"):
+    with pytest.raises(Unavailable, match=r"is a backup.*store restore"):
         desk.resume()
     clock.advance("30d")
 

@@ -8,7 +8,7 @@ from signoff._client import location
 from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
 from signoff._model.errors import Invalid, NotFound
-from signoff._store.urls import file_of
+from signoff._store.urls import file_of, url_of
 
 
 def connect(url: str | None, *, create: bool = False) -> Signoff:

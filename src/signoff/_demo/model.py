@@ -14,6 +14,7 @@ from signoff.testing import ScriptedModel
 _ORDER = re.compile(r"(?<![A-Za-z])A\d{4,}")
 _AMOUNT = re.compile(r"(?<![\w.])\d{1,6}(?:\.\d\d?)?(?![\d%])")
 _ADDRESS = re.compile(r"[\w.]+@[\w.]+\w")
+_TOLD = re.compile(r"^\(I called (\w+) with (\{.*\})\)$", re.MULTILINE)
 _NEW_GOAL = "The new goal: "
 Call = tuple[str, dict[str, Any]]
 
@@ -36,6 +37,9 @@ class _Case:
             for call in reply.get("tool_calls", ()):
                 self.results[call["function"]["name"]] = result["content"]
                 self.args[call["function"]["name"]] = json.loads(call["function"]["arguments"])
+            # A request with no tools, such as a reviewer's question, tells of the calls in words.
+            for name, args in _TOLD.findall(reply["content"] or ""):
+                self.results[name], self.args[name] = result["content"], json.loads(args)
 
     def next_step(self) -> Call | str:
         results, request = self.results, self.request.lower()
