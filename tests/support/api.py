@@ -153,7 +153,7 @@ RULES = {
     "POST /client/fail": (_ITS_AGENT, _OWN | {"error": "No.", "unknown": False}),
     "POST /client/let-go": (_ITS_AGENT, {"run_id": "t-1", "token": "{claim}", "begun": False}),
     "POST /client/no-reply": (_ITS_AGENT, _INSIDE | {"why": "refused"}),
-    "POST /client/declare": (_AGENTS | _ADMIN, {"agent": None, "tools": ["refund"]}),
+    "POST /client/declare": (_AGENTS, {"agent": None, "tools": ["refund"]}),
     "POST /client/names": (_OVERSEERS, {}),
     "POST /client/preview": (
         _ITS_AGENT, {"review_id": "{review}", "digest": "{digest}", "preview": "Harmless"}),

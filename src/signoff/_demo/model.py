@@ -39,7 +39,8 @@ class _Case:
                 self.args[call["function"]["name"]] = json.loads(call["function"]["arguments"])
             # A request with no tools, such as a reviewer's question, tells of the calls in words.
             for name, args in _TOLD.findall(reply["content"] or ""):
-                self.results[name], self.args[name] = result["content"], json.loads(args)
+                self.results[name] = result["content"].replace('\\"', '"')
+                self.args[name] = json.loads(args)
 
     def next_step(self) -> Call | str:
         results, request = self.results, self.request.lower()

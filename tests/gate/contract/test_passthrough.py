@@ -10,7 +10,7 @@ from agents import RunContextWrapper
 from langchain_core.runnables import RunnableConfig
 from pydantic_ai import RunContext
 
-from signoff import Invalid
+from signoff import Invalid, Paused
 from signoff.testing import ScriptedModel
 
 from support.gate import in_run, pause, raised
@@ -131,7 +131,7 @@ def test_an_approval_or_a_result_does_not_go_to_another_object(so):
     so.reviews.approve(pause(in_run, so, Account("A").close).id, by="ana")
 
     for other in (Account("B"), Loan("A")):
-        pause(in_run, so, other.close)
+        raised(Paused, in_run, so, other.close)
     assert (in_run(so, Account("A").close), closed) == ("A", ["A"])
 
 
@@ -147,8 +147,9 @@ def test_an_annotated_self_and_a_plain_functions_cls_are_arguments(so):
     @so.tool(review=True)
     def upgrade(cls, seat: int): ...
 
-    assert pause(in_run, so, block, Card("41")).args == {"self": {"number": "41"}}
-    assert pause(in_run, so, upgrade, "first", 3).args == {"cls": "first", "seat": 3}
+    pause(in_run, so, block, Card("41"))
+    card, seat = raised(Paused, in_run, so, upgrade, "first", 3).reviews
+    assert (card.args, seat.args) == ({"self": {"number": "41"}}, {"cls": "first", "seat": 3})
 
 
 @pytest.mark.parametrize(
