@@ -110,6 +110,20 @@ def test_a_worker_killed_in_a_call_leaves_a_question_and_no_second_call(so, desk
     assert (reaches(so, "finished").output, desk.paid) == ("Done.", [250])
 
 
+def test_a_late_result_sets_a_run_going_that_its_process_has_lost(so, desk, spawn):
+    desk.script, desk.lease = [refund_call(5), "Done."], 1
+    frozen = spawn(desk.start, stops=["refund"]).wait_at("refund")
+    frozen.freeze()
+    spawn(desk.work)
+    eventually(lambda: "run.recovered" in event_types(so, "t-1"))
+    eventually(lambda: so.reviews.list(kind="outcome"))
+    eventually(lambda: not so._service.peek(lambda tx: tx.runs.pulse("t-1")[1]))
+
+    frozen.thaw().go_on()
+
+    assert (reaches(so, "finished").output, desk.paid) == ("Done.", [5])
+
+
 def test_sigterm_lets_the_call_finish_and_leaves_the_rest_to_the_next_worker(so, desk, spawn):
     desk.script = [refund_call(250), "Done."]
     desk.start()

@@ -23,6 +23,7 @@ from signoff._service import (
     siblings,
     transitions,
     views,
+    wakes,
 )
 from signoff._service.insight import hindsight
 from signoff._store.rows import RunRow, StepRow
@@ -257,6 +258,8 @@ def _owns(tx: Tx, run: RunRow, step: StepRow, token: str | None, **report: Any) 
         return not ended and not verifying
     if token == step.claim and not ended and not verifying:
         # Even after a person chose to retry: until that has started, the news prevents it.
+        if step.status != "started":  # Its process may have lost the run, and so not go on.
+            wakes.wake(tx, run)
         return True
     if token != step.claim or (
         review and review.kind == "outcome" and review.status != "cancelled"
