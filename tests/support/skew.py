@@ -1,8 +1,10 @@
 """Processes whose clock is wrong, by Debian's `faketime`."""
 
+import os
 import shutil
 import subprocess
 from functools import cache
+from pathlib import Path
 
 
 @cache
@@ -13,4 +15,10 @@ def skewed(seconds):
     # The command itself would stand between a process and the signals that are meant for it.
     asked = ["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"]
     library = subprocess.run(asked, capture_output=True, text=True, check=True).stdout.strip()
-    return {"LD_PRELOAD": library, "FAKETIME": f"{seconds:+}", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    paths = [str(Path(__file__).with_name("skewed")), os.environ.get("PYTHONPATH")]
+    return {
+        "LD_PRELOAD": library,
+        "FAKETIME": f"{seconds:+}",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+    }
