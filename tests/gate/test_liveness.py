@@ -117,13 +117,16 @@ def test_a_late_result_after_a_retry_has_started_is_put_to_a_person(so, retried)
 
 @pytest.fixture
 def stalled(bank, spawn):
-    """Starts a process that gets no further than the middle of sending its result."""
+    """Starts a process that gets no further than the middle of sending its result.
+
+    That gives a function which lets it go on.
+    """
 
     def stall(lease):
         sender = spawn(replace(bank, url=relay.url, lease=lease).report, 7_000_000)
         assert relay.stalled.wait(60)
         sender.freeze()
-        return sender
+        return lambda: (relay.go_on(), sender.thaw())
 
     with Relay(bank.url) as relay:
         yield stall
@@ -153,3 +156,14 @@ def test_a_stalled_sender_loses_its_lock(so, stalled, sql):
 
     assert so.runs.cancel("report", by="ana").status == "cancelled"
     assert not sql(HOLDS_A_LOCK)
+
+
+@on_postgres
+def test_its_result_is_stored_once_it_goes_on(so, stalled):
+    go_on = stalled(lease=2)
+    so.runs.hold("report", by="ana")  # This waits until the lock has been taken back.
+
+    go_on()
+
+    eventually(lambda: statuses(so, "report")[1] == "done")
+    assert (len(so.runs.get("report").steps[0].result), so.reviews.list()) == (7_000_000, [])

@@ -223,12 +223,14 @@ class Calls:
 
     def _report(self, call: Call, send: Callable[..., Call], *report: Any) -> Call:
         """The outcome exists only in this process, so it is worth waiting for the store."""
-        give_up = time.monotonic() + self._heartbeat.length.total_seconds()
+        patience, give_up = self._heartbeat.length.total_seconds(), None
         try:
             while True:
                 try:
                     return send(call.run_id, call.step, call.token, *report)
                 except Unavailable as error:
+                    # From the first failure, which may come after this process has stalled.
+                    give_up = give_up or time.monotonic() + patience
                     if time.monotonic() > give_up:
                         self._heartbeat.let_go(call.token or "", call.run_id, begun=True)
                         raise Unavailable(
