@@ -101,6 +101,10 @@ class Cluster(ExitStack):
             pass
 
     def stall_a_sender(self, _):
+        with suppress(httpx.HTTPError):  # After an earlier fault it may be starting, which writes.
+            transport = httpx.HTTPTransport(retries=7)
+            with httpx.Client(transport=transport, timeout=30) as http:
+                http.get(f"{self.servers[0]}/readyz")
         with ExitStack() as stack:
             relay = self.url.startswith("postgres") and stack.enter_context(Relay(self.url))
             url = relay.url if relay else self.url
@@ -124,8 +128,6 @@ class Cluster(ExitStack):
             try:
                 queue = f"{self.servers[0]}/api/v1/reviews"
                 httpx.get(queue, headers=self._reader, timeout=self._lease / 2).raise_for_status()
-            except httpx.ConnectError:
-                pass  # The server is still starting, after an earlier fault.
             except httpx.HTTPError as error:
                 self.blocked_reads.append(repr(error))
             time.sleep(0.2)

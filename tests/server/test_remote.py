@@ -1,6 +1,8 @@
 """`Signoff("https://…", token=…)` when the network or the server fails."""
 
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -150,3 +152,11 @@ def test_a_list_longer_than_a_page_comes_whole(server, monkeypatch):
     assert [run.id for run in so.runs.list()] == ids
     assert [run.id for run in so.runs.list(limit=3, after="a/b")] == ids[1:4]
     assert [so.runs.get(id).id for id in ids] == ids
+
+
+def test_a_read_does_not_wait_to_note_that_its_token_was_used(sqlite_url):
+    with serving(sqlite_url) as server, Signoff(server.url, token=server.token(agent="a")) as so:
+        with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as frozen:
+            frozen.execute("BEGIN IMMEDIATE")
+
+            assert so.reviews.list() == []

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from signoff._model import tracing
+from signoff._model.errors import Unavailable
 from signoff._model.policy import Publication
 from signoff._model.values import Limits
 from signoff._service import lapses
@@ -45,6 +47,13 @@ class Service:
         result, tx = self._store.write(lambda tx: (operation(tx, *args, **kwargs), tx))
         self._committed(operation, began, tx)
         return result
+
+    def write_if_free(
+        self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """For bookkeeping that a later request will do as well, so that no read waits for it."""
+        with suppress(Unavailable):
+            self._store.write_if_free(lambda tx: operation(tx, *args, **kwargs), _MOMENT)
 
     def read(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Read the store as of now: deadlines that have passed are applied first."""

@@ -112,6 +112,9 @@ class Store:
         self, work: Callable[[Connection], T], write: bool, patience: float | None = None
     ) -> T:
         """Try `work` until it commits, as long as that is safe and there is hope."""
+        # SQLite's own wait for a lock is a growing sleep, so threads take turns here instead.
+        # One in a hurry must not, as the thread before it may be waiting for a frozen process.
+        turn = self._writer if write and self._sqlite and patience is None else nullcontext()
         patience = engine.PATIENCE if patience is None else patience
         give_up, attempts = time.monotonic() + patience, 0
         spell = patience if self._sqlite else min(patience, _LOOK_UP)
@@ -119,7 +122,8 @@ class Store:
             while True:
                 committing: list[bool] = []
                 try:
-                    return self._attempt(work, write, spell, committing)
+                    with forks.guard(), turn:
+                        return self._attempt(work, write, spell, committing)
                 except exc.DBAPIError as error:
                     code = getattr(error.orig, "sqlstate", None)
                     if code == _LOCK_TIMEOUT:
@@ -135,9 +139,8 @@ class Store:
     def _attempt(
         self, work: Callable[[Connection], T], write: bool, patience: float, committing: list[bool]
     ) -> T:
-        # No generator stands between these locks and their release: Ctrl+C could strand it.
-        # SQLite's own wait for a lock is a growing sleep, so threads take turns here instead.
-        with forks.guard(), self._writer if write and self._sqlite else nullcontext():
+        # No generator stands between this lock and its release: Ctrl+C could strand it.
+        with forks.guard():
             connection = self._connections.take()
             try:
                 line = line_of(connection)

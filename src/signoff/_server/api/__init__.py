@@ -57,7 +57,7 @@ def authenticate(request: Request) -> Caller:
     request.state.caller = caller
     site.limit(site.settings.limits.token, "one token", caller.credential)
     if note_use:
-        site.service.write(credentials.note_use, caller.credential)
+        site.service.write_if_free(credentials.note_use, caller.credential)
     return caller
 
 
