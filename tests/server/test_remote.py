@@ -155,8 +155,11 @@ def test_a_list_longer_than_a_page_comes_whole(server, monkeypatch):
 
 
 def test_a_read_does_not_wait_to_note_that_its_token_was_used(sqlite_url):
-    with serving(sqlite_url) as server, Signoff(server.url, token=server.token(agent="a")) as so:
-        with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as frozen:
-            frozen.execute("BEGIN IMMEDIATE")
+    with (
+        serving(sqlite_url) as server,
+        Signoff(server.url, token=server.token(agent="a")) as so,
+        closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as frozen,
+    ):
+        frozen.execute("BEGIN IMMEDIATE")
 
-            assert so.reviews.list() == []
+        assert so.reviews.list() == []
