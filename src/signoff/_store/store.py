@@ -4,7 +4,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeVar
 
@@ -122,12 +122,11 @@ class Store:
             while True:
                 committing: list[bool] = []
                 try:
-                    with forks.guard(), turn:
-                        return self._attempt(work, write, spell, committing)
+                    return self._attempt(work, write, spell, committing, turn)
                 except exc.DBAPIError as error:
                     code = getattr(error.orig, "sqlstate", None)
                     if code == _LOCK_TIMEOUT:
-                        self._attempt(stalls.end_stalled, False, spell, [])
+                        self._attempt(stalls.end_stalled, False, spell, [], nullcontext())
                         if write and time.monotonic() < give_up:
                             continue
                     # A connection that broke during the commit leaves its outcome open.
@@ -137,10 +136,15 @@ class Store:
                         raise
 
     def _attempt(
-        self, work: Callable[[Connection], T], write: bool, patience: float, committing: list[bool]
+        self,
+        work: Callable[[Connection], T],
+        write: bool,
+        patience: float,
+        committing: list[bool],
+        turn: AbstractContextManager[object],
     ) -> T:
-        # No generator stands between this lock and its release: Ctrl+C could strand it.
-        with forks.guard():
+        # No generator stands between these locks and their release: Ctrl+C could strand it.
+        with forks.guard(), turn:
             connection = self._connections.take()
             try:
                 line = line_of(connection)
