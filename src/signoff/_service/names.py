@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def known(tx: Tx) -> Names:
     store = _store(tx)
-    tools, agents = (sorted(store.defined(kind) | store.used(kind)) for kind in names.KINDS)
+    tools, agents = (sorted(_known(store, kind)) for kind in names.KINDS)
     return Names(tools=tools, agents=agents, idle_options=store.idle_options())
 
 
@@ -54,11 +54,9 @@ def check_call(tx: Tx, tool: str, agent: str | None) -> None:
 
 def check_agent(tx: Tx, agent: str) -> None:
     """A hold on a misspelt agent would stop nothing. One that is yet to come may be held."""
-    store = _store(tx)
-    agents = store.defined("agent") | store.used("agent")
-    if values.name(agent, "An agent's name") not in agents and (
-        meant := spelling.misspelt(agent, agents)
-    ):
+    values.name(agent, "An agent's name")
+    agents = _known(_store(tx), "agent")
+    if agent not in agents and (meant := spelling.misspelt(agent, agents)):
         raise Invalid(f"There is no agent `{agent}`, and nothing changed. Did you mean `{meant}`?")
 
 
@@ -74,6 +72,10 @@ def _check(tx: Tx, kind: Kind, given: Collection[str]) -> bool:
                 raise Invalid(f"In the policy's rule `{suspect.rule}`, {suspect}")
             store.define(kind, used)
     return False
+
+
+def _known(store: KnownNames, kind: Kind) -> set[str]:
+    return store.defined(kind) | store.used(kind)
 
 
 def _store(tx: Tx) -> KnownNames:

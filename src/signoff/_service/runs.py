@@ -29,11 +29,10 @@ def begin(tx: Tx, origin: Origin) -> RunRow:
         ("kind", origin.kind, (run.kind or "block",)),
     ):
         if given is not None and given not in known:
+            renamed = " If the agent was renamed, resume it under its old name."
             raise Conflict(
                 f"Run {run.id!r} began with the {field} {known[0]!r}, not {given!r}. An id stands "
-                "for one task: use a new id for new work."
-                + " If the agent was renamed, resume it under its old name."
-                * (field == "agent")
+                "for one task: use a new id for new work." + (renamed if field == "agent" else "")
             )
     if origin.input is not None and values.digest(origin.input) != values.digest(run.input):
         raise Conflict(
