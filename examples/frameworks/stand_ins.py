@@ -44,7 +44,7 @@ def serve(respond):
     return f"http://127.0.0.1:{server.server_port}"
 
 
-def chat_completions(reply):
+def chat_completions(reply, ending=lambda: None):
     def respond(body):
         said = reply([(each["role"], _text(each.get("content"))) for each in body["messages"]])
         delta = {"role": "assistant", "content": said}
@@ -53,7 +53,7 @@ def chat_completions(reply):
                 {"index": n, "id": id, "function": {"name": tool, "arguments": json.dumps(args)}}
                 for n, (id, tool, args) in enumerate(said)
             ]  # fmt: skip
-        end = "stop" if isinstance(said, str) else "tool_calls"
+        end = ending() or ("stop" if isinstance(said, str) else "tool_calls")
         yield {"choices": [{"index": 0, "delta": delta, "finish_reason": end}]}
 
     return serve(respond)

@@ -17,6 +17,8 @@ class Framework:
     """It makes the calls of a batch one after another, so their reviews come that way too."""
     drops_repeated_ids: bool = False
     """It loses a call whose id was used before, so the suite asks only that none starts twice."""
+    hides_endings: bool = False
+    """Some of its model clients do not say that a reply with calls was cut off."""
     gaps: dict[str, str] = field(default_factory=dict)
     """Why a feature is missing, by its row in the table of docs/frameworks.md."""
 
@@ -40,7 +42,9 @@ FRAMEWORKS = [
     Framework("Pydantic AI", "pydantic_ai", "pydantic-ai-slim"),
     Framework("Agent Framework", "agent_framework", "agent-framework-core"),
     Framework("LlamaIndex", "llamaindex", "llama-index-core"),
-    Framework("AutoGen", "autogen", "autogen-agentchat", waits=True, gaps=NO_PAUSE | NO_ENDING),
+    Framework(
+        "AutoGen", "autogen", "autogen-agentchat", waits=True, hides_endings=True, gaps=NO_PAUSE
+    ),
     Framework(
         "Claude", "claude", "claude-agent-sdk", apart=True, drops_repeated_ids=True, gaps=NO_ENDING
     ),

@@ -21,6 +21,7 @@ def cell(framework, feature):
     partly = {
         "A repeated call id": framework.drops_repeated_ids,
         "A mixed parallel batch": framework.serial,
+        "No call of a reply that was cut off runs": framework.hides_endings,
     }
     return "partly" if partly.get(feature) else "yes"
 

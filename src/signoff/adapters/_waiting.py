@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import Any, TypeVar, Unpack
 
 from signoff import Paused, Signoff, SignoffError, Unconfirmed
+from signoff._model import endings
 from signoff.adapters._base import (
     NOTE,
     Args,
@@ -80,6 +81,8 @@ class Stay(Turn):
         execute: Callable[[Args], Awaitable[T]],
         read: Callable[[T], Any] = as_json,
     ) -> Outcome[T]:
+        if endings.is_cut(asked.ending):  # It takes no place, as a repeat of the turn may lack it.
+            return await self.acall(asked, execute, read)
         place = self._take(asked)
         try:
             self.check()

@@ -10,7 +10,7 @@ import inspect
 import secrets
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
 from autogen_agentchat.base import Response
@@ -21,7 +21,7 @@ from autogen_agentchat.messages import (
     ToolCallRequestEvent,
 )
 from autogen_core import CancellationToken
-from autogen_core.models import UserMessage
+from autogen_core.models import ChatCompletionClient, CreateResult, UserMessage
 from autogen_core.tools import StaticWorkbench, TextResultContent, ToolResult, ToolSchema, Workbench
 
 from signoff import Invalid, Signoff
@@ -65,6 +65,8 @@ class SignoffAgent(BaseChatAgent):
         self._conversation = f"chat-{secrets.token_hex(8)}"
         self._turn: Stay | None = None
         agent._workbench = [_Gate(self, each) for each in agent._workbench]
+        self._model = _Model(agent._model_client)
+        agent._model_client = cast(ChatCompletionClient, self._model)
 
     @property
     def produced_message_types(self) -> Sequence[type[BaseChatMessage]]:
@@ -129,6 +131,30 @@ class SignoffAgent(BaseChatAgent):
         await self.agent.close()
 
 
+class _Model:
+    """Notes why each reply ended, which the agent does not pass on to its tools."""
+
+    def __init__(self, inner: ChatCompletionClient) -> None:
+        self._inner = inner
+        self.ending: str | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_inner"), name)
+
+    async def create(self, *args: Any, **kwargs: Any) -> CreateResult:
+        reply = await self._inner.create(*args, **kwargs)
+        self.ending = reply.finish_reason
+        return reply
+
+    async def create_stream(
+        self, *args: Any, **kwargs: Any
+    ) -> AsyncGenerator[str | CreateResult, None]:
+        async for part in self._inner.create_stream(*args, **kwargs):
+            if isinstance(part, CreateResult):
+                self.ending = part.finish_reason
+            yield part
+
+
 class _Gate(Workbench):
     def __init__(self, owner: SignoffAgent, inner: Workbench) -> None:
         self._owner, self._inner = owner, inner
@@ -157,7 +183,9 @@ class _Gate(Workbench):
             return _result(name, "The arguments are not a JSON object. Nothing ran.", True)
         schema: Any = next((each for each in await self.list_tools() if each["name"] == name), {})
         about = schema.get("description"), schema.get("parameters"), self._functions.get(name)
-        asked = ToolCall(name, dict(arguments or {}), None, *about)
+        asked = ToolCall(
+            name, dict(arguments or {}), None, *about, ending=self._owner._model.ending
+        )
         waiting = asyncio.ensure_future(turn.agate(asked, execute, _read))
         if cancellation_token:
             cancellation_token.link_future(waiting)

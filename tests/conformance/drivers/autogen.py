@@ -33,8 +33,8 @@ class Client(ReplayChatCompletionClient):
         reply = self.world.reply(self.agent, said)
         if not isinstance(reply, str):
             reply = [FunctionCall(id, json.dumps(args), tool) for id, tool, args in reply]
-        usage = RequestUsage(0, 0)
-        return CreateResult(finish_reason="stop", content=reply, usage=usage, cached=False)
+        usage, ending = RequestUsage(0, 0), self.world.ending or "stop"
+        return CreateResult(finish_reason=ending, content=reply, usage=usage, cached=False)
 
 
 class Driver:

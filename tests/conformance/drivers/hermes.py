@@ -38,7 +38,7 @@ class Driver:
             return self.world.reply(name, [(role, told(text)) for role, text in messages])
 
         return AIAgent(
-            base_url=chat_completions(reply),
+            base_url=chat_completions(reply, lambda: self.world.ending),
             api_key="none",
             model="scripted",
             enabled_toolsets=list(toolsets),

@@ -51,3 +51,11 @@ def case_a_delegated_task_is_a_child_run(world):
     assert (child.agent, child.parent_id) == ("support-subagent", world.so.runs.list()[0].id)
     assert answer.result() == "All done."
     assert eventually(lambda: world.started) == [REFUNDED]
+
+
+def case_hermes_itself_runs_no_call_of_a_reply_that_is_not_whole(world):
+    for ending in ("length", "content_filter"):
+        world.script = {"Refund A1": [[call("refund", order="A1", amount=2) | {"ending": ending}]]}
+        Driver(world).start("Refund A1", None)
+
+        assert (world.ending, world.started) == (ending, [])
