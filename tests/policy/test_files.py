@@ -8,6 +8,7 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from signoff import Invalid
+from signoff._policy.conversations import Conversations
 
 from support import ROOT, shared_data
 from support.cli import signoff
@@ -158,6 +159,62 @@ def test_simulate_reads_conversations_and_names_a_bad_line(lite, tmp_path, monke
 
     file.write_text(f"{line}\nnot json")
     assert "line 2: this is not JSON" in signoff(*command).refusal
+
+
+PAY = {"name": "refund", "id": "1"}
+LARGE, PAID = {"amount": 500}, '{"paid": 500}'
+USE = {"type": "tool_use", "input": LARGE} | PAY
+LOGS = {
+    "anthropic": [
+        {"role": "assistant", "content": [{"type": "text", "text": "One moment."}, USE]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": PAID}]},
+    ],
+    "langchain": [
+        {"type": "human", "content": "Help"},
+        {"type": "ai", "content": [USE], "tool_calls": [PAY | {"args": LARGE}]},
+        {"type": "tool", "tool_call_id": "1", "content": PAID},
+    ],
+    "langchain's dicts": [
+        {"type": "ai", "data": {"content": "", "tool_calls": [PAY | {"args": LARGE}]}},
+        {"type": "tool", "data": {"tool_call_id": "1", "content": PAID}},
+    ],
+    "langchain's dumps": [
+        {"type": "constructor", "kwargs": {"type": "ai", "tool_calls": [PAY | {"args": LARGE}]}},
+        {"type": "constructor", "kwargs": {"type": "tool", "tool_call_id": "1", "content": PAID}},
+    ],
+    "responses": [
+        {"type": "reasoning", "summary": []},
+        {"type": "function_call", "call_id": "c", "arguments": json.dumps(LARGE)} | PAY,
+        {"type": "function_call_output", "call_id": "c", "output": PAID},
+    ],
+}
+
+
+@pytest.mark.parametrize("form", LOGS)
+def test_a_log_gives_each_call_once_with_its_result_in_any_known_form(tmp_path, form):
+    (file := tmp_path / "talks.jsonl").write_text(json.dumps({"messages": LOGS[form]}))
+
+    [call] = Conversations(file)
+
+    assert (call.tool.name, call.args, call.result) == ("refund", LARGE, {"paid": 500})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"content": [{"toolUse": {"name": "refund", "input": LARGE}}]},
+        {"content": [{"type": "tool-call", "toolName": "refund", "input": LARGE}]},
+        {"parts": [{"functionCall": {"name": "refund", "args": LARGE}}]},
+        {"content": "", "toolCalls": [{"name": "refund"}]},
+        {"content": '<tool_call>{"name": "refund"}</tool_call>'},
+    ],
+)
+def test_a_log_with_calls_in_an_unknown_form_is_refused(lite, tmp_path, reply):
+    (file := tmp_path / "talks.jsonl").write_text(json.dumps([{"role": "assistant"} | reply]))
+
+    done = signoff("policy", "simulate", lite.write(CLEAN), "--conversations", file)
+
+    assert "line 1, message 1: this holds a call in a form" in done.refusal
 
 
 def test_the_example_policy_does_better_than_chance_on_the_shared_conversations(tmp_path):

@@ -1,4 +1,4 @@
-"""The calls in a JSON Lines file of conversations in the OpenAI chat format."""
+"""The calls in a JSON Lines file of conversations."""
 
 import io
 import json
@@ -6,43 +6,18 @@ import os
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from signoff._model import values
 from signoff._model.calls import FINAL_ANSWER, ToolSpec
 from signoff._model.errors import Invalid
 from signoff._policy.fields import Keyword
+from signoff._policy.messages import Call, Message, OrNone, Result, text
 from signoff._policy.trial import PastCall, PastRun
 
 LONGEST_LINE = 20_000_000
 
 _FORM = 'Each line must be one conversation, such as {"messages": [{"role": "user", …}, …]}.'
-_OrNone = BeforeValidator(lambda value: [] if value is None else value)
-
-
-class _Function(BaseModel):
-    name: str
-    arguments: Any = None
-
-
-class _ToolCall(BaseModel):
-    id: str | int | None = None
-    function: _Function
-
-
-class _Message(BaseModel):
-    role: Annotated[
-        Literal["system", "developer", "user", "assistant", "tool", "function"], Keyword
-    ]
-    content: Any = None
-    tool_calls: Annotated[list[_ToolCall], _OrNone] = []
-    function_call: _Function | None = None
-    tool_call_id: str | int | None = None
-
-    @property
-    def text(self) -> str:
-        parts = self.content if isinstance(self.content, list) else [self.content]
-        return "".join(str((p.get("text") if isinstance(p, dict) else p) or "") for p in parts)
 
 
 class _Label(BaseModel):
@@ -57,8 +32,8 @@ class _Conversation(BaseModel):
     id: str | int | None = None
     agent: str | None = None
     context: dict[str, Any] | None = None
-    messages: list[_Message]
-    reviews: Annotated[list[_Label], _OrNone] = []
+    messages: list[Message]
+    reviews: Annotated[list[_Label], OrNone] = []
 
 
 class Conversations:
@@ -80,8 +55,8 @@ class Conversations:
     def _lines(self) -> Iterator[tuple[int, str]]:
         try:
             with open(self._path, "rb") as raw:
-                text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]))
-                for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+                file = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]))
+                for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
                     if len(line) == LONGEST_LINE:
                         limit = f"the limit of {LONGEST_LINE / 1e6:g} MB"
                         raise self._fault(number, f"this is over {limit} for a line")
@@ -118,28 +93,32 @@ class Conversations:
             if message.role != "assistant":
                 continue
             place = f"line {number}, message {index + 1}"
-            calls = [_ToolCall(function=message.function_call)] if message.function_call else []
+            if message.has_other_calls:
+                raise Invalid(
+                    f"{self._path}, {place}: this holds a call in a form that Signoff cannot read. "
+                    "Convert the log to OpenAI's, Anthropic's or LangChain's form."
+                )
             replies = _replies(said.messages, index)
             shared: dict[str, Any] = {"run": run, "words": message.text, "place": place}
-            for call in calls or message.tool_calls:
+            for call in message.tool_calls:
                 step += 1
-                reply = _take(replies, tool_call_id=call.id)
+                reply = _take(replies, id=call.id)
                 label = _take(labels, message_index=index, call_id=call.id)
-                if (args := _arguments(call.function)) is None:
+                if (args := _arguments(call)) is None:
                     self.unreadable.append(place)
                     continue
                 yield PastCall(
                     step=step,
-                    tool=ToolSpec(name=call.function.name),
+                    tool=ToolSpec(name=call.name),
                     args=args,
                     ran_with=args,
                     has_result=reply is not None,
-                    result=reply and _result(reply.text),
+                    result=reply and _result(text(reply.content)),
                     seed=ascii((said.id or number, step)),
                     wrong=label and label.verdict != "approve",
                     **shared,
                 )
-            if message.text and not (calls or message.tool_calls):
+            if message.text and not message.tool_calls:
                 seed, tool = ascii((said.id or number, step)), ToolSpec(name=FINAL_ANSWER)
                 yield PastCall(
                     step=step, tool=tool, args={}, result=message.text, seed=seed, **shared
@@ -149,11 +128,13 @@ class Conversations:
         return Invalid(f"{self._path}, line {number}: {text}. {_FORM}")
 
 
-def _replies(messages: list[_Message], index: int) -> list[_Message]:
+def _replies(messages: list[Message], index: int) -> list[Result]:
     end = index + 1
-    while end < len(messages) and messages[end].role in ("tool", "function"):
+    while end < len(messages) and messages[end].tool_calls:  # A batch, listed call by call.
         end += 1
-    return messages[index + 1 : end]
+    while end < len(messages) and messages[end].results:
+        end += 1
+    return [result for each in messages[index:end] for result in each.results]
 
 
 def _take(items: list[Any], **wanted: Any) -> Any:
@@ -164,7 +145,7 @@ def _take(items: list[Any], **wanted: Any) -> Any:
     return None
 
 
-def _arguments(function: _Function) -> values.Args | None:
+def _arguments(function: Call) -> values.Args | None:
     given = function.arguments or {}
     try:
         read = json.loads(given) if isinstance(given, str) else given
