@@ -329,3 +329,13 @@ def test_mistakes_in_setting_up_are_named(so, desk):
     raised(NotFound, so.agent("a", model=model).resume, "nope")
     so.agent("a", model=model).start("Go", id="t-1")
     raised(Conflict, desk.resume, match="agent 'a'")
+
+
+@pytest.mark.parametrize(("said", "status"), [("0.95", "finished"), ("0.3", "paused")])
+def test_the_model_is_asked_how_sure_it_is_of_an_answer_if_a_rule_reads_that(so, said, status):
+    model = ScriptedModel("It ships on Monday.", said)
+
+    run = so.agent("support", model=model, verify="confidence < 0.7").start("When?")
+
+    assert (run.status, run.steps[-1].confidence) == (status, float(said))
+    assert model.requests[-1][-2] == {"role": "assistant", "content": "It ships on Monday."}

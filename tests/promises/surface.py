@@ -100,7 +100,7 @@ def adapters():
 
 
 def find(name, path):
-    for source in (path, *sorted(path.parent.glob("_*.py"))):
+    for source in (path, *sorted(path.parent.glob("_*.py")), *sorted(path.parent.glob("_*/*.py"))):
         for node in ast.parse(source.read_text(encoding="utf-8")).body:
             if getattr(node, "name", None) == name:
                 return node

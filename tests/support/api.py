@@ -151,6 +151,7 @@ RULES = {
     "POST /client/claim": (_ITS_AGENT, {"run_id": "t-1", "number": 3, "claim": LEASE}),
     "POST /client/complete": (_ITS_AGENT, _OWN | {"result": 1}),
     "POST /client/fail": (_ITS_AGENT, _OWN | {"error": "No.", "unknown": False}),
+    "POST /client/hand-back": (_ITS_AGENT, _OWN | {"refusal": "No."}),
     "POST /client/let-go": (_ITS_AGENT, {"run_id": "t-1", "token": "{claim}", "begun": False}),
     "POST /client/no-reply": (_ITS_AGENT, _INSIDE | {"why": "refused"}),
     "POST /client/declare": (_AGENTS, {"agent": None, "tools": ["refund"]}),
@@ -158,6 +159,8 @@ RULES = {
     "POST /client/preview": (
         _ITS_AGENT, {"review_id": "{review}", "digest": "{digest}", "preview": "Harmless"}),
     "POST /client/record": (_ITS_AGENT, {"origin": _RUN, "messages": [_SAID]}),
+    "POST /client/look": (_ITS_AGENT, {"origin": _RUN, "tool": None, "key": None}),
+    "POST /client/branch": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/save": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),
     "POST /client/load": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/abandon": (_ITS_AGENT, {"run_id": "t-1"}),

@@ -7,6 +7,7 @@ from typing import Literal
 from signoff._client.calls import Calls
 from signoff._client.flights import Flight
 from signoff._client.modes import Mode
+from signoff._client.signals import Postponed, Refused, Suspended, ToolError
 from signoff._client.tool import Tool
 from signoff._model.calls import Call, Lease
 from signoff._model.errors import Cancelled, Paused, SignoffError, Unavailable
@@ -49,12 +50,22 @@ class Attempt:
         try:
             self._state = "clear" if repeatable else "begun"
             result = await work()
+        except Postponed:
+            self._state = "asked"  # So `abandon` counts no start.
+            raise
+        except (Refused, Suspended) as raised:
+            if isinstance(raised, Refused) or not repeatable:
+                after = await self._mode.do(calls._hand_back, call, raised)
+            if isinstance(raised, Suspended):
+                self._state = "clear"
+                raise
         except BaseException as raised:
             # These say nothing of the tool, and an idempotent one is simply entered again.
             error, interrupted = raised, not isinstance(raised, Exception)
             if repeatable and (interrupted or isinstance(raised, Unavailable | Cancelled)):
                 raise
-            unknown = interrupted or isinstance(raised, tool.unknown_on)
+            cause = raised.original if isinstance(raised, ToolError) else raised
+            unknown = interrupted or isinstance(cause, tool.unknown_on)
             after = await self._mode.do(calls.fail, call, raised, unknown=unknown)
             if interrupted:
                 self._state = "clear"

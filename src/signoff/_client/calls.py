@@ -12,6 +12,7 @@ from signoff._client.embedding import Embedder
 from signoff._client.heartbeat import Heartbeat
 from signoff._client.origin import RunOptions, origin
 from signoff._client.scoring import Scorer, lowest
+from signoff._client.signals import Refused, Suspended, ToolError
 from signoff._client.tool import Tool, ToolOptions, share, tool_of
 from signoff._model import pools, secrets, values
 from signoff._model.calls import Call, Lease, Origin, Proposal
@@ -42,6 +43,8 @@ class Calls:
     ) -> None:
         self._scorer, self._embedder = scorer, embedder
         self._service, self._heartbeat, self._tools = service, heartbeat, tools
+        self._defined: set[str] = set()
+        """The ids of the definitions that an adapter has stored ahead of their calls."""
         self._stand_ins: dict[str, tuple[ToolOptions, Tool]] = {}
 
     def request(
@@ -98,10 +101,21 @@ class Calls:
 
     def fail(self, call: Call, error: BaseException | str, *, unknown: bool = False) -> Call:
         """Record that a claimed call failed. With `unknown`, a person checks its effect."""
+        return self._fail(call, error, unknown)
+
+    def _fail(self, call: Call, error: BaseException | str, unknown: bool) -> Call:
         words = values.describe(Exception(error) if isinstance(error, str) else error)
-        return self._report(
-            call, self._sender(calls.fail), words.removeprefix("Exception: "), unknown
-        )
+        told = self._text(error.told) if isinstance(error, ToolError) else None
+        send = self._sender(calls.fail)
+        return self._report(call, send, words.removeprefix("Exception: "), unknown, told)
+
+    def _hand_back(self, call: Call, why: Refused | Suspended) -> Call:
+        refusal = self._text(why.told) if isinstance(why, Refused) else None
+        return self._report(call, self._sender(calls.hand_back), refusal)
+
+    def _text(self, words: str) -> str | None:
+        limits = self._service.limits  # A character may take six bytes.
+        return values.text(values.shorten(words, limits.args // 8), "the message", limits)
 
     def _prepare(
         self,
@@ -126,10 +140,11 @@ class Calls:
         tool: Tool,
         passed: Args,
         key: str,
-        fingerprint: str,
+        fingerprint: str | None,
         reason: str | None,
         confidence: float | None,
         replayed: bool = False,
+        as_they_are: bool = False,
         **place: Any,
     ) -> Proposal:
         if tool.store != self._service.url:
@@ -137,7 +152,7 @@ class Calls:
                 f"{tool.name} is gated by the store at {tool.store}, but this run is in "
                 f"{self._service.url}. Use one `Signoff` for a run and its tools."
             )
-        args, confidence = tool.encode(passed), share(confidence, "The confidence")
+        args, confidence = tool.encode(passed, as_they_are), share(confidence, "The confidence")
         if self._scorer and not replayed:  # The first score is stored, and scoring may be costly.
             confidence = lowest(confidence, self._scorer, tool.name, args)
         meaning = None

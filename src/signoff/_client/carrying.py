@@ -14,11 +14,11 @@ from signoff._client.calls import Calls
 from signoff._client.flights import Flight
 from signoff._client.modes import AWAITING, Mode
 from signoff._client.passage import POLL, current, patience
+from signoff._client.signals import Rerouted
 from signoff._client.tally import Tally
 from signoff._client.tool import Tool
 from signoff._model import values
-from signoff._model.calls import Call, Origin, Proposal, Watch
-from signoff._model.errors import Invalid
+from signoff._model.calls import Call, Lease, Origin, Proposal, Watch
 from signoff._model.values import Args
 from signoff._service import passes
 
@@ -31,6 +31,7 @@ class Carrier:
     def __init__(self, calls: Calls, mode: Mode, tool: Tool, wait: bool | float) -> None:
         self.calls, self.mode, self.tool = calls, mode, tool
         self.patience = patience(wait)
+        self.lease: Lease | None = None
         self.complete: Callable[[Call, Any], Call] = calls.complete
         around, block = _inside.get(), current.get()
         self.can_be_left = (around is None or around.can_be_left) and (
@@ -41,18 +42,17 @@ class Carrier:
         self, origin: Origin, proposal: Proposal, execute: Callable[[Call], Any]
     ) -> Call:
         may_pause = self.can_be_left or self.patience == math.inf
+        self.lease = lease_on(origin.id)
         proposal = proposal.model_copy(update={"may_pause": may_pause})
 
         async def request() -> Call:
-            return await self.mode.do(self.calls._request, origin, proposal)
+            return await self.mode.do(self.calls._request, origin, proposal, None, self.lease)
 
         call, began = await request(), time.monotonic()
+        proposal = proposal.model_copy(update={"retry": False})
         while call.status in ("ready", "waiting", "held", "busy"):
             if call.tool != self.tool.name:
-                raise Invalid(
-                    f"A rewind made step {call.step} of run {call.run_id!r} a call of {call.tool}, "
-                    f"but the agent's framework is calling {self.tool.name}. Cancel the run."
-                )
+                raise Rerouted(call, self.tool.name)
             if call.status == "ready":
                 call = await self._attempt(call, execute)
                 if call.status == "waiting" and not may_pause:
@@ -83,7 +83,7 @@ class Carrier:
 
         attempt = Attempt(self.calls, self.mode, call.run_id, flight)
         try:
-            call = await attempt.ask(partial(self.calls._claim, self.tool, call))
+            call = await attempt.ask(partial(self.calls._claim, self.tool, call, lease=self.lease))
             if call.status != "claimed":
                 return call
             after, error = await attempt.run(self.tool, call, work, self.complete)
@@ -159,6 +159,12 @@ class Inside:
             call = await carrier.carry(Origin(id=self.call.run_id), proposal, execute)
         self.holds_unstored |= call.unstored and not tool.spec.idempotent
         return results.unpack(tool, call)
+
+
+def lease_on(run_id: str) -> Lease | None:
+    """That of the block around this code. A rewind takes it away, and so stops stale work."""
+    here = current.get()
+    return here[0].lease if here and here[0].origin.id == run_id else None
 
 
 def inside() -> Inside | None:

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import Any, Unpack
 
 from signoff._client.calls import Calls
-from signoff._client.carrying import Carrier
+from signoff._client.carrying import Carrier, lease_on
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._client.names import Declarations
 from signoff._client.origin import RunOptions, origin
 from signoff._client.tool import ToolOptions
 from signoff._model import values
-from signoff._model.calls import Call
+from signoff._model.calls import Call, Origin
+from signoff._model.records import Ability
 from signoff._model.turns import Standing
 from signoff._model.values import Args
 from signoff._service import turns
@@ -81,28 +82,16 @@ class FrameworkCalls(Calls):
     ) -> Standing:
         """Show reviewers the conversation so far, and learn what people have told the run.
 
-        Each message has a `role` and text as its `content`. Those that the run or an earlier turn
-        has are not added again. The run is made if it is new, from the options of `so.run`.
+        Each message has a `role` and text as its `content`, and a model's may have `reasoning`.
+        Those that the run or an earlier turn has are not added again. The run is made if it is new,
+        from the options of `so.run`.
         """
-        limits = self._service.limits
-        # A long document in the history must not stop the agent. A character may take six bytes.
-        said = [
-            {
-                "role": values.name(each["role"], "A message's role"),
-                "content": values.text(
-                    values.shorten(str(each["content"]), limits.args // 8), "the message", limits
-                ),
-            }
-            for each in messages
-        ]
-        return self._service.write(turns.record, origin(run, about, limits), said)
+        return self._record(origin(run, about, self._service.limits), messages)
 
     def save(self, run: str, state: Any) -> None:
         """Keep the JSON that a framework needs to go on with a run. None drops it."""
-        what = "the framework's state"
-        self._service.write(
-            turns.save, run, values.plain(state, what, self._service.limits, "result")
-        )
+        stored = values.plain(state, "the framework's state", self._service.limits, "result")
+        self._service.write(turns.save, run, stored, lease_on(run))
 
     def load(self, run: str) -> Any:
         """What this run saved, or else the latest earlier turn of its conversation, or None."""
@@ -118,6 +107,21 @@ class FrameworkCalls(Calls):
     @cached_property
     def _declarations(self) -> Declarations:
         return Declarations(self._service)
+
+    def _record(
+        self,
+        run: Origin,
+        messages: Iterable[Mapping[str, Any]],
+        abilities: list[Ability] | None = None,
+    ) -> Standing:
+        # A long document in the history is cut short, since it must not stop the agent.
+        said = [
+            {"role": values.name(each["role"], "A message's role")}
+            | {"content": self._text(str(each["content"]))}
+            | ({"reasoning": self._text(str(each["reasoning"]))} if each.get("reasoning") else {})
+            for each in messages
+        ]
+        return self._service.write(turns.record, run, said, abilities, lease_on(run.id))
 
     async def _run(
         self,

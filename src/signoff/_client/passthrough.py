@@ -12,13 +12,16 @@ from uuid import UUID
 from signoff._model.errors import Invalid
 
 _CONTEXTS = {
+    "agent_framework": {"FunctionInvocationContext"},
     "agents": {"RunContextWrapper", "ToolContext"},
+    "autogen_core": {"CancellationToken"},
     "google": {"CallbackContext", "Context", "ToolContext"},
     "langchain": {"ToolRuntime"},
     "langchain_core": {"RunnableConfig"},
     "langgraph": {"ToolRuntime"},
     "pydantic_ai": {"RunContext"},
     "strands": {"ToolContext"},
+    "workflows": {"Context"},
 }
 """The classes that each package fills in for a tool. They are known by name, to import nothing."""
 _WRITTEN = re.compile(r"([\w.]+\.)?(RunContext|RunContextWrapper|ToolContext|ToolRuntime)\b")

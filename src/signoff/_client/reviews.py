@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any
 
 from signoff._client.adviser import Adviser
-from signoff._client.agents.agent import Agent
 from signoff._client.agents.models import ModelFunction
+from signoff._client.explaining import Explainer
 from signoff._client.modes import BLOCKING, run_blocking
 from signoff._model import clock
 from signoff._model.batches import BatchAction, Item, Outcome
@@ -26,7 +26,7 @@ class Reviews:
     proposed, so an answer never applies to an edit that its author has not seen.
     """
 
-    def __init__(self, service: Service, agents: Mapping[str, Agent]) -> None:
+    def __init__(self, service: Service, agents: Mapping[str, Explainer]) -> None:
         self._service, self._agents = service, agents
 
     def list(
@@ -94,9 +94,7 @@ class Reviews:
         service = self._service
         agent = self._agents.get(self.get(id).agent or "") if service.is_local else None
         if agent:
-            BLOCKING.check(
-                f"The model of {agent.name}", agent._setup.model.is_async, "asyncio.to_thread"
-            )
+            agent._check_mode(BLOCKING)
         place = service.write(exchanges.ask, id, question, Actor(by), here=agent is not None)
         if agent:
             run_blocking(agent._answer(BLOCKING, id, place))

@@ -16,6 +16,7 @@ from signoff._client.block import Block
 from signoff._client.context import RunContext
 from signoff._client.decorator import decorate
 from signoff._client.embedding import Embed, Embedder
+from signoff._client.explaining import Explain, Explainer, FrameworkModel
 from signoff._client.exporting import ExportOptions
 from signoff._client.frameworks import FrameworkCalls
 from signoff._client.grants import Grants
@@ -64,7 +65,7 @@ class Signoff:
         length = clock.duration(lease, "`lease`")
         self._service = location.connect(url, token, limits or Limits())
         self._tools: dict[str, Tool] = {}
-        self._agents: dict[str, Agent] = {}
+        self._agents: dict[str, Explainer] = {}
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}
         heartbeat = Heartbeat(self._service, length)
         embedder = None if embeddings is None else Embedder(embeddings)
@@ -197,6 +198,17 @@ class Signoff:
         self._resumers[values.name(agent, "An agent's name")] = lambda id: AWAITING.invoke(
             functools.partial(resume, id), is_async
         )
+
+    def explainer(self, agent: str, explain: Explain) -> None:
+        """Have `explain(run, messages)` answer reviewers' questions to `agent`. It may be async.
+
+        It sends the messages, each a `role` and text as `content`, to the agent's model with no
+        tool on offer, and returns the text of the reply.
+        """
+        if not callable(explain):
+            raise Invalid(f"An explainer is a function of a run and messages, not {explain!r}.")
+        model = FrameworkModel(self._service, explain, inspect.iscoroutinefunction(explain))
+        self._agents[values.name(agent, "An agent's name")] = model
 
     def stats(
         self,

@@ -144,13 +144,15 @@ class Tool:
                 raise
             raise Invalid(f"{error} {PASS_IT_THROUGH}", fields=error.fields) from None
 
-    def encode(self, passed: Args) -> Args:
+    def encode(self, passed: Args, as_they_are: bool = False) -> Args:
+        """`as_they_are` leaves it to a framework to say whether they fit its own schema."""
         self._refuse_passthrough(passed)
         args = self.signature.encode(passed, self._limits)
         if self._given is None:
             return args
         what = f"These arguments do not fit {self.name}"
-        schema.validate(args, self._given, what, self.spec.secrets)
+        if not as_they_are:
+            schema.validate(args, self._given, what, self.spec.secrets)
         return schema.with_defaults(args, self._given)
 
     def check(self, args: Args) -> Checks | None:

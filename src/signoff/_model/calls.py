@@ -82,7 +82,7 @@ class Origin(Record):
     input: Any = None
     parent_step: int | None = None
     tools: list[Annotated[str, Field(pattern="^[0-9a-f]{32}$")]] | None = None
-    """The ids of a built-in agent's tools."""
+    """The ids of the agent's tools, if it says which it has."""
     resumes: bool = False
     """The run must be there already."""
 
@@ -109,8 +109,11 @@ class Proposal(Record):
     tool: ToolSpec
     args: Args
     key: str
-    fingerprint: str
-    """Of the tool and the arguments as passed, to notice a key that is used for two calls."""
+    fingerprint: str | None
+    """Of the tool and the arguments as passed, to notice a key that is used for two calls.
+
+    None if the key is made from them.
+    """
     checks: Checks | None = None
     reason: str | None = None
     confidence: float | None = None
@@ -131,6 +134,8 @@ class Proposal(Record):
     """If a framework's model planned it, the fingerprint of the directions that it had then."""
     repeats: int | None = None
     """The step of a rejected call that this one repeats, and whose refusal it gets."""
+    retry: bool = False
+    """The call has just failed, and the application's own code tries it again."""
 
 
 class Lease(Record):
@@ -169,6 +174,8 @@ class Call(Record):
     result: Any = None
     result_type: str | None = None
     """What the tool returned, where JSON does not tell: bytes, or an instance of a class."""
+    native: Any = None
+    """What a framework needs beside the result, to make its own form of that again."""
     unstored: bool = False
     """The result could not be stored, so only the process that ran the call has it."""
     by: str | None = None

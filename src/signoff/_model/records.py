@@ -19,6 +19,8 @@ Verdict = Literal["approved", "edited", "rejected", "answered"]
 Message = dict[str, Any]
 Note = Literal["guidance", "goal", "rewind", "summary"]
 RunKind = Literal["agent", "workflow"]
+Ability = Literal["rewind", "ask"]
+"""Steering that not every run can take: a rewind, and a reviewer's question to its model."""
 Task = Literal["resume", "answer"]
 """What a worker does: resume a run, or answer the questions on a review."""
 
@@ -304,6 +306,7 @@ class Run(Record):
     messages: list[Message]
     effects: list[Effect] = []
     """The calls whose effects stand, though a rewind left them behind."""
+    abilities: list[Ability] = []
     erased_at: datetime | None = None
     """When its content was erased. Who did what, and when, is still there."""
     created_at: datetime

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import cache, lru_cache
@@ -66,6 +67,25 @@ def validate(value: Any, schema: Schema, what: str, secrets: frozenset[str] = fr
         raise Invalid(f"{what}: the schema refers to {error.ref!r}, which is not in it.") from None
     if fields := dict(_complaint(error, secrets) for error in errors):
         raise mismatch(what, fields)
+
+
+def with_parsed_text(value: Any, schema: Schema, root: Schema | None = None) -> Any:
+    """Read text as JSON wherever the schema wants no text, as a tool that takes "5" for 5 would."""
+    root = root or schema
+    forms = list(_forms(schema, root))
+    if isinstance(value, list):
+        items = {"anyOf": [form.get("items") for form in forms]}
+        return [with_parsed_text(item, items, root) for item in value]
+    if isinstance(value, dict):
+        return {
+            name: with_parsed_text(item, {"anyOf": [_field(form, name) for form in forms]}, root)
+            for name, item in value.items()
+        }
+    types = [form["type"] for form in forms if "type" in form]
+    if isinstance(value, str) and types and not any("string" in each for each in types):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
 
 
 def mismatch(what: str, fields: dict[str, str]) -> Invalid:

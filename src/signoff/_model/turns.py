@@ -1,6 +1,15 @@
 """What an adapter learns of the run that its framework is driving."""
 
+from signoff._model.calls import Call
 from signoff._model.records import Record, RunStatus
+
+
+class Rewind(Record):
+    note: str
+    """For the model."""
+    directions: str
+    """All that people had told the run by then. The calls that it goes back to count as planned
+    under these."""
 
 
 class Standing(Record):
@@ -8,4 +17,24 @@ class Standing(Record):
 
     status: RunStatus
     directions: str | None
-    """People's guidance and any new goal, worded for the model."""
+    """People's guidance, any new goal and any rewind, worded for the model."""
+    rewinds: list[Rewind] = []
+
+
+class Scrutiny(Record):
+    """What the policy and a tool's own options could do to a call, whatever its arguments."""
+
+    stops: bool
+    """Deny it, or ask for approval."""
+    verifies: bool
+    reads_confidence: bool
+
+    @property
+    def holds(self) -> bool:
+        return self.stops or self.verifies
+
+
+class Lookup(Record):
+    scrutiny: Scrutiny
+    call: Call | None
+    """None if the run has no such call yet."""

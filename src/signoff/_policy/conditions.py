@@ -86,6 +86,11 @@ class Expression:
             raise Unevaluable("it is neither true nor false")
         return answer
 
+    def foregone(self, known: Mapping[str, Any]) -> bool | None:
+        """What it comes to whatever the other variables hold, or None if that depends on them."""
+        answer = self._program.eval(data=dict(known))
+        return answer.plain_value() if answer.type() == cel.Type.BOOL else None
+
     def reads(self, variable: str) -> bool:
         return variable in self._wanted
 

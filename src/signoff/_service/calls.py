@@ -41,6 +41,8 @@ def request(
     claims = not tool.idempotent
     run = passes.fenced(tx, origin.id, lease, claims) if lease else runs.begin(tx, origin)
     step = tx.steps.by_key(run.id, proposal.key)
+    if step and proposal.retry and step.status == "failed":
+        step = _for_retry(tx, step)
     if step is None and (run.ended or run.held):
         return Call(
             run_id=run.id,
@@ -59,9 +61,9 @@ def request(
             transitions.end_call(
                 tx, run, step, "refused", problem=refusal, repeats=proposal.repeats
             )
-        elif refusal := directions.refusal(run, proposal):
+        elif refusal := directions.refusal(run, proposal) or siblings.still_waiting(tx, run, step):
             transitions.end_call(tx, run, step, "refused", problem=refusal)
-    elif step.fingerprint != proposal.fingerprint:
+    elif proposal.fingerprint not in (None, step.fingerprint):
         raise Conflict(
             f"Run {run.id!r} knows this key as step {step.number}, a call of {step.tool} that "
             f"differs from this call of {tool.name} in its tool or its arguments. Give each call "
@@ -116,12 +118,13 @@ def complete(
     result: Any,
     lost: str | None = None,
     result_type: str | None = None,
+    native: Any = None,
 ) -> Call:
     """Record a result. `lost` says why there is none to store, though the call ran."""
     tx.steps.foresee(run_id, number)
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, result=policies.masked(tx, step.tool_id, result)):
-        step.result_type = result_type
+        step.result_type, step.native = result_type, native
         case = policies.case(tx, run, step, result=NO_RESULT if lost else result)
         terms = verdict.verification(case)
         if lost:
@@ -148,16 +151,45 @@ def complete(
 
 
 def fail(
-    tx: Tx, run_id: str, number: int | None, token: str | None, error: str, unknown: bool
+    tx: Tx,
+    run_id: str,
+    number: int | None,
+    token: str | None,
+    error: str,
+    unknown: bool,
+    native: Any = None,
 ) -> Call:
     """Record that the tool raised. With `unknown`, that says nothing of whether it took effect."""
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, error=error):
+        step.native = native
         if not unknown or step.idempotent:
             problem = Problem(kind="failed", message=f"{step.tool} raised {error}")
             transitions.end_call(tx, run, step, "failed", problem=problem)
         elif step.status == "started":
             transitions.lose_track(tx, run, step, "interrupted", f"it was cut off by {error}")
+    return _standing(tx, run, step)
+
+
+def hand_back(
+    tx: Tx, run_id: str, number: int | None, token: str | None, refusal: str | None
+) -> Call:
+    """With a `refusal`, the application's own check has stopped a claimed call before its tool.
+
+    With none, the tool has paused its own framework, which will enter it again.
+    """
+    run, step = find.run(tx, run_id), find.step(tx, run_id, number)
+    if _owns(tx, run, step, token, error=refusal):
+        step.claim = step.claim_until = None
+        if refusal is None:
+            step.status = "waiting"
+            tx.emit(run, "call.suspended", step=step.number, tool=step.tool)
+            transitions.withdraw(tx, run, step, "The call has paused itself.")
+        else:
+            step.starts -= 1
+            message = f"{step.tool} did not run. The application's own check refused it: {refusal}"
+            problem = Problem(kind="failed", message=message)
+            transitions.end_call(tx, run, step, "refused", problem=problem)
     return _standing(tx, run, step)
 
 
@@ -188,6 +220,17 @@ def add_preview(tx: Tx, review_id: str, digest: str, preview: str) -> None:
     ):
         review.preview = preview
         tx.emit(run, "review.previewed", step=review.step, review=review.id, preview=preview)
+
+
+def _for_retry(tx: Tx, failed: StepRow) -> StepRow | None:
+    """None if the retry is a new call, to be judged anew. What people approved starts only once."""
+    if failed.idempotent:
+        failed.again = True
+    elif failed.review_id is None and failed.proposed_args is None:
+        failed.key = None
+        tx.steps.flush()
+        return None
+    return failed
 
 
 def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from signoff._model import telling, values
 from signoff._model.calls import FINAL_ANSWER, Proposal
 from signoff._model.records import Finding, Guidance, Note, Problem
+from signoff._model.turns import Rewind
 from signoff._service import find
 from signoff._store.rows import RunRow, StepRow
 
@@ -34,11 +35,19 @@ def read(tx: Tx, id: str, what: Note | None = None) -> tuple[str | None, list[Gu
 
 
 def in_words(run: RunRow) -> str:
-    lines = [f"A person changed your goal to: {run.goal}"] if run.goal != run.first_goal else []
+    lines = [each.note for each in run.rewinds or ()]
+    if run.goal != run.first_goal:
+        lines.append(f"A person changed your goal to: {run.goal}")
     if run.guidance:
         lines.append("People gave you this guidance. Where two conflict, the later prevails.")
         lines += [f"- {e.by}: {e.text}" for e in sorted(run.guidance, key=lambda e: e.priority)]
     return "\n".join(lines)
+
+
+def add_rewind(run: RunRow, note: str) -> None:
+    earlier = run.rewinds or []
+    run.rewinds = [*earlier, Rewind(note=note, directions="")]
+    run.rewinds = [*earlier, Rewind(note=note, directions=in_words(run))]
 
 
 def refusal(run: RunRow, proposal: Proposal) -> Problem | None:

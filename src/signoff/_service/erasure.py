@@ -130,7 +130,7 @@ def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
     for review in reviews:
         _blank_review(review)
     run.input = run.goal = run.first_goal = run.output = run.error = run.effects = None
-    run.conversation = run.requested_by = run.unread = None
+    run.conversation = run.requested_by = run.unread = run.rewinds = None
     run.guidance, run.context, run.erased_at = [], {}, tx.now
     tx.flush()
     store.blank([link.blanked() for link in tx.events.chain(run.id)])
@@ -154,7 +154,7 @@ def _drop_options(tx: Tx, row: StepRow | ReviewRow) -> str | None:
 def _blank_step(step: StepRow) -> None:
     # Keys and digests go too: they are unsalted hashes, against which content could be guessed.
     step.key = step.within = step.fingerprint = step.checks = step.claim_until = None
-    step.proposed_args = step.reason = step.confidence = step.result = None
+    step.proposed_args = step.reason = step.confidence = step.result = step.native = None
     step.args, step.cautions, step.holder, step.result_type = {}, [], None, None
     if step.message:
         step.message = {"role": step.message["role"], "content": GONE}

@@ -31,10 +31,10 @@ def ask(tx: Tx, id: str, question: str, by: Actor, here: bool = False) -> int:
     if not 0 < len(words) <= _LONGEST:
         raise Invalid(f"A question must have 1 to {_LONGEST:,} characters, not {len(words):,}.")
     run, _, review = find.locked_review(tx, id)
-    if run.kind != "agent" or run.agent is None:
+    if run.agent is None or not (here or "ask" in run.steerable_by):
         raise Invalid(
-            f"Run {run.id!r} is not one of `so.agent`, so Signoff has no model to ask. Its steps "
-            f"show what led to the call: see `signoff runs show {run.id}`."
+            f"Run {run.id!r} has no model that Signoff can ask. Its steps show what led to the "
+            f"call: see `signoff runs show {run.id}`."
         )
     if not here and not tx.jobs.is_served(run.owner or run.agent, tx.now):
         raise Unavailable(

@@ -10,7 +10,17 @@ from signoff._model.calls import ToolSpec
 from signoff._model.people import Caller
 from signoff._model.queues import EventsView, RunsView
 from signoff._model.records import Effect, Event, Review, Run, Step
-from signoff._service import access, dossiers, effects, find, policies, queues, toolsets, views
+from signoff._service import (
+    access,
+    dossiers,
+    effects,
+    find,
+    policies,
+    queues,
+    rewinding,
+    toolsets,
+    views,
+)
 from signoff._service.dossiers import Window, trails
 from signoff._service.queues import PAGE
 
@@ -38,6 +48,7 @@ class RunDossier:
     pending: list[Review]
     events: list[Event]
     pulse: int
+    can_rewind: bool
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,8 @@ def of_run(tx: Tx, caller: Caller, id: str, before: int | None = None) -> RunDos
     waiting = queues.among(tx, caller, trails(tx).pending_reviews(id, PAGE))
     pending = [views.review(tx, each) for each in waiting]
     events = trails(tx).steering(id, PAGE)
-    return RunDossier(run, window, _tree(tx, caller, id), pending, events, row.events)
+    can_rewind = rewinding.obstacle(tx, row) is None
+    return RunDossier(run, window, _tree(tx, caller, id), pending, events, row.events, can_rewind)
 
 
 def pulse(tx: Tx, caller: Caller, id: str) -> int:
@@ -83,15 +95,12 @@ def pulse(tx: Tx, caller: Caller, id: str) -> int:
 def rewind(tx: Tx, id: str, number: int, tool: str | None) -> Rewind:
     target = find.step(tx, id, number)
     left = [step for step in tx.steps.since(id, number) if not step.abandoned]
-    numbers = {step.number for step in left}
-    for child in (find.run(tx, each, lock=False) for each in tx.runs.children(id)):
-        if child.parent_step in numbers:
-            for below in find.tree(tx, child.id, lock=False):
-                left += tx.steps.of_run(below.id)
+    run, numbers = find.run(tx, id, lock=False), {step.number for step in left}
+    for below in rewinding.runs_left_behind(tx, run, target, numbers, lock=False):
+        left += tx.steps.of_run(below.id)
     step, standing = views.step(tx, target), effects.of(tx, left)
     if target.kind != "call" or (spec := tx.tools.get(target.tool_id)).question:
         return Rewind(step, standing, None, step.secrets, [])
-    run = find.run(tx, id, lock=False)
     names = sorted({*toolsets.of(tx, run), spec.name})
     if tool and tool != spec.name:
         spec = toolsets.named(tx, run, tool)

@@ -11,7 +11,18 @@ from signoff._model.records import Run
 from signoff._model.reviewing import Actor
 from signoff._model.values import Args
 from signoff._policy import verdict
-from signoff._service import brakes, effects, find, gate, policies, runs, steering, toolsets, wakes
+from signoff._service import (
+    brakes,
+    directions,
+    effects,
+    find,
+    gate,
+    policies,
+    runs,
+    steering,
+    toolsets,
+    wakes,
+)
 from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
@@ -37,8 +48,11 @@ def rewind(
     left = [*_enclosing(tx, target), *filter(_can_be_left, tx.steps.since(id, step))]
     numbers, key = {each.number for each in left}, target.key
 
+    _restore_state(tx, run, target, min(numbers, default=step))
+    below = runs_left_behind(tx, run, target, numbers)
     steering.withdraw_calls(tx, run, by, f"{by.name} rewound the run", numbers)
-    standing = effects.of(tx, [*left, *_steps_of_sub_agents(tx, run, numbers)])
+    brakes.cancel_all(tx, below, by, f"{by.name} rewound the run above this one.")
+    standing = effects.of(tx, [*left, *(s for each in below for s in tx.steps.of_run(each.id))])
     standing = [each for each in standing if each not in (run.effects or ())]
     for each in left:
         each.abandoned, each.key, each.again = True, None, False
@@ -49,7 +63,10 @@ def rewind(
     run.status, run.output, run.error = "paused", None, None
     brakes.reopen(tx, run)
 
-    note = steering.add_note(tx, run, by, "rewind", telling.rewind(step, standing, comment))
+    told = telling.rewind(step, standing, comment)
+    note = steering.add_note(tx, run, by, "rewind", told)
+    if run.abilities:
+        directions.add_rewind(run, f"{by.name}, a person, rewound this run. {told}")
     anew = None if tool is None and args is None else _replace(tx, run, target, key, tool, args)
     tx.emit(
         run,
@@ -68,6 +85,44 @@ def rewind(
     return runs.view(tx, run)
 
 
+def runs_left_behind(
+    tx: Tx, run: RunRow, target: StepRow, numbers: set[int], lock: bool = True
+) -> list[RunRow]:
+    """The sub-agents of these steps, and those that took over after `target`."""
+    children = [find.run(tx, id, lock=lock) for id in tx.runs.children(run.id)]
+    return [
+        below
+        for child in children
+        if child.parent_step in numbers
+        or (child.takes_over and child.created_at >= target.created_at)
+        for below in find.tree(tx, child.id, lock=lock)
+    ]
+
+
+def obstacle(tx: Tx, run: RunRow) -> Conflict | None:
+    """Why no step of a run can be gone back to."""
+    if run.status == "cancelled":
+        return brakes.over(run, "rewound")
+    if "rewind" not in run.steerable_by:
+        return Conflict(
+            f"The framework of run {run.id!r} cannot take it back to an earlier step, so nothing "
+            "changed. Guide it, give it a new goal, or cancel it."
+        )
+    if run.parent_id and run.parent_step:
+        call = find.step(tx, run.parent_id, run.parent_step)
+        if call.status != "started" and not call.again:
+            return Conflict(
+                f"Run {run.parent_id!r} has gone on with what run {run.id!r} gave it. Rewind that "
+                f"run to its step {call.number} instead."
+            )
+    elif (last := _last_turn(tx, run)) not in (None, run.id):
+        return Conflict(
+            f"Conversation {run.conversation!r} has gone on from run {run.id!r}. Only its "
+            f"last turn, run {last!r}, can be rewound."
+        )
+    return None
+
+
 def define(tx: Tx, tools: list[ToolSpec]) -> None:
     """Store definitions ahead of their first call, so that a rewind may name them."""
     for tool in tools:
@@ -75,29 +130,35 @@ def define(tx: Tx, tools: list[ToolSpec]) -> None:
 
 
 def _check(tx: Tx, run: RunRow, target: StepRow) -> None:
-    if run.status == "cancelled":
-        raise brakes.over(run, "rewound")
+    if run.parent_id and run.parent_step:
+        find.run(tx, run.parent_id)
+    elif run.conversation:
+        tx.runs.lock_name(f"conversation {run.conversation}")
+    if refusal := obstacle(tx, run):
+        raise refusal
     if target.abandoned:
         raise Conflict(
             f"An earlier rewind left step {target.number} behind. Choose a step of the present "
             f"branch: see `signoff runs show {run.id}`."
         )
-    if run.parent_id and run.parent_step:
-        find.run(tx, run.parent_id)
-        call = find.step(tx, run.parent_id, run.parent_step)
-        if call.status != "started" and not call.again:
-            raise Conflict(
-                f"Run {run.parent_id!r} has gone on with what run {run.id!r} gave it. Rewind that "
-                f"run to its step {call.number} instead."
-            )
-    elif run.kind == "agent" and run.conversation and run.agent:
-        tx.runs.lock_name(f"conversation {run.conversation}")
-        last = tx.runs.last_turn(run.conversation, run.agent)
-        if last and last.id != run.id:
-            raise Conflict(
-                f"Conversation {run.conversation!r} has gone on from run {run.id!r}. Only its "
-                f"last turn, run {last.id!r}, can be rewound."
-            )
+
+
+def _last_turn(tx: Tx, run: RunRow) -> str | None:
+    if run.kind == "agent" and run.conversation and run.agent:
+        return (tx.runs.last_turn(run.conversation, run.agent) or run).id
+    return tx.saved.newest_turn_after(run) if run.abilities else None
+
+
+def _restore_state(tx: Tx, run: RunRow, target: StepRow, first: int) -> None:
+    """A framework goes on from what it saved, so that must be from before the step `first`."""
+    if run.abilities and tx.saved.go_back(run.id, first):
+        return
+    if run.kind is None and target.status != "waiting" and tx.saved.get(run.id) is not None:
+        raise Conflict(
+            f"The framework of run {run.id!r} has no saved state from before step "
+            f"{target.number}, so nothing changed. Rewind to a call that still waits, or guide "
+            "the run."
+        )
 
 
 def _can_be_left(step: StepRow) -> bool:
@@ -117,17 +178,6 @@ def _enclosing(tx: Tx, step: StepRow) -> list[StepRow]:
             )
         found.append(step := outer)
     return found
-
-
-def _steps_of_sub_agents(tx: Tx, run: RunRow, numbers: set[int]) -> list[StepRow]:
-    children = [find.run(tx, id) for id in tx.runs.children(run.id)]
-    return [
-        step
-        for child in children
-        if child.parent_step in numbers
-        for below in find.tree(tx, child.id)
-        for step in tx.steps.of_run(below.id)
-    ]
 
 
 def _replace(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from signoff._model import history, values
 from signoff._model.calls import FINAL_ANSWER, Lease, Origin
 from signoff._model.errors import Cancelled, Conflict
-from signoff._model.records import Message, Run, RunStatus
+from signoff._model.records import Message, Problem, Run, RunStatus
 from signoff._service import access, find, gate, lapses, transcripts, transitions, views
 from signoff._store.rows import RunRow, StepRow
 
@@ -132,14 +132,19 @@ def wind_up(tx: Tx, run: RunRow, output: Any) -> StepRow | None:
         return running
     for step in unfinished:
         if step.status == "waiting":
-            transitions.end_call(tx, run, step, "refused", problem=gate.too_late(run, step.tool))
-            review = transitions.latest_review(tx, step)
-            if review and review.status == "approved":
-                why = "The run finished without using this approval."
-                transitions.close_review(tx, run, review, "cancelled", None, why=why)
+            why = "The run finished without using this approval."
+            void(tx, run, step, gate.too_late(run, step.tool), why)
     run.output = output
     transitions.set_status(tx, run, "finished")
     return None
+
+
+def void(tx: Tx, run: RunRow, step: StepRow, problem: Problem, why: str) -> None:
+    """End a call that nobody will come back for. `why` goes on any approval that it had."""
+    transitions.end_call(tx, run, step, "refused", problem=problem)
+    review = transitions.latest_review(tx, step)
+    if review and review.status == "approved":
+        transitions.close_review(tx, run, review, "cancelled", None, why=why)
 
 
 def is_leased(tx: Tx, run: RunRow, besides: Lease | None = None) -> bool:

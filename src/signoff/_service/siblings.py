@@ -1,4 +1,4 @@
-"""Noticing a call that has started in another run, where nobody has collected its outcome.
+"""Noticing a call that another run has made, where nobody has collected its outcome.
 
 An MCP call is known by its tool, its server and its client. Once one of those changes, as with a
 renamed tool or a renewed token, its repeat looks like a new call.
@@ -10,9 +10,10 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from signoff._model import values
-from signoff._model.calls import Proposal
-from signoff._model.records import Finding
-from signoff._service import access, find, liveness, transitions
+from signoff._model.calls import FINAL_ANSWER, Proposal
+from signoff._model.records import Finding, Problem
+from signoff._service import access, find, liveness, past, transitions
+from signoff._store.rows import RunRow, StepRow
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -35,6 +36,26 @@ def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
         and access.may_see_run(tx, other.run_id)
     ]
     return found[:_MOST_NAMED]
+
+
+def still_waiting(tx: Tx, run: RunRow, step: StepRow) -> Problem | None:
+    """A model may repeat a call that waits in an earlier turn. Two approvals would run it twice."""
+    can_resume = "rewind" in (run.abilities or ())
+    if step.idempotent or step.tool == FINAL_ANSWER or not (can_resume and run.conversation):
+        return None
+    asked = values.digest(step.args)
+    same = {
+        other.run_id
+        for other in past.earlier(tx).waiting(run.conversation, step.tool, run.id)
+        if asked in (values.digest(other.args), values.digest(other.proposed_args))
+    }
+    if not same or same <= {each.id for each in find.family(tx, run.id, lock=False)}:
+        return None
+    message = (
+        f"{step.tool} did not run again: the same call is still pending in an earlier turn, and "
+        "takes effect there. Do not repeat it."
+    )
+    return Problem(kind="withdrawn", message=message)
 
 
 def _is_in_doubt(tx: Tx, other: Any) -> bool:

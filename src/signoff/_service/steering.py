@@ -71,6 +71,8 @@ def withdraw_calls(
         if child.parent_step and not child.ended:
             brakes.cancel_all(tx, find.tree(tx, child.id), by, f"{why} above this one.")
             serving.add(child.parent_step)
+        elif child.takes_over and not child.ended:
+            withdraw_calls(tx, child, by, why)
     for step in tx.steps.unfinished(run.id):
         state = "did not finish" if step.starts else "did not run"
         problem = Problem(kind="withdrawn", message=f"{step.tool} {state}: {why}.", by=by.name)

@@ -17,10 +17,10 @@ _BUILT_IN = (ASK_TOOL, FINAL_ANSWER)
 
 
 def of(tx: Tx, run: RunRow) -> dict[str, ToolSpec]:
-    """A built-in agent says what it has. Of other code, the store knows only what it has called."""
+    """An agent may say what it has. Of other code, the store knows only what it has called."""
     goal = tx.steps.by_key(run.id, history.GOAL) if run.kind == "agent" else None
-    if goal and "tools" in goal.args:
-        return {spec.name: spec for spec in tx.tools.among(goal.args["tools"])}
+    if (ids := goal.args.get("tools") if goal else run.tools) is not None:
+        return {spec.name: spec for spec in tx.tools.among(ids)}
     called, policy = tx.runs.callers(), policies.current(tx)
     own = {tool: id for agent, tool, id in called if agent == run.agent}
     found: dict[str, ToolSpec | None] = {name: tx.tools.get(id) for name, id in own.items()}

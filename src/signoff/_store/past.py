@@ -29,6 +29,13 @@ def _calls_under(start: Any) -> Select[Any]:
 
 _IN_RUN = _calls_under(runs.c.id == bindparam("id"))
 _IN_CONVERSATION = _calls_under(runs.c.conversation == bindparam("id"))
+_WAITING = (
+    select(*steps.c["run_id", "args", "proposed_args"])
+    .join(runs, steps.c.run_id == runs.c.id)
+    .where(runs.c.conversation == bindparam("conversation"), runs.c.id != bindparam("run_id"))
+    .where(runs.c.status == "paused", steps.c.status == "waiting", ~steps.c.abandoned)
+    .where(steps.c.tool == bindparam("tool"))
+)
 _PRECEDENTS = (
     select(*steps.c["run_id", "number", "args"])
     .where(_STARTED, steps.c.tool == bindparam("tool"), steps.c.created_at < bindparam("before"))
@@ -78,6 +85,11 @@ class Earlier:
         """The calls that have started or wait, in a run or a conversation and all runs below."""
         statement = _IN_CONVERSATION if conversation else _IN_RUN
         return self._connection.execute(statement, {"id": id}).all()
+
+    def waiting(self, conversation: str, tool: str | None, besides: str) -> Sequence[Any]:
+        """A tool's calls that wait in the other runs of a conversation."""
+        wanted = {"conversation": conversation, "tool": tool, "run_id": besides}
+        return self._connection.execute(_WAITING, wanted).all()
 
     def arguments(self, tool: str, before: datetime, limit: int) -> Sequence[Any]:
         wanted = {"tool": tool, "before": before, "limit": limit}

@@ -11,6 +11,7 @@ from signoff._model import chain
 from signoff._model.calls import Checks
 from signoff._model.holders import Holder
 from signoff._model.records import (
+    Ability,
     Advice,
     Decision,
     Effect,
@@ -28,6 +29,7 @@ from signoff._model.records import (
     StepStatus,
 )
 from signoff._model.reviewing import Terms
+from signoff._model.turns import Rewind
 from signoff._model.values import Args
 
 
@@ -75,6 +77,12 @@ class RunRow(ChainRow):
     parent_step: int | None = None
     """The call that this run serves, if it is a sub-agent's."""
     effects: list[Effect] | None = None
+    abilities: list[Ability] | None = None
+    """As an adapter states them. None for any other run."""
+    tools: list[str] | None = None
+    """The ids of the tools that an adapter's agent has, which a rewind may name."""
+    rewinds: list[Rewind] | None = None
+    """Those of an adapter's run, whose model does not read its steps."""
     requested_by: str | None
     context: dict[str, Any]
     output: Any = None
@@ -90,6 +98,17 @@ class RunRow(ChainRow):
     @property
     def ended(self) -> bool:
         return self.status in ("finished", "cancelled")
+
+    @property
+    def takes_over(self) -> bool:
+        """Whether it is part of its parent's own course, as an agent that was handed off to is."""
+        return bool(self.parent_id and not self.parent_step and self.abilities is not None)
+
+    @property
+    def steerable_by(self) -> list[Ability]:
+        if self.abilities is not None:
+            return self.abilities
+        return ["rewind", "ask"] if self.kind == "agent" else ["rewind"]
 
 
 @dataclass(kw_only=True)
@@ -125,6 +144,8 @@ class StepRow:
     result: Any = None
     result_type: str | None = None
     """What the tool's own result was before it became JSON, where JSON does not tell."""
+    native: Any = None
+    """What a framework keeps beside the result. Nobody is shown it."""
     problem: Problem | None = None
     again: bool = False
     """Its failure ended a pass, and it is safe to repeat: the next pass tries it again."""

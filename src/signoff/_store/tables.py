@@ -36,6 +36,7 @@ from signoff._model.records import (
     Progress,
 )
 from signoff._model.reviewing import Terms
+from signoff._model.turns import Rewind
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -165,6 +166,9 @@ runs = Table(
     Column("erased_at", Time),
     Column("created_at", Time, nullable=False),
     Column("updated_at", Time, nullable=False),
+    Column("abilities", Json()),
+    Column("tools", Json()),
+    Column("rewinds", Json(list[Rewind])),
     Index("signoff_runs_status", "status", "seq"),
     Index("signoff_runs_waking", "agent", "wake_at", **where("wake_at IS NOT NULL")),
     Index("signoff_runs_leased", "agent", "lease_until", **where("lease_until IS NOT NULL")),
@@ -205,6 +209,7 @@ steps = Table(
     Column("holder", Json(Holder)),
     Column("overtaken", Json(list[str])),
     Column("result_type", Text),
+    Column("native", Json()),
     # Partial, or PostgreSQL without statistics finds a step's number by reading all its run here.
     Index("signoff_steps_key", "run_id", "key", unique=True, **where("key IS NOT NULL")),
     # The last two columns let the figures be counted from the index alone.
@@ -282,6 +287,8 @@ saved = Table(
     metadata,
     Column("run_id", Text, ForeignKey(runs.c.id), primary_key=True),
     Column("state", Json(), nullable=False),
+    Column("steps", Integer),
+    Column("earlier", Json()),
 )
 
 # The agents that are held as a whole, so that their new runs begin held too.

@@ -9,7 +9,7 @@ from signoff._client.passage import is_stopping
 from signoff._client.signoff import Signoff
 from signoff._model.errors import Paused, SignoffError, Unavailable
 from signoff._model.records import Task
-from signoff._service import exchanges, working
+from signoff._service import exchanges, reviews, working
 
 log = logging.getLogger("signoff")
 
@@ -19,7 +19,7 @@ _AFTER_FAILURE = 0.5
 class Tasks:
     def __init__(self, so: Signoff, concurrency: int) -> None:
         self._service, self._lease = so._service, so._parts.heartbeat.length
-        self._resumers, self._agents = dict(so._resumers), dict(so._agents)
+        self._resumers, self._agents = dict(so._resumers), so._agents
         self.agents, self.concurrency = sorted(self._resumers), concurrency
         self._open: dict[tuple[Task, str], asyncio.Task[None]] = {}
         self._backlog = False
@@ -91,3 +91,8 @@ class Tasks:
         agent = await AWAITING.do(self._service.write, exchanges.take, id, self._lease)
         if agent in self._agents:
             await self._agents[agent]._answer(AWAITING, id)
+        elif agent:
+            review = await AWAITING.do(self._service.read, reviews.get, id)
+            why = "The worker that resumes it does not have its model."
+            for place in range(len(review.exchanges)):
+                await AWAITING.do(self._service.write, exchanges.answer, id, place, None, why)

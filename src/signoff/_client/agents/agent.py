@@ -1,14 +1,13 @@
 """`so.agent`."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
+from signoff._client import explaining
 from signoff._client.agents import prompts
 from signoff._client.agents.driver import drive
 from signoff._client.agents.loop import Loop, Setup
 from signoff._client.agents.models import Model, ModelFunction
-from signoff._client.agents.replies import IncompleteReply
 from signoff._client.agents.subagents import delegate
 from signoff._client.agents.toolbox import Toolbox
 from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
@@ -21,8 +20,6 @@ from signoff._model.errors import Invalid
 from signoff._model.forks import cached_property
 from signoff._model.records import Run
 from signoff._service import exchanges, rewinding
-
-log = logging.getLogger("signoff")
 
 
 class AgentOptions(TypedDict, total=False):
@@ -133,20 +130,12 @@ class Agent:
         review, recall = await mode.do(service.peek, exchanges.context, review_id)
         system = prompts.system(setup.instructions, False, recall.guidance, recall.segments)
         known = [system, *prompts.without_secrets(recall.segments)]
-        for index, exchange in enumerate(review.exchanges):
-            if not exchanges.is_open(exchange) or place not in (None, index):
-                continue
-            try:
-                asked = known + prompts.questioning(review, index)
-                answer = await setup.model.text(mode, asked)
-                error = None if answer else "Its reply had no words, and nothing was run."
-            except IncompleteReply:
-                answer, error = None, "Its reply was cut off or refused."
-            except Exception as failure:
-                log.warning("%s could not answer a question.", self.name, exc_info=True)
-                # Only its type: reviewers read this, and a provider's message may quote a key.
-                answer, error = None, f"Its model failed with {type(failure).__name__}."
-            await mode.do(service.write, exchanges.answer, review_id, index, answer, error)
+        await explaining.answer(
+            service, mode, review, place, lambda asked: setup.model.text(mode, known + asked)
+        )
+
+    def _check_mode(self, mode: Mode) -> None:
+        mode.check(f"The model of {self.name}", self._setup.model.is_async, "asyncio.to_thread")
 
     @cached_property
     def _is_async(self) -> bool:

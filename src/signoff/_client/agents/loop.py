@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from signoff._client import explaining
 from signoff._client.agents import prompts, replies, summaries
 from signoff._client.agents.driver import StepLimit
 from signoff._client.agents.errand import Errand
@@ -28,7 +29,7 @@ from signoff._model.errors import (
 from signoff._model.history import Recall, Segment
 from signoff._model.insight import Correction
 from signoff._model.records import Guidance, Message, Run
-from signoff._service import agents
+from signoff._service import agents, turns
 from signoff._service.insight import corrections
 
 
@@ -257,8 +258,9 @@ class Loop:
     async def _conclude(self, reply: Segment) -> Run | None:
         """Take an answer through the gate, as the tool `final_answer`."""
         key, args = history.call_key(reply.step, 0), {"answer": reply.written}
+        sure = await self._confidence(reply, key)
         try:
-            output = await self._context._call(self._mode, self._setup.final, args, key)
+            output = await self._context._call(self._mode, self._setup.final, args, key, None, sure)
         except SignoffError:
             await self._recall(reply.step)
             if self._open_reply():
@@ -269,6 +271,22 @@ class Loop:
             return run
         await self._recall(reply.step)
         return None
+
+    async def _confidence(self, reply: Segment, key: str) -> float | None:
+        """An answer has no argument to carry one, so the model is asked if a rule reads it."""
+        setup, origin = self._setup, self._pass.origin
+        found = await self._mode.do(self._service.peek, turns.look, origin, setup.final.spec, key)
+        if found.call or not found.scrutiny.reads_confidence:
+            return None
+        before = [each for each in self._segments if each is not reply]
+        known = [
+            prompts.system(setup.instructions, False, self._guidance, before),
+            *prompts.conversation(before),
+            {"role": "assistant", "content": reply.written},
+        ]
+        return await explaining.confidence(
+            lambda asked: setup.model.text(self._mode, known + asked), "The answer you just gave."
+        )
 
     async def _shorten(self) -> None:
         cut = summaries.cut(self._segments, self._setup.window)

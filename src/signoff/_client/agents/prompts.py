@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from signoff._client.agents import toolbox
 from signoff._display import records
 from signoff._model import history, secrets, telling, values
-from signoff._model.calls import ASK_TOOL
+from signoff._model.calls import ASK_TOOL, FINAL_ANSWER
 from signoff._model.errors import Invalid
 from signoff._model.history import Segment
 from signoff._model.insight import Correction
@@ -66,9 +66,12 @@ def without_secrets(segments: Sequence[Segment]) -> list[Message]:
 def questioning(review: Review, place: int) -> list[Message]:
     """The talk with reviewers so far, up to the question in `place`."""
     args = telling.as_text(secrets.mask(review.args, review.secrets))
+    subject = f"your call of {review.tool} with {args}"
+    if review.tool == FINAL_ANSWER and not review.args:
+        subject = f"your answer, {telling.as_text(secrets.mask(review.result, review.secrets))}"
     opening = (
-        f"People are reviewing your call of {review.tool} with {args}. Answer their questions "
-        "truthfully, in plain words and in their language. Call no tool.\n"
+        f"People are reviewing {subject}. Answer their questions truthfully, in plain words and "
+        "in their language. Call no tool.\n"
     )
     talk: list[Message] = []
     for index, exchange in enumerate(review.exchanges[: place + 1]):

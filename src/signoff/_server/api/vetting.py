@@ -18,7 +18,7 @@ from signoff._model.records import Record
 from signoff._model.reviewing import Actor
 from signoff._model.values import Limits
 
-_OUTPUTS = ("result", "output", "input", "state", "message", "messages")
+_OUTPUTS = ("result", "native", "output", "input", "state", "message", "messages")
 _NAMES = ("key", "token", "fingerprint", "within", "worker", "agents", "last_run", "result_type")
 
 

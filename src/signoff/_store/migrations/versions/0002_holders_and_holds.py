@@ -1,4 +1,7 @@
-"""Steps know their holders and results' types. A hold on an agent is apart from its runs' own."""
+"""Steps know their holders and results' forms. A hold on an agent is apart from its runs' own.
+
+A framework's run says how it can be steered, and keeps its earlier states for a rewind.
+"""
 
 import json
 
@@ -10,9 +13,12 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    for name in ("holder", "overtaken", "result_type"):
+    for name in ("holder", "overtaken", "result_type", "native"):
         op.add_column("signoff_steps", sa.Column(name, sa.Text))
-    op.add_column("signoff_runs", sa.Column("unread", sa.Text))
+    for name in ("unread", "abilities", "tools", "rewinds"):
+        op.add_column("signoff_runs", sa.Column(name, sa.Text))
+    op.add_column("signoff_saved", sa.Column("steps", sa.Integer))
+    op.add_column("signoff_saved", sa.Column("earlier", sa.Text))
     op.add_column("signoff_state", sa.Column("frozen", sa.Text))
     _part_holds()
 
