@@ -2,7 +2,11 @@
 
 from urllib.parse import quote
 
+import pytest
+
 from signoff._service import lookback
+
+from support.toy import Toy
 
 RUN = "/runs/ticket-4821"
 
@@ -147,3 +151,15 @@ def test_a_long_run_is_read_in_pages_and_no_step_is_skipped(office, monkeypatch)
     page = office.open("ana", "/runs/long")
     both = page.follow("Show 2 earlier steps").all(kind="said") + page.all(kind="said")
     assert [each.text for each in both] == [f"line {n}" for n in range(5)]
+
+
+@pytest.mark.parametrize("abilities", [(), ("rewind", "ask")])
+def test_the_inbox_offers_only_the_steering_that_a_framework_has(office, abilities):
+    toy = Toy(office.so, [("wipe", {}), "Done."], [], tools={"wipe": {"review": True}})
+    toy.abilities = abilities
+    [review] = toy.start("Go", id="t").reviews
+    can = bool(abilities)
+
+    assert ("Ask the agent" in office.open("bo", f"/reviews/{review.id}")) == can
+    assert ("rewinds the run to a step" in office.open("bo", "/runs/t")) == can
+    assert ("Rewind to step 2" in office.open("bo", "/runs/t", do="rewind", step=2)) == can

@@ -133,7 +133,9 @@ def _show(
     found = visit.service.read(lookback.of_run, visit.person, id, intent.before)
     run = masked(found.run)
     steers = visit.person.acts and run.status != "cancelled"
-    panel = intent.do if steers and (run.status != "finished" or intent.do == "rewind") else None
+    rewinds = steers and found.can_rewind
+    offered = rewinds if intent.do == "rewind" else steers and run.status != "finished"
+    panel = intent.do if offered else None
     rewind: dict[str, Any] = {}
     if panel == "rewind":
         plan = visit.service.peek(lookback.rewind, id, intent.step, intent.tool)
@@ -156,6 +158,7 @@ def _show(
         pending=[masked(review) for review in found.pending],
         happenings=[history.entry(event) for event in found.events],
         steers=steers,
+        rewinds=rewinds,
         panel=panel,
         problem=problem,
         here=visit.run_url(id),
