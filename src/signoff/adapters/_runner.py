@@ -1,4 +1,4 @@
-"""Driving an agent whose framework leaves it to the application to store a paused state.
+"""`start` and `resume`, for a framework that leaves it to the application to store a paused state.
 
 The state is saved before each batch of calls, so a resume, even after a crash, comes to the same
 calls and never asks the model for them twice. The run's lease keeps other processes out.
@@ -7,93 +7,35 @@ calls and never asks the model for them twice. The run's lease keeps other proce
 import asyncio
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar, Unpack
+from typing import Any, Generic, Self, TypeVar, Unpack
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from signoff import Conflict, Invalid, Paused, Review, Run, Signoff, Unconfirmed
-from signoff.adapters._base import (
-    AGENT_MARK,
-    NOTE,
-    Options,
-    Rewrite,
-    Turn,
-    as_json,
-    as_text,
-    declare,
-    enclosing,
-    short_hash,
-)
+from signoff import Conflict, Invalid, Paused, Run, Signoff, Unconfirmed
+from signoff._model.calls import FINAL_ANSWER
+from signoff._model.records import Ability
+from signoff.adapters import _conversations, _streams
+from signoff.adapters._calls import AGENT_MARK, Rewrite, ToolCall, enclosing
+from signoff.adapters._leg import Leg, Listener, Result, StreamEvent
+from signoff.adapters._setup import Options, declare
+from signoff.adapters._values import NOTE, Message, as_json, as_text, short_hash
 
 N = TypeVar("N")
-T = TypeVar("T")
 RunOptions = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Result(Generic[N]):
-    """Where a run stands. While it is not `finished`, `resume(result.id)` goes on with it."""
-
-    id: str
-    status: Literal["finished", "paused", "held", "busy"]
-    output: Any = None
-    """The final answer, as a person let it through."""
-    reviews: list[Review] = field(default_factory=list)
-    """What the run waits for."""
-    native: N | None = None
-    """The framework's own result, if the model gave its answer just now and it stands."""
-
-
-class Leg(Turn):
-    """A run as far as one process takes it, with what is stored for the next."""
-
-    agent: str
-    saved: dict[str, Any]
-    run_options: dict[str, Any]
-
-    @property
-    def state(self) -> Any:
-        """The framework's JSON, as last saved in this run or else by the turn before."""
-        return self.saved["state"]
-
-    @property
-    def prompt(self) -> Any:
-        """The input that `state` has yet to take in. None in the middle of a turn."""
-        return self.saved["prompt"]
-
-    @property
-    def batch(self) -> int:
-        """Differs for each of the model's replies, which may use a call's id again."""
-        return int(self.saved["batch"])
-
-    async def declare(self, tools: Iterable[str]) -> None:
-        await asyncio.to_thread(declare, self.so, self.options, self.agent, tools)
-
-    def note_reply(self) -> None:
-        self.heard = self.saved["heard"] = self.told
-
-    async def before_batch(self, state: Any) -> None:
-        self.note_reply()
-        await self.save(state=state, prompt=None, batch=self.batch + 1)
-
-    async def save(self, **changes: Any) -> None:
-        self.saved |= as_json(changes)
-        await asyncio.to_thread(self.so.calls.save, self.id, self.saved)
-
-    async def directions(self, messages: list[dict[str, Any]]) -> str | None:
-        """Show reviewers what was said, and return what the model must be told."""
-        directions = await asyncio.to_thread(self.record, messages)
-        self.told = directions or ""
-        return "\n".join(filter(None, [self.saved["correction"], directions])) or None
 
 
 class Runner(ABC, Generic[N]):
     """`start` a run, and `resume` it by its id in any process. A worker can do that too."""
 
     output_type: Any = str
+    abilities: tuple[Ability, ...] = ("rewind", "ask")
+
+    def __new__(cls, *given: Any, **_: Any) -> Self:
+        if given and not isinstance(given[0], Signoff):
+            raise Invalid("Give the `Signoff` first, as in `SignoffAgent(so, agent)`.")
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -110,35 +52,32 @@ class Runner(ABC, Generic[N]):
         self.name, self._so, self._options, self._run_options = name, so, options, run_options
         declare(so, options, name, tools)
         so.resumer(name, self.aresume)
+        so.explainer(name, self._explain)
 
     def start(self, prompt: Any, *, id: str | None = None, **about: Any) -> Result[N]:
         """Take a turn, until a pause or the end. `about` are the options of `so.run`.
 
         A turn with a `conversation` sees the turns before it. An `id` that exists is resumed.
         """
-        return _blocking(lambda: self.astart(prompt, id=id, **about))
+        return _streams.blocking(lambda: self.astart(prompt, id=id, **about))
 
     def resume(self, id: str) -> Result[N]:
-        return _blocking(lambda: self.aresume(id))
+        return _streams.blocking(lambda: self.aresume(id))
+
+    def stream(self, prompt: Any, *, id: str | None = None, **about: Any) -> Iterator[StreamEvent]:
+        """As `start`, but yields what happens. The turn goes on if the caller stops reading."""
+        return _streams.events(lambda listener: self._start(prompt, id, about, listener))
 
     async def astart(self, prompt: Any, *, id: str | None = None, **about: Any) -> Result[N]:
-        if not prompt:
-            raise Invalid("A turn needs a prompt. To go on with a run, use `resume(id)`.")
-        stored, about = self._store_prompt(prompt), about | {"agent": self.name}
-        if parent := enclosing.get():
-            about["parent"] = parent.run_id
-            id = id or f"run-{short_hash(parent.run_id, parent.step, self.name, stored)}"
-        leg = Leg(self._so, id or f"run-{secrets.token_hex(8)}", about, **self._options)
-        if not parent and (unfinished := await asyncio.to_thread(leg.unfinished_before)):
-            raise Conflict(
-                f"Run {unfinished[0]!r}, the last turn of this conversation, is unfinished. Resume "
-                "it once it is decided, or cancel it."
-            )
-        await asyncio.to_thread(_begin, leg, stored)
-        return await self._go(leg.id, is_inside=parent is not None)
+        return await self._start(prompt, id, about, None)
 
     async def aresume(self, id: str) -> Result[N]:
         return await self._go(id, is_inside=False)
+
+    def astream(
+        self, prompt: Any, *, id: str | None = None, **about: Any
+    ) -> AsyncIterator[StreamEvent]:
+        return _streams.aevents(lambda listener: self._start(prompt, id, about, listener))
 
     def as_tool(self, description: str | None = None) -> Callable[[str], Awaitable[str]]:
         """A function to give another gated agent as a tool. It runs this one in a child run."""
@@ -158,49 +97,157 @@ class Runner(ABC, Generic[N]):
         Calls `leg.before_batch` ahead of any tool, and raises `Paused` to wait.
         """
 
+    @abstractmethod
+    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+        """The state for the turn after `earlier`, with `notes` added as the user's messages.
+
+        If that turn `is_at_calls`, each of those gets the result of `earlier.so_far`.
+        """
+
+    @abstractmethod
+    async def _explain(self, run: Run, messages: list[Message]) -> str:
+        """The reply of the agent's model to these messages, with no tool on offer."""
+
+    async def _checked(self, leg: Leg, answer: Any) -> Any:
+        """A person's answer, once the application's checks of the model's have passed it."""
+        return answer
+
+    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+        """The answer may go out, and so may what was held back with it if it `is_unchanged`."""
+        return
+
     def _store_prompt(self, prompt: Any) -> Any:
         if not isinstance(prompt, str):
             raise Invalid(f"The prompt must be text, not {type(prompt).__name__}.")
         return prompt
 
-    async def _go(self, id: str, is_inside: bool) -> Result[N]:
-        run = await asyncio.to_thread(self._so.runs.get, id)
-        if run.agent != self.name:
-            raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
-        leg, given = Leg(self._so, id, **self._options), self._run_options
-        leg.agent = self.name
+    def _options_for(self, run: Run) -> dict[str, Any]:
+        given = self._run_options
+        return dict((given(run) if callable(given) else given) or {})
+
+    def _leg(self, id: str, about: Mapping[str, Any] | None = None) -> Leg:
+        leg = Leg(self._so, id, about, **self._options)
+        leg.agent, leg.abilities, leg.model = self.name, self.abilities, self._explain
+        return leg
+
+    async def _start(
+        self, prompt: Any, id: str | None, about: dict[str, Any], listener: Listener | None
+    ) -> Result[N]:
+        if not prompt:
+            raise Invalid("A turn needs a prompt. To go on with a run, use `resume(id)`.")
+        stored, about = self._store_prompt(prompt), about | {"agent": self.name}
+        if parent := enclosing.get():
+            about["parent"] = parent.run_id
+            id = id or f"run-{short_hash(parent.run_id, parent.step, self.name, stored)}"
+        leg = self._leg(id or f"run-{secrets.token_hex(8)}", about)
+        if not parent:
+            await asyncio.to_thread(_check_turn, leg)
+        await self._begin(leg, stored)
+        return await self._go(leg.id, parent is not None, listener)
+
+    async def _begin(self, leg: Leg, prompt: Any) -> None:
+        await asyncio.to_thread(leg.record)
+        saved = await asyncio.to_thread(self._so.calls.load, leg.id) or {}
+        if saved.get("run") == leg.id:
+            if saved.get("began") != short_hash(prompt):
+                raise Conflict(
+                    f"Run {leg.id!r} began with another prompt. An id stands for one turn: use a "
+                    "new id for new work, or `resume` to go on with this one."
+                )
+            return
+        run = await asyncio.to_thread(self._so.runs.get, leg.id)
+        if all(step.note for step in run.steps):  # Else a later turn has taken over its state.
+            past = await self._inherit(run, saved) if "batch" in saved else {"state": None}
+            begun = {"run": leg.id, "began": short_hash(prompt), "prompt": prompt, "draft": None}
+            first = as_json(past) | begun | {"batch": 0, "drafts": 0}
+            await asyncio.to_thread(self._so.calls.save, leg.id, first)
+
+    async def _inherit(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
+        """A turn that was interrupted is part of the history, with all that its calls did."""
+        earlier = self._leg(saved["run"])
+        earlier.saved = saved.get("undrafted") or saved
+        earlier.run_options = self._options_for(run)
+        notes, behind = await asyncio.to_thread(
+            _conversations.news, self._so, saved.get("behind", {})
+        )
+        if earlier.saved is not saved and earlier.prompt:
+            notes += await asyncio.to_thread(_conversations.asked, self._so, earlier.id)
+        if not saved.get("closed"):
+            below, left = await asyncio.to_thread(_conversations.leave, self._so, earlier.id)
+            notes, behind = notes + below, behind | left
+            if saved["draft"] or (saved["drafts"] and saved["prompt"]):
+                notes.append(f"{NOTE}{_conversations.UNSENT}")
+        elif correction := saved["past"]["correction"]:
+            notes.append(f"{NOTE}{correction}")
+        changes = notes or earlier.is_at_calls
+        state = await self._history(earlier, notes) if changes else earlier.state
+        return {"state": state, "behind": behind}
+
+    async def _go(self, id: str, is_inside: bool, listener: Listener | None = None) -> Result[N]:
+        while True:
+            run = await asyncio.to_thread(self._so.runs.get, id)
+            if run.agent != self.name:
+                raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
+            leg = self._leg(id)
+            leg.listener = listener
+            try:
+                return await self._enter(leg, run)
+            except Paused as pause:
+                if pause.reason == "busy" and await asyncio.to_thread(self._was_rewound, run):
+                    continue
+                if is_inside:  # It passes through the parent's tool, and pauses the parent.
+                    raise
+                for review in pause.reviews:
+                    leg.emit(StreamEvent("review", tool=review.tool, review_id=review.id))
+                status: Any = "paused" if pause.reason == "review" else pause.reason
+                return Result(id, status, reviews=pause.reviews)
+
+    def _was_rewound(self, run: Run) -> bool:
+        since = self._so.runs.get(run.id).steps[len(run.steps) :]
+        return any(step.note == "rewind" for step in since)
+
+    async def _enter(self, leg: Leg, run: Run) -> Result[N]:
         ending: tuple[Any, N | None] | Unconfirmed | None = None
-        try:
-            async with self._so.run(id, wait=self._options.get("wait", False)) as block:
-                if (await asyncio.to_thread(self._so.calls.record, id)).status != "finished":
-                    leg.run_options = dict((given(run) if callable(given) else given) or {})
-                    try:
-                        ending = await self._to_the_end(leg)
-                        block.set_output(as_json(ending[0]))
-                    except Unconfirmed as rejected:  # The run has ended, and has not failed.
-                        ending = rejected
-        except Paused as pause:
-            if is_inside:  # It passes through the parent's tool, and pauses the parent.
-                raise
-            status: Any = "paused" if pause.reason == "review" else pause.reason
-            return Result(id, status, reviews=pause.reviews)
+        async with self._so.run(leg.id, wait=self._options.get("wait", False)) as block:
+            if (await asyncio.to_thread(self._so.calls.record, leg.id)).status != "finished":
+                try:
+                    await self._prepare(leg, run)
+                    ending = await self._to_the_end(leg)
+                    block.set_output(as_json(ending[0]))
+                except Unconfirmed as rejected:  # The run has ended, and has not failed.
+                    ending = rejected
+                except Paused:
+                    leg.check_contexts()
+                    raise
         if isinstance(ending, Unconfirmed):
             raise ending
-        return Result(id, "finished", *await self._stored(id, ending))
+        run = await asyncio.to_thread(self._so.runs.get, leg.id)
+        output, native = ending or (self._restored(run.output), None)
+        if not leg.has_streamed and output is not None:
+            leg.emit(StreamEvent("text", as_text(output)))
+        if run.status != "paused":
+            return Result(leg.id, "finished", output, [], native)
+        # The framework went on from a call that a person must still look at, as after a timeout.
+        pending = await asyncio.to_thread(self._so.reviews.list, run=leg.id)
+        return Result(leg.id, "paused", output, [e for e in pending if e.kind != "sample"], native)
 
-    async def _stored(
-        self, id: str, ending: tuple[Any, N | None] | None
-    ) -> tuple[Any, list[Review], N | None]:
-        if ending is None:
-            run = await asyncio.to_thread(self._so.runs.get, id)
-            ending = self._restored(run.output), None
-        return ending[0], [], ending[1]
-
-    async def _to_the_end(self, leg: Leg) -> tuple[Any, N | None]:
+    async def _prepare(self, leg: Leg, run: Run) -> None:
+        leg.run_options = self._options_for(run)
+        await asyncio.to_thread(leg.record)
         leg.saved = await asyncio.to_thread(self._so.calls.load, leg.id)
         if not leg.saved or leg.saved.get("run") != leg.id:
             raise Invalid(f"Run {leg.id!r} has no saved state. Begin it with `start`.")
+        leg.withholds = await asyncio.to_thread(leg.could_hold)
+        leg.aside = await asyncio.to_thread(_conversations.since, self._so, run)
+        if len(leg.rewinds) != leg.saved.get("rewinds", 0):  # The store has put its state back.
+            leg.saved |= {"rewinds": len(leg.rewinds), "heard": leg.rewinds[-1].directions}
+            answer = ToolCall(FINAL_ANSWER, {}, leg.batch)
+            given = await asyncio.to_thread(leg.find, answer) if leg.saved["draft"] else None
+            if leg.saved["draft"] and not (given and given.edited and given.status == "waiting"):
+                await self._send_back(leg, "A person took your answer back. Write it again.")
         leg.heard = leg.told = leg.saved.get("heard", "")
+
+    async def _to_the_end(self, leg: Leg) -> tuple[Any, N | None]:
         while True:
             output = native = None
             if not leg.saved["draft"]:
@@ -208,24 +255,32 @@ class Runner(ABC, Generic[N]):
                     output, state, native = await self._advance(leg)
                 finally:
                     await leg.landed()
-                leg.note_reply()
-                await leg.save(state=state, prompt=None, draft=[output], batch=leg.batch + 1)
+                await leg.keep_draft(output, state)
             [draft] = leg.saved["draft"]
             try:
-                released = await asyncio.to_thread(leg.answer, draft, leg.batch)
+                released = await leg.aanswer(draft, leg.batch)
             except Rewrite as why:
-                prompt = self._store_prompt(f"{NOTE}{why}")
-                await leg.save(prompt=prompt, draft=None, drafts=leg.saved["drafts"] + 1)
+                await self._send_back(leg, str(why))
                 continue
             except Unconfirmed:
                 await _close(leg, "A person rejected your last answer, so it was never sent.")
                 raise
-            await asyncio.to_thread(leg.say, released)
             if released != draft:
-                await _close(leg, f"A person replaced your last answer with: {as_text(released)}")
+                released = as_json(await self._checked(leg, self._restored(released)))
+            await asyncio.to_thread(leg.say, released)
+            replaced = f"A person replaced your last answer with: {as_text(released)}"
+            await _close(leg, None if released == draft else replaced, undrafted=None)
+            if released == draft:
+                leg.send_results()
+            await self._released(leg, released == draft)
+            if released != draft or native is None:
                 return self._restored(released), None
-            await _close(leg, None)
-            return (self._restored(draft), None) if native is None else (output, native)
+            return output, native
+
+    async def _send_back(self, leg: Leg, why: str) -> None:
+        leg.unsent, leg.has_streamed = [], False
+        prompt = self._store_prompt(f"{NOTE}{why}")
+        await leg.save(prompt=prompt, draft=None, drafts=leg.saved["drafts"] + 1)
 
     def _restored(self, answer: Any) -> Any:
         # A person's answer need not fit the type, and some frameworks' types are not Pydantic's.
@@ -234,33 +289,16 @@ class Runner(ABC, Generic[N]):
         return answer
 
 
-def _begin(leg: Leg, prompt: Any) -> None:
-    leg.record()
-    saved = leg.so.calls.load(leg.id) or {}
-    if saved.get("run", leg.id) == leg.id and saved:
-        if saved.get("began") != short_hash(prompt):
-            raise Conflict(
-                f"Run {leg.id!r} began with another prompt. An id stands for one turn: use a new "
-                "id for new work, or `resume` to go on with this one."
-            )
-    elif not leg.so.runs.get(leg.id).steps:  # Else a later turn has taken over its state.
-        # A turn that failed or was cancelled may end in calls with no results, so it is left out.
-        past = saved.get("past", {"state": None, "correction": None})
-        past = past | {"state": saved["state"]} if saved.get("closed") else past
-        begun = {"run": leg.id, "began": short_hash(prompt), "prompt": prompt, "past": past}
-        leg.so.calls.save(leg.id, past | begun | {"batch": 0, "drafts": 0, "draft": None})
+def _check_turn(leg: Leg) -> None:
+    """A turn that waits for a review goes on waiting. A new one must not escape a hold."""
+    others = [leg.so.runs.get(id) for id in leg.unfinished_before()]
+    if stuck := next((each for each in others if each.status != "paused"), None):
+        raise Conflict(
+            f"Run {stuck.id!r}, an earlier turn of this conversation, is {stuck.status}. Let it "
+            "come to a pause or its end, or cancel it."
+        )
 
 
-async def _close(leg: Leg, correction: str | None) -> None:
+async def _close(leg: Leg, correction: str | None, **more: Any) -> None:
     """`correction` tells the next turn that its history has an answer that never went out."""
-    await leg.save(closed=True, past={"state": None, "correction": correction})
-
-
-def _blocking(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        raise Invalid("An event loop is running here, so await `astart` or `aresume` instead.")
-    return asyncio.run(work())
+    await leg.save(closed=True, past={"correction": correction}, **more)

@@ -9,26 +9,26 @@ import secrets
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar, Unpack
 
-from signoff import Paused, Signoff, SignoffError, Unconfirmed
+from signoff import Cancelled, Paused, Signoff, SignoffError, Unconfirmed
+from signoff._client.modes import AWAITING, Mode, run_blocking
 from signoff._model import endings
-from signoff.adapters._base import (
-    NOTE,
-    Args,
-    Options,
-    Outcome,
-    Pending,
-    Rewrite,
-    ToolCall,
-    Turn,
-    as_json,
-    enclosing,
-    short_hash,
-)
+from signoff.adapters._calls import Form, Outcome, Pending, Rewrite, ToolCall, enclosing
+from signoff.adapters._conversations import leave
+from signoff.adapters._setup import Options
+from signoff.adapters._turn import AS_TEXT, Turn
+from signoff.adapters._values import NOTE, Args, as_json, short_hash
 
 T = TypeVar("T")
+
+_outer: ContextVar["Stay | None"] = ContextVar("signoff_outer_stay", default=None)
+
+
+class Interrupted(Exception):
+    """The application stopped the turn while it waited. The review stays open."""
 
 
 class Stay(Turn):
@@ -38,6 +38,11 @@ class Stay(Turn):
     is the same prompt again, as after a restart. Either way a repeated call finds its review.
     """
 
+    directs_in_results = True
+    """There is no hook at the model, so people's directions ride on the results of `agate`."""
+    has_history = True
+    """The model of a later turn knows of this turn's calls, so it repeats only the pending ones."""
+
     def __init__(
         self, so: Signoff, prompt: str, about: Mapping[str, Any], **options: Unpack[Options]
     ) -> None:
@@ -46,115 +51,287 @@ class Stay(Turn):
         self._lock, self.heard = threading.Lock(), ""
         self._stop: BaseException | None = None
         self.has_ended = False
+        self.waits: set[object] = set()
+        """Not empty while this turn or a sub-agent's waits for a person."""
+        self._outer = _outer.get()
         self._saved: dict[str, Any] = {"taken": [], "pending": [], "drafts": 0}
+        self._failed: set[str] = set()
+        self._retaken: set[str] = set()
         began = short_hash(prompt)
         if parent := enclosing.get():
             self.about |= {"parent": parent.run_id, "conversation": None}
         for earlier in self.unfinished_before():
             saved = so.calls.load(earlier) or {}
-            if saved.get("run") == earlier and saved.get("began") in (None, began):
+            if saved.get("run") != earlier or "batch" in saved:  # Not a waiting turn's state.
+                continue
+            if saved.get("began") in (None, began):
                 self.id, self._saved = earlier, saved
+            elif self.has_history and (left := self._left_waiting(earlier, saved)):
+                self.id, self._saved = earlier, left
         self._drafts: int = self._saved["drafts"]
+        self._open: dict[str, Any] = dict(self._saved.get("open", {}))
+        """The name and arguments of each call that may still wait, by its place."""
+        self._saved |= {"run": self.id, "began": None if self._saved["pending"] else began}
+        self._before: list[str] = self._saved["taken"]
+        if not self.has_history:  # The same prompt again repeats all its calls.
+            self._before = self._saved.setdefault("prompts", {}).setdefault(began, self._before)
         self.begin_again()
         self.record([{"role": "user", "content": prompt}])
+        self.interrupted: list[str] = []
+        """The turns just before this one that did not finish."""
         if self.about.get("conversation"):
-            so.calls.save(self.id, self._saved | {"run": self.id, "began": began})
+            self.interrupted = self._saved["interrupted"] = self._interrupted()
+            so.calls.save(self.id, self._saved)
 
     def begin_again(self) -> None:
         """The model starts the turn over, so the calls that it repeats get their stored results."""
-        self._taken: set[str] = set(self._saved["taken"])
+        self._taken: set[str] = set(self._before)
         self._pending: set[str] = set(self._saved["pending"])
+        self._retaken.clear()
+        self.told = ""
+
+    def expect_retry(self) -> None:
+        """The framework itself may repeat what has just failed, before the model's next reply."""
+        with self._lock:
+            self._retaken |= self._failed & self._taken
+            self._taken -= self._failed
+
+    def note_reply(self) -> None:
+        super().note_reply()
+        with self._lock:
+            self._taken |= self._retaken
+            self._failed -= self._retaken
+            self._retaken.clear()
+
+    def is_interrupted(self) -> bool:
+        """Asked again and again while `gate` or `conclude` waits, on the thread that waits."""
+        return self._stop is not None or bool(self._outer and self._outer.is_interrupted())
 
     def gate(
-        self, asked: ToolCall, execute: Callable[[Args], T], read: Callable[[T], Any] = as_json
+        self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
     ) -> Outcome[T]:
-        place = self._take(asked)
+        """The caller passes `news` on to the model."""
+        if endings.is_cut(asked.ending):  # It takes no place, as a repeat of the turn may lack it.
+            return self.call(asked, execute, form)
+        asked, mode = self._placed(asked), _Waiting(self)
+
+        def run(args: Args) -> T:
+            mode.end()
+            token = _outer.set(self)
+            try:
+                return execute(args)
+            finally:
+                _outer.reset(token)
+
         try:
-            self.check()
-            return self._directed(self.call(replace(asked, place=place), execute, read))
+            self._prepare(asked)
+            return self._settled(asked, run_blocking(self._call(mode, asked, run, form)))
         except (Paused, Exception) as error:
-            return self._refusal(place, error)
+            return self._refusal(asked, error)
+        finally:
+            mode.end()
 
     async def agate(
         self,
         asked: ToolCall,
         execute: Callable[[Args], Awaitable[T]],
-        read: Callable[[T], Any] = as_json,
+        form: Form[T] = AS_TEXT,
     ) -> Outcome[T]:
-        if endings.is_cut(asked.ending):  # It takes no place, as a repeat of the turn may lack it.
-            return await self.acall(asked, execute, read)
-        place = self._take(asked)
+        if endings.is_cut(asked.ending):
+            return await self.acall(asked, execute, form)
+        asked = self._placed(asked)
         try:
-            self.check()
-            outcome = await self.acall(replace(asked, place=place), execute, read)
-            return await asyncio.to_thread(self._directed, outcome)
+            await asyncio.to_thread(self._prepare, asked)
+            outcome = self._settled(asked, await self.acall(asked, execute, form))
         except (Paused, Exception) as error:
-            return self._refusal(place, error)
+            return self._refusal(asked, error)
+        if not self.directs_in_results:
+            return outcome
+        if news := await asyncio.to_thread(self.news):
+            return replace(outcome, text=f"{outcome.text}\n\n{news}", native=None)
+        return replace(outcome, native=None) if outcome.notice else outcome
+
+    def news(self) -> str | None:
+        """People's directions, if the model has not been told them yet."""
+        directions = ""
+        try:
+            directions = self.record() or ""
+        except Cancelled as error:
+            self.stop(error)
+        except SignoffError:  # The next call meets the same trouble.
+            return None
+        with self._lock:
+            if not directions or directions == self.told:
+                return None
+            self.told = directions
+        return f"{NOTE}{directions}"
+
+    def of_sub_agents(self) -> list[str]:
+        """Notes of what the sub-agents of the `interrupted` turns did, which no history has."""
+        return [note for each in self.interrupted for note in leave(self.so, each)[0]]
+
+    def left_pending(self) -> list[ToolCall]:
+        """The calls that the model was told to make again."""
+        places = sorted(self._pending & self._open.keys())
+        return [ToolCall(self._open[each][0], self._open[each][1], each) for each in places]
+
+    def release(self, asked: ToolCall) -> None:
+        """A pending call has ended unknown to the model, whose repeat then gets the outcome."""
+        self._pending.discard(str(asked.place))
+        self._taken.discard(str(asked.place))
+
+    def stop(self, why: BaseException) -> None:
+        self._stop = self._stop or why
 
     def check(self) -> None:
         if self._stop:
             raise self._stop
 
     def conclude(self, draft: Any) -> Any:
-        """Return the answer as it may be given, and end the turn. Raises `Rewrite`.
+        """Return the answer as it may be given, and end the turn. Raises `Rewrite`."""
+        released = self.verify(draft)
+        self.end(released)
+        return released
 
-        An answer has no later call to repeat it, so it always waits for its review.
-        """
-        self.check()
-        self._drafts += 1
-        patient = Turn(self.so, self.id, self.about, **(self.options | {"wait": True}))
+    async def aconclude(self, draft: Any) -> Any:
+        released = await self._verify(AWAITING, draft)
+        await asyncio.to_thread(self.end, released)
+        return released
+
+    def verify(self, draft: Any) -> Any:
+        """As `conclude`, but the turn goes on."""
+        mode = _Waiting(self)
         try:
-            released = patient.answer(draft, (self._drafts, short_hash(draft)))
-        except Rewrite as why:
-            raise Rewrite(self.sent_back(why)) from None
-        except Unconfirmed:
-            self.finish()
-            raise
+            return run_blocking(self._verify(mode, draft))
+        finally:
+            mode.end()
+
+    def end(self, output: Any = None) -> None:
         self.has_ended = True
         if not self._pending:
-            self.finish(released)
-            return released
-        self.say(released)  # Finishing would void an approval before the model could use it.
-        saved = {"taken": sorted(self._taken), "pending": sorted(self._pending)}
-        self.so.calls.save(self.id, saved | {"run": self.id, "drafts": self._drafts})
-        return released
+            self.finish(output)
+            return
+        self.say(output)  # Finishing would void an approval before the model could use it.
+        saved = self._saved | self._progress() | {"began": None, "drafts": self._drafts}
+        self.so.calls.save(self.id, saved)
+
+    def abandon(self) -> None:
+        """End a turn that has no answer. A call that is pending goes on waiting."""
+        if self._pending:
+            self.end()
+        else:
+            self.has_ended = True
+            self.so.calls.abandon(self.id)
 
     @contextmanager
     def failing(self) -> Iterator[None]:
-        """Mark the run as failed if its framework raises."""
+        """Mark the run as failed if its framework raises, unless that would end a review."""
         try:
             yield
         except Exception as error:
-            with suppress(Paused, SignoffError, type(error)), self.so.run(self.id):
-                raise
+            if not (self._pending or isinstance(error, Interrupted)):
+                with suppress(SignoffError):
+                    self.fail(error)
             raise
 
-    def _take(self, asked: ToolCall) -> str:
+    async def _verify(self, mode: Mode, draft: Any) -> Any:
+        """An answer has no later call to repeat it, so it always waits for its review."""
+        self.check()
+        self._drafts += 1
+        patient = Turn(self.so, self.id, self.about, **(self.options | {"wait": True}))
+        patient.model, patient.abilities = self.model, self.abilities
+        if not self.directs_in_results:
+            patient.heard = self.heard
+        try:
+            return await patient._answer(mode, as_json(draft), (self._drafts, short_hash(draft)))
+        except Rewrite as why:
+            if not self.directs_in_results:
+                raise
+            raise Rewrite(await mode.do(self.sent_back, why)) from None
+        except Unconfirmed:
+            await mode.do(self.end)
+            raise
+
+    def _interrupted(self) -> list[str]:
+        saved = self.so.calls.load(self.id) or {}  # A new run is given that of the turn before.
+        earlier: list[str] = saved.get("interrupted", [])
+        if (last := saved.get("run")) in (None, self.id):
+            return earlier
+        return [] if self.so.runs.get(last).status == "finished" else [*earlier, last]
+
+    def _left_waiting(self, run_id: str, saved: dict[str, Any]) -> dict[str, Any] | None:
+        """The state of a turn that was cut off while a call waited, as if it had ended so."""
+        if not (last := saved.get("last")):
+            return None
+        turn, waiting = Turn(self.so, run_id, self.about), set(last["pending"])
+        for place, (name, args) in last["open"].items():
+            call = turn.find(ToolCall(name, args, place))
+            if call and call.status in ("waiting", "ready", "held"):
+                waiting.add(place)
+        taken = sorted({*last["taken"]} - waiting)
+        left = {"taken": taken, "pending": sorted(waiting), "drafts": saved["drafts"]}
+        return last | left if waiting else None
+
+    def _progress(self) -> dict[str, Any]:
+        with self._lock:
+            taken = self._taken.union(self._saved["taken"]) - self._pending
+            places = {"taken": sorted(taken), "pending": sorted(self._pending)}
+            return places | {"open": dict(self._open)}
+
+    def _placed(self, asked: ToolCall) -> ToolCall:
         same, number = short_hash(asked.name, asked.args), 0
         with self._lock:
             while (place := f"{same}-{number}") in self._taken:
                 number += 1
             self._taken.add(place)
             self._pending.discard(place)
-        return place
+            self._open[place] = asked.name, asked.args
+            return replace(asked, place=place, retry=asked.retry or place in self._failed)
 
-    def _directed(self, outcome: Outcome[T]) -> Outcome[T]:
-        """There is no hook at the model, so people's directions ride on a result, once."""
-        directions, text = "", outcome.text
-        with suppress(SignoffError):  # The result stands, and the next call meets the same trouble.
-            directions = self.record() or ""
+    def _prepare(self, asked: ToolCall) -> None:
+        self.check()
+        goes_on = self.has_history and self.about.get("conversation")
+        if goes_on and self.scrutiny(asked.tool).holds:
+            self.so.calls.save(self.id, self._saved | {"last": self._progress()})
+
+    def _settled(self, asked: ToolCall, outcome: Outcome[T]) -> Outcome[T]:
+        place, call = str(asked.place), outcome.call
         with self._lock:
-            if directions and directions != self.told:
-                self.told, text = directions, f"{text}\n\n{NOTE}{directions}"
-        is_plain = text == outcome.text and not outcome.notice
-        return outcome if is_plain else replace(outcome, text=text, native=None)
+            self._open.pop(place, None)
+            self._failed.discard(place)
+            if call and call.status in ("failed", "claimed") and outcome.is_error:
+                self._failed.add(place)
+        return outcome
 
-    def _refusal(self, place: str, error: BaseException) -> Outcome[Any]:
-        if not isinstance(error, Pending):
-            self._stop = self._stop or error
+    def _refusal(self, asked: ToolCall, error: BaseException) -> Outcome[Any]:
+        if not isinstance(error, Paused | Interrupted):
+            self.stop(error)
             return Outcome(f"Stop: make no further call. {error}", is_error=True)
         with self._lock:
-            self._taken.discard(place)
-            self._pending.add(place)
+            self._taken.discard(str(asked.place))
+            self._pending.add(str(asked.place))
+        told = f"{asked.name} has no result yet: it is pending a person's decision."
+        if isinstance(error, Pending):
+            told = error.call.for_model()
         again = "Tell the user, and later make the same call with the same arguments."
-        return Outcome(f"{error.call.for_model()} {again}", is_error=True)
+        return Outcome(f"{told} {again}", is_error=True)
+
+
+class _Waiting(Mode):
+    """Blocks until the application interrupts the turn."""
+
+    def __init__(self, stay: Stay) -> None:
+        self._stays = [stay]
+        while outer := self._stays[-1]._outer:
+            self._stays.append(outer)
+
+    async def sleep(self, seconds: float) -> None:
+        for stay in self._stays:
+            stay.waits.add(self)
+        await super().sleep(seconds)
+        if self._stays[0].is_interrupted():
+            raise Interrupted("The turn was interrupted while it waited for a person.")
+
+    def end(self) -> None:
+        for stay in self._stays:
+            stay.waits.discard(self)

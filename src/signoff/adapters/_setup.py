@@ -1,0 +1,91 @@
+"""An adapter's options, and what is refused as it is set up."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, TypedDict
+
+from signoff import Forbidden, Invalid, Signoff, Unavailable
+from signoff._client.origin import origin
+from signoff._client.tool import MARK, Tool
+from signoff._model import schema
+from signoff._model.calls import FINAL_ANSWER, Origin
+from signoff._model.turns import Lookup
+from signoff._service import turns
+from signoff.adapters._calls import AGENT_MARK, Offer
+
+
+class Options(TypedDict, total=False):
+    """What every adapter takes."""
+
+    tools: Mapping[str, Mapping[str, Any]]
+    """Options of `so.tool`, by the name of a tool that has no decorator."""
+    verify: bool | str
+    """Hold the final answer for review: True, or a CEL condition on `result`."""
+    wait: bool | float
+    """Block until the decision, or for this many seconds, before pausing."""
+
+
+def declare(
+    so: Signoff, options: Options, agent: str | None, tools: Iterable[str] | None = None
+) -> None:
+    """Refuse a wrong option or a misspelt name. `tools` are all the agent's, once they are known.
+
+    An adapter does this as it is set up, and again before a call if tools can come later.
+    """
+    if unknown := options.keys() - Options.__annotations__.keys():
+        known = ", ".join(Options.__annotations__)
+        raise Invalid(f"An adapter has no option {min(unknown)!r}. Its options are: {known}.")
+    given: Any = options.get("tools")
+    so.calls.declare(agent, tools, given)
+
+
+def refuse_ungated(
+    so: Signoff, options: Options, agent: str | None, tool: str | None, why: str
+) -> None:
+    """Raise if the policy could stop a tool that never comes to the gate, such as a hosted one.
+
+    `tool` is None where the names are not known. `why` says what it is, and what to use instead.
+    An adapter does this as it is set up, and before each request to the model.
+    """
+    known = None if tool is None else define(so, options, Offer(tool))
+    with suppress(Forbidden, Unavailable):  # The run cannot be recorded either, which stops it.
+        nowhere = origin(None, {"agent": agent}, so._service.limits)
+        if look(so, nowhere, known).scrutiny.holds:
+            way = f" To let it run unchecked, have the policy allow `{tool}`." if tool else ""
+            raise Invalid(f"A rule could stop a call that Signoff cannot gate. {why}{way}")
+
+
+def define(so: Signoff, options: Options, tool: Offer, needs_approval: bool = False) -> Tool:
+    given: Any = {"description": tool.description, "parameters": tool.parameters}
+    if tool.is_agent or hasattr(tool.function, AGENT_MARK):
+        given["idempotent"] = True
+    if tool.name == FINAL_ANSWER:
+        given["verify"] = options.get("verify")
+    given |= options.get("tools", {}).get(tool.name, {})
+    if needs_approval:
+        given["review"] = True
+    which: Any = tool.function if hasattr(tool.function, MARK) else tool.name
+    try:
+        return so.calls._define(which, given)
+    except Invalid:
+        if _is_sound(tool.parameters):
+            raise
+    # The framework gets on with a faulty schema, as some MCP servers publish.
+    return so.calls._define(which, given | {"parameters": None})
+
+
+def look(so: Signoff, run: Origin, tool: Tool | None, key: str | None = None) -> Lookup:
+    found = so._service.peek(turns.look, run, tool.spec if tool else None, key)
+    if tool and tool.has_checks:  # Conditions that are functions, which the store does not have.
+        own = {"review": "stops", "verify": "verifies"}
+        scrutiny = found.scrutiny.model_copy(update={own[each]: True for each in tool._conditions})
+        return found.model_copy(update={"scrutiny": scrutiny})
+    return found
+
+
+def _is_sound(parameters: dict[str, Any] | None) -> bool:
+    try:
+        schema.check_schema(parameters or {}, "It")
+    except Invalid:
+        return False
+    return True

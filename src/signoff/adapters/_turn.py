@@ -1,0 +1,326 @@
+"""What every adapter does alike: gate a call, show the conversation, verify the answer."""
+
+import asyncio
+import inspect
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar, Unpack
+
+from signoff import Call, Cancelled, Conflict, Invalid, Paused, Review, Signoff
+from signoff._client import explaining
+from signoff._client.calls import explicit_key
+from signoff._client.carrying import Carrier, lease_on
+from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
+from signoff._client.origin import origin
+from signoff._client.tool import MARK, Tool
+from signoff._model import endings, schema, secrets, values
+from signoff._model.calls import FINAL_ANSWER, Origin, Proposal
+from signoff._model.records import Ability
+from signoff._model.turns import Lookup, Rewind, Scrutiny
+from signoff._service import calls, rewinding, turns
+from signoff.adapters import _outcomes, _setup
+from signoff.adapters._arguments import as_judged
+from signoff.adapters._calls import Form, Offer, Outcome, Rewrite, ToolCall, ToolError, enclosing
+from signoff.adapters._setup import Options
+from signoff.adapters._values import NOTE, Args, Message, as_json, as_text
+
+T = TypeVar("T")
+
+AS_TEXT: Form[Any] = Form()
+_ANSWER = Offer(FINAL_ANSWER, is_agent=True)
+
+_under_way: dict[tuple[str, object], set["asyncio.Future[None]"]] = defaultdict(set)
+
+
+class Turn:
+    """One run of an agent. Any process can make it again.
+
+    `about` are the options of `so.run`, used if the run is new.
+    """
+
+    abilities: tuple[Ability, ...] = ()
+    """The steering that the run can take. `record` tells the store, which refuses any other."""
+    model: explaining.Explain | None = None
+    """Asked for its confidence, where a rule reads that."""
+    told = ""
+    """The directions that were last put before the model."""
+    heard: str | None = None
+    """Those that it had when it made its latest reply. If there are newer, that is sent back."""
+
+    def __init__(
+        self,
+        so: Signoff,
+        id: str,
+        about: Mapping[str, Any] | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self.so, self.id, self.about, self.options = so, id, dict(about or {}), options
+        self.rewinds: list[Rewind] = []
+        """As of the latest `record`."""
+        self._tools: list[str] | None = None
+
+    def record(self, messages: Iterable[Message] = ()) -> str | None:
+        """Show reviewers what was said. Returns people's directions, for the model."""
+        said = [
+            each | {"role": "system"} if each["content"].startswith(NOTE) else each
+            for each in messages
+            if each["role"] != "tool" and (each["content"] or each.get("reasoning"))
+        ]
+        standing = self.so.calls._record(self._origin(), said, list(self.abilities))
+        if standing.status == "cancelled":
+            raise Cancelled(f"Run {self.id!r} was cancelled. New work needs a new turn.")
+        self.rewinds = standing.rewinds
+        return standing.directions
+
+    def offer(self, tools: Iterable[Offer]) -> None:
+        """Say which tools a rewind may name. The next `record` tells the store."""
+        specs = []
+        for tool in tools:
+            with suppress(Invalid):  # Its call, if one comes, says what is wrong.
+                specs.append(_setup.define(self.so, self.options, tool).spec)
+        self._tools, stored = [spec.id for spec in specs], self.so.calls._defined
+        if new := [spec for spec in specs if spec.id not in stored]:
+            self.so._service.write(rewinding.define, new)
+            stored.update(self._tools)
+
+    def note_reply(self) -> None:
+        """The model makes a reply with all that it has been told. Call this between two batches."""
+        self.heard = self.told
+
+    def unfinished_before(self) -> list[str]:
+        """This agent's other turns in the conversation that have not come to an end."""
+        if (conversation := self.about.get("conversation")) is None:
+            return []
+        return [
+            run.id
+            for status in ("running", "paused", "held")
+            for run in self.so.runs.list(status, conversation)
+            if run.id != self.id and run.agent == self.about.get("agent") and not run.parent_id
+        ]
+
+    def branch(self) -> None:
+        """The application has gone back in this run. See `turns.branch`."""
+        self.so._service.write(turns.branch, self.id)
+
+    def call(
+        self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
+    ) -> Outcome[T]:
+        """Gate a call. `execute` runs the tool, and is given `asked.judged` itself if that stands.
+
+        Given other arguments, it has the application's own checks see them first. It may raise
+        `ToolError`, `Refused`, `Suspended` or `Postponed`. This raises those last two, `Paused` to
+        wait, `Rerouted`, `Cancelled`, `Unavailable`, or what else the tool raised.
+        """
+        return run_blocking(self._call(BLOCKING, asked, execute, form))
+
+    async def acall(
+        self, asked: ToolCall, execute: Callable[[Args], Awaitable[T]], form: Form[T] = AS_TEXT
+    ) -> Outcome[T]:
+        with self._in_flight():
+            return await self._call(AWAITING, asked, execute, form)
+
+    async def arequest(self, asked: ToolCall) -> None:
+        """Open the review of a call that must not run before an earlier one. Nothing starts."""
+        tool, found = await AWAITING.do(self._look, asked)
+        if found.call or not found.scrutiny.stops or endings.is_cut(asked.ending):
+            return
+        with suppress(Invalid):  # Its own turn comes, and says what is wrong.
+            proposal, gate = await self._propose(AWAITING, asked, tool, found), self.so.calls
+            lease = lease_on(self.id)
+            call = await AWAITING.do(gate._request, self._origin(), proposal, None, lease)
+            await AWAITING.do(gate._with_preview, tool, call)
+
+    async def landed(self) -> None:
+        """Wait for this run's other calls, which a pause that ends the event loop would cut off."""
+        while others := _under_way.get((self.id, asyncio.get_running_loop())):
+            await asyncio.wait(others)
+
+    def find(self, asked: ToolCall) -> Call | None:
+        """The call as it is stored, with any edit or other tool. This changes nothing."""
+        return _setup.look(self.so, self._origin(), None, explicit_key(asked.key)).call
+
+    def so_far(self, asked: ToolCall, form: Form[T] = AS_TEXT) -> Outcome[T]:
+        """What a later turn's model is told of a call of this one. Nothing starts."""
+        return _outcomes.so_far(asked, self.find(asked), form)
+
+    def could_hold(self, tool: Offer = _ANSWER) -> bool:
+        """Whether a person may have to see the answer, or this tool's result, before the caller."""
+        scrutiny = self.scrutiny(tool)
+        return scrutiny.holds if tool is _ANSWER else scrutiny.verifies
+
+    def scrutiny(self, tool: Offer) -> Scrutiny:
+        known = _setup.define(self.so, self.options, tool)
+        return _setup.look(self.so, self._origin(), known).scrutiny
+
+    def secrets(self, tool: Offer) -> set[str]:
+        return self.so.calls._secrets(_setup.define(self.so, self.options, tool))
+
+    def answer(self, draft: Any, place: object) -> Any:
+        """Return the final answer as it may be given. `place` differs for each draft.
+
+        Raises `Paused`, `Rewrite`, or `Unconfirmed` if a person rejected it.
+        """
+        return run_blocking(self._answer(BLOCKING, as_json(draft), place))
+
+    async def aanswer(self, draft: Any, place: object) -> Any:
+        return await self._answer(AWAITING, as_json(draft), place)
+
+    def sent_back(self, why: Rewrite) -> str:
+        """The user's message for a model that has no other way to hear people's directions."""
+        self.told = self.record() or ""
+        return "\n".join(filter(None, [f"{NOTE}{why}", self.told]))
+
+    def say(self, output: Any) -> None:
+        """Show reviewers the answer as it went out."""
+        if output is not None:
+            said = [{"role": "assistant", "content": as_text(output)}]
+            self.so.calls._record(self._origin(), said, list(self.abilities))
+
+    def finish(self, output: Any = None) -> None:
+        self.say(output)
+        with suppress(Conflict):  # A racing resume is still in a call, and will finish the run.
+            self.so.runs.finish(self.id, as_json(output))
+
+    def fail(self, error: Exception) -> None:
+        """For a run with no block around it, such as a sub-agent's. Its next call takes it on."""
+        with suppress(type(error), Paused, Cancelled), self.so.run(self.id):
+            raise error
+
+    async def _call(
+        self, mode: Mode, asked: ToolCall, execute: Callable[[Args], Any], form: Form[T]
+    ) -> Outcome[T]:
+        if endings.is_cut(asked.ending):
+            return _outcomes.cut_off(asked)
+        tool, found = await mode.do(self._look, asked)
+        try:
+            proposal = await self._propose(mode, asked, tool, found)
+        except Invalid as error:
+            if not error.fields:
+                raise
+            return Outcome(f"{error} Nothing ran.", is_error=True)
+        attempt, gate = _outcomes.Attempt(form), self.so.calls
+
+        def run(call: Call) -> Any:
+            return execute(asked.judged if _is_same(call.args, proposal.args) else call.args)
+
+        def claimed(call: Call) -> Any:
+            with attempt.inside(call):
+                return attempt.keep(run(call))
+
+        async def aclaimed(call: Call) -> Any:
+            with attempt.inside(call):
+                return attempt.keep(await run(call))
+
+        def complete(call: Call, result: Any) -> Call:
+            native = attempt.dumped(result, gate._service.limits)
+            send = partial(gate._sender(calls.complete), native=native)
+            return gate._complete(call, result, result, send)
+
+        carrier = Carrier(gate, mode, tool, self.options.get("wait", False))
+        carrier.complete = complete
+        try:
+            work = aclaimed if mode is AWAITING else claimed
+            call = await carrier.carry(self._origin(), proposal, work)
+        except ToolError as error:
+            assert attempt.call
+            return attempt.failure(attempt.call, error.told)
+        _outcomes.stop_if_need_be(call)
+        return attempt.outcome(call)
+
+    async def _answer(self, mode: Mode, draft: Any, place: object) -> Any:
+        def offer(call: Call) -> Any:
+            if call.edited:
+                return call.args.get("answer", draft)
+            if call.review and call.review.status == "retried":
+                raise Rewrite(_sent_back(call.review))
+            return draft
+
+        async def aoffer(call: Call) -> Any:
+            return offer(call)
+
+        asked = ToolCall(FINAL_ANSWER, {}, place, is_agent=True)
+        tool, found = await mode.do(self._look, asked)
+        if found.scrutiny.stops:  # An approval shows its reviewer nothing but the arguments.
+            asked = replace(asked, validated={"answer": draft})
+        proposal = await self._propose(mode, asked, tool, found, f"Your answer: {as_text(draft)}")
+        carrier = Carrier(self.so.calls, mode, tool, self.options.get("wait", False))
+        call = await carrier.carry(self._origin(), proposal, aoffer if mode is AWAITING else offer)
+        _outcomes.stop_if_need_be(call)
+        if call.status == "failed" and call.review:
+            raise Rewrite(_sent_back(call.review))
+        if call.problem and call.problem.kind == "withdrawn":  # By guidance, or a new goal.
+            raise Rewrite(call.problem.message)
+        return call.outcome()
+
+    def _look(self, asked: ToolCall) -> tuple[Tool, Lookup]:
+        tool = _setup.define(self.so, self.options, asked.tool, asked.needs_approval)
+        return tool, _setup.look(self.so, self._origin(), tool, explicit_key(asked.key))
+
+    async def _propose(
+        self, mode: Mode, asked: ToolCall, tool: Tool, found: Lookup, subject: str | None = None
+    ) -> Proposal:
+        if asked.validated is None and found.scrutiny.stops and not found.call:
+            _check_fit(tool, asked.args)
+        gate, (tool, args) = self.so.calls, tool.take(asked.judged)
+        if asked.validated is not None and not hasattr(asked.function, MARK):
+            args = as_judged(args, asked.args)
+        confidence = None
+        if self.model and found.scrutiny.reads_confidence and not found.call:
+            shown = as_text(secrets.mask(as_json(args), await mode.do(gate._secrets, tool)))
+            is_async = inspect.iscoroutinefunction(self.model)
+            model = explaining.FrameworkModel(self.so._service, self.model, is_async)
+            await mode.do(self.record)
+            confidence = await explaining.confidence(
+                partial(model.reply, mode, self.id),
+                subject or f"Your call of {tool.name} with {shown}",
+            )
+        return await mode.do(
+            gate._propose,
+            *(tool, args, explicit_key(asked.key), None),
+            values.shorten(asked.reason, 1000) if asked.reason and asked.reason.strip() else None,
+            confidence,
+            replayed=found.call is not None and not asked.retry,
+            as_they_are=True,
+            heard=None if self.heard is None else values.fingerprint(self.heard),
+            retry=asked.retry,
+        )
+
+    def _origin(self) -> Origin:
+        about: Any = self.about
+        parent = enclosing.get()
+        step = parent.step if parent and parent.run_id == about.get("parent") else None
+        made = origin(self.id, about, self.so._service.limits)
+        return made.model_copy(update={"parent_step": step, "tools": self._tools})
+
+    @contextmanager
+    def _in_flight(self) -> Iterator[None]:
+        loop = asyncio.get_running_loop()
+        flights = _under_way[self.id, loop]
+        flights.add(flight := loop.create_future())
+        try:
+            yield
+        finally:
+            flights.discard(flight)
+            flight.set_result(None)
+            if not flights:
+                del _under_way[self.id, loop]
+
+
+def _check_fit(tool: Tool, args: Args) -> None:
+    """Nobody is asked about arguments that the tool could not take even with coercion."""
+    if shape := tool.spec.parameters:
+        what = f"These arguments do not fit {tool.name}"
+        schema.validate(schema.with_parsed_text(args, shape), shape, what, tool.spec.secrets)
+
+
+def _is_same(one: Args, other: Args) -> bool:
+    return values.digest(one) == values.digest(other)
+
+
+def _sent_back(review: Review) -> str:
+    comment = review.decisions[-1].comment if review.decisions else None
+    said = f" Their comment: {comment}" if comment else ""
+    return f"A person held your answer back, so nobody has read it. Write it again.{said}"

@@ -1,0 +1,35 @@
+"""A framework's values as JSON and as text."""
+
+import hashlib
+import json
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+Args = dict[str, Any]
+Message = dict[str, Any]
+"""A `role`, text as `content`, and for a model's reply any `reasoning`."""
+
+NOTE = "[Signoff] "
+"""Begins a user's message that is ours. Many models take no later system message."""
+
+
+def as_json(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(as_json(value), ensure_ascii=False)
+
+
+def from_text(text: str) -> Any:
+    """Undo a framework's `json.dumps` of a result, so that a condition can look inside it."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(text), dict | list):
+            return value
+    return text
+
+
+def short_hash(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(as_json(parts), sort_keys=True).encode()).hexdigest()[:16]
