@@ -1,6 +1,6 @@
 # Frameworks that conflict with the others, or are very large, each in an environment of its own.
 # `make test-apart` tests all, `make test-apart-hermes` one, and `make pin-apart` pins them anew.
-APART = claude crewai hermes airflow prefect
+APART = claude crewai hermes deepagents airflow prefect
 ENVS = .venv-apart
 
 .PHONY: test-apart pin-apart
@@ -9,7 +9,7 @@ ENVS = .venv-apart
 test-apart: $(APART:%=test-apart-%)
 
 # One with an adapter is type-checked here, where its framework is, and runs the conformance suite.
-adapter = $(wildcard src/signoff/adapters/$*.py)
+adapter = $(wildcard src/signoff/adapters/$*.py src/signoff/adapters/_$*/*.py)
 test-apart-%: $(ENVS)/%/installed
 	$(if $(adapter),$(ENVS)/$*/bin/mypy --cache-dir $(ENVS)/$*/mypy $(adapter))
 	$(ENVS)/$*/bin/pytest tests/apart/$* $(if $(adapter),tests/conformance --framework $*)

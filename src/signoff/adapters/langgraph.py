@@ -6,71 +6,71 @@ graph.invoke({"messages": [...]}, config)  # Stops with "__interrupt__" to wait 
 graph.invoke(None, config)  # Goes on, in any process.
 """
 
-import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, Unpack
 
-from langchain_core.messages import AIMessage, HumanMessage
-from langgraph.config import get_config
+from langchain_core.runnables import Runnable
 from langgraph.graph import END
 from langgraph.prebuilt.tool_node import ToolCallRequest, ToolNode
-from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
-from signoff import Invalid, Signoff, Unconfirmed
-from signoff.adapters import _graphs
-from signoff.adapters._base import (
-    NOTE,
-    Options,
-    Rewrite,
-    ToolCall,
-    Turn,
-    as_json,
-    as_text,
-    declare,
-    enclosing,
-)
-from signoff.adapters._graphs import Reply, resume_in_worker
+from signoff import Call, Invalid, Signoff
+from signoff.adapters._calls import ToolCall
+from signoff.adapters._graphs import compiling, drafts
+from signoff.adapters._graphs.answers import give_answer
+from signoff.adapters._graphs.layout import PART, Gate, write_marks
+from signoff.adapters._graphs.results import Reply
+from signoff.adapters._graphs.runs import Visit, uncatchable
+from signoff.adapters._graphs.tools import AsyncHandler, Handler, acall_tool, call_tool
+from signoff.adapters._graphs.worker import resume_in_worker
+from signoff.adapters._setup import Options, declare
+from signoff.adapters._values import Args, as_json
 
 __all__ = ["SignoffGraph", "resume_in_worker"]
 
 Node = Callable[[Any], Command[Any]]
 
+compiling.install()
+
 
 class SignoffGraph:
     """Makes the nodes that put a graph behind the gate. `agent` is the name that reviewers see.
 
-    All that follows one message of the user's is one run. In a graph with no `messages`, each
-    visit to a node is.
+    All that follows one input to the graph is one run. In a graph with no `messages`, each visit
+    to a node is. `model`, with no tools bound, answers reviewers and gives its confidence.
     """
 
-    def __init__(self, so: Signoff, agent: str, **options: Unpack[Options]) -> None:
-        self._so, self._agent, self._options = so, agent, options
-        self._tools: set[str] = set()
+    def __init__(
+        self,
+        so: Signoff,
+        agent: str,
+        *,
+        model: Runnable[Any, Any] | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._gate = Gate(so, options, agent, model=model)
+        setattr(self, PART, (self._gate, "tools"))
         declare(so, options, agent)
+        if model is not None:
+            so.explainer(agent, self._gate.explain)
 
     def tool_node(self, tools: Sequence[Any], **options: Any) -> ToolNode:
-        """A `ToolNode` with every tool gated. `options` are its own."""
-        wrappers: dict[str, Any] = {
-            "wrap_tool_call": self.wrap_tool_call,
-            "awrap_tool_call": self.awrap_tool_call,
-        }
-        node = ToolNode(tools, **wrappers, **options)
-        self._tools.update(node.tools_by_name)
+        """A `ToolNode` with every tool gated. `options` are its own, and a wrapper comes first."""
+        wrap, awrap = options.pop("wrap_tool_call", None), options.pop("awrap_tool_call", None)
+        options["wrap_tool_call"] = _behind(wrap, self.wrap_tool_call)
+        if awrap or not wrap:  # With none, LangGraph uses the sync one.
+            options["awrap_tool_call"] = _behind(awrap, self.awrap_tool_call)
+        node = ToolNode(tools, **options)
+        setattr(node, PART, (self._gate, "tools"))
+        self._gate.tools.update(node.tools_by_name)
         return node
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Reply]
-    ) -> Reply:
-        turn = self._enter_call(request)
-        return _after_call(turn, request, _graphs.call_tool(turn, request, handler))
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Handler) -> Reply:
+        return call_tool(self._gate, request, handler)
 
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Reply]]
-    ) -> Reply:
-        turn = await asyncio.to_thread(self._enter_call, request)
-        reply = await _graphs.acall_tool(turn, request, handler)
-        return await asyncio.to_thread(_after_call, turn, request, reply)
+    async def awrap_tool_call(self, request: ToolCallRequest, handler: AsyncHandler) -> Reply:
+        return await acall_tool(self._gate, request, handler)
 
     def review_node(
         self,
@@ -92,20 +92,15 @@ class SignoffGraph:
         """
         if isinstance(fields, str):
             raise Invalid(f"`fields` is a list of the state's fields, such as [{fields!r}].")
-        self._tools.add(name)
+        self._gate.tools.add(name)
         routes = {"approved": approved, "rejected": rejected, "answered": answered or rejected}
         shape = {"type": "object", "properties": {each: {} for each in fields}}
         shape |= {"required": list(fields), "additionalProperties": False}  # type: ignore[dict-item]
         options = {"review": True, "parameters": shape, "idempotent": True} | options
 
         def review(state: Any) -> Command[Any]:
-            turn, args = self._enter(state), as_json({each: _field(state, each) for each in fields})
-            turn.options = turn.options | {"tools": {name: options}}
-            turn.heard = None  # The graph comes here, whatever a model was told.
-            with _graphs.pausing(turn):
-                outcome = turn.call(ToolCall(name, args, _visit()), lambda _: None)
-            if (call := outcome.call) is None:
-                raise Invalid(outcome.text)
+            with uncatchable():
+                args, call = self._review(state, name, fields, options)
             status = "rejected" if call.problem else "answered" if call.by else "approved"
             update = {key: value for key, value in call.args.items() if value != args.get(key)}
             if decision:
@@ -116,11 +111,9 @@ class SignoffGraph:
                     "comment": last and last.comment,
                     "result": call.result,
                 }
-            if not _prompts(state):
-                turn.finish()
             return Command(goto=routes[status], update=update)
 
-        return _leading_to(review, *routes.values())
+        return self._node(review, "review", *routes.values())
 
     def answer_node(self, *, rewrite: str) -> Node:
         """The graph's last node. It finishes the run, with the last message as its answer.
@@ -129,79 +122,55 @@ class SignoffGraph:
         """
 
         def answer(state: Any) -> Command[Any]:
-            turn, draft = self._enter(state), _graphs.messages_of(state)[-1]
-            with _graphs.pausing(turn):
-                try:
-                    released = turn.answer(draft.text, _graphs.place())
-                except Rewrite as why:
-                    sent_back = HumanMessage(turn.sent_back(why))
-                    return Command(goto=rewrite, update={"messages": [sent_back]})
-                except Unconfirmed:
-                    turn.finish()
-                    raise
-            turn.finish(released)
-            if released == draft.text:
-                return Command(goto=END)
-            replaced = AIMessage(as_text(released), id=draft.id)
-            return Command(goto=END, update={"messages": [replaced]})
+            update, is_sent_back = give_answer(self._gate, state)
+            return Command(goto=rewrite if is_sent_back else END, update=update or None)
 
-        return _leading_to(answer, rewrite, END)
+        return self._node(answer, "answer", rewrite, END)
 
-    def _enter_call(self, request: ToolCallRequest) -> Turn:
-        # Only once the graph runs is it sure to have all its nodes.
-        tools = self._tools.union(_graphs.offered(request))
-        declare(self._so, self._options, self._agent, tools)
-        return self._enter(request.state, request.tool_call["id"])
+    def _review(
+        self, state: Any, name: str, fields: Sequence[str], options: Mapping[str, Any]
+    ) -> tuple[Args, Call]:
+        visit = Visit(self._gate, state)
+        visit.enter()
+        turn, state = visit.turn, drafts.reveal(state, visit.messages, visit.key, visit.saved)
+        turn.options = turn.options | {"tools": {name: options}}
+        args, where = as_json({each: _field(state, each) for each in fields}), visit.site()
+        if late := visit.marks.get("review"):
+            where = late["place"]
+            write_marks(visit.config, review=None)
+        elif (paused := visit.saved.get("waiting")) and visit.invocation.fork:
+            where = paused.get("place", where)
+        elif "runs" in visit.marks and visit.saved.get("branch"):
+            where = [where, visit.saved["branch"]]
+        asked = ToolCall(name, args, where)
+        if (late or visit.invocation.fork) and visit.saved.get("waiting") and not turn.find(asked):
+            turn.branch()  # The fields have changed since a person was shown them.
+        task = visit.config["configurable"]["checkpoint_ns"]
+        if visit.scope:
+            visit.save(**visit.point())
+        with visit.pausing(waiting={"task": task, "place": where} if visit.scope else None):
+            visit.go_by(None)
+            turn.heard = None  # The graph comes here, whatever a model was told.
+            outcome = turn.call(asked, lambda _: None)
+        if outcome.call is None:
+            raise Invalid(outcome.text)
+        if visit.is_whole_run:
+            turn.finish()
+        elif visit.saved.get("waiting"):
+            visit.save(waiting=None)
+        return args, outcome.call
 
-    def _enter(self, state: Any, call_id: str | None = None) -> Turn:
-        prompts = _prompts(state)
-        if enclosing.get():
-            seed: object = [self._agent, *(each.text for each in prompts)]
-        elif prompts and (prompts[-1].id or _thread() is not None):
-            seed = prompts[-1].id or len(prompts)
-        else:
-            seed = [_visit(), call_id]
-        turn = Turn(self._so, *_graphs.new_run(self._agent, seed), **self._options)
-        if prompts:
-            with _graphs.pausing(turn):
-                _graphs.supersede(turn)
-        messages = _graphs.messages_of(state)
-        # The last answer is recorded once it is known to have gone out.
-        is_draft = messages and isinstance(messages[-1], AIMessage) and not messages[-1].tool_calls
-        directions = turn.record(_graphs.said(messages[:-1] if is_draft else messages)) or ""
-        reply = max((i for i, m in enumerate(messages) if isinstance(m, AIMessage)), default=0)
-        turn.heard = directions if any(directions in m.text for m in messages[:reply]) else ""
-        return turn
-
-
-def _after_call(turn: Turn, request: ToolCallRequest, reply: Reply) -> Reply:
-    """The model's node is not ours, so people's directions ride on a result, once."""
-    messages = _graphs.messages_of(request.state)
-    calls = getattr(messages[-1], "tool_calls", None) if messages else None
-    if not calls or calls[-1]["id"] == request.tool_call["id"]:
-        directions = turn.record()
-        if directions and not any(directions in each.text for each in messages):
-            for result in _graphs.results_in(reply):
-                _graphs.add_text(result, after=f"\n\n{NOTE}{directions}")
-    if not _prompts(request.state):
-        turn.finish()
-    return reply
+    def _node(self, node: Node, role: str, *targets: str) -> Node:
+        """LangGraph draws and checks a node's edges by its return annotation."""
+        node.__annotations__["return"] = Command[Literal[targets]]  # type: ignore[valid-type]
+        setattr(node, PART, (self._gate, role))
+        return node
 
 
-def _prompts(state: Any) -> list[HumanMessage]:
-    messages = _graphs.messages_of(state)
-    return [m for m in messages if isinstance(m, HumanMessage) and not m.text.startswith(NOTE)]
-
-
-def _thread() -> Any:
-    return get_config()["configurable"].get("thread_id")
-
-
-def _visit() -> object:
-    """Tells this visit to a node from any other, such as those that `Send` makes side by side."""
-    if _thread() is None and (info := get_runtime().execution_info):
-        return info.task_id
-    return _graphs.place(), get_config()["metadata"]["langgraph_path"]
+def _behind(outer: Any, gate: Any) -> Any:
+    if outer is None:
+        return gate
+    return lambda request, handler: outer(request, partial(gate, handler=handler))
 
 
 def _field(state: Any, name: str) -> Any:
@@ -209,9 +178,3 @@ def _field(state: Any, name: str) -> Any:
         return state[name] if isinstance(state, Mapping) else getattr(state, name)
     except (KeyError, AttributeError):
         raise Invalid(f"The graph's state has no {name!r} for the review node to show.") from None
-
-
-def _leading_to(node: Node, *targets: str) -> Node:
-    """LangGraph draws and checks a node's edges by its return annotation."""
-    node.__annotations__["return"] = Command[Literal[targets]]  # type: ignore[valid-type]
-    return node

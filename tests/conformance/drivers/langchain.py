@@ -1,15 +1,19 @@
+import json
 import sqlite3
 from typing import Any
 
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from signoff.adapters.langchain import SignoffMiddleware, resume_in_worker
 
+from conformance.world import words
+
 ROLES = {"human": "user", "ai": "assistant"}
+MODES = ["values", "updates", "messages", "custom", "tools", "checkpoints", "tasks", "debug"]
 
 
 class Model(BaseChatModel):
@@ -24,16 +28,30 @@ class Model(BaseChatModel):
         return self
 
     def _generate(self, messages, stop=None, run_manager=None, **_):
-        reply = self.world.reply(
-            self.agent, [(ROLES.get(m.type, m.type), m.text) for m in messages]
-        )
+        return ChatResult(generations=[ChatGeneration(message=self._reply(messages))])
+
+    def _stream(self, messages, stop=None, run_manager=None, **_):
+        reply = self._reply(messages)
+        for word in words(reply.text):
+            yield ChatGenerationChunk(message=AIMessageChunk(word))
+        calls = [
+            {"id": call["id"], "name": call["name"], "args": json.dumps(call["args"]), "index": at}
+            for at, call in enumerate(reply.tool_calls)
+        ]
+        rest = reply.model_dump(include={"additional_kwargs", "response_metadata"})
+        yield ChatGenerationChunk(message=AIMessageChunk("", tool_call_chunks=calls, **rest))
+
+    def _reply(self, messages):
+        world = self.world
+        reply = world.reply(self.agent, [(ROLES.get(m.type, m.type), m.text) for m in messages])
         if isinstance(reply, str):
-            message = AIMessage(reply)
-        else:
-            calls = [{"id": id, "name": tool, "args": args} for id, tool, args in reply]
-            about = {"finish_reason": self.world.ending}
-            message = AIMessage("", tool_calls=calls, response_metadata=about)
-        return ChatResult(generations=[ChatGeneration(message=message)])
+            return AIMessage(reply)
+        return AIMessage(
+            world.says or "",
+            tool_calls=[{"id": id, "name": tool, "args": args} for id, tool, args in reply],
+            response_metadata={"finish_reason": world.ending},
+            additional_kwargs={"reasoning_content": world.thinks} if world.thinks else {},
+        )
 
 
 class Driver:
@@ -61,11 +79,21 @@ class Driver:
     def start(self, text, conversation):
         return self.invoke({"messages": [("user", text)]}, conversation)
 
+    def stream(self, text, conversation):
+        config, state = {"configurable": {"thread_id": conversation}}, None
+        given = {"messages": [("user", text)]}
+        for mode, chunk in self.agent.stream(given, config, stream_mode=MODES):
+            is_text = mode == "messages" and chunk[0].type != "tool"
+            self.world.show(chunk, chunk[0].text if is_text else None)
+            state = chunk if mode == "values" else state
+        self.world.show(self.agent.get_state(config))
+        return None if "__interrupt__" in state else state["messages"][-1].text
+
     def resume(self, run_id):
         return self.invoke(None, self.world.so.runs.get(run_id).conversation)
 
     def register(self):
-        resume_in_worker(self.world.so, self.agent, "support", "billing")
+        resume_in_worker(self.world.so, self.agent)
 
     def invoke(self, given, thread):
         result = self.agent.invoke(given, {"configurable": {"thread_id": thread}})

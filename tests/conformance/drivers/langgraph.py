@@ -8,7 +8,7 @@ from conformance.drivers import langchain
 class Driver(langchain.Driver):
     def build(self, name, tools, checkpointer=None):
         model = langchain.Model(world=self.world, agent=name)
-        gate = SignoffGraph(self.world.so, name, **self.world.options)
+        gate = SignoffGraph(self.world.so, name, model=model, **self.world.options)
         builder = StateGraph(MessagesState)
         builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
         builder.add_node("tools", gate.tool_node(tools))

@@ -1,0 +1,151 @@
+"""The final answer, through the gate."""
+
+from contextlib import suppress
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langgraph.graph.message import push_message
+from langgraph.types import Overwrite
+from pydantic import TypeAdapter, ValidationError
+
+from signoff import Invalid, Unconfirmed
+from signoff.adapters._calls import Rewrite
+from signoff.adapters._graphs import drafts
+from signoff.adapters._graphs.drafts import STRUCTURED
+from signoff.adapters._graphs.layout import Gate, Json, write_marks
+from signoff.adapters._graphs.messages import field, last_reply, messages_of
+from signoff.adapters._graphs.runs import Visit, load, place, uncatchable
+from signoff.adapters._graphs.tools import asked_for
+from signoff.adapters._values import NOTE, as_json, as_text
+
+_UNTRUE = (
+    "Nobody has read your answer: you wrote it beside a call that then did not run as you made "
+    "it. Read that call's result, and write it again."
+)
+
+
+def give_answer(gate: Gate, state: Any) -> tuple[Json, bool]:
+    """The update for the graph's state, and whether the model has to write the answer again."""
+    with uncatchable():
+        visit = Visit(gate, state)
+        visit.enter()
+        turn, mark = visit.turn, visit.marks.get("latest")
+        if not (visit.scope or gate.is_middleware) and turn.could_hold():
+            raise Invalid(
+                "A person may have to see this answer first, and Signoff cannot keep it from the "
+                "caller here. Add `answer_node` itself to a `StateGraph` that has `messages`."
+            )
+        whole = drafts.reveal(state, visit.messages, visit.key, visit.saved)
+        messages = messages_of(whole, visit.key)
+        typed = field(whole, STRUCTURED) if gate.is_middleware else None
+        draft = as_json(_text(messages) if typed is None else typed)
+        where = mark["place"] if mark else place(visit.config)
+        task = visit.config["configurable"]["checkpoint_ns"]
+        waiting = {"task": task, "mark": mark, "answer": as_text(draft)} if mark else None
+        visit.save(**visit.point())
+        try:
+            with visit.pausing(waiting=waiting):
+                visit.go_by(mark)
+                if typed is not None and _came_before_its_calls(visit):
+                    raise Rewrite(_UNTRUE)
+                released = turn.answer(draft, where)
+        except Rewrite as why:
+            visit.save(waiting=None, drafts={}, rewritten=True)
+            _settle(visit, is_released=False)
+            note = f"{NOTE}{why}" if gate.is_middleware else turn.sent_back(why)
+            return {visit.key: [HumanMessage(note)]}, True
+        except Unconfirmed:
+            turn.finish()
+            raise
+        turn.finish(released)
+        if visit.scope:
+            write_marks(visit.config, answered=turn.id)
+            visit.scope.unfinished.pop(turn.id, None)
+        _settle(visit, is_released=released == draft)
+        if released == draft:
+            was_withheld = typed is not None and field(state, STRUCTURED) is None
+            return _put(visit, _released(visit)) | (
+                {STRUCTURED: typed} if was_withheld else {}
+            ), False
+        update = _put(visit, _replaced(visit, released))
+        return update | ({} if typed is None else {STRUCTURED: _as_typed(typed, released)}), False
+
+
+def let_through(gate: Gate, state: Any) -> bool:
+    """Whether neither a rule nor a person has a say in the answer. The run ends with its graph."""
+    visit = Visit(gate, state)
+    turn, scope, typed = visit.turn, visit.scope, field(state, STRUCTURED)
+    if not scope or turn.id not in scope.unfinished:
+        return False
+    standing, visit.saved = turn.so.calls.record(turn.id), load(turn)
+    is_stopped = standing.status in ("held", "cancelled", "failed")
+    if is_stopped or standing.directions or standing.rewinds:
+        return False
+    if visit.saved.get("drafts") or turn.could_hold():
+        return False
+    scope.last_words = as_json(_text(visit.messages) if typed is None else typed)
+    return typed is None or not _came_before_its_calls(visit)
+
+
+def _text(messages: list[BaseMessage]) -> str:
+    """That of the last message, or of all the results that are returned directly."""
+    after = last_reply(messages)[1]
+    is_direct = after and all(isinstance(each, ToolMessage) for each in after)
+    return "\n".join(each.text for each in (after if is_direct else messages[-1:]))
+
+
+def _came_before_its_calls(visit: Visit) -> bool:
+    """A typed answer may share a reply with calls, and then it says that they succeeded."""
+    if visit.saved.get("rewritten"):
+        return False
+    calls = [visit.turn.find(asked_for(each)) for each in visit.saved.get("calls", {}).values()]
+    return any(
+        call.edited or call.by or (call.problem and call.problem.kind != "failed")
+        for call in calls
+        if call
+    )
+
+
+def _settle(visit: Visit, is_released: bool) -> None:
+    if visit.scope:
+        withheld, visit.scope.withheld = visit.scope.withheld or [], None
+        for write in withheld if is_released else ():
+            write()
+
+
+def _released(visit: Visit) -> list[BaseMessage]:
+    kept = visit.saved.get("drafts", {})
+    blanks = [each for each in visit.messages if drafts.is_blank(each) and each.id in kept]
+    return [drafts.revealed(each, visit.saved) for each in blanks]
+
+
+def _replaced(visit: Visit, answer: Any) -> list[BaseMessage]:
+    """The last message, with a person's words. Any other draft stays blank."""
+    last, text = visit.messages[-1], as_text(answer)
+    if isinstance(last, ToolMessage):
+        update: dict[str, Any] = {"content": text, "artifact": None, "response_metadata": {}}
+        return [last.model_copy(update=update)]
+    return [AIMessage(text, id=last.id if isinstance(last, AIMessage) else None, name=last.name)]
+
+
+def _put(visit: Visit, changed: list[BaseMessage]) -> Json:
+    if not changed:
+        return {}
+    by_id = {each.id: each for each in changed}
+    for each in visit.messages:
+        if each.id in by_id and drafts.is_blank(each):
+            # The stream of messages takes a known id for one that it has shown.
+            push_message(by_id[each.id], state_key=None)
+    if visit.scope is None or visit.scope.layout.replaces_by_id or None in by_id:
+        return {visit.key: changed}
+    return {visit.key: Overwrite([by_id.get(each.id, each) for each in visit.messages])}
+
+
+def _as_typed(draft: Any, answer: Any) -> Any:
+    """None if a person's answer does not have the draft's type."""
+    adapter: TypeAdapter[Any] = TypeAdapter(type(draft))
+    with suppress(ValidationError):
+        if isinstance(answer, str):
+            return adapter.validate_json(answer)
+        return adapter.validate_python(answer)
+    return None

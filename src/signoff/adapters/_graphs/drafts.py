@@ -1,0 +1,103 @@
+"""A message that may be the final answer waits in the store, with a blank in the graph's state.
+
+The graph's own nodes and edges are given the real message, and its caller never is.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+
+from signoff.adapters._graphs.internals import RUNTIME
+from signoff.adapters._graphs.layout import Json
+from signoff.adapters._graphs.messages import each_message, each_value, with_fields
+from signoff.adapters._graphs.results import loaded, stored
+from signoff.adapters._graphs.runs import Visit
+from signoff.adapters._typed import Unstorable
+from signoff.adapters._values import NOTE
+
+STRUCTURED = "structured_response"
+
+_BLANK = {"signoff": "withheld"}
+_NEVER_RELEASED = f"{NOTE}This answer was held back, and the user has not seen it."
+
+
+def is_blank(message: BaseMessage) -> bool:
+    return message.response_metadata == _BLANK
+
+
+def blank(message: BaseMessage) -> BaseMessage:
+    about: Any = {"id": message.id or str(uuid4()), "name": message.name}
+    about["response_metadata"] = dict(_BLANK)
+    if isinstance(message, ToolMessage):
+        return ToolMessage("", tool_call_id=message.tool_call_id, status=message.status, **about)
+    return AIMessage("", tool_calls=getattr(message, "tool_calls", []), **about)
+
+
+def withhold(
+    visit: Visit, output: Any, is_draft: Callable[[BaseMessage], bool], written: list[Any]
+) -> Any:
+    """`written` is what the node had for the custom stream, which goes the way of its drafts."""
+    drafts: Json = {}
+    answered: set[str | None] = set()
+    blanks = {each.id for each in visit.messages if is_blank(each)}
+
+    def note(message: BaseMessage) -> BaseMessage:
+        answered.add(getattr(message, "tool_call_id", None))
+        return message
+
+    def hidden(message: BaseMessage) -> BaseMessage:
+        if is_blank(message) or not (message.id in blanks or is_draft(message)):
+            return message
+        shown = blank(message)
+        if isinstance(shown, AIMessage):  # A call that comes with its result is a typed answer.
+            calls = shown.tool_calls
+            shown.tool_calls = [{**e, "args": {}} if e["id"] in answered else e for e in calls]
+        if message.text != _NEVER_RELEASED:
+            drafts[str(shown.id)] = _stored(message.model_copy(update={"id": shown.id}))
+        return shown
+
+    def typed(value: Any) -> None:
+        drafts[STRUCTURED] = stored(value)
+
+    each_message(output, visit.key, note)
+    hid = each_message(output, visit.key, hidden)
+    if visit.gate.is_middleware:
+        hid = each_value(hid, STRUCTURED, typed)
+    writes = [partial(visit.config["configurable"][RUNTIME].stream_writer, e) for e in written]
+    if not drafts:
+        for write in writes:
+            write()
+        return hid
+    assert visit.scope
+    visit.scope.withheld = [*(visit.scope.withheld or ()), *writes]
+    with visit.saving() as saved:
+        saved["drafts"] = saved.get("drafts", {}) | drafts
+    return hid
+
+
+def revealed(message: BaseMessage, saved: Json) -> BaseMessage:
+    if not is_blank(message):
+        return message
+    if kept := saved.get("drafts", {}).get(message.id):
+        draft: BaseMessage = loaded(kept)
+        return draft
+    return message.model_copy(update={"content": _NEVER_RELEASED, "response_metadata": {}})
+
+
+def reveal(state: Any, messages: list[BaseMessage], key: str, saved: Json) -> Any:
+    if isinstance(state, list) or not any(map(is_blank, messages)):
+        return state
+    typed = saved.get("drafts", {}).get(STRUCTURED)
+    shown = {key: [revealed(each, saved) for each in messages]}
+    return with_fields(state, shown | ({STRUCTURED: loaded(typed)} if typed else {}))
+
+
+def _stored(message: BaseMessage) -> Any:
+    try:
+        return stored(message)
+    except Unstorable:
+        rest: dict[str, Any] = {"additional_kwargs": {}, "response_metadata": {}, "artifact": None}
+        return stored(message.model_copy(update={k: rest[k] for k in rest if hasattr(message, k)}))

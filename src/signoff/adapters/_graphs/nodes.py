@@ -1,0 +1,167 @@
+"""Around each node that is not ours, since any of them may be the one that asks the model."""
+
+import asyncio
+from contextvars import ContextVar
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import Runnable, RunnableConfig
+
+from signoff.adapters._graphs import drafts, watching
+from signoff.adapters._graphs.layout import Config, Json, Layout, read_marks, write_marks
+from signoff.adapters._graphs.messages import (
+    is_answer,
+    messages_in,
+    messages_of,
+    said,
+    with_fields,
+    with_text,
+)
+from signoff.adapters._graphs.runs import Visit, place, uncatchable
+from signoff.adapters._values import NOTE, as_json
+
+visiting: ContextVar[Visit | None] = ContextVar("signoff_visiting", default=None)
+"""For the middleware, which runs inside the model's node."""
+
+
+class Watched(Runnable[Any, Any]):
+    """Runs `inner`. It adds nothing to a trace or a stream."""
+
+    def __init__(self, layout: Layout, inner: Runnable[Any, Any]) -> None:
+        self._layout, self.inner, self.name = layout, inner, inner.get_name()
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        step = self._step(input, config or {})
+        token = visiting.set(step.visit)
+        try:
+            with watching.under(step.config):
+                output = self.inner.invoke(step.input, step.config, **options)
+        finally:
+            visiting.reset(token)
+        return step.ended(output)
+
+    async def ainvoke(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> Any:
+        step = await asyncio.to_thread(self._step, input, config or {})
+        token = visiting.set(step.visit)
+        try:
+            with watching.under(step.config):
+                output = await self.inner.ainvoke(step.input, step.config, **options)
+        finally:
+            visiting.reset(token)
+        return await asyncio.to_thread(step.ended, output)
+
+    def _step(self, input: Any, config: Config) -> "Step":
+        with watching.under(config), uncatchable():
+            return _Node(self._layout, input, config)
+
+
+class Step:
+    def __init__(self, input: Any, config: Config) -> None:
+        self.input = input
+        self.visit: Visit | None = None
+        self.config: Any = config
+
+    def ended(self, output: Any) -> Any:
+        return output
+
+
+class _Node(Step):
+    def __init__(self, layout: Layout, input: Any, config: Config) -> None:
+        super().__init__(input, config)
+        self._visits: list[Visit] = []
+        self._written: list[Any] | None = None
+        marks, self._node = read_marks(config), config["metadata"].get("langgraph_node", "")
+        gates = [*layout.answers, *(each for each in layout.gates if each not in layout.answers)]
+        is_agent = gates[0].is_middleware
+        # Without marks, somebody has called the node by itself, outside its graph.
+        if marks is None or (marks.get("answered") and not (is_agent and self._node == "model")):
+            return
+        self._visits = [Visit(gate, input) for gate in gates]
+        self.visit = visit = self._visits[0]
+        if marks.get("answered"):  # A later middleware has sent the agent back to its model.
+            visit.turn.branch()
+            write_marks(config, answered=None)
+        for each in self._visits:
+            each.enter()
+        self.config = watching.watched(config, visit.gate)
+        self.input = drafts.reveal(input, visit.messages, visit.key, visit.saved)
+        sees_a_draft = self.input is not input and visit.saved.get("drafts")
+        answering = self._visits[: len(layout.answers)]
+        if answering and (sees_a_draft or any(each.turn.could_hold() for each in answering)):
+            self._written = []
+            self.config = watching.muted(self.config, self._written)
+        if not is_agent:
+            self._direct()
+
+    def ended(self, output: Any) -> Any:
+        if (visit := self.visit) is None:
+            return output
+        known = {each.id or id(each) for each in (*visit.messages, *self._given())}
+        new = [e for e in messages_in(output, visit.key) if (e.id or id(e)) not in known]
+        replies = [each for each in new if isinstance(each, AIMessage)]
+        # The agent's model node answers a call by itself only if that is a typed answer.
+        is_typed = visit.gate.is_middleware and self._node == "model" and len(new) > len(replies)
+
+        def is_draft(message: BaseMessage) -> bool:
+            is_new = (message.id or id(message)) not in known
+            return is_new and (is_answer(message) or (is_typed and _is_said(message)))
+
+        with watching.under(visit.config), uncatchable():
+            if replies:
+                self._note(replies, shown=not (is_typed and self._written is not None))
+            if self._written is None:
+                return output
+            return drafts.withhold(visit, output, is_draft, self._written)
+
+    def _given(self) -> list[BaseMessage]:
+        return messages_of(self.input, self._visits[0].key)
+
+    def _direct(self) -> None:
+        """People's directions ride on the last message that the node is given."""
+        told = "\n".join(dict.fromkeys(each.turn.told for each in self._visits if each.turn.told))
+        messages = self._given()
+        if not told or not messages or any(told in each.text for each in messages):
+            return
+        if not isinstance(last := messages[-1], AIMessage):
+            messages[-1] = with_text(last, after=f"\n\n{NOTE}{told}")
+        elif is_answer(last):
+            messages.append(HumanMessage(f"{NOTE}{told}"))
+        if not isinstance(self.input, list):
+            self.input = with_fields(self.input, {self._visits[0].key: messages})
+
+    def _note(self, replies: list[AIMessage], shown: bool) -> None:
+        """Mark where the model spoke and what it had been told, and show reviewers its words."""
+        visit = self._visits[0]
+        assert visit.scope
+        heard = {each.gate.slot: [each.turn.told, len(each.turn.rewinds)] for each in self._visits}
+        here, (graph, step) = visit.new_place(), place(visit.config)
+        if visit.saved.get("draft") and visit.saved["place"] == as_json((graph, step)):
+            here = [visit.saved["place"], len(visit.saved["sent_back"])]
+            heard[visit.gate.slot][0] = visit.saved.get("heard", "")
+        calls: Json = {
+            call["id"] or "": {"place": [here, number, index], "heard": heard}
+            | {"id": reply.id, "step": step}
+            for number, reply in enumerate(replies)
+            for index, call in enumerate(reply.tool_calls)
+        }
+        runs = {each.gate.slot: each.turn.id for each in self._visits}
+        write_marks(visit.config, calls=calls, latest={"place": here, "heard": heard}, runs=runs)
+        visit.scope.last_words = replies[-1].text
+        for each in self._visits:
+            each.enter()  # A rewind may have come while the model was at work.
+            with each.saving() as saved:
+                saved.update(each.point(), latest=here, waiting=None)
+                saved.get("drafts", {}).pop(drafts.STRUCTURED, None)
+                saved["calls"] = {
+                    key: call
+                    for key, call in saved.get("calls", {}).items()
+                    if call["step"][0] != graph or call["step"][1] == step
+                }
+            if shown and replies[-1].tool_calls:
+                each.turn.record(said([*each.messages, replies[-1]]))
+
+
+def _is_said(message: BaseMessage) -> bool:
+    return isinstance(message, AIMessage | ToolMessage)

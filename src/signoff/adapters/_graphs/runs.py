@@ -1,0 +1,292 @@
+"""Which run a node is in, what is saved for that run, and how it pauses."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from functools import cache
+from typing import Any
+
+from langgraph.config import get_config
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+from langgraph.types import Interrupt
+
+from signoff import Cancelled, Conflict, Invalid, Paused, SignoffError
+from signoff._model import values
+from signoff._model.records import Ability, RunStatus
+from signoff.adapters._calls import Suspended, enclosing, stops_the_run
+from signoff.adapters._graphs import callers
+from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK
+from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Json, Scope, read_marks
+from signoff.adapters._graphs.messages import field, last_reply, messages_of, prompts, said
+from signoff.adapters._turn import Turn
+from signoff.adapters._values import as_json, short_hash
+
+_WAITS = "Run {!r} waits for a review. After the decision, go on with `invoke(None, config)`."
+
+
+class Rewound(GraphBubbleUp):
+    """A person rewound the run while it was under way, so the graph starts again from there."""
+
+
+class Visit:
+    """A node's, or a call's, place in a run."""
+
+    def __init__(self, gate: Gate, state: Any, call_id: str | None = None) -> None:
+        self.config: Config = get_config()
+        scope: Scope | None = self.config["configurable"].get(SCOPE)
+        own = [each for each in scope.layout.gates if each.options is gate.options] if scope else []
+        self.gate, self.state = own[0] if own else gate, state
+        self.invocation = scope.invocation if scope else Invocation(is_ours=False)
+        marks = read_marks(self.config) if own else None
+        self.scope = scope if marks is not None else None
+        """None in a graph with no messages, or if the gate is called from inside a node."""
+        self.marks = marks or {}
+        self.key = (self.scope and self.scope.layout.key) or "messages"
+        self.messages = messages_of(state, self.key)
+        self.saved: Json = {}
+        if id := self.marks.get("runs", {}).get(self.gate.slot):
+            self.turn = make_turn(self.gate, self.config, id)
+        else:
+            self.turn = self._turn_by_state(call_id)
+        self.is_whole_run = not (self.scope or prompts(self.messages) or self.gate.is_middleware)
+
+    def enter(self) -> None:
+        """Show reviewers what was said, and learn what people and the application have done."""
+        turn, scope = self.turn, self.scope
+        if not scope and prompts(self.messages) and not place(self.config)[0]:
+            self._supersede()
+        with self.invocation.lock:
+            if self.invocation.fork and scope and not scope.in_call and "runs" in self.marks:
+                self._follow(self.invocation.fork)
+            turn.told = turn.record() or ""
+            self.saved = load(turn)
+            if len(turn.rewinds) > self.saved.get("rewinds", 0) and "rewind" in turn.abilities:
+                if self.invocation.rewound != turn.id and "point" in self.saved:
+                    raise Rewound
+                self.save(rewinds=len(turn.rewinds))
+        turn.record(said(self.messages))
+        if scope and turn.id not in scope.joined.values() and self.marks.get("answered") != turn.id:
+            scope.unfinished[turn.id] = turn
+
+    def go_by(self, mark: Json | None) -> None:
+        """Say which directions the model had when it made the reply with this mark."""
+        turn = self.turn
+        if mark and (had := mark["heard"].get(self.gate.slot)):
+            heard, rewinds = had
+            turn.heard = turn.rewinds[-1].directions if rewinds < len(turn.rewinds) else heard
+        elif self.gate.is_middleware:
+            turn.heard = field(self.state, "signoff_heard") or ""
+        else:
+            earlier = self.messages[: -len(last_reply(self.messages)[1]) - 1]
+            turn.heard = turn.told if any(turn.told in each.text for each in earlier) else ""
+
+    def new_place(self) -> Any:
+        """Differs from branch to branch, and is the same in two resumes that race."""
+        about = self.config["metadata"]
+        here = [about["langgraph_step"], about["langgraph_path"]]
+        return short_hash(self.saved.get("branch"), self.scope and self.scope.trail, here)
+
+    def site(self) -> object:
+        """Tells this visit to a node from any other, such as those that `Send` makes at once."""
+        configurable = self.config["configurable"]
+        if configurable.get("thread_id") is None:
+            return configurable[TASK]
+        return place(self.config), self.config["metadata"]["langgraph_path"]
+
+    def point(self) -> Json:
+        """For `save`: where a rewind would take the graph on from."""
+        if "rewind" not in self.turn.abilities:
+            return {}
+        return {"point": point(self.config)}
+
+    def save(self, **changes: Any) -> None:
+        with self.saving() as saved:
+            saved.update(changes)
+
+    @contextmanager
+    def saving(self) -> Iterator[Json]:
+        with self.invocation.lock, saving(self.turn) as self.saved:
+            yield self.saved
+
+    def pause(self, pause: Paused, **changes: Any) -> Exception:
+        """What to raise. It takes no resume value, which is no consent and may be a tool's."""
+        configurable = self.config["configurable"]
+        if configurable.get("thread_id") is None or not self.invocation.is_kept:
+            self.turn.so.calls.abandon(self.turn.id)
+            return as_uncatchable(
+                Invalid(
+                    "The agent has to wait for a person, but it could never be resumed. Give it a "
+                    "checkpointer and a `thread_id`, or give the adapter `wait=True`."
+                )
+            )
+        self.note_caller(**changes)
+        # The error's own words give each review's reason, which may quote what is held back.
+        message = _WAITS.format(pause.run_id) if pause.reviews else str(pause)
+        value = {"run": pause.run_id, "reason": pause.reason, "message": message}
+        shown = value | {"reviews": [review.id for review in pause.reviews]}
+        id = values.digest(configurable["checkpoint_ns"], pause.run_id)[:32]
+        return GraphInterrupt((Interrupt(shown, id),))
+
+    def note_caller(self, **changes: Any) -> None:
+        if enclosing.get():
+            return
+        with self.saving() as saved:
+            saved.update(changes, **whose(self.gate, self.config, self.invocation))
+            saved.setdefault("began", self.config["configurable"]["checkpoint_map"].get("", ""))
+
+    @contextmanager
+    def pausing(self, **changes: Any) -> Iterator[None]:
+        try:
+            yield
+        except Suspended as suspended:
+            raise suspended.original from None
+        except Paused as pause:
+            raise self.pause(pause, **changes) from None
+
+    def _follow(self, fork: str) -> None:
+        with self.saving() as saved:
+            if saved.get("fork") == fork:
+                return
+            reply = last_reply(self.messages)[0]
+            calls = as_json(reply.tool_calls if reply else [])
+            is_where_it_was = (
+                saved.get("point", {}).get("node") == self.config["metadata"]["langgraph_node"]
+                and saved.get("latest") == self.marks.get("latest", {}).get("place")
+                and all(each["made"] in calls for each in saved.get("calls", {}).values())
+                and self.turn.so.runs.get(self.turn.id).status != "finished"
+            )
+            if not is_where_it_was:
+                self.turn.branch()
+                saved.update(branch=fork, calls={}, waiting=None)
+            saved.update(fork=fork, owed=None, left=False)
+
+    def _turn_by_state(self, call_id: str | None) -> Turn:
+        gate, asked = self.gate, prompts(self.messages)
+        if id := gate.is_middleware and field(self.state, "signoff_run"):
+            return make_turn(gate, self.config, id)
+        if gate.is_middleware:
+            seed: object = None
+        elif enclosing.get():
+            seed = [gate.agent, *(each.text for each in asked)]
+        elif asked and (asked[-1].id or self.config["configurable"].get("thread_id") is not None):
+            seed = asked[-1].id or len(asked)
+        else:
+            seed = [self.site(), call_id]
+        return make_turn(gate, self.config, *new_run(gate, self.config, seed))
+
+    def _supersede(self) -> None:
+        """With no hold on this graph's thread, the calls that it has forgotten could never run."""
+        earlier = [Turn(self.gate.so, id) for id in self.turn.unfinished_before()]
+        refuse_if_held(earlier)
+        for turn in earlier:
+            turn.so.calls.abandon(turn.id)
+
+
+def refuse_if_held(earlier: Iterable[Turn]) -> None:
+    """Otherwise the conversation could escape a hold by going on in another run."""
+    if held := next((each for each in earlier if status_of(each) == "held"), None):
+        raise as_uncatchable(
+            Conflict(
+                f"Run {held.id!r}, a turn of this thread, is held. Release or cancel it first."
+            )
+        )
+
+
+def status_of(turn: Turn) -> RunStatus:
+    return turn.so.runs.get(turn.id).status
+
+
+def set_paused(turn: Turn) -> None:
+    """With no review or sub-agent to wait for, a worker looks in on it again."""
+    with suppress(Paused, Cancelled), turn.so.run(turn.id):
+        raise Paused("review", turn.id)
+
+
+def new_run(gate: Gate, config: Config, seed: object) -> tuple[str, Json]:
+    """The id and the options of the run that starts here. `seed` differs from turn to turn."""
+    agent, configurable = gate.name(config), config["configurable"]
+    if parent := enclosing.get():
+        about = {"agent": agent, "parent": parent.run_id}
+        return f"run-{short_hash(parent.run_id, parent.step, seed)}", about
+    thread = configurable.get("thread_id")
+    about = {"agent": agent, "conversation": None if thread is None else str(thread)}
+    return f"run-{short_hash(str(thread), agent, seed)}", about | configurable.get("signoff", {})
+
+
+def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) -> Turn:
+    turn, configurable = Turn(gate.so, id, about, **gate.options), config["configurable"]
+    scope: Scope | None = configurable.get(SCOPE)
+    abilities: dict[Ability, Any] = {
+        "rewind": scope
+        and scope.invocation.is_ours
+        and scope.layout.key
+        and gate in scope.layout.gates
+        and not (about or scope.in_call or scope.trail)
+        and configurable.get(CHECKPOINTER)
+        and configurable.get(DURABILITY) != "exit",
+        "ask": gate.model is not None and gate.agent and gate.agent == gate.name(config),
+    }
+    turn.abilities = tuple(name for name, has in abilities.items() if has)
+    turn.model = None if gate.model is None else gate.explain
+    return turn
+
+
+def place(config: Config) -> tuple[str, int]:
+    """Where the graph is. Unlike a task's id, this is the same in two resumes that race."""
+    outer, _, _ = config["configurable"]["checkpoint_ns"].rpartition("|")
+    return outer, config["metadata"]["langgraph_step"]
+
+
+def point(config: Config) -> Json:
+    checkpoint = config["configurable"]["checkpoint_map"][""]
+    return {"checkpoint": checkpoint, "node": config["metadata"]["langgraph_node"]}
+
+
+def whose(gate: Gate, config: Config, invocation: Invocation) -> Json:
+    """What tells a run from those of other graphs and threads, and what a worker needs for it."""
+    thread = config["configurable"].get("thread_id")
+    if thread is None:
+        return {}
+    caller = callers.described(config, invocation.caller) | {"async": invocation.is_async}
+    return {"thread": str(thread), "agent": gate.agent, "caller": caller}
+
+
+def load(turn: Turn) -> Json:
+    saved: Json | None = turn.so.calls.load(turn.id)
+    return saved if saved and saved.get("run") == turn.id else {"run": turn.id}
+
+
+@contextmanager
+def saving(turn: Turn) -> Iterator[Json]:
+    before = deepcopy(saved := load(turn))
+    yield saved
+    if (after := as_json(saved)) != before:
+        turn.so.calls.save(turn.id, after)
+
+
+def is_ours(interrupt: Interrupt) -> bool:
+    return isinstance(interrupt.value, dict) and {"run", "reviews"} <= interrupt.value.keys()
+
+
+@contextmanager
+def uncatchable() -> Iterator[None]:
+    try:
+        yield
+    except SignoffError as error:
+        if stops_the_run(error) and not isinstance(error, GraphBubbleUp):
+            raise as_uncatchable(error).with_traceback(error.__traceback__) from error.__cause__
+        raise
+
+
+def as_uncatchable(error: Exception) -> Exception:
+    """The same error, in the one family that no retry, fallback or error handler takes."""
+    kind: Any = type(error)
+    twin: Exception = Exception.__new__(_bubbling(kind))
+    twin.args = error.args
+    vars(twin).update(vars(error))
+    return twin
+
+
+@cache
+def _bubbling(kind: type) -> Any:
+    return type(kind.__name__, (kind, GraphBubbleUp), {"__module__": kind.__module__})

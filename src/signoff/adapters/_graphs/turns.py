@@ -1,0 +1,224 @@
+"""The start of a turn: its runs begin, and the model is told what the turn before has left open."""
+
+import asyncio
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.types import Command
+
+from signoff import Invalid
+from signoff._client.explaining import in_words
+from signoff._display.records import masked
+from signoff._model.calls import FINAL_ANSWER
+from signoff.adapters import _conversations
+from signoff.adapters._calls import Offer, Outcome, enclosing
+from signoff.adapters._graphs import drafts, results
+from signoff.adapters._graphs.internals import READ, SEND, TASK, trigger_of
+from signoff.adapters._graphs.layout import (
+    SCOPE,
+    Config,
+    Gate,
+    Json,
+    Scope,
+    read_marks,
+    write_marks,
+)
+from signoff.adapters._graphs.messages import field, messages_in, messages_of, open_calls, prompts
+from signoff.adapters._graphs.runs import (
+    load,
+    make_turn,
+    new_run,
+    place,
+    point,
+    refuse_if_held,
+    saving,
+    whose,
+)
+from signoff.adapters._graphs.tools import asked_for
+from signoff.adapters._turn import Turn
+from signoff.adapters._values import NOTE, short_hash
+
+_GOES_ON = (
+    f"{NOTE}A person has decided on what was pending from an earlier message, so it goes on now. "
+    "This is the same request as before, not a second one."
+)
+
+
+class Start(Runnable[Any, Any]):
+    """In the place of the node that takes a graph's input."""
+
+    def __init__(self, whole: Runnable[Any, Any], without_edges: Runnable[Any, Any]) -> None:
+        self._whole, self._without_edges = whole, without_edges
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        opening = _Opening(input, config or {})
+        if not opening.is_late:
+            return self._whole.invoke(input, config)
+        self._without_edges.invoke(input, config)
+        return opening.take_up()
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        opening = await asyncio.to_thread(_Opening, input, config or {})
+        if not opening.is_late:
+            return await self._whole.ainvoke(input, config)
+        await self._without_edges.ainvoke(input, config)
+        return await asyncio.to_thread(opening.take_up)
+
+
+class _Opening:
+    def __init__(self, input: Any, config: Config) -> None:
+        self._input, self._config = input, config
+        self._scope: Scope = config["configurable"][SCOPE]
+        self._send, self._key = config["configurable"][SEND], self._scope.layout.key or ""
+        self._late = None if self._scope.in_call else self._scope.invocation.late
+        self._saved = load(self._late) if self._late else {}
+        self.is_late = self._late is not None
+        if not (self._key and self._scope.layout.gates):
+            return
+        self._given = messages_in({self._key: field(input, self._key)}, self._key)
+        earlier = [] if self._scope.in_call else self._scope.invocation.earlier
+        self._close(earlier)
+        runs = {gate.slot: self._begin(gate) for gate in self._scope.layout.gates}
+        write_marks(config, begins=True, runs=runs)
+
+    def take_up(self) -> None:
+        """Go straight to the node at which an earlier turn waited."""
+        assert self._late
+        owed = [self._saved["calls"][key] for key in self._saved["owed"]["calls"]]
+        waiting = owed[0] if owed else self._saved["waiting"]
+        path = [part.split(":")[0] for part in waiting["task"].split("|") if ":" in part]
+        depth = len(self._scope.trail)
+        self._send([(trigger_of(path[depth]), None)])
+        if depth < len(path) - 1:
+            return
+        self._scope.invocation.late = None
+        with saving(self._late) as saved:
+            saved["owed"] = None
+            if owed:
+                self._ask_again(owed)
+            elif "answer" in waiting:
+                shown = drafts.blank(draft := AIMessage(waiting["answer"]))
+                draft.id = shown.id
+                saved.setdefault("drafts", {})[shown.id] = results.stored(draft)
+                self._send([(self._key, [HumanMessage(_GOES_ON), shown])])
+                write_marks(self._config, latest=waiting["mark"])
+            else:
+                write_marks(self._config, review=waiting)
+
+    def _ask_again(self, owed: list[Json]) -> None:
+        """A call's result must follow it at once, so the history has the call a second time."""
+        step, marks, calls = place(self._config)[1], {}, []
+        for each in owed:
+            id = f"call_{short_hash(each['made']['id'], step)}"
+            calls.append(each["made"] | {"id": id})
+            marks[id] = {"heard": (each["mark"] or {}).get("heard", {}), "id": None, "step": step}
+            marks[id] |= {"place": each["place"], "began_in": each["began_in"]}
+        self._send([(self._key, [HumanMessage(_GOES_ON), AIMessage("", tool_calls=calls)])])
+        write_marks(self._config, calls=marks, latest=next(iter(marks.values())))
+
+    def _begin(self, gate: Gate) -> str:
+        scope, config = self._scope, self._config
+        if self._late and self._saved["agent"] == gate.agent:
+            return str(self._late.id)
+        if not gate.is_middleware and gate.slot in scope.joined:
+            return scope.joined[gate.slot]
+        id, about = new_run(gate, config, self._seed(gate))
+        turn = make_turn(gate, config, id)
+        turn.about = about
+        if not scope.invocation.is_ours:
+            refuse_if_held(Turn(gate.so, each) for each in turn.unfinished_before())
+        turn.offer(scope.layout.offers.get(gate, ()))
+        self._check_answers(gate, turn)
+        turn.record()
+        with saving(turn) as saved:
+            is_again = "began" in saved and scope.invocation.rewound != id
+            if is_again and (not scope.in_call or gate.so.runs.get(id).status == "finished"):
+                turn.branch()
+                if not scope.in_call:
+                    saved.update(branch=config["configurable"][TASK], calls={}, waiting=None)
+            saved.setdefault("began", config["configurable"]["checkpoint_map"].get("", ""))
+            saved.update(fork=scope.invocation.fork, rewinds=len(turn.rewinds))
+            saved.update(owed=None, left=False)
+            saved.update({} if scope.in_call else whose(gate, config, scope.invocation))
+            saved.update({"point": point(config)} if "rewind" in turn.abilities else {})
+        scope.unfinished[id] = turn
+        return id
+
+    def _seed(self, gate: Gate) -> object:
+        """The same if the turn is replayed from its start, or two resumes of its caller race."""
+        configurable, asked = self._config["configurable"], prompts(self._given)
+        if enclosing.get():
+            number = place(self._config)[0].rpartition("|")[2]
+            also = [number] if number.isdigit() else []
+            return [
+                gate.name(self._config),
+                *(each.text for each in asked),
+                *also,
+                *self._scope.trail,
+            ]
+        if self._scope.trail or not asked or configurable.get("thread_id") is None:
+            return configurable[TASK]
+        return asked[-1].id or configurable[TASK]
+
+    def _check_answers(self, gate: Gate, turn: Turn) -> None:
+        layout = self._scope.layout
+        if layout.answers or layout.below or self._scope.trail or gate not in layout.offers:
+            return
+        if turn.scrutiny(Offer(FINAL_ANSWER, is_agent=True)).verifies:
+            raise Invalid(
+                f"A person may have to verify the answers of {gate.agent}, but its graph has no "
+                "node at which they could wait. End it with `answer_node`."
+            )
+
+    def _close(self, earlier: list[Turn]) -> None:
+        """Providers refuse a call with no result, and the model must know what has been done."""
+        config, gates = self._config, self._scope.layout.gates
+        history = messages_of(config["configurable"][READ](self._key) or [])
+        runs = (read_marks(config) or {}).get("runs", {})
+        last = [make_turn(gate, config, runs[gate.slot]) for gate in gates if gate.slot in runs]
+        answered = {getattr(each, "tool_call_id", None) for each in self._given}
+        unanswered = [call for call in open_calls(history) if call["id"] not in answered]
+        for call in unanswered:
+            self._tell(call, self._so_far(call, [*last, *earlier]))
+        for turn in last if unanswered and not answered - {None} else ():
+            notes = _conversations.leave(turn.so, turn.id)[0]
+            self._send([(self._key, [HumanMessage(each) for each in notes])])
+        if self._scope.trail and not history:
+            # A subgraph that was left halfway has given nothing to the graph around it.
+            for turn in earlier:
+                if load(turn).get("agent") in [gate.agent for gate in gates]:
+                    self._send([(self._key, _summary(turn))])
+
+    def _so_far(self, call: Config, turns: list[Turn]) -> Outcome[Any]:
+        for turn in turns:
+            for record in load(turn).get("calls", {}).values():
+                if record["made"]["id"] == call["id"]:
+                    return turn.so_far(asked_for(record), results.form(call, self._key))
+        return Outcome(f"{call['name']} has no result: the turn was interrupted.", is_error=True)
+
+    def _tell(self, call: Config, outcome: Outcome[Any]) -> None:
+        reply = results.reply(outcome, call, self._key)
+        told = [e for e in messages_in(reply, self._key) if field(e, "tool_call_id") == call["id"]]
+        plain = Outcome[Any](outcome.text, outcome.is_error)
+        self._send([(self._key, told or [results.reply(plain, call, self._key)])])
+        for each in reply if isinstance(reply, list) else [reply]:
+            if isinstance(each, Command) and each.graph is None and isinstance(each.update, dict):
+                changes = each.update.items()
+                self._send([e for e in changes if e[0] != self._key and self._is_free(e[0])])
+
+    def _is_free(self, name: str) -> bool:
+        """Whether the state has this field, and the new input leaves it alone."""
+        try:
+            self._config["configurable"][READ](name)
+        except KeyError:
+            return False
+        return field(self._input, name) is None
+
+
+def _summary(turn: Turn) -> list[BaseMessage]:
+    steps = [step for step in masked(turn.so.runs.get(turn.id)).steps if step.tool]
+    if not (told := [each["content"].removeprefix(NOTE) for each in in_words(steps)]):
+        return []
+    first = f"{NOTE}An earlier turn was interrupted. Do not repeat its calls: one that is pending"
+    return [HumanMessage("\n".join([f"{first} will run once a person approves it.", *told]))]

@@ -1,0 +1,3 @@
+from conformance.traits import Framework
+
+FRAMEWORK = Framework("LangGraph", "langgraph", "langgraph")
