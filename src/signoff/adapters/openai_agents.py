@@ -6,50 +6,38 @@ result = gated.resume(result.id)  # Goes on, in any process.
 """
 
 import asyncio
-import copy
-import dataclasses
-import inspect
-import json
-from collections.abc import Callable, Iterable
-from contextvars import ContextVar
-from typing import Any, Unpack
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Union, Unpack
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import agents
-from agents import Agent, FunctionTool, RunConfig, RunResult, RunState, Tool
-from agents.run_config import CallModelData, ModelInputData
-from agents.tool import resolve_function_tool_failure_error_function as error_function_of
-from agents.tool import set_function_tool_failure_error_function as set_error_function
-from agents.tool_context import ToolContext
+from agents import Agent, ModelSettings, RunConfig, RunResult, RunResultStreaming
+from agents.run_internal.guardrails import run_output_guardrails
+from agents.usage import deserialize_usage, serialize_usage
+from pydantic import TypeAdapter
 
-from signoff import Invalid, Paused, Run, Signoff, SignoffError
-from signoff.adapters._base import (
-    Args,
-    Message,
-    Options,
-    ToolCall,
-    ToolError,
-    Turn,
-    as_json,
-    as_text,
-    from_text,
-    short_hash,
-    stops_the_run,
-)
-from signoff.adapters._runner import Leg, Result, Runner, RunOptions
+from signoff import Invalid, Paused, Run, Signoff
+from signoff._model.calls import FINAL_ANSWER
+from signoff.adapters._calls import ToolCall
+from signoff.adapters._leg import Leg, Listener, Result
+from signoff.adapters._openai_agents import items, loop, sessions, setup
+from signoff.adapters._openai_agents import state as states
+from signoff.adapters._openai_agents.nested import starter
+from signoff.adapters._openai_agents.run import Event, GatedRun, Rewound, Team, unwrapped
+from signoff.adapters._openai_agents.tools import FORM, cause_of, for_model
+from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._setup import Options
+from signoff.adapters._values import Message, as_json, as_text
 
 __all__ = ["SignoffAgent"]
 
-_UNGATEABLE = (
-    agents.ApplyPatchTool,
-    agents.ComputerTool,
-    agents.CustomTool,
-    agents.LocalShellTool,
-    agents.ShellTool,
-)
-_driving: ContextVar[tuple["SignoffAgent", Leg]] = ContextVar("signoff_openai_agents")
+_gated: WeakValueDictionary[tuple[int, str | None], "SignoffAgent"] = WeakValueDictionary()
+"""By store and name. An agent that is handed to in one turn may begin the next by itself."""
 
 
-class SignoffAgent(Runner[RunResult]):
+class SignoffAgent(Runner[RunResult | RunResultStreaming]):
     """Gates an agent, those it hands off to and those it has as tools. They are changed in place.
 
     `run_options` go to `Runner.run`, such as `context`: a dict, or a function of the `Run`.
@@ -63,206 +51,227 @@ class SignoffAgent(Runner[RunResult]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        team = _gate_all(agent, {})
-        self._tools = _names(tool for each in team.values() for tool in each.tools)
-        is_whole = not any(each.mcp_servers for each in team.values())
-        super().__init__(so, agent.name, run_options, self._tools if is_whole else None, **options)
-        self.agent, self.output_type = agent, agent.output_type or str
-        self._others = team.keys() - {agent.name}
-        for name in self._others:
+        team = setup.team(agent)
+        for member in team:
+            setup.check(so, options, member.name, member.tools)
+            setup.gate(member, only_gated=True)
+        names = {name for member in team for name in setup.names(member)}
+        is_whole = not any(each.mcp_servers for each in team)
+        super().__init__(so, agent.name, run_options, names if is_whole else None, **options)
+        self.agent, self._team = agent, Team(names, self._options_of)
+        answers = (each.output_type or str for each in setup.team(agent, with_tools=False))
+        self.output_type = Union[*(getattr(each, "output_type", each) for each in answers)]
+        self._held: WeakKeyDictionary[Leg, list[Event]] = WeakKeyDictionary()
+        _gated[id(so), self.name] = self
+        for name in {each.name for each in team if (id(so), each.name) not in _gated}:
             so.calls.declare(name)
             so.resumer(name, self.aresume)
+            so.explainer(name, self._explain)
 
-    async def aresume(self, id: str) -> Result[RunResult]:
-        run = await asyncio.to_thread(self._so.runs.get, id)
-        is_part = run.parent_id and run.agent in self._others
-        return await super().aresume(run.parent_id if run.parent_id and is_part else id)
+    async def aresume(self, id: str) -> Result[RunResult | RunResultStreaming]:
+        owner, run = await asyncio.to_thread(self._whole, id)
+        return await owner._go(run.id, is_inside=False)
+
+    def _whole(self, run_id: str) -> tuple["SignoffAgent", Run]:
+        """The run that `start` began, of which this may be a part, and who can go on with it."""
+        so, run = self._so, self._so.runs.get(run_id)
+        while run.parent_id and not _is_begun(so, run):
+            run = so.runs.get(run.parent_id)
+        is_own = run.id == run_id or run.agent == self.name
+        return self if is_own else _gated.get((id(so), run.agent), self), run
+
+    def _options_of(self, member: str) -> Options:
+        """An agent that is gated by itself too keeps the `tools` that it was given there."""
+        own = _gated.get((id(self._so), member), self)._options.get("tools", {})
+        given = self._options.get("tools", {})
+        tools = {name: {**own.get(name, {}), **given.get(name, {})} for name in {*own, *given}}
+        return {**self._options, "tools": tools}
 
     def _store_prompt(self, prompt: Any) -> Any:
-        return as_json([{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt)
-
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, RunResult]:
-        options = leg.run_options
-        if kept := options.keys() & {"session", "conversation_id", "previous_response_id"}:
+        if not isinstance(prompt, str | list):
             raise Invalid(
-                f"Signoff keeps the history, so drop `{min(kept)}` and give `start` a "
-                "`conversation`, or the earlier items as its prompt."
+                f"The prompt must be text or a list of items, not {type(prompt).__name__}. To go "
+                "on with a run, use `resume(id)`."
             )
-        config = options.pop("run_config", None) or RunConfig()
-        config = RunConfig(**config) if isinstance(config, dict) else config
-        config = dataclasses.replace(config, call_model_input_filter=self._directing(leg, config))
-        context, token = options.pop("context", None), _driving.set((self, leg))
-        try:
-            given: Any = [*(leg.state or []), *leg.prompt] if leg.prompt else None
-            if given is None:
-                wrapped, context = agents.RunContextWrapper(context), None
-                given = await RunState.from_json(self.agent, leg.state, context_override=wrapped)
-            while True:
-                if isinstance(given, RunState):
-                    _go_on(given)
-                result = await agents.Runner.run(
-                    self.agent, given, context=context, run_config=config, **options
-                )
-                if not result.interruptions:
-                    break
-                given, context = result.to_state(), None
-                state = given.to_json(context_serializer=lambda _: {})
-                # It may hold secrets and connections, so it comes from `run_options` each time.
-                state["context"]["context"] = None
-                await leg.before_batch(state)
-        except agents.UserError as error:
-            if isinstance(error.__cause__, SignoffError):
-                raise error.__cause__ from None
-            raise
-        finally:
-            _driving.reset(token)
-        for part in await asyncio.to_thread(self._so.runs.family, leg.id):
-            if part.parent_id == leg.id and part.agent in self._others:
-                await asyncio.to_thread(Turn(self._so, part.id).finish)
-        return result.final_output, result.to_input_list(), result
+        return items.stored(as_json(prompt))
 
-    def _turn_of(self, leg: Leg, agent: str) -> Turn:
-        """Another agent's calls go in a child run, so that reviewers and rules see its name."""
-        if agent == self.name:
-            return leg
-        id = f"run-{short_hash(leg.id, leg.saved['drafts'], agent)}"
-        return Turn(self._so, id, {"agent": agent, "parent": leg.id}, **self._options)
+    async def _start(
+        self, prompt: Any, id: str | None, about: dict[str, Any], listener: Listener | None
+    ) -> Result[RunResult | RunResultStreaming]:
+        session = isinstance(self._run_options, Mapping) and self._run_options.get("session")
+        if session and not about.get("conversation"):
+            with suppress(ValueError):  # It has no id yet, so the run will ask for a conversation.
+                about = about | {"conversation": session.session_id}
+        return await super()._start(prompt, id, about, listener)
 
-    def _directing(self, leg: Leg, config: RunConfig) -> Callable[[CallModelData[Any]], Any]:
-        async def direct(data: CallModelData[Any]) -> ModelInputData:
-            theirs = config.call_model_input_filter
-            given: ModelInputData = await _awaited(theirs(data)) if theirs else data.model_data
-            said, turn = _said(given.input), self._turn_of(leg, data.agent.name)
-            told = [given.instructions, await leg.directions(said if turn is leg else [])]
-            if turn is not leg:
-                told.append(own := await asyncio.to_thread(turn.record, said))
-                leg.saved.setdefault("heard_below", {})[turn.id] = own or ""
-            return ModelInputData(given.input, "\n\n".join(filter(None, told)) or None)
-
-        return direct
-
-
-def _go_on(state: RunState[Any]) -> None:
-    """This is no consent: each call then comes to the gate."""
-    for item in state.get_interruptions():
-        if getattr(item.raw_item, "type", None) != "function_call":
-            raise Invalid(
-                f"{item.tool_name} asks for approval, but runs outside this process, where Signoff "
-                "cannot gate it. For a hosted MCP server, use one in `mcp_servers` instead."
-            )
-        state.approve(item)
-
-
-def _gate_all(agent: Agent[Any], found: dict[str, Agent[Any]]) -> dict[str, Agent[Any]]:
-    if any(agent is each for each in found.values()):
-        return found
-    found[agent.name] = agent
-    _gate(agent)
-    for each in [*agent.handoffs, *agent.tools]:
-        reference = getattr(each, "_agent_ref", None)
-        other = reference() if reference else getattr(each, "_agent_instance", each)
-        if isinstance(other, Agent):
-            _gate_all(other, found)
-        elif isinstance(each, agents.Handoff):
-            raise Invalid(f"Make the handoff to {each.agent_name} with `agents.handoff`.")
-    return found
-
-
-def _gate(agent: Agent[Any]) -> None:
-    """The SDK has no middleware. This method sees every tool, those of MCP servers included."""
-
-    async def get_all_tools(run_context: agents.RunContextWrapper[Any]) -> list[Tool]:
-        if (driving := _driving.get(None)) is None:
-            raise Invalid(f"{agent.name} is gated, so run it with its `SignoffAgent`'s `start`.")
-        (runner, leg), tools = driving, await type(agent).get_all_tools(agent, run_context)
-        await leg.declare(runner._tools | _names(tools))
-        return [_gated(tool) for tool in tools]
-
-    agent.get_all_tools = get_all_tools  # type: ignore[method-assign]
-
-
-def _names(tools: Iterable[Tool]) -> set[str]:
-    return {tool.qualified_name for tool in tools if isinstance(tool, FunctionTool)}
-
-
-def _gated(tool: Tool) -> Tool:
-    if isinstance(tool, _UNGATEABLE):
-        raise Invalid(
-            f"Signoff gates function tools, and {tool.name} is a {type(tool).__name__}, which "
-            "would run unchecked. Offer it to the agent as a function tool."
-        )
-    if not isinstance(tool, FunctionTool):
-        return tool  # The provider runs it.
-    # It words a failure as a normal result, unless it has no function for that.
-    raising, gated = set_error_function(copy.copy(tool), None), copy.copy(tool)
-    is_agent = getattr(tool, "_is_agent_tool", False)
-
-    async def invoke(ctx: ToolContext[Any], arguments: str) -> Any:
-        async def execute(args: Args) -> Any:
-            if is_agent:  # It pauses inside the SDK's own state, so it runs once let through.
-                return "It was let through."
+    async def _advance(self, leg: Leg) -> tuple[Any, Any, RunResult | RunResultStreaming]:
+        loop.install()
+        while True:
+            run = GatedRun(leg, self._team)
+            await asyncio.to_thread(run.load)
+            token = starter.set(run)
             try:
-                return await raising.on_invoke_tool(ctx, json.dumps(args))
+                result = await self._drive(run)
+                break
+            except Rewound:
+                continue
+            except Paused:
+                await run.note_pause()
+                raise
             except Exception as error:
-                if stops_the_run(error) or not (word := error_function_of(tool, ctx)):
+                await run.fail(cause := cause_of(error))
+                if cause is error:
                     raise
-                raise ToolError(await _awaited(word(ctx, error)), error) from error
+                raise cause from cause.__cause__
+            finally:
+                starter.reset(token)
+        loop.check_ended(run, result)
+        await run.finish()
+        self._held[leg], leg.saved["author"] = run.held, result.last_agent.name
+        leg.saved["withheld"] = _for_hooks(result) if run.held else None
+        state = run.session.items if run.session else result.to_input_list()
+        if leg.saved["drafts"] and not isinstance(result.input, str):
+            result.input = items.without_drafts(result.input)
+        return result.final_output, state, result
 
-        if not isinstance(args := from_text(arguments or "{}"), dict):
-            return "The arguments are not a JSON object. Nothing ran."
-        (runner, leg), asks = _driving.get(), tool.needs_approval
-        turn = runner._turn_of(leg, ctx.agent.name if ctx.agent else runner.name)
-        if turn is not leg:
-            turn.heard = await _heard_below(leg, turn)
-        asked = ToolCall(
-            tool.qualified_name,
-            args,
-            (leg.saved["drafts"], ctx.tool_call_id),  # The SDK refuses an id that is used again.
-            tool.description,
-            tool.params_json_schema if not tool.strict_json_schema else _relaxed(tool),
-            getattr(tool, "__wrapped__", None),
-            is_agent,
-            await _awaited(asks(ctx, args, ctx.tool_call_id)) if callable(asks) else asks,
-        )
+    async def _drive(self, run: GatedRun) -> RunResult | RunResultStreaming:
+        leg, options = run.leg, dict(run.leg.run_options)
+        leg.carry("context", unwrapped(options.get("context")))
+        agent = self._member(leg.saved.get("author"))  # An answer that is sent back goes to it.
+        given: Any = leg.prompt and items.as_given(leg.prompt)
+        if run.is_resumed:
+            given = await run.restored(agent, options.pop("context", None))
+        elif agent is not self.agent:
+            await run.hand_to(agent.name)
+        if session := options.get("session"):
+            if not (await asyncio.to_thread(self._so.runs.get, leg.id)).conversation:
+                raise Invalid(
+                    "Give `start` a `conversation`, such as the session's id. By it, a turn learns "
+                    "what an interrupted one has done."
+                )
+            unwritten = leg.saved.get("unwritten") if run.is_resumed else leg.state
+            options["session"] = sessions.Unwritten(session, unwritten or [])
+        elif leg.state and not run.is_resumed:
+            given = [*leg.state, *items.listed(given)]
+        if not leg.listener:
+            return await agents.Runner.run(agent, given, **options)
+        result = agents.Runner.run_streamed(agent, given, **options)
+        async for event in result.stream_events():
+            if (
+                event.type == "raw_response_event"
+                and event.data.type == "response.output_text.delta"
+            ):
+                leg.text(event.data.delta)
+        return result
+
+    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+        history = list(earlier.state or []) if not earlier.is_at_calls else None
+        if history is None:
+            reply, history = states.last_reply(earlier.state), states.history(earlier.state)
+            if "unwritten" in earlier.saved:
+                history = [*earlier.saved["unwritten"], *reply]
+            answered = {e.get("call_id") for e in history if e.get("type", "").endswith("_output")}
+            run = GatedRun(earlier, self._team)
+            turn = run.turn_of_batch()
+            for item in reply:
+                calls = items.calls_in(item, run.drafts)
+                if calls and item["call_id"] not in answered:
+                    told = [await asyncio.to_thread(turn.so_far, each, FORM) for each in calls]
+                    history.append(items.output_for(item, list(map(for_model, told)), told))
+        return [*history, *({"role": "user", "content": note} for note in notes)]
+
+    async def _checked(self, leg: Leg, answer: Any) -> Any:
+        agent, options = self._member(leg.saved.get("author")), leg.run_options
+        leg.carry("context", context := unwrapped(options.get("context")))
+        guardrails = [*agent.output_guardrails, *(_config(options).output_guardrails or ())]
+        await run_output_guardrails(guardrails, agent, answer, agents.RunContextWrapper(context))
+        return answer
+
+    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+        answer, context = leg.saved["draft"][0], unwrapped(leg.run_options.get("context"))
+        leg.carry("context", context)
+        if not is_unchanged:
+            call = await asyncio.to_thread(leg.find, ToolCall(FINAL_ANSWER, {}, leg.batch))
+            answer = call and call.outcome()
+        if (session := leg.run_options.get("session")) and leg.state:
+            turn = items.without_drafts(leg.state)
+            if not is_unchanged:
+                turn = [
+                    *items.without_answer(turn),
+                    {"role": "assistant", "content": as_text(answer)},
+                ]
+            if not leg.aside:  # Else a later turn has written how far this one had come.
+                await sessions.write(session, turn, agents.RunContextWrapper(context))
+            await leg.save(state=[])
+        held = self._held.pop(leg, None)
+        if held is not None and is_unchanged:
+            for event in held:
+                await event()
+        elif leg.saved.get("withheld"):
+            await self._tell_hooks(leg, self._restored(answer), is_unchanged)
+
+    async def _tell_hooks(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
+        """Of an answer that was written in another process, or by a person."""
+        kept, context = leg.saved["withheld"], unwrapped(leg.run_options.get("context"))
+        usage, agent = deserialize_usage(kept["usage"]), self._member(leg.saved["author"])
+        ctx = agents.AgentHookContext(context, usage)
+        of_run, own = leg.run_options.get("hooks"), getattr(agent.hooks, "__wrapped__", None)
+        if is_unchanged and kept["reply"]:
+            output = TypeAdapter(list[agents.items.TResponseOutputItem]).validate_python(
+                kept["reply"]
+            )
+            reply = agents.ModelResponse(output, deserialize_usage(kept["used"]), kept["id"])
+            for hooks in filter(None, (own, of_run)):
+                await hooks.on_llm_end(ctx, agent, reply)
+        for end in filter(None, (of_run and of_run.on_agent_end, own and own.on_end)):
+            await end(ctx, agent, answer)
+
+    async def _explain(self, run: Run, messages: list[Message]) -> str:
+        owner, whole = await asyncio.to_thread(self._whole, run.id)
+        options, agent = owner._options_for(whole), owner._member(run.agent)
+        config = _config(options)
+        settings = agent.model_settings.resolve(config.model_settings)
+        quiet = Agent(agent.name, model=agent.model, prompt=agent.prompt)
+        if settings != quiet.model_settings:
+            quiet.model_settings = _without_tools(settings)
+        if agent.prompt:  # A prompt that the provider stores may bring tools.
+            quiet.model_settings = replace(quiet.model_settings, tool_choice="none")
+        wrapper = agents.RunContextWrapper(unwrapped(options.get("context")))
+        quiet.instructions = await agent.get_system_prompt(wrapper)
+        config = replace(config, model_settings=None, input_guardrails=None, output_guardrails=None)
+        token = starter.set(None)
         try:
-            outcome = await turn.acall(asked, execute)
-        except Paused:
-            await turn.landed()  # The SDK cancels the rest of the batch.
-            raise
-        if is_agent and outcome.call and not outcome.is_error and not outcome.call.by:
-            return await tool.on_invoke_tool(ctx, json.dumps(outcome.call.args))
-        if outcome.native is None or outcome.notice:
-            return outcome.text
-        return outcome.native
+            given: Any = messages
+            result = await agents.Runner.run(
+                quiet, given, context=wrapper, max_turns=1, run_config=config
+            )
+        finally:
+            starter.reset(token)
+        return str(result.final_output)
 
-    # Each batch stops the run, which is the only time that the SDK gives out its state. A timeout
-    # would end the wait for a person, and could not stop a call that has started.
-    gated.on_invoke_tool, gated.needs_approval, gated.timeout_seconds = invoke, True, None
-    return gated
+    def _member(self, name: str | None) -> Agent[Any]:
+        return next((each for each in setup.team(self.agent) if each.name == name), self.agent)
 
 
-async def _heard_below(leg: Leg, turn: Turn) -> str:
-    """An agent in a child run goes by its parent's directions too, so these outdate its plan."""
-    if (await asyncio.to_thread(leg.record) or "") != leg.heard:
-        return "(outdated)"
-    return str(leg.saved.get("heard_below", {}).get(turn.id, ""))
+def _config(options: RunOptions) -> RunConfig:
+    config = options.get("run_config") or {}
+    return RunConfig(**config) if isinstance(config, dict) else config
 
 
-def _relaxed(tool: FunctionTool) -> dict[str, Any]:
-    """Strict mode lists every parameter as required, though the tool fills in its defaults."""
-    schema = tool.params_json_schema
-    needed = [name for name, each in schema.get("properties", {}).items() if "default" not in each]
-    return schema | {"required": needed}
+def _is_begun(so: Signoff, run: Run) -> bool:
+    return bool((so.calls.load(run.id) or {}).get("run") == run.id)
 
 
-def _said(items: list[Any]) -> list[Message]:
-    def text(content: Any) -> str:
-        if isinstance(content, list):
-            return "".join(part.get("text", "") for part in content)
-        return as_text(content)
+def _for_hooks(result: RunResult | RunResultStreaming) -> dict[str, Any]:
+    reply = result.raw_responses[-1]
+    is_text = result.new_items and isinstance(result.new_items[-1], agents.MessageOutputItem)
+    return {
+        "usage": serialize_usage(result.context_wrapper.usage),
+        "reply": as_json(reply.output) if is_text else None,
+        "used": serialize_usage(reply.usage),
+        "id": reply.response_id,
+    }
 
-    return [{"role": e["role"], "content": text(e["content"])} for e in items if "role" in e]
 
-
-async def _awaited(value: Any) -> Any:
-    return await value if inspect.isawaitable(value) else value
+def _without_tools(settings: ModelSettings) -> ModelSettings:
+    return replace(settings, tool_choice=None, parallel_tool_calls=None)

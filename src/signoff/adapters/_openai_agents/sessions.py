@@ -1,0 +1,66 @@
+"""Where the OpenAI Agents SDK keeps a history. None may get an answer that has not gone out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from agents import OpenAIConversationsSession, RunContextWrapper, Session
+from agents.run_internal import session_persistence
+
+from signoff import Invalid
+from signoff.adapters._openai_agents.items import Item
+from signoff.adapters._values import as_json
+
+_KEPT_BY_PROVIDER = ("conversation_id", "previous_response_id", "auto_previous_response_id")
+
+
+class Unwritten:
+    """Stands in for a session, and keeps what the SDK adds until the answer may go out.
+
+    A session cannot take back a held answer, or the steps that a rewind leaves behind. The SDK
+    passes the run's context only if all four methods take a `wrapper`.
+    """
+
+    def __init__(self, session: Session, items: list[Item]) -> None:
+        if hasattr(session, "run_compaction"):
+            raise Invalid(
+                "A session that compacts itself goes by the provider's history, held answers "
+                "included. Pass the session that it wraps."
+            )
+        self._session, self.items = session, list(items)
+        self.session_settings = getattr(session, "session_settings", None)
+
+    @property
+    def session_id(self) -> str:
+        """Some sessions have none until they are first read."""
+        return self._session.session_id
+
+    async def get_items(self, limit: int | None = None, *, wrapper: Any = None) -> list[Any]:
+        written = await session_persistence._session_get_items(
+            self._session, limit, wrapper=wrapper
+        )
+        items = [*written, *self.items]
+        return items if limit is None else items[max(len(items) - limit, 0) :]
+
+    async def add_items(self, items: list[Any], *, wrapper: Any = None) -> None:
+        self.items += as_json(items)
+
+    async def pop_item(self, *, wrapper: Any = None) -> Any:
+        return self.items.pop() if self.items else None
+
+    async def clear_session(self, *, wrapper: Any = None) -> None:
+        self.items.clear()
+
+
+async def write(session: Session, items: list[Any], context: RunContextWrapper[Any]) -> None:
+    if isinstance(session, OpenAIConversationsSession):  # The SDK drops what that would refuse.
+        await session_persistence.save_result_to_session(session, items, [], wrapper=context)
+    else:
+        await session_persistence._session_add_items(session, items, wrapper=context)
+
+
+def check(options: Mapping[str, Any]) -> None:
+    if kept := [name for name in _KEPT_BY_PROVIDER if options.get(name)]:
+        raise Invalid(
+            f"With `{kept[0]}` the provider keeps the history, held answers included. Drop it, "
+            "and use a `session`, or give `start` a `conversation`."
+        )

@@ -1,0 +1,313 @@
+"""Function tools of the OpenAI Agents SDK at the gate, those of MCP servers and agents included."""
+
+import copy
+import inspect
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import agents
+from agents import (
+    FunctionTool,
+    ItemHelpers,
+    RunContextWrapper,
+    ToolGuardrailFunctionOutput,
+    ToolOutputText,
+)
+from agents.agent_tool_state import drop_agent_tool_run_result, get_agent_tool_state_scope
+from agents.tool import (
+    _DEFAULT_FAILURE_HANDLED_ATTR,
+    _invoke_function_tool_with_metadata,
+    maybe_invoke_function_tool_failure_error_function,
+)
+from agents.tool_context import ToolContext
+
+from signoff import Call, Invalid, SignoffError
+from signoff.adapters import _typed
+from signoff.adapters._calls import (
+    Form,
+    Offer,
+    Outcome,
+    Refused,
+    ToolCall,
+    ToolError,
+    enclosing,
+    stops_the_run,
+)
+from signoff.adapters._openai_agents.arguments import Parsed, checked, parameters, parse, parse_edit
+from signoff.adapters._openai_agents.hooks import may_end_at_a_tool
+from signoff.adapters._openai_agents.nested import SubAgents, running
+from signoff.adapters._openai_agents.run import Event, GatedRun
+from signoff.adapters._values import Args, as_json, as_text, from_text
+
+_LET_THROUGH = "It was let through."
+"""What the first release stored for an agent as a tool, which it only ran afterwards."""
+_BLOCKED = "The tool ran, but a guardrail blocked its result."
+
+
+@dataclass(frozen=True)
+class Output:
+    value: Any
+    custom_data: dict[str, Any] | None = None
+
+
+def _dump(output: Output) -> Any:
+    if isinstance(output.value, str) and not output.custom_data:
+        return None
+    kept = {"text": str(output.value), "custom_data": as_json(output.custom_data)}
+    with suppress(_typed.Unstorable):
+        kept["value"] = _typed.pack(output.value)
+    return kept
+
+
+def _load(kept: Any, result: Any) -> Output:
+    if kept is None:
+        return Output(result)
+    with suppress(KeyError, _typed.Unstorable):
+        return Output(_typed.unpack(kept["value"]), kept["custom_data"])
+    return Output(kept["text"], kept["custom_data"])
+
+
+FORM: Form[Output] = Form(lambda output: as_json(output.value), _dump, _load)
+
+
+def offer(tool: FunctionTool) -> Offer:
+    function = getattr(tool, "__wrapped__", None)
+    about = tool.description, parameters(tool), function, tool._is_agent_tool
+    return Offer(tool.qualified_name, *about)
+
+
+def for_model(outcome: Outcome[Output]) -> Any:
+    if not outcome.stands or outcome.native is None:
+        return outcome.text
+    value = outcome.native.value
+    if outcome.notice is None:
+        return value
+    if isinstance(ItemHelpers._convert_tool_output(value), str):
+        return outcome.text
+    parts = value if isinstance(value, list | tuple) else [value]
+    return [ToolOutputText(text=outcome.notice), *parts]
+
+
+def gated(tool: FunctionTool) -> FunctionTool:
+    """A copy whose timeout and output guardrails apply inside the gate.
+
+    So a wait for a person takes none of the time, and no result is stored or shown unguarded.
+    """
+    verdicts: dict[tuple[str, int], ToolGuardrailFunctionOutput] = {}
+
+    async def invoke(ctx: ToolContext[Any], arguments: str) -> Any:
+        run = running()
+        invocation = _Invocation(run, tool, ctx, verdicts)
+        return await run.with_siblings(invocation.through(run.asked(ctx.tool_call_id), arguments))
+
+    def report(guardrail: object, data: Any) -> ToolGuardrailFunctionOutput:
+        key = data.context.tool_call_id, id(guardrail)
+        return verdicts.pop(key, None) or ToolGuardrailFunctionOutput.allow()
+
+    made = copy.copy(tool)
+    made.on_invoke_tool, made.needs_approval, made.timeout_seconds = invoke, False, None
+    made.tool_input_guardrails = [
+        agents.ToolInputGuardrail(partial(_guard_input, each), each.get_name())
+        for each in tool.tool_input_guardrails or ()
+    ]
+    made.tool_output_guardrails = [
+        agents.ToolOutputGuardrail(partial(report, each), each.get_name())
+        for each in tool.tool_output_guardrails or ()
+    ]
+    return made
+
+
+async def rerouted(asked: ToolCall, ctx: RunContextWrapper[Any], call_id: str) -> str | None:
+    """The result of the function tool that a rewind has put in the place of another kind."""
+    run = running()
+    if (stored := await run.stored(asked)) is None or stored.tool == asked.tool.name:
+        return None
+    tool = _named(run, stored.tool)
+    own = ToolContext.from_agent_context(
+        ctx, call_id, agent=run.member, tool_name=tool.name, tool_arguments="{}"
+    )
+    return str(await run.with_siblings(_Invocation(run, tool, own, {}).through(asked, "{}")))
+
+
+def _named(run: GatedRun, name: str) -> FunctionTool:
+    for tool in run.tools:
+        if isinstance(tool, FunctionTool) and tool.qualified_name == name:
+            return tool
+    raise Invalid(
+        f"A rewind put a call of {name} here, but {run.agent} has no function tool of that name "
+        "at this step. Rewind it to another tool, or cancel the run."
+    )
+
+
+async def _guard_input(guardrail: Any, data: Any) -> Any:
+    """A call that has run must not be refused as it is replayed. An edit is checked as it runs."""
+    run = running()
+    with run.at_work():
+        call = await run.stored(run.asked(data.context.tool_call_id))
+        if call and (call.edited or not _is_yet_to_start(call)):
+            return ToolGuardrailFunctionOutput.allow()
+        return await guardrail.run(data)
+
+
+def _is_yet_to_start(call: Call) -> bool:
+    is_before = call.review is None or call.review.kind == "approval"
+    return is_before and call.status in ("ready", "waiting", "held")
+
+
+class _Invocation:
+    def __init__(
+        self, run: GatedRun, tool: FunctionTool, ctx: ToolContext[Any], verdicts: dict[Any, Any]
+    ) -> None:
+        self._run, self._tool, self._ctx, self._verdicts = run, tool, ctx, verdicts
+        self._held: list[Event] = []
+        self._is_sdk_error = False
+
+    async def through(self, asked: ToolCall, arguments: str) -> Any:
+        run, ctx, parsed = self._run, self._ctx, None
+        stored = await run.stored(asked)
+        if stored and stored.tool != asked.name:
+            self._tool = _named(run, stored.tool)
+            asked = replace(asked, instead=stored.tool, validated=stored.args)
+        elif stored and (stored.edited or stored.status == "done"):
+            asked = replace(asked, validated=stored.args)
+        else:
+            try:
+                parsed = parse(self._tool, arguments)
+            except Exception as error:
+                return await self._worded(error)
+            if not isinstance(given := from_text(arguments or "{}"), dict):
+                return self._own("The arguments are not a JSON object. Nothing ran.")
+            if parsed.values is not None or given != asked.args:  # A hook may have changed them.
+                asked = replace(asked, validated=given if parsed.values is None else parsed.values)
+        about = offer(self._tool)._asdict()
+        del about["name"]
+        asks = await needs_person(self._tool.needs_approval, ctx, as_json(asked.judged))
+        asked = replace(asked, **about, needs_approval=asks)
+
+        async def execute(args: Args) -> Output:
+            as_it_was = parsed if args is asked.judged else None
+            return await self._execute(asked, as_it_was or await self._checked(args))
+
+        outcome = await run.gate(asked, execute, FORM)
+        call = outcome.call
+        if call and asked.is_agent and call.result == _LET_THROUGH and not self._held:
+            output = await self._execute(asked, Parsed(json.dumps(call.args)), call)
+            assert ctx.tool_call  # Else the SDK would take its old pause to be still open.
+            drop_agent_tool_run_result(ctx.tool_call, scope_id=get_agent_tool_state_scope(ctx))
+            return output.value
+        if outcome.stands:
+            run.held += self._held
+            if not (run.withholds and may_end_at_a_tool(ctx.agent)):
+                await run.deliver()
+        if kept := outcome.native or outcome.replaced:
+            ctx._custom_data = kept.custom_data
+        told = for_model(outcome)
+        is_whole = outcome.stands and not outcome.notice and not self._is_sdk_error
+        return told if is_whole else self._own(told)
+
+    async def _checked(self, args: Args) -> Parsed:
+        """Arguments that are not the model's go through the same guardrails and validators."""
+        tool, ctx, text = self._tool, self._ctx, json.dumps(args)
+        ctx.tool_name, ctx.tool_arguments = tool.name, text
+        if ctx.tool_call:
+            ctx.tool_call = ctx.tool_call.model_copy(update={"name": tool.name, "arguments": text})
+        for guardrail in tool.tool_input_guardrails or ():
+            verdict = await guardrail.run(agents.ToolInputGuardrailData(ctx, self._agent))
+            if verdict.behavior["type"] == "reject_content":
+                raise Refused(verdict.behavior["message"])
+            if verdict.behavior["type"] == "raise_exception":
+                self._run.failure = agents.ToolInputGuardrailTripwireTriggered(guardrail, verdict)
+                raise Refused(f"The guardrail {guardrail.get_name()} stopped it.")
+        return checked(args, partial(parse_edit, tool))
+
+    async def _execute(self, asked: ToolCall, parsed: Parsed, call: Call | None = None) -> Output:
+        ctx, tool, errors = self._ctx, copy.copy(self._tool), list[Exception]()
+        _watch_failures(tool, errors)
+        call = call or enclosing.get()
+        assert call
+        inner = SubAgents(self._run, asked.tool, call, may_end_at_a_tool(ctx.agent))
+        async with inner.at_work():
+            if tool._agent_instance:
+                await inner.look_ahead(tool._agent_instance, ctx)
+            ctx._function_tool_arguments = parsed.prepared
+            try:
+                result = await _invoke_function_tool_with_metadata(
+                    function_tool=tool, context=ctx, arguments=parsed.text
+                )
+            except agents.UserError as error:
+                raise cause_of(error) from None
+            for failure in map(cause_of, errors):
+                if stops_the_run(failure):
+                    raise failure
+        self._held, self._is_sdk_error = inner.held, result.is_sdk_generated_error
+        value = await self._guarded(result.output)
+        if errors or result.is_sdk_generated_error:
+            raise ToolError(as_text(value), errors[0] if errors else None)
+        return Output(value, ctx._custom_data)
+
+    async def _guarded(self, value: Any) -> Any:
+        ctx = self._ctx
+        for guardrail in self._tool.tool_output_guardrails or ():
+            verdict = await guardrail.run(agents.ToolOutputGuardrailData(ctx, self._agent, value))
+            self._verdicts[ctx.tool_call_id, id(guardrail)] = verdict  # The SDK then acts on it.
+            if verdict.behavior["type"] != "allow":
+                self._is_sdk_error = True
+                return verdict.behavior.get("message", _BLOCKED)
+        return value
+
+    async def _worded(self, error: Exception) -> str:
+        told = await maybe_invoke_function_tool_failure_error_function(
+            function_tool=self._tool, context=self._ctx, error=error
+        )
+        if told is None:
+            raise error
+        return told
+
+    def _own(self, told: Any) -> Any:
+        """Words that are not the tool's need not fit the schema of its output."""
+        setattr(self._ctx, _DEFAULT_FAILURE_HANDLED_ATTR, True)
+        return told
+
+    @property
+    def _agent(self) -> Any:
+        return self._ctx.agent
+
+
+def _watch_failures(tool: FunctionTool, errors: list[Exception]) -> None:
+    """The SDK words a failure or a timeout as it would a result."""
+    invoker: Any = tool.on_invoke_tool
+    if handled := getattr(invoker, "_on_handled_error", None):
+
+        def note(tool: FunctionTool, error: Exception, *more: Any) -> None:
+            errors.append(error)
+            handled(tool, error, *more)
+
+        invoker._on_handled_error = note
+    if word := tool.timeout_error_function:
+
+        def note_timeout(ctx: Any, error: Exception) -> Any:
+            errors.append(error)
+            return word(ctx, error)
+
+        tool.timeout_error_function = note_timeout
+
+
+def cause_of(error: Exception) -> Exception:
+    """The SDK wraps what a tool raises."""
+    cause = error.__cause__
+    return (
+        cause if isinstance(error, agents.UserError) and isinstance(cause, SignoffError) else error
+    )
+
+
+async def needs_person(setting: Any, ctx: Any, subject: Any, call_id: str | None = None) -> bool:
+    if not callable(setting):
+        return bool(setting)
+    return bool(await awaited(setting(ctx, subject, call_id or ctx.tool_call_id)))
+
+
+async def awaited(value: Any) -> Any:
+    return await value if inspect.isawaitable(value) else value

@@ -1,0 +1,13 @@
+from conformance.traits import Framework
+
+FRAMEWORK = Framework(
+    "OpenAI Agents",
+    "openai_agents",
+    "openai-agents",
+    drops_repeated_ids=True,
+    partly={
+        "No call of a reply that was cut off runs": (
+            "The SDK's models for LiteLLM and any-llm do not say how a reply ended."
+        )
+    },
+)
