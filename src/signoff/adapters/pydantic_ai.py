@@ -6,46 +6,197 @@ result = gated.resume(result.id)  # Goes on, in any process.
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+import copy
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, Unpack
 
 from pydantic_ai import (
-    Agent,
     AgentRunResult,
-    ApprovalRequired,
-    CallToolsNode,
     DeferredToolRequests,
-    DeferredToolResults,
     FunctionToolset,
+    ModelRetry,
     RunContext,
-    ToolDefinition,
+    UnexpectedModelBehavior,
 )
-from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.exceptions import ToolFailed, ToolFailedError, ToolRetryError
-from pydantic_ai.messages import (
-    ModelMessage,
-    ModelMessagesTypeAdapter,
-    ModelRequest,
-    ModelResponse,
-    TextPart,
-    ToolCallPart,
-    ToolReturn,
-    UserPromptPart,
-)
+from pydantic_ai._agent_graph import GraphAgentState
+from pydantic_ai.agent import AbstractAgent, WrapperAgent
+from pydantic_ai.capabilities import AbstractCapability, NativeTool
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart
 
-from signoff import Invalid, Paused, Run, Signoff
-from signoff.adapters._base import Args, Message, Options, ToolCall, ToolError, as_json
-from signoff.adapters._runner import Leg, Runner, RunOptions
+from signoff import Invalid, Run, Signoff
+from signoff.adapters._calls import enclosing
+from signoff.adapters._leg import Leg
+from signoff.adapters._pydantic_ai import messages, outputs, patches
+from signoff.adapters._pydantic_ai.batch import Progress, place_inside
+from signoff.adapters._pydantic_ai.events import Events
+from signoff.adapters._pydantic_ai.run import USAGE, First, GatedRun, Last, refuse_hosted
+from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._setup import Options, refuse_ungated
+from signoff.adapters._values import Message
 
 __all__ = ["SignoffAgent"]
 
-_ASKED = {"signoff": "The tool asked for approval, and stopped."}
+_Agent = AbstractAgent[Any, Any]
 
 
-class SignoffAgent(Runner[AgentRunResult[Any]]):
-    """Gates every tool of an agent.
+class _Runner(Runner[AgentRunResult[Any]]):
+    _shares_usage = False
+    _answers_for: GatedRun | None = None
+
+    def __init__(
+        self,
+        so: Signoff,
+        agent: _Agent,
+        name: str | None,
+        run_options: RunOptions | Callable[[Run], RunOptions] | None,
+        tools: list[str] | None,
+        options: Options,
+    ) -> None:
+        super().__init__(so, name, run_options, tools, **options)
+        self.agent, self.output_type = agent, agent.output_type
+
+    def _store_prompt(self, prompt: Any) -> Any:
+        return messages.dump_prompt(prompt)
+
+    async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentRunResult[Any]]:
+        options = dict(leg.run_options)
+        if leg.state:  # These say how a turn begins, and the saved messages have taken them in.
+            for name in ("conversation", "deferred_tool_results", "compact"):
+                options.pop(name, None)
+            options["message_history"] = history = messages.load(leg.state)
+            if options.get("run_id") in {each.run_id for each in history}:
+                options["run_id"] = None
+        leg.carry("deps", options.get("deps"))
+        functions = outputs.names(options.get("output_type") or self.agent.output_type)
+        run = GatedRun(leg, list(functions), self._shares_usage)
+        if not isinstance(
+            self, SignoffAgent
+        ):  # Its options are its parent's, and name those tools.
+            run.other_names += self._options.get("tools", ())
+        own = list(options.get("capabilities") or ())
+        options["capabilities"] = [First(run), *own, Last(run)]
+        handler = options.get("event_stream_handler") or self.agent.event_stream_handler
+        if leg.listener or handler or any(map(_listens, [self.agent.root_capability, *own])):
+            options["capabilities"].append(Events(run, handler, self._answers_for))
+        try:
+            with patches.setting(patches.at_agent, partial(self._entrance, around=run)):
+                result = await self.agent.run(messages.load_prompt(leg.prompt), **options)
+            run.batch.stop_if_need_be()  # An error hook may have made an answer of it.
+        except BaseException:
+            await run.interrupted()
+            raise
+        if isinstance(result.output, DeferredToolRequests):
+            raise Invalid(
+                "Signoff cannot resume a call that is deferred to your own code. Answer it within "
+                "the run, with the capability `HandleDeferredToolCalls`."
+            )
+        run.note_progress()
+        vars(leg)["held"] = run.held
+        return result.output, messages.dump(result.all_messages()), result
+
+    async def _checked(self, leg: Leg, answer: Any) -> Any:
+        agent, options = _unwrapped(self.agent), leg.run_options
+        leg.carry("deps", options.get("deps"))
+        for validator in agent._output_validators:
+            progress = Progress.of(leg)
+            ctx = RunContext(
+                deps=agent._get_deps(options.get("deps")),
+                model=agent._get_model_outside_run(options.get("model")),
+                usage=USAGE.validate_python(progress.usage or {}),
+                agent=agent,
+                prompt=messages.load_prompt(progress.prompt),
+                messages=messages.load(leg.state),
+            )
+            try:
+                answer = await validator.validate(answer, ctx)
+            except ModelRetry as refusal:  # As when the model has no retries left.
+                why = f"An output validator refused the answer that a person wrote: {refusal}"
+                raise UnexpectedModelBehavior(why) from refusal
+        return answer
+
+    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+        for release in vars(leg).pop("held", ()) if is_unchanged else ():
+            await release()
+
+    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+        return await asyncio.to_thread(messages.after, earlier, notes)
+
+    async def _explain(self, run: Run, said: list[Message]) -> str:
+        options, agent = self._options_for(run), _unwrapped(self.agent)
+        saved = await asyncio.to_thread(self._so.calls.load, run.id) or {}
+        sent = [e for e in messages.load(saved.get("state")) if isinstance(e, ModelRequest)]
+        instructions = sent[-1].instructions if sent else None
+        asked: list[ModelMessage] = [
+            ModelResponse([TextPart(each["content"])])
+            if each["role"] == "assistant"
+            else ModelRequest.user_text_prompt(each["content"], instructions=instructions)
+            for each in said
+        ]
+        override = agent._override_model.get()
+        if not (model := override.value if override else options.get("model") or agent.model):
+            raise Invalid(f"{self.name} has no model of its own. Give one in `run_options`.")
+        return (await model_request(model, asked)).text or ""
+
+    def _entrance(self, agent: _Agent, name: str, own: Any, around: GatedRun | None = None) -> Any:
+        """What stands in for `own`, a method that starts an agent: this one, or one `around` it."""
+
+        def enter(*given: Any, **options: Any) -> Any:
+            added = options.get("capabilities") or ()
+            if first := next((each for each in added if isinstance(each, First)), None):
+                started = own(*given, **options)
+                return _entered(first.run, started) if name == "iter" else started
+            parent = enclosing.get()
+            if parent and name == "run":
+                return self._delegate(agent, parent.tool, around, *given, **options)
+            if patches.OWNER in vars(_unwrapped(agent)):
+                raise Invalid(
+                    f"{agent.name} is gated, and its own `run`, `run_stream` and `iter` would go "
+                    "round the gate. Use `start` or `stream` of its SignoffAgent."
+                )
+            if parent:
+                why = f"{parent.tool} starts an agent with `run_stream` or `iter`. Use its `run`."
+                if self._options.get("tools", {}).keys() & set(_names(agent) or ()):
+                    raise Invalid(f"Signoff cannot gate this agent's tools. {why}")
+                refuse_ungated(self._so, self._options, agent.name or parent.tool, None, why)
+            return own(*given, **options)
+
+        return enter
+
+    async def _delegate(
+        self, agent: _Agent, tool: str, around: GatedRun | None, user_prompt: Any = None, **run: Any
+    ) -> AgentRunResult[Any]:
+        """An agent that a tool runs is gated too, in a child run."""
+        if owner := vars(_unwrapped(agent)).get(patches.OWNER):
+            child: _Runner = copy.copy(owner)
+        else:
+            options = self._options | Options(verify=False)
+            name = tool if agent.name in (None, self.name) else agent.name
+            child = _Runner(self._so, agent, name, None, None, options)
+            child.abilities = ("rewind",)  # A worker does not know this agent, so cannot ask it.
+        child._run_options, child.output_type = run, run.get("output_type") or agent.output_type
+        usage = run.get("usage")
+        child._shares_usage = bool(around and around.native and usage is around.native.usage)
+        child._answers_for = around if around and tool in around.output_functions else None
+        prompt, history = user_prompt or messages.NO_PROMPT, run.get("message_history") or ()
+        place = place_inside(child.name, messages.dump_prompt(prompt), messages.said(history))
+        result = await child.astart(prompt, id=f"run-{place}")
+        if result.native:
+            return result.native
+        leg = child._leg(
+            result.id
+        )  # It ended in an earlier process, or a person changed its answer.
+        leg.saved = await asyncio.to_thread(self._so.calls.load, result.id)
+        progress = Progress.of(leg)
+        usage = usage or USAGE.validate_python(progress.usage)
+        state = GraphAgentState(message_history=messages.load(leg.state), usage=usage)
+        return AgentRunResult(result.output, None, state, len(history))
+
+
+class SignoffAgent(_Runner):
+    """Gates every tool and output function of an agent, and of the agents that those run.
 
     `run_options` go to `agent.run`, such as `deps`: a dict, or a function of the `Run`.
     """
@@ -53,150 +204,35 @@ class SignoffAgent(Runner[AgentRunResult[Any]]):
     def __init__(
         self,
         so: Signoff,
-        agent: Agent[Any, Any],
+        agent: _Agent,
         *,
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        super().__init__(so, agent.name, run_options, _names(agent), **options)
-        self.agent, self.output_type = agent, agent.output_type
-
-    def _store_prompt(self, prompt: Any) -> Any:
-        # With a fixed time, since the same prompt must be stored the same.
-        part = UserPromptPart(prompt, timestamp=datetime.fromtimestamp(0, UTC))
-        return _dump([ModelRequest([part])])
-
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentRunResult[Any]]:
-        options = leg.run_options
-        earlier = options.pop("message_history", ())
-        history = [*(_load(leg.state) if leg.state else earlier)]
-        prompt: Any = leg.prompt and _load(leg.prompt)[0].parts[0].content  # type: ignore[union-attr]
-        gate = _Gate(leg, is_saved=not prompt)
-        capabilities = [*options.pop("capabilities", ()), gate]
-        result = await self.agent.run(
-            prompt, message_history=history, capabilities=capabilities, **options
-        )
-        if isinstance(result.output, DeferredToolRequests):
-            raise Invalid("Signoff cannot resume a call that is deferred to your own code.")
-        return result.output, _dump(result.all_messages()), result
+        patches.install()
+        super().__init__(so, agent, agent.name, run_options, _names(agent), options)
+        added: list[AbstractCapability[Any]] = []
+        agent.root_capability.apply(added.append)
+        refuse_hosted(so, options, self.name, [e.tool for e in added if isinstance(e, NativeTool)])
+        vars(_unwrapped(agent))[patches.OWNER] = self
 
 
-@dataclass
-class _Gate(AbstractCapability[Any]):
-    leg: Leg
-    is_saved: bool
-    """The history that this run began with ends in a batch of calls, which it comes to first."""
-    pauses: list[Paused] = field(default_factory=list)
-
-    def get_instructions(self) -> Any:
-        async def directions(ctx: RunContext[Any]) -> str | None:
-            return await self.leg.directions([])
-
-        return directions
-
-    async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
-        if isinstance(node, CallToolsNode):
-            calls = node.model_response.tool_calls
-            said = _said(ctx.messages if calls else ctx.messages[:-1])
-            await asyncio.to_thread(self.leg.record, said)
-            if calls and not self.is_saved:
-                await self.leg.before_batch(_dump(ctx.messages))
-            self.is_saved = False
-        return node
-
-    async def wrap_tool_execute(
-        self,
-        ctx: RunContext[Any],
-        *,
-        call: ToolCallPart,
-        tool_def: ToolDefinition,
-        args: dict[str, Any],
-        handler: Any,
-    ) -> Any:
-        assert ctx.tool_manager
-        await self.leg.declare(ctx.tool_manager.tools or ())
-        tool, proposed = (ctx.tool_manager.tools or {})[call.tool_name], call.args_as_dict()
-
-        async def execute(approved: Args) -> Any:
-            # The handler takes what it is given, so an edit is made into the tool's types here.
-            validate, context = tool.args_validator.validate_python, ctx.validation_context
-            try:
-                return await handler(
-                    args if approved == proposed else validate(approved, context=context)
-                )
-            except ApprovalRequired:
-                return _ASKED
-            except (ToolRetryError, ToolFailedError) as error:
-                if approved == proposed:
-                    raise
-                raise ToolError(str(error)) from error  # So that the model hears of the edit too.
-
-        own = getattr(tool.toolset, "tools", {}).get(call.tool_name)
-        reply = next((m for m in reversed(ctx.messages) if isinstance(m, ModelResponse)), None)
-        asked = ToolCall(
-            call.tool_name,
-            proposed,
-            (self.leg.batch, call.tool_call_id, ctx.tool_call_approved),
-            tool_def.description,
-            tool_def.parameters_json_schema,
-            getattr(own, "function", None),
-            needs_approval=ctx.tool_call_approved,
-            ending=reply and reply.finish_reason,
-        )
-        try:
-            outcome = await self.leg.acall(asked, execute, _read)
-        except Paused as pause:
-            if ctx.tool_call_approved:  # It was deferred once, and cannot be again.
-                await self.leg.landed()
-                raise
-            self.pauses.append(pause)  # Deferred, so that the other calls of the batch go on.
-            raise ApprovalRequired from None
-        if outcome.call and outcome.call.result == _ASKED:
-            raise ApprovalRequired
-        if outcome.is_error:
-            raise ToolFailed(outcome.text)
-        if outcome.notice and isinstance(outcome.native, ToolReturn):
-            return replace(outcome.native, return_value=outcome.text)
-        return outcome.text if outcome.native is None or outcome.notice else outcome.native
-
-    async def handle_deferred_tool_calls(
-        self, ctx: RunContext[Any], *, requests: DeferredToolRequests
-    ) -> DeferredToolResults:
-        if self.pauses:
-            raise self.pauses[0]
-        # This is no consent: each call then comes to the gate, as one that needs a person.
-        return DeferredToolResults(approvals={e.tool_call_id: True for e in requests.approvals})
+@asynccontextmanager
+async def _entered(run: GatedRun, started: Any) -> AsyncIterator[Any]:
+    async with started as native:
+        run.enter(native)
+        yield native
 
 
-def _names(agent: Agent[Any, Any]) -> list[str] | None:
+def _unwrapped(agent: _Agent) -> Any:
+    return _unwrapped(agent.wrapped) if isinstance(agent, WrapperAgent) else agent
+
+
+def _listens(capability: object) -> bool:
+    return any(getattr(capability, e, False) for e in ("has_wrap_run_event_stream", "has_on_event"))
+
+
+def _names(agent: _Agent) -> list[str] | None:
     plain = [each for each in agent.toolsets if isinstance(each, FunctionToolset)]
-    names = [name for each in plain for name in each.tools]
+    names = [*(name for each in plain for name in each.tools), *outputs.names(agent.output_type)]
     return names if len(plain) == len(agent.toolsets) else None
-
-
-def _read(result: Any) -> Any:
-    return as_json(result.return_value if isinstance(result, ToolReturn) else result)
-
-
-def _dump(messages: Sequence[ModelMessage]) -> Any:
-    return ModelMessagesTypeAdapter.dump_json(list(messages)).decode()
-
-
-def _load(stored: str) -> list[ModelMessage]:
-    return ModelMessagesTypeAdapter.validate_json(stored)
-
-
-def _said(messages: Sequence[ModelMessage]) -> list[Message]:
-    def text(content: Any) -> str:
-        parts = [content] if isinstance(content, str) else content
-        return "\n".join(each for each in parts if isinstance(each, str))
-
-    return [
-        {
-            "role": "assistant" if isinstance(part, TextPart) else "user",
-            "content": text(part.content),
-        }
-        for message in messages
-        for part in message.parts
-        if isinstance(part, TextPart | UserPromptPart)
-    ]

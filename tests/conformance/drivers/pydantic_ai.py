@@ -1,10 +1,11 @@
 from pydantic_ai import Agent
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
-from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart, ToolCallPart
+from pydantic_ai.models.function import DeltaThinkingPart, DeltaToolCall, FunctionModel
 
 from signoff.adapters.pydantic_ai import SignoffAgent
 
 from conformance.runners import RunnerDriver
+from conformance.world import words
 
 ROLES = {"user-prompt": "user", "text": "assistant", "tool-return": "tool", "retry-prompt": "tool"}
 
@@ -16,10 +17,29 @@ def model(world, agent):
         reply = world.reply(agent, [("system", info.instructions or ""), *said])
         if isinstance(reply, str):
             return ModelResponse([TextPart(reply)])
+        beside = [ThinkingPart(world.thinks)] * bool(world.thinks)
+        beside += [TextPart(world.says)] * bool(world.says)
         calls = [ToolCallPart(tool, args, id) for id, tool, args in reply]
-        return ModelResponse(calls, finish_reason=world.ending)
+        return ModelResponse([*beside, *calls], finish_reason=world.ending)
 
-    return FunctionModel(respond)
+    return scripted(respond)
+
+
+def scripted(respond):
+    """A model that gives these replies, whole or as a stream."""
+
+    async def stream(messages, info):
+        for index, part in enumerate(respond(messages, info).parts):
+            if isinstance(part, TextPart):
+                for word in words(part.content):
+                    yield word
+            elif isinstance(part, ThinkingPart):
+                yield {index: DeltaThinkingPart(content=part.content)}
+            else:
+                args, id = part.args_as_json_str(), part.tool_call_id
+                yield {index: DeltaToolCall(part.tool_name, args, tool_call_id=id)}
+
+    return FunctionModel(respond, stream_function=stream)
 
 
 class Driver(RunnerDriver):

@@ -1,0 +1,3 @@
+from conformance.traits import Framework
+
+FRAMEWORK = Framework("Pydantic AI", "pydantic_ai", "pydantic-ai-slim")
