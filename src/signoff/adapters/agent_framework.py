@@ -5,47 +5,57 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process.
 """
 
-from collections.abc import Awaitable, Callable, Iterable
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from copy import copy
+from functools import partial
 from typing import Any, Unpack
 
 from agent_framework import (
     Agent,
+    AgentContext,
+    AgentMiddleware,
     AgentResponse,
+    AgentResponseUpdate,
     AgentSession,
-    ChatContext,
-    ChatMiddleware,
+    BaseAgent,
     Content,
-    FunctionInvocationContext,
-    FunctionMiddleware,
+    FunctionInvocationLayer,
     FunctionTool,
     Message,
-    MiddlewareFailure,
-    MiddlewareTermination,
+    ResponseStream,
     normalize_messages,
 )
 
-from signoff import Invalid, Paused, Run, Signoff
-from signoff.adapters._base import (
-    Args,
-    Options,
-    ToolCall,
-    ToolError,
-    as_json,
-    from_text,
-    stops_the_run,
-)
-from signoff.adapters._runner import Leg, Runner, RunOptions
+from signoff import Invalid, Run, Signoff
+from signoff._model.calls import FINAL_ANSWER
+from signoff.adapters._agent_framework import sessions, tools
+from signoff.adapters._agent_framework.calls import Next
+from signoff.adapters._agent_framework.interrupted import closed
+from signoff.adapters._agent_framework.providers import HeldWrites
+from signoff.adapters._agent_framework.run import Delegation, Drive
+from signoff.adapters._agent_framework.views import original, view
+from signoff.adapters._calls import ToolCall
+from signoff.adapters._leg import Leg
+from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._setup import Options
+from signoff.adapters._values import as_text
 
 __all__ = ["SignoffAgent"]
 
-Next = Callable[[], Awaitable[None]]
+_NOT_FOR_A_QUESTION = (
+    *("tools", "tool_choice", "allow_multiple_tool_calls", "additional_function_arguments"),
+    *("response_format", "conversation_id", "continuation_token", "background"),
+)
 
 
 class SignoffAgent(Runner[AgentResponse[Any]]):
-    """Gates every tool of an agent.
+    """Gates every tool of an agent and of its sub-agents. The agent's own `run` then raises.
 
     `run_options` go to `agent.run`, such as `options`: a dict, or a function of the `Run`.
     """
+
+    _delegation: Delegation | None = None
 
     def __init__(
         self,
@@ -55,139 +65,125 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        is_whole = not (agent.mcp_tools or agent.context_providers)
-        tools = _names(agent.default_options.get("tools")) if is_whole else None
-        super().__init__(so, agent.name, run_options, tools, **options)
+        _check_kind(agent)
+        names = [*tools.names_of(agent), *([None] if run_options else [])]
+        known = None if None in names else list(filter(None, names))
+        super().__init__(so, agent.name, run_options, known, **options)
         self.agent = agent
+        self._check(())
+        others = [each for each in agent.middleware or () if not isinstance(each, _Guard)]
+        agent.middleware = [_Guard(self), *others]
+
+    def _check(self, above: tuple[Agent[Any], ...]) -> None:
+        offered = self.agent.default_options.get("tools")
+        tools.check(self._so, self._options, self.name, self.agent, offered)
+        for tool in tools.functions(offered):
+            if (agent := tools.sub_agent(tool)) and agent not in above:
+                tools.made_with(tool)
+                self._below(agent, tool)._check((*above, agent))
 
     def _store_prompt(self, prompt: Any) -> Any:
-        return [each.to_dict() for each in normalize_messages(prompt)]
+        return sessions.dump_all(normalize_messages(prompt))
 
     async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentResponse[Any]]:
-        options, state = leg.run_options, leg.state
-        if "session" in options:
-            raise Invalid(
-                "Signoff keeps the session, so drop it and give `start` a `conversation`."
-            )
-        session = AgentSession.from_dict(state["session"]) if state else self.agent.create_session()
-        gate = _Gate(leg)
-        middleware = [*options.pop("middleware", ()), _Directing(leg), gate]
-        given = [Message.from_dict(each) for each in leg.prompt] if leg.prompt else _go_on(state)
-        while True:
-            try:
-                response = await self.agent.run(
-                    given, session=session, middleware=middleware, **options
-                )
-            except MiddlewareFailure as failure:
-                cause = failure.__cause__
-                raise cause if cause and stops_the_run(cause) else failure from None
-            requests = [each.to_dict() for each in response.user_input_requests]
-            state = {"session": session.to_dict(), "requests": requests}
-            if not requests:
-                return response.text, state, response
-            await leg.before_batch(state)
-            if gate.pause:
-                raise gate.pause
-            given = _go_on(state)
+        drive = Drive(self.agent, leg, partial(self._runnable, leg), self._delegation)
+        state, response = await drive.run()
+        return _answer_in(response), state, response
 
+    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+        return await asyncio.to_thread(closed, earlier, notes)
 
-def _go_on(state: dict[str, Any]) -> list[Message]:
-    """This is no consent: each call then comes to the gate."""
-    requests = [Content.from_dict(each) for each in state["requests"]]
-    for each in requests:
-        call = each.function_call
-        if call is None or "server_label" in (call.additional_properties or {}):
-            raise Invalid(
-                f"The agent asks about {call.name if call else each.type}, which runs outside this "
-                "process, where Signoff cannot gate it. Offer it as a function or local MCP tool."
-            )
-    return [Message("user", [each.to_function_approval_response(True) for each in requests])]
+    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+        held = HeldWrites(leg, leg.state.get("held", []))
+        if not held.writes:
+            return
+        answer = ToolCall(FINAL_ANSWER, {}, leg.batch)
+        changed = None if is_unchanged else await asyncio.to_thread(leg.find, answer)
+        session = sessions.load(leg.state["session"])
+        await held.release(self.agent, session, as_text(changed.outcome()) if changed else None)
+        await leg.save(state={"session": sessions.dump(session)})
 
+    async def _explain(self, run: Run, messages: list[dict[str, Any]]) -> str:
+        own, given = self.agent.default_options, self._options_for(run).get("options") or {}
+        options = {k: v for k, v in {**own, **given}.items() if k not in _NOT_FOR_A_QUESTION}
+        if all(isinstance(each.get("instructions"), str) for each in (own, given)):
+            options["instructions"] = f"{own['instructions']}\n{given['instructions']}"
+        # The client's own middleware may sign or redact a request, but it might add a tool too.
+        client: Any = view(self.agent.client, function_invocation_configuration={"enabled": False})
+        if options.get("store") or getattr(client, "STORES_BY_DEFAULT", False):
+            options["store"] = False
+        said = [Message(each["role"], [each["content"]]) for each in messages]
+        return str((await client.get_response(said, options=options)).text)
 
-class _Directing(ChatMiddleware):
-    def __init__(self, leg: Leg) -> None:
-        self._leg = leg
-
-    async def process(self, context: ChatContext, call_next: Next) -> None:
-        said = [{"role": each.role, "content": each.text} for each in context.messages]
-        if directions := await self._leg.directions(said):
-            options = dict(context.options or {})
-            told = "\n\n".join(filter(None, [options.get("instructions"), directions]))
-            context.options = options | {"instructions": told}
-        await call_next()
-        self._leg.saved["ending"] = getattr(context.result, "finish_reason", None)
-
-
-class _Gate(FunctionMiddleware):
-    def __init__(self, leg: Leg) -> None:
-        self._leg = leg
-        self.pause: Paused | None = None
-
-    async def process(self, context: FunctionInvocationContext, call_next: Next) -> None:
-        args = as_json(context.arguments)
-        # Each batch first stops the run, which is the only time that the session can be saved.
-        if "approval_response" not in context.metadata:
-            raise _stopped(context, args)
-        try:
-            await self._call(context, args, call_next)
-        except Paused as pause:
-            self.pause = pause
-            raise _stopped(context, args) from None
-        except Exception as error:
-            if stops_the_run(error):  # The framework swallows any other type.
-                raise MiddlewareFailure(str(error)) from error
-            raise
-
-    async def _call(self, context: FunctionInvocationContext, args: Args, call_next: Next) -> None:
-        tool = context.function
-        await self._leg.declare([tool.name, *_names(context.tools)])
-
-        async def execute(approved: Args) -> Any:
-            if approved == args:
-                await call_next()
-                return context.result
-            # In its own context, a change of arguments would ask for approval again.
-            edited = FunctionInvocationContext(
-                tool, approved, context.session, kwargs=context.kwargs
-            )
-            try:
-                return await tool.invoke(arguments=approved, context=edited)
-            except Exception as error:
-                if stops_the_run(error):
-                    raise
-                raise ToolError("Error: Function failed.", error) from error
-
-        asked = ToolCall(
-            tool.name,
-            args,
-            context.metadata["function_call_occurrence_id"],
-            tool.description,
-            tool.parameters(),
-            tool.func,
-            needs_approval=tool.approval_mode == "always_require",
-            ending=self._leg.saved.get("ending"),
+    async def _runnable(self, leg: Leg, tool: FunctionTool) -> FunctionTool:
+        """A tool that `as_tool` made is made again, around an agent that runs in a child run."""
+        if (agent := tools.sub_agent(tool)) is None:
+            return tool
+        options = tools.made_with(tool)
+        callback = options.pop("stream_callback")
+        if callback and await asyncio.to_thread(leg.could_hold, tools.offer(tool)):
+            callback = None
+        run = partial(self._below(agent, tool)._run_as_tool, callback)
+        return view(
+            tool, func=BaseAgent.as_tool(view(agent, run=run), name=tool.name, **options).func
         )
-        outcome = await self._leg.acall(asked, execute, _read)
-        if outcome.native is None:
-            context.result = outcome.text
-        elif outcome.notice:
-            context.result = [Content.from_text(outcome.notice), *outcome.native]
+
+    def _below(self, agent: Agent[Any], tool: FunctionTool) -> "SignoffAgent":
+        """A sub-agent's own adapter, or else one with this agent's options for tools."""
+        for guard in agent.middleware or ():
+            if isinstance(guard, _Guard) and guard.adapter._so is self._so:
+                return guard.adapter
+        below = copy(self)
+        below.agent, below.name, below._run_options = agent, agent.name or tool.name, None
+        below._options = self._options | {"verify": False}
+        if below.name != self.name:
+            self._so.explainer(below.name, below._explain)
+        return below
+
+    def _run_as_tool(
+        self, callback: Any, task: str, *, session: AgentSession, **given: Any
+    ) -> ResponseStream[AgentResponseUpdate, AgentResponse[Any]]:
+        adapter, responses = copy(self), list[AgentResponse[Any]]()
+        adapter._delegation = Delegation(session, given["function_invocation_kwargs"], callback)
+
+        async def updates() -> AsyncIterator[AgentResponseUpdate]:
+            result = await adapter.astart([Message("user", [task])])
+            answer = [Content.from_text(as_text(result.output))]
+            responses.append(result.native or AgentResponse(messages=Message("assistant", answer)))
+            update = AgentResponseUpdate(role="assistant", contents=answer, author_name=self.name)
+            if adapter._delegation and adapter._delegation.was_silent:
+                await adapter._delegation.show(update)
+            yield update
+
+        return ResponseStream(updates(), finalizer=lambda _: responses[0])
 
 
-def _names(tools: Iterable[object] | None) -> list[str]:
-    return [each.name for each in tools or () if isinstance(each, FunctionTool)]
+class _Guard(AgentMiddleware):
+    def __init__(self, adapter: SignoffAgent) -> None:
+        self.adapter = adapter
+
+    async def process(self, context: AgentContext, call_next: Next) -> None:
+        if context.agent is original(context.agent):
+            raise Invalid(
+                f"The agent {self.adapter.name!r} is gated, and its own `run` would go round the "
+                "gate. Use `start`, `astart`, `astream` or `as_tool` of its `SignoffAgent`."
+            )
+        await call_next()
 
 
-def _stopped(context: FunctionInvocationContext, args: Args) -> MiddlewareTermination:
-    id, name = context.metadata["function_call_occurrence_id"], context.function.name
-    call = Content.from_function_call(context.metadata["call_id"], name, arguments=args, id=id)
-    context.result = Content.from_function_approval_request(id=id, function_call=call)
-    return MiddlewareTermination()
+def _check_kind(agent: object) -> None:
+    if not isinstance(agent, Agent):
+        raise Invalid(f"Signoff gates an `Agent`, not a {type(agent).__name__}.")
+    if isinstance(agent.client, FunctionInvocationLayer) and not tools.has_loop(agent.client):
+        raise Invalid(
+            f"Signoff cannot see the requests of {type(agent.client).__name__}. Give its class "
+            "`ChatMiddlewareLayer` as a base, after `FunctionInvocationLayer`."
+        )
 
 
-def _read(result: Any) -> Any:
-    if not isinstance(result, list) or not all(isinstance(each, Content) for each in result):
-        return as_json(result)
-    if all(each.type == "text" for each in result):
-        return from_text("\n".join(each.text for each in result))
-    return [each.to_dict() for each in result]
+def _answer_in(response: AgentResponse[Any]) -> str:
+    """The response's own `text` begins with whatever the model said beside its calls."""
+    said: list[str] = []
+    for message in response.messages:
+        said = [] if message.role == "tool" else [*said, message.text]
+    return "".join(said)

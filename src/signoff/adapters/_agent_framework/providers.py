@@ -1,0 +1,114 @@
+"""What an agent's context providers may not store until its answer is released."""
+
+from copy import copy, deepcopy
+from functools import partial
+from typing import Any
+
+from agent_framework import (
+    Agent,
+    AgentResponse,
+    AgentSession,
+    ContextProvider,
+    HistoryProvider,
+    InMemoryHistoryProvider,
+    Message,
+    SessionContext,
+)
+
+from signoff.adapters._agent_framework.sessions import dump_all, load_all
+from signoff.adapters._agent_framework.views import view
+from signoff.adapters._leg import Leg
+
+Json = dict[str, Any]
+
+
+class HeldWrites:
+    """Puts off each provider's `after_run` while a person may have to see the answer first.
+
+    A history or a memory outside the session is something that the caller can read.
+    """
+
+    def __init__(self, leg: Leg, stored: list[Json]) -> None:
+        self._leg, self.writes = leg, deepcopy(stored)
+
+    def around(self, provider: ContextProvider) -> ContextProvider:
+        kind = type(provider)
+        if kind is InMemoryHistoryProvider or kind.after_run is ContextProvider.after_run:
+            return provider
+        own: Json = {"after_run": partial(self._after_run, provider)}
+        if isinstance(provider, HistoryProvider):
+            own["get_messages"] = partial(self._get_messages, provider)
+        return view(provider, **own)
+
+    def withdraw(self) -> None:
+        """The answers so far never went out. The model still sees them, but no provider will."""
+        for write in self.writes:
+            write["unsent"] = True
+
+    async def release(self, agent: Agent[Any], session: AgentSession, instead: str | None) -> None:
+        """`instead` is the answer that went out, if it is not the model's."""
+        last = {write["provider"]: write for write in self.writes}
+        providers = {each.source_id: each for each in agent.context_providers}
+        for write in self.writes:
+            if (provider := providers.get(write["provider"])) is None:
+                continue
+            said = load_all(write["output"])
+            if write["unsent"] or instead is not None:
+                said = _without_answers(said)
+            if instead is not None and write is last[provider.source_id]:
+                said.append(Message("assistant", [instead], author_name=agent.name))
+            context = SessionContext(
+                session_id=session.session_id,
+                service_session_id=session.service_session_id,
+                input_messages=load_all(write["input"]),
+                context_messages={name: load_all(each) for name, each in write["context"].items()},
+                options=self._leg.run_options.get("options"),
+            )
+            form = (agent.default_options | context.options).get("response_format")
+            context._response = AgentResponse(
+                messages=said, usage_details=write["usage"], response_format=form
+            )
+            state = session.state.setdefault(provider.source_id, {})
+            await provider.after_run(agent=agent, session=session, context=context, state=state)
+        self.writes = []
+
+    async def _after_run(
+        self, provider: ContextProvider, *, context: SessionContext, **rest: Any
+    ) -> None:
+        if not (self._leg.withholds or self.writes):
+            await provider.after_run(context=context, **rest)
+            return
+        response = context.response or AgentResponse()
+        self.writes.append(
+            {
+                "provider": provider.source_id,
+                "input": dump_all(context.input_messages),
+                "context": {name: dump_all(e) for name, e in context.context_messages.items()},
+                "output": dump_all(response.messages),
+                "usage": response.usage_details,
+                "unsent": False,
+            }
+        )
+
+    async def _get_messages(
+        self, provider: HistoryProvider, *given: Any, **options: Any
+    ) -> list[Message]:
+        messages = list(await provider.get_messages(*given, **options))
+        for write in self.writes:
+            if write["provider"] == provider.source_id:
+                messages += load_all(write["input"] if provider.store_inputs else ())
+                messages += load_all(write["output"] if provider.store_outputs else ())
+        return messages
+
+
+def _without_answers(messages: list[Message]) -> list[Message]:
+    """A stream may join an answer to the reply before it, so this goes by what follows a call."""
+    kept = []
+    for message in messages:
+        made = [i for i, each in enumerate(message.contents) if each.type == "function_call"]
+        if message.role != "assistant":
+            kept.append(message)
+        elif made:
+            kept.append(shorter := copy(message))
+            shorter.contents = message.contents[: made[-1] + 1]
+    return kept
