@@ -1,34 +1,55 @@
 from llama_index.core.agent.workflow import FunctionAgent
-from llama_index.core.base.llms.types import ToolCallBlock
-from llama_index.core.llms import ChatMessage
+from llama_index.core.base.llms.types import TextBlock, ThinkingBlock, ToolCallBlock
+from llama_index.core.llms import ChatMessage, ChatResponse
 from llama_index.core.llms.mock import MockFunctionCallingLLM
 from llama_index.core.utils import get_tokenizer
 
 from signoff.adapters.llamaindex import SignoffAgent
 
 from conformance.runners import RunnerDriver
+from conformance.world import words
 
 get_tokenizer()  # Slow, so it is done before the host forks.
 
 
-def model(world, agent):
-    def respond(messages, **_):
+def scripted(respond, ending=lambda: None):
+    """A model that gives `respond(messages, tools)`, word by word if it streams."""
+
+    class Model(MockFunctionCallingLLM):
+        async def achat(self, messages, tools=(), **_):
+            message = respond(messages, tools)
+            return ChatResponse(message=message, raw={"choices": [{"finish_reason": ending()}]})
+
+        async def astream_chat(self, messages, **options):
+            whole = await self.achat(messages, **options)
+
+            async def pieces():
+                written = ""
+                for word in words(whole.message.content or ""):
+                    written += word
+                    yield ChatResponse(message=ChatMessage(written, role="assistant"), delta=word)
+                yield whole
+
+            return pieces()
+
+    return Model(is_chat_model=True)
+
+
+def calling(calls, says=None, thinks=None):
+    blocks = [ThinkingBlock(content=thinks)] if thinks else []
+    blocks += [TextBlock(text=says)] if says else []
+    blocks += [ToolCallBlock(tool_call_id=i, tool_name=t, tool_kwargs=a) for i, t, a in calls]
+    return ChatMessage(role="assistant", blocks=blocks)
+
+
+def model(world, agent="support"):
+    def respond(messages, _):
         reply = world.reply(agent, [(each.role.value, each.content or "") for each in messages])
         if isinstance(reply, str):
             return ChatMessage(reply, role="assistant")
-        calls = [ToolCallBlock(tool_call_id=i, tool_name=t, tool_kwargs=a) for i, t, a in reply]
-        return ChatMessage(role="assistant", blocks=calls)
+        return calling(reply, world.says, world.thinks)
 
-    class Model(MockFunctionCallingLLM):
-        async def astream_chat(self, messages, **options):
-            async def ended(chunks):
-                async for chunk in chunks:
-                    chunk.raw = {"choices": [{"finish_reason": world.ending}]}
-                    yield chunk
-
-            return ended(await super().astream_chat(messages, **options))
-
-    return Model(response_generator=respond, is_chat_model=True)
+    return scripted(respond, lambda: world.ending)
 
 
 class Driver(RunnerDriver):

@@ -1,0 +1,217 @@
+"""LlamaIndex's events and memory, which the application reads, and so must lack a held answer."""
+
+import asyncio
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from llama_index.core.agent.workflow import (
+    AgentInput,
+    AgentOutput,
+    AgentStream,
+    AgentStreamStructuredOutput,
+    ToolCall,
+    ToolCallResult,
+)
+from llama_index.core.llms import ChatMessage
+from llama_index.core.memory import BaseMemory
+from pydantic import Field
+from workflows import Context
+from workflows.events import Event, InputRequiredEvent, StopEvent
+from workflows.handler import WorkflowHandler
+
+from signoff import Invalid
+from signoff._model import endings
+from signoff.adapters._leg import Leg
+from signoff.adapters._llamaindex.state import State
+from signoff.adapters._values import short_hash
+
+OnEvent = Callable[[Event, Context], object]
+
+_WITHHELD = "(This answer was not sent.)"
+_WORDS = AgentInput, AgentStream, AgentOutput, AgentStreamStructuredOutput, StopEvent
+
+
+class _ReplyEnded(Event):
+    pass
+
+
+class _DelayEnded(Event):
+    pass
+
+
+class Events:
+    """Reads a workflow's stream, for the caller's own stream and for `on_event`."""
+
+    def __init__(
+        self, leg: Leg, state: State, on_event: OnEvent | None, reacting: set[str]
+    ) -> None:
+        self._leg, self._state, self._on_event, self._reacting = leg, state, on_event, reacting
+        self._repeats, self._delays = Counter(state.announced), 0
+        self._held: list[tuple[Event, Context]] = []
+        self._is_read = asyncio.Event()
+        self._written, self._is_cut = "", False
+
+    async def read(self, handler: WorkflowHandler) -> None:
+        unread: list[Event] = []
+        async for event in handler.stream_events():
+            if isinstance(event, _ReplyEnded):
+                self._is_read.set()
+            elif isinstance(event, _DelayEnded):
+                self._delays -= 1
+            elif not (type(event) is StopEvent and event.result is None):  # Which is a pause.
+                unread.append(event)
+            while unread and (not self._delays or isinstance(event, StopEvent)):
+                await self._take(unread.pop(0), handler.ctx)
+
+    @contextmanager
+    def delayed(self) -> Iterator[None]:
+        """Keep a tool's question from the application until the tool's step has ended.
+
+        The gate's writes come between the two. A reply in that time would be lost if the tool has
+        begun to wait, and would start the tool again if it has finished.
+        """
+        self._delays += 1
+        try:
+            yield
+        finally:
+            Context.get_step_context().write_event_to_stream(_DelayEnded())
+
+    async def end_reply(self, ctx: Context, reply: AgentOutput) -> bool:
+        """Catch up with the model. Returns whether its reply was cut off."""
+        self._is_read.clear()
+        ctx.write_event_to_stream(_ReplyEnded())
+        await self._is_read.wait()
+        self._repeats, self._state.announced = Counter(), []
+        was_cut, self._written, self._is_cut = self._is_cut, "", False
+        return was_cut or _is_cut(reply.raw) or _is_cut(reply.response.additional_kwargs)
+
+    async def release(self) -> None:
+        while self._held:
+            await self._send(*self._held.pop(0))
+
+    async def _take(self, event: Event, ctx: Context) -> None:
+        leg = self._leg
+        if isinstance(event, AgentStream):
+            # The last piece may tell of the usage alone.
+            self._is_cut |= _is_cut(event.raw)
+            leg.text(self._piece(event))
+        elif isinstance(event, ToolCall):  # So what came before it was no answer.
+            await self.release()
+        elif isinstance(event, InputRequiredEvent) and not (
+            self._on_event or "ctx" in leg.run_options
+        ):
+            raise Invalid(
+                "A tool waits for an event, and nothing listens. Give `SignoffAgent` an "
+                "`on_event(event, ctx)` that answers with `ctx.send_event`."
+            )
+        if isinstance(event, AgentInput) and leg.saved["drafts"]:  # It quotes them.
+            return
+        is_direct = isinstance(event, ToolCallResult) and event.return_direct
+        if leg.withholds and (is_direct or isinstance(event, _WORDS)):
+            self._held.append((event, ctx))
+        else:
+            await self._send(event, ctx)
+
+    async def _send(self, event: Event, ctx: Context) -> None:
+        if self._on_event is None or self._is_repeat(event):
+            return
+        if inspect.isawaitable(done := self._on_event(event, ctx)):
+            await done
+
+    def _is_repeat(self, event: Event) -> bool:
+        """A resume enters each call of the batch again, and the framework announces it again."""
+        if not isinstance(event, ToolCall | ToolCallResult):
+            return False
+        result = event.tool_output.content if isinstance(event, ToolCallResult) else None
+        key = short_hash(event.tool_id, event.tool_name, event.tool_kwargs, result)
+        self._repeats[key] -= 1
+        if self._repeats[key] < 0:
+            self._state.announced.append(key)
+        return self._repeats[key] >= 0
+
+    def _piece(self, event: AgentStream) -> str:
+        """A ReAct model writes its thoughts and calls in the same text as its answer."""
+        if event.current_agent_name not in self._reacting:
+            return event.delta
+        before = _answer_in(self._written)
+        self._written += event.delta
+        return _answer_in(self._written)[len(before) :]
+
+
+class HeldMemory(BaseMemory):
+    """The application's memory as the agent sees it. What is added stays in `state.unsent`."""
+
+    # `ctx.store.edit_state` copies every field that is not excluded.
+    memory: BaseMemory = Field(exclude=True)
+    state: Any = Field(exclude=True)
+
+    @classmethod
+    def from_defaults(cls, **kwargs: Any) -> Self:
+        return cls(**kwargs)
+
+    def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        return [*self.memory.get(input=input, **kwargs), *self.state.unsent]
+
+    async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        return [*await self.memory.aget(input=input, **kwargs), *self.state.unsent]
+
+    def get_all(self) -> list[ChatMessage]:
+        return [*self.memory.get_all(), *self.state.unsent]
+
+    async def aget_all(self) -> list[ChatMessage]:
+        return [*await self.memory.aget_all(), *self.state.unsent]
+
+    def put(self, message: ChatMessage) -> None:
+        self.state.unsent.append(message)
+
+    def set(self, messages: list[ChatMessage]) -> None:
+        self.state.unsent, self.state.drafts = [], []
+        self.memory.set(messages)
+
+    def reset(self) -> None:
+        self.state.unsent, self.state.drafts = [], []
+        self.memory.reset()
+
+
+async def catch_up(memory: BaseMemory, state: State) -> None:
+    """Fill a memory that a new process has made. One that has gone its own way is left alone."""
+    has, sent = await memory.aget_all(), state.messages[: len(state.messages) - len(state.unsent)]
+    pairs = zip(has, sent, strict=False)
+    if len(has) < len(sent) and all((a.role, a.content) == (b.role, b.content) for a, b in pairs):
+        await memory.aput_messages(sent[len(has) :])
+
+
+async def deliver(memory: BaseMemory, state: State, answer: str | None = None) -> None:
+    """Give the memory what was held back. `answer` is what went out for the last draft."""
+    messages = list(state.unsent)
+    for number, (end, draft) in enumerate(state.drafts, 1):
+        text = answer if answer is not None and number == len(state.drafts) else _WITHHELD
+        if text == draft:
+            continue
+        # ReAct keeps its calls in the answer's message, and the next turn must know of them.
+        calls, thought, _ = (messages[end].content or "").rpartition("\nThought: ")
+        calls = calls.removesuffix(draft) if thought else ""
+        messages[end] = ChatMessage(f"{calls}\n{text}".lstrip(), role="assistant")
+        if end and (result := messages[end - 1]).role == "tool" and result.content == draft:
+            about = result.additional_kwargs
+            messages[end - 1] = ChatMessage(text, role="tool", additional_kwargs=about)
+    if messages:
+        await memory.aput_messages(messages)
+        state.messages[-len(messages) :] = messages
+    state.unsent, state.drafts = [], []
+
+
+def _answer_in(text: str) -> str:
+    before, _, answer = text.partition("Answer:")
+    return "" if "Action:" in before else answer.lstrip()
+
+
+def _is_cut(raw: object) -> bool:
+    """Anthropic's stream has the reason under `delta`, and OpenAI's Responses under `response`."""
+    if not isinstance(raw, dict):
+        return False
+    parts = raw, raw.get("delta"), raw.get("response")
+    return any(isinstance(part, dict) and endings.is_cut(part) for part in parts)

@@ -1,0 +1,91 @@
+"""Putting an `Execution` into the steps of a LlamaIndex agent or workflow."""
+
+import functools
+from typing import Any
+
+from llama_index.core.agent.workflow import AgentWorkflow
+from llama_index.core.llms import ChatMessage
+from llama_index.core.tools import AsyncBaseTool
+from workflows import Context
+from workflows.events import Event
+
+from signoff import Invalid
+from signoff.adapters._llamaindex import agents
+from signoff.adapters._llamaindex.calls import guarded
+from signoff.adapters._llamaindex.run import Execution, current
+
+
+def install(flow: Any) -> None:
+    """Gate the object itself, so that nothing that holds it can run it ungated."""
+    for each in (flow, *agents.members(flow).values()):
+        if not isinstance(each, agents.Gated):
+            kind: type = type(each)
+            object.__setattr__(each, "__class__", _gated(kind))
+
+
+@functools.cache
+def _gated(base: Any) -> type:
+    def run(self: Any, *args: Any, **kwargs: Any) -> Any:
+        execution = current.get()
+        if execution is None or execution.flow is not self or execution.has_begun:
+            raise _ungated(self)
+        execution.has_begun = True
+        return base.run(self, *args, **kwargs)
+
+    async def get_tools(self: Any, *args: Any, **kwargs: Any) -> list[AsyncBaseTool]:
+        return [guarded(tool) for tool in await base.get_tools(self, *args, **kwargs)]
+
+    async def take_step(self: Any, ctx: Context, llm_input: Any, tools: Any, memory: Any) -> Any:
+        def step(messages: list[ChatMessage]) -> Any:
+            return base.take_step(self, ctx, messages, tools, memory)
+
+        return await _execution(self, ctx).take_step(ctx, llm_input, tools, step)
+
+    async def handle_tool_call_results(self: Any, ctx: Context, results: Any, memory: Any) -> None:
+        told = await _execution(self, ctx).results(ctx, results)
+        await base.handle_tool_call_results(self, ctx, told, memory)
+
+    hooks: list[Any] = [run, get_tools]
+    hooks += [_around(base, name) for name in ("init_run", "call_tool", "aggregate_tool_results")]
+    if not issubclass(base, AgentWorkflow):
+        hooks += [take_step, handle_tool_call_results]
+    names = {"__module__": base.__module__, "__qualname__": base.__qualname__}
+    made = type(base)(base.__name__, (base, agents.Gated), names | {e.__name__: e for e in hooks})
+    made._step_functions = base._step_functions  # Each class has its own, for `add_step`.
+    return made  # type: ignore[no-any-return]
+
+
+def _around(base: Any, name: str) -> Any:
+    """A step with the settings of the one that it wraps, such as its retry policy."""
+
+    @functools.wraps(inner := getattr(base, name))
+    async def step(self: Any, *args: Any, **kwargs: Any) -> Any:
+        def again(event: Event) -> Any:
+            named = {key: event if isinstance(e, Event) else e for key, e in kwargs.items()}
+            return inner(self, *(event if isinstance(e, Event) else e for e in args), **named)
+
+        event = next(each for each in (*args, *kwargs.values()) if isinstance(each, Event))
+        ctx = Context.get_step_context()
+        return await getattr(_execution(self, ctx), name)(ctx, event, again)
+
+    return step
+
+
+def _execution(part: Any, ctx: Context) -> Execution:
+    """A tool's code inherits the variable, so a workflow that it starts must be told apart."""
+    execution = current.get()
+    flows = [execution.flow, *agents.members(execution.flow).values()] if execution else []
+    if execution is None or not any(part is each for each in flows):
+        raise _ungated(part)
+    if execution.store is None:
+        execution.store = ctx.store
+    if execution.store is not ctx.store:
+        raise _ungated(part)
+    return execution
+
+
+def _ungated(part: Any) -> Invalid:
+    return Invalid(
+        f"{agents.member(part, None).name} is gated, so it runs only through its `SignoffAgent`: "
+        "use `start`, `astream` or `as_tool()`. To gate an AgentWorkflow, wrap the workflow."
+    )

@@ -1,0 +1,74 @@
+"""LlamaIndex's tools, their arguments and their results, as the gate knows them."""
+
+from contextlib import suppress
+from typing import Any
+
+from llama_index.core.llms import TextBlock
+from llama_index.core.tools import AsyncBaseTool, BaseTool, ToolOutput
+
+from signoff._client.tool import MARK
+from signoff.adapters._calls import Form, Offer, Outcome, ToolError, stops_the_run
+from signoff.adapters._llamaindex.state import dump_output, load_output
+from signoff.adapters._values import Args, as_json
+
+
+def offer(tool: BaseTool) -> Offer:
+    about, name = tool.metadata, tool.metadata.get_name()
+    description = about.description
+    if description.startswith(f"{name}("):  # The function's signature is on the first line.
+        description = description.split("\n", 1)[-1].strip()
+    return Offer(name, description, about.get_parameters_dict(), getattr(tool, "real_fn", None))
+
+
+def all_arguments(tool: AsyncBaseTool, given: Args) -> Args:
+    """A partial parameter may be a key, so it is shown only if a schema or a decorator names it."""
+    bound = getattr(tool, "_field_defaults", {}) | getattr(tool, "partial_params", {})
+    if bound and not hasattr(getattr(tool, "real_fn", None), MARK):
+        named = tool.metadata.get_parameters_dict().get("properties", {})
+        bound = {name: value for name, value in bound.items() if name in named}
+    return without_context(tool, bound | given)
+
+
+def context_of(tool: AsyncBaseTool, given: Args) -> Args:
+    return {k: value for k, value in given.items() if k == getattr(tool, "ctx_param_name", None)}
+
+
+def without_context(tool: AsyncBaseTool, given: Args) -> Args:
+    return {name: value for name, value in given.items() if name not in context_of(tool, given)}
+
+
+def form(name: str, args: Args) -> Form[ToolOutput]:
+    def load(dumped: Any, result: Any) -> ToolOutput:
+        given = {"args": (), "kwargs": args}
+        plain = ToolOutput(name, None, [TextBlock(text=str(result))], given, result)
+        return load_output(dumped, name, args) if dumped else plain
+
+    return Form(_read, _dump, load)
+
+
+def told(outcome: Outcome[ToolOutput], name: str, args: Args) -> ToolOutput:
+    """What the model is given."""
+    if outcome.stands and outcome.native:
+        notice = [TextBlock(text=outcome.notice)] if outcome.notice else []
+        return outcome.native.model_copy(update={"blocks": [*notice, *outcome.native.blocks]})
+    return ToolOutput(name, outcome.text, None, args, outcome.text, outcome.is_error)
+
+
+def _read(output: ToolOutput) -> Any:
+    """What the model would read, as data if it is. A callback may have replaced the raw result."""
+    if output.exception and stops_the_run(output.exception):
+        raise output.exception
+    if output.is_error:
+        raise ToolError(output.content, output.exception)
+    raw = output.raw_output
+    if isinstance(raw, dict | list | int | float) and output.content == str(raw):
+        return as_json(raw)
+    parts = [e.text if isinstance(e, TextBlock) else f"[{e.block_type}]" for e in output.blocks]
+    return "\n".join(parts)
+
+
+def _dump(output: ToolOutput) -> Any:
+    is_text = len(output.blocks) == 1 and isinstance(output.raw_output, str)
+    with suppress(ValueError):  # Pydantic's, for a block with no JSON form.
+        return None if is_text and output.raw_output == output.content else dump_output(output)
+    return None

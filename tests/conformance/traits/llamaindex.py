@@ -1,0 +1,3 @@
+from conformance.traits import Framework
+
+FRAMEWORK = Framework("LlamaIndex", "llamaindex", "llama-index-core")
