@@ -4,6 +4,7 @@
 """
 
 import json
+import re
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -27,10 +28,13 @@ def serve(respond):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if not self.path.split("?")[0].endswith(("/messages", "/chat/completions")):
                 return self.send_error(404)
-            events = "".join(
-                f"event: {each.get('type', 'message')}\ndata: {json.dumps(each)}\n\n"
-                for each in respond(body)
-            )
+            try:
+                events = "".join(
+                    f"event: {each.get('type', 'message')}\ndata: {json.dumps(each)}\n\n"
+                    for each in respond(body)
+                )
+            except RuntimeError as error:  # A status that clients do not try again.
+                return self.send_error(400, explain=str(error))
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
@@ -69,32 +73,38 @@ def anthropic_messages(reply):
                     messages.append(("tool", _text(block["content"])))
                 elif "text" in block:
                     messages.append((message["role"], block["text"]))
-        yield from anthropic_events(reply(messages))
+        yield from anthropic_events(body["model"], reply(messages))
 
     return serve(respond)
 
 
-def anthropic_events(said):
+def anthropic_events(model, said, says=None, thinks=None, ending=None):
+    """`says` is the text beside the calls, and `thinks` the reasoning before it."""
     usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": f"msg_{uuid.uuid4().hex}", "role": "assistant", "model": "stand-in"}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "role": "assistant", "model": model}
     yield {"type": "message_start", "message": message | {"content": [], "usage": usage}}
-    if isinstance(said, str):
-        blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": said})]
-    else:
-        blocks = [
-            (
-                {"type": "tool_use", "id": id, "name": tool, "input": {}},
-                {"type": "input_json_delta", "partial_json": json.dumps(args)},
-            )
-            for id, tool, args in said
-        ]
-    for index, (block, delta) in enumerate(blocks):
+    text, calls = (said, []) if isinstance(said, str) else (says, said)
+    blocks = []
+    if thinks:
+        deltas = [_delta("thinking", thinking=thinks), _delta("signature", signature="none")]
+        blocks.append(({"type": "thinking", "thinking": "", "signature": ""}, deltas))
+    if text is not None:
+        deltas = [_delta("text", text=word) for word in re.findall(r"\s*\S+\s*", text)]
+        blocks.append(({"type": "text", "text": ""}, deltas))
+    for id, tool, args in calls:
+        deltas = [_delta("input_json", partial_json=json.dumps(args))]
+        blocks.append(({"type": "tool_use", "id": id, "name": tool, "input": {}}, deltas))
+    for index, (block, deltas) in enumerate(blocks):
         yield {"type": "content_block_start", "index": index, "content_block": block}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield from ({"type": "content_block_delta", "index": index, "delta": e} for e in deltas)
         yield {"type": "content_block_stop", "index": index}
-    end = "end_turn" if isinstance(said, str) else "tool_use"
+    end = ending or ("tool_use" if calls else "end_turn")
     yield {"type": "message_delta", "delta": {"stop_reason": end}, "usage": usage}
     yield {"type": "message_stop"}
+
+
+def _delta(kind, **fields):
+    return {"type": f"{kind}_delta", **fields}
 
 
 def _text(content):

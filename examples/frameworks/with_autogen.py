@@ -1,6 +1,6 @@
 """An AutoGen agent, gated by the lines marked "New" and "Was". The model is a stand-in.
 
-It waits at the refund. Decide that in another terminal with `signoff reviews`, and it goes on.
+Run it, decide the refund with `signoff reviews`, and run it again.
 """
 
 import asyncio
@@ -29,4 +29,5 @@ model.model_info["function_calling"] = True
 
 agent = AssistantAgent("support", model, tools=[refund])
 agent = SignoffAgent(Signoff(), agent, tools={"refund": {"review": True}})  # New
-print(asyncio.run(agent.run(task=TASK)).messages[-1].content)
+turn = agent.astart(TASK, id="ticket-7")  # Was: turn = agent.run(task=TASK)
+print(asyncio.run(turn))

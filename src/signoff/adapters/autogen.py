@@ -2,52 +2,54 @@
 
 agent = SignoffAgent(so, AssistantAgent(...))  # Use it alone or in a team, as before.
 await agent.run(task="Refund order A1")  # Waits at a call that needs a person.
+
+result = agent.start("Refund order A1")  # Or pause there,
+result = agent.resume(result.id)  # and go on in any process.
 """
 
 import asyncio
-import copy
-import inspect
 import secrets
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from contextlib import aclosing
 from functools import partial
-from typing import Any, Unpack, cast
+from typing import Any, NoReturn, Unpack
 
 from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
-from autogen_agentchat.base import Response
-from autogen_agentchat.messages import (
-    BaseAgentEvent,
-    BaseChatMessage,
-    TextMessage,
-    ToolCallRequestEvent,
-)
+from autogen_agentchat.base import Response, TaskResult
+from autogen_agentchat.messages import BaseAgentEvent, BaseChatMessage, TextMessage
 from autogen_core import CancellationToken
-from autogen_core.models import ChatCompletionClient, CreateResult, UserMessage
-from autogen_core.tools import StaticWorkbench, TextResultContent, ToolResult, ToolSchema, Workbench
+from autogen_core.models import AssistantMessage, FunctionExecutionResultMessage, LLMMessage
 
-from signoff import Invalid, Signoff
-from signoff.adapters._base import (
-    NOTE,
-    Args,
-    Options,
-    Rewrite,
-    ToolCall,
-    ToolError,
-    as_json,
-    as_text,
-    declare,
-    from_text,
-)
+from signoff import Invalid, Run, Signoff, Unconfirmed
+from signoff.adapters import _conversations
+from signoff.adapters._autogen import messages as stored
+from signoff.adapters._autogen import setup
+from signoff.adapters._autogen.calls import Execute
+from signoff.adapters._autogen.messages import FORM, Ran
+from signoff.adapters._autogen.models import Said
+from signoff.adapters._autogen.reply import Reply
+from signoff.adapters._autogen.runs import Runs
+from signoff.adapters._autogen.teams import GATE
+from signoff.adapters._autogen.tools import Route
+from signoff.adapters._calls import Outcome, Rewrite, ToolCall, enclosing
+from signoff.adapters._leg import Listener, Result
+from signoff.adapters._runner import RunOptions
+from signoff.adapters._setup import Options
+from signoff.adapters._turn import Turn
+from signoff.adapters._values import NOTE, as_json, as_text, short_hash
 from signoff.adapters._waiting import Stay
 
 __all__ = ["SignoffAgent"]
 
 
-class SignoffAgent(BaseChatAgent):
-    """Stands in for an agent, whose tools and workbenches it gates in place.
+class SignoffAgent(Runs, BaseChatAgent):
+    """Stands in for an agent, whose own `run` then goes through the gate as well.
 
-    `about` are the options of `so.run`. Each reply is a run, and by default all those until a
-    reset are one conversation.
+    `about` are the options of `so.run`. Each reply of `run` is a run, and by default all those
+    until a reset are one conversation. `start` keeps each conversation's history in the store.
     """
+
+    name: str = ""
 
     def __init__(
         self,
@@ -55,18 +57,18 @@ class SignoffAgent(BaseChatAgent):
         agent: AssistantAgent,
         *,
         about: Mapping[str, Any] | None = None,
+        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        if not isinstance(agent, AssistantAgent):
-            raise Invalid(f"Signoff gates an AssistantAgent, not {type(agent).__name__}.")
-        super().__init__(agent.name, agent.description)
-        declare(so, options, agent.name, _names(agent._workbench))
-        self.agent, self._so, self._options, self._about = agent, so, options, dict(about or {})
-        self._conversation = f"chat-{secrets.token_hex(8)}"
-        self._turn: Stay | None = None
-        agent._workbench = [_Gate(self, each) for each in agent._workbench]
-        self._model = _Model(agent._model_client)
-        agent._model_client = cast(ChatCompletionClient, self._model)
+        setup.check(agent)
+        BaseChatAgent.__init__(self, agent.name, agent.description)
+        Runs.__init__(self, so, agent, run_options, **options)
+        self._about, self._conversation = dict(about or {}), f"chat-{secrets.token_hex(8)}"
+        self._memory: dict[str, Any] = {}
+        self._batch: dict[str, Any] | None = None
+        """The run and the places of the latest calls, until the history has their results."""
+        vars(agent).update({GATE: self, "on_messages_stream": self.on_messages_stream})
+        setattr(self, GATE, self)
 
     @property
     def produced_message_types(self) -> Sequence[type[BaseChatMessage]]:
@@ -81,163 +83,158 @@ class SignoffAgent(BaseChatAgent):
     async def on_messages_stream(
         self, messages: Sequence[BaseChatMessage], cancellation_token: CancellationToken
     ) -> AsyncGenerator[BaseAgentEvent | BaseChatMessage | Response, None]:
+        await self._close_batch()
         about = {"conversation": self._conversation} | self._about | {"agent": self.name}
-        said = [
-            m.to_text() if m.source == "user" else f"{m.source}: {m.to_text()}" for m in messages
-        ]
-        tools = [tool["name"] for each in self.agent._workbench for tool in await each.list_tools()]
-        await asyncio.to_thread(declare, self._so, self._options, self.name, tools)
-        begin = partial(Stay, self._so, "\n\n".join(said), about, **self._options)
-        self._turn = turn = await asyncio.to_thread(begin)
-        with turn.failing():
+        begin = partial(_Stay, self._so, stored.in_words(messages), about, **self._options)
+        stay = await asyncio.to_thread(begin)
+        stay.model, reply, sent = self._explain, _Reply(self, stay), []
+        with stay.failing():
             while True:
-                async for event in self.agent.on_messages_stream(messages, cancellation_token):
-                    turn.check()
-                    if cancellation_token.is_cancelled():  # Its review waits for the next try.
-                        raise asyncio.CancelledError
-                    if isinstance(event, ToolCallRequestEvent):
-                        turn.note_reply()
-                    if isinstance(event, Response):
-                        response = event
-                    else:
+                async with aclosing(reply.events(messages, cancellation_token)) as events:
+                    async for event in events:
+                        sent.append(event)
                         yield event
-                draft = as_json(getattr(response.chat_message, "content", None))
+                assert reply.response
+                draft = as_json(stored.answer_of(reply.response.chat_message))
                 try:
-                    released = await asyncio.to_thread(turn.conclude, draft)
+                    released = await reply.release(draft, cancellation_token)
                     break
                 except Rewrite as why:
-                    messages = [TextMessage(content=str(why), source="user")]
-        self._turn = None
+                    messages = [TextMessage(content=f"{NOTE}{why}", source="user")]
+                    reply = reply.again(draft)
+        answer, held = reply.response.chat_message, reply.held
         if released != draft:
-            words = as_text(released)
-            told = f"{NOTE}A person replaced your last answer with: {words}"
-            await self.agent.model_context.add_message(UserMessage(content=told, source="user"))
-            answer = TextMessage(content=words, source=self.name)
-            response = Response(chat_message=answer, inner_messages=response.inner_messages)
-        yield response
+            answer, held = stored.replaced(answer, released), []
+        for event in held:
+            yield event
+        if released == draft and not reply.unsent:
+            yield reply.response
+        else:
+            yield Response(chat_message=answer, inner_messages=stored.lasting([*sent, *held]))
 
     async def on_reset(self, cancellation_token: CancellationToken) -> None:
-        self._conversation = f"chat-{secrets.token_hex(8)}"
+        self._conversation, self._batch = f"chat-{secrets.token_hex(8)}", None
         await self.agent.on_reset(cancellation_token)
 
+    async def on_pause(self, cancellation_token: CancellationToken) -> None:
+        await self.agent.on_pause(cancellation_token)
+
+    async def on_resume(self, cancellation_token: CancellationToken) -> None:
+        await self.agent.on_resume(cancellation_token)
+
     async def save_state(self) -> Mapping[str, Any]:
-        return {**await self.agent.save_state(), "signoff_conversation": self._conversation}
+        batch = {"signoff_batch": as_json(self._batch)} if self._batch else {}
+        return {**await self.agent.save_state(), "signoff_conversation": self._conversation} | batch
 
     async def load_state(self, state: Mapping[str, Any]) -> None:
         self._conversation = state.get("signoff_conversation", self._conversation)
+        self._batch = state.get("signoff_batch")
         await self.agent.load_state(state)
 
     async def close(self) -> None:
         await self.agent.close()
 
+    def _to_config(self) -> NoReturn:
+        raise Invalid(
+            f"A config cannot hold the gate of {self.name}, so what it loaded would have none. "
+            "Dump its `agent`, and give that to SignoffAgent again after `load_component`."
+        )
 
-class _Model:
-    """Notes why each reply ended, which the agent does not pass on to its tools."""
+    async def _start(
+        self, prompt: Any, id: str | None, about: dict[str, Any], listener: Listener | None
+    ) -> Result[TaskResult]:
+        own = self._about | ({"conversation": None} if enclosing.get() else {})
+        return await super()._start(prompt, id, own | about, listener)
 
-    def __init__(self, inner: ChatCompletionClient) -> None:
-        self._inner = inner
-        self.ending: str | None = None
+    async def _close_batch(self) -> None:
+        """A reply that was interrupted has left calls with no result. The store has those."""
+        if not (batch := self._batch):
+            return
+        last = (await self.agent.model_context.get_messages())[-1:]
+        if last and isinstance(last[0], AssistantMessage) and isinstance(last[0].content, list):
+            earlier, results = Turn(self._so, batch["run"]), []
+            places = {key: list(each) for key, each in batch["places"].items()}
+            for call in last[0].content:
+                args = stored.arguments(call)
+                place = (places.get(short_hash(call.name, args)) or [None]).pop(0)
+                asked = ToolCall(call.name, args, place)
+                outcome = await asyncio.to_thread(earlier.so_far, asked, FORM)
+                if outcome.call and outcome.call.status in ("waiting", "ready", "held"):
+                    again = "To go on with it, make the same call with the same arguments."
+                    outcome = Outcome(f"{call.name} is pending, and has no result yet. {again}")
+                results.append(stored.result_of(call, outcome))
+            closing = FunctionExecutionResultMessage(content=results)
+            await self.agent.model_context.add_message(closing)
+            notes, _ = await asyncio.to_thread(_conversations.leave, self._so, earlier.id)
+            for note in notes:
+                await self.agent.model_context.add_message(stored.from_user(note))
+        self._batch = None
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_inner"), name)
 
-    async def create(self, *args: Any, **kwargs: Any) -> CreateResult:
-        reply = await self._inner.create(*args, **kwargs)
-        self.ending = reply.finish_reason
+class _Stay(Stay):
+    abilities = ("ask",)
+    directs_in_results = False
+    places: dict[str, list[object]]
+
+    async def acall(self, asked: ToolCall, execute: Any, form: Any = FORM) -> Outcome[Any]:
+        self.places.setdefault(short_hash(asked.name, asked.args), []).append(asked.place)
+        return await super().acall(asked, execute, form)
+
+
+class _Reply(Reply):
+    def __init__(self, owner: SignoffAgent, stay: _Stay) -> None:
+        super().__init__(owner, owner.agent, stay)
+        self._chat, self._stay, self.memory = owner, stay, owner._memory
+        self._draft: LLMMessage | None = None
+        """Kept out of the history, which the application can read, until it is released."""
+        self.unsent: str | None = None
+
+    def again(self, draft: Any) -> "_Reply":
+        reply = _Reply(self._chat, self._stay)
+        reply.said, reply.unsent = self.said, f"Your answer that was not sent: {as_text(draft)}"
         return reply
 
-    async def create_stream(
-        self, *args: Any, **kwargs: Any
-    ) -> AsyncGenerator[str | CreateResult, None]:
-        async for part in self._inner.create_stream(*args, **kwargs):
-            if isinstance(part, CreateResult):
-                self.ending = part.finish_reason
-            yield part
-
-
-class _Gate(Workbench):
-    def __init__(self, owner: SignoffAgent, inner: Workbench) -> None:
-        self._owner, self._inner = owner, inner
-        self._functions: dict[str, object] = {}
-        if isinstance(inner, StaticWorkbench):
-            self._functions = {each.name: getattr(each, "_func", None) for each in inner._tools}
-            self._inner = inner = copy.copy(inner)
-            inner._tools = [_in_context(each) for each in inner._tools]
-
-    async def list_tools(self) -> list[ToolSchema]:
-        return await self._inner.list_tools()
-
-    async def call_tool(
-        self,
-        name: str,
-        arguments: Mapping[str, Any] | None = None,
-        cancellation_token: CancellationToken | None = None,
-        call_id: str | None = None,
-    ) -> ToolResult:
-        async def execute(args: Args) -> ToolResult:
-            return await self._inner.call_tool(name, args, cancellation_token, call_id)
-
-        if (turn := self._owner._turn) is None:
-            return _result(name, f"{name} did not run: run the agent as its SignoffAgent.", True)
-        if not isinstance(arguments or {}, Mapping):
-            return _result(name, "The arguments are not a JSON object. Nothing ran.", True)
-        schema: Any = next((each for each in await self.list_tools() if each["name"] == name), {})
-        about = schema.get("description"), schema.get("parameters"), self._functions.get(name)
-        asked = ToolCall(
-            name, dict(arguments or {}), None, *about, ending=self._owner._model.ending
-        )
-        waiting = asyncio.ensure_future(turn.agate(asked, execute, _read))
-        if cancellation_token:
-            cancellation_token.link_future(waiting)
+    async def release(self, draft: Any, token: CancellationToken) -> Any:
+        concluding = asyncio.ensure_future(self._stay.aconclude(draft))
         try:
-            outcome = await waiting
-        except asyncio.CancelledError:  # Any exception from here would hang the agent.
-            if not (cancellation_token and cancellation_token.is_cancelled()):
-                raise
-            return _result(name, f"{name} has no result: the agent was cancelled.", True)
-        return outcome.native or _result(name, outcome.text, outcome.is_error)
+            released = await token.link_future(concluding)
+        except (Unconfirmed, asyncio.CancelledError):
+            await self.add(stored.note("Your last answer was never sent to the user."))
+            raise
+        if released != draft:
+            replaced = f"A person replaced your last answer with: {as_text(released)}"
+            await self.add(stored.note(replaced))
+        elif self._draft:
+            await super().add(self._draft)
+        return released
 
-    async def start(self) -> None:
-        await self._inner.start()
+    async def add(self, message: LLMMessage) -> None:
+        is_answer = isinstance(message, AssistantMessage) and isinstance(message.content, str)
+        if is_answer and self.withholds:
+            self._draft = message
+            return
+        await super().add(message)
+        if isinstance(message, FunctionExecutionResultMessage):
+            self._chat._batch = None
 
-    async def stop(self) -> None:
-        await self._inner.stop()
+    async def directions(self) -> str | None:
+        directions = await asyncio.to_thread(self._stay.record, self.said)
+        self._stay.told = directions or ""
+        self.withholds = await asyncio.to_thread(self._stay.could_hold)
+        return "\n".join(filter(None, [self.unsent, self._stay.told])) or None
 
-    async def reset(self) -> None:
-        await self._inner.reset()
+    async def before_batch(self, said: Said) -> None:
+        await asyncio.to_thread(self._stay.record, self.said)
+        self._stay.places = {}
+        self._chat._batch = {"run": self._stay.id, "places": self._stay.places}
 
-    async def save_state(self) -> Mapping[str, Any]:
-        return await self._inner.save_state()
+    async def gate(self, asked: ToolCall, execute: Execute) -> Outcome[Ran]:
+        outcome = await self._stay.agate(asked, execute, FORM)
+        self._stay.check()
+        return outcome
 
-    async def load_state(self, state: Mapping[str, Any]) -> None:
-        await self._inner.load_state(state)
-
-
-def _names(benches: Sequence[Workbench]) -> list[str] | None:
-    plain = [e for e in benches if isinstance(e, StaticWorkbench) and not e._tool_overrides]
-    names = [tool.name for each in plain for tool in each._tools]
-    return names if len(plain) == len(benches) else None
-
-
-def _in_context(tool: Any) -> Any:
-    """AutoGen runs a sync function in a thread that does not know which call it is in."""
-    function = getattr(tool, "_func", None)
-    if function is None or inspect.iscoroutinefunction(function):
-        return tool
-
-    async def threaded(**args: Any) -> Any:
-        return await asyncio.to_thread(function, **args)
-
-    tool = copy.copy(tool)
-    tool._func = threaded
-    return tool
-
-
-def _read(result: ToolResult) -> Any:
-    if result.is_error:
-        raise ToolError(result.to_text())
-    return from_text(result.to_text(replace_image="[image]"))
-
-
-def _result(name: str, text: str, is_error: bool) -> ToolResult:
-    return ToolResult(name=name, result=[TextResultContent(content=text)], is_error=is_error)
+    async def remember(self, route: Route, memory: dict[str, Any]) -> None:
+        """A sub-agent's history belongs to the application's own object, as its parent's does."""
+        assert route.tool
+        await route.tool.load_state_json(memory["state"])
+        self.memory[route.name] = {"below": memory.get("below", {})}

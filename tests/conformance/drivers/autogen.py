@@ -1,4 +1,3 @@
-import asyncio
 import json
 
 from autogen_agentchat.agents import AssistantAgent
@@ -7,6 +6,9 @@ from autogen_core.models import CreateResult, RequestUsage
 from autogen_ext.models.replay import ReplayChatCompletionClient
 
 from signoff.adapters.autogen import SignoffAgent
+
+from conformance.runners import RunnerDriver
+from conformance.world import words
 
 ROLES = {"SystemMessage": "system", "UserMessage": "user", "AssistantMessage": "assistant"}
 ABILITIES = {
@@ -18,39 +20,53 @@ ABILITIES = {
 }
 
 
-class Client(ReplayChatCompletionClient):
-    def __init__(self, world, agent):
+class Scripted(ReplayChatCompletionClient):
+    """Gives what `reply` returns, whole or in pieces."""
+
+    def __init__(self):
         super().__init__([], model_info=ABILITIES)
+
+    async def create(self, messages, **options):
+        return self.reply(messages, options)
+
+    async def create_stream(self, messages, **options):
+        reply = self.reply(messages, options)
+        for piece in words(reply.content) if isinstance(reply.content, str) else ():
+            yield piece
+        yield reply
+
+
+def result(reply, thought=None, ending=None):
+    if not isinstance(reply, str):
+        reply = [FunctionCall(id, json.dumps(args), tool) for id, tool, args in reply]
+    more = {"usage": RequestUsage(3, 2), "cached": False, "thought": thought}
+    return CreateResult(finish_reason=ending or "stop", content=reply, **more)
+
+
+class Client(Scripted):
+    def __init__(self, world, agent):
+        super().__init__()
         self.world, self.agent = world, agent
 
-    async def create(self, messages, **_):
-        said = []
+    def reply(self, messages, options):
+        world, said = self.world, []
         for each in messages:
             if each.type in ROLES:
                 said.append((ROLES[each.type], str(each.content)))
             else:
-                said += [("tool", result.content) for result in each.content]
-        reply = self.world.reply(self.agent, said)
-        if not isinstance(reply, str):
-            reply = [FunctionCall(id, json.dumps(args), tool) for id, tool, args in reply]
-        usage, ending = RequestUsage(0, 0), self.world.ending or "stop"
-        return CreateResult(finish_reason=ending, content=reply, usage=usage, cached=False)
+                said += [("tool", part.content) for part in each.content]
+        reply = world.reply(self.agent, said)
+        thought = f"<think>{world.thinks}</think>{world.says}" if world.thinks else world.says
+        return result(reply, thought, world.ending)
 
 
-class Driver:
-    def __init__(self, world):
-        self.world = world
+def assistant(world, name="support", **options):
+    if "workbench" not in options:
+        options.setdefault("tools", world.tools)
+    return AssistantAgent(name, Client(world, name), **{"max_tool_iterations": 10} | options)
 
-        async def billing(request: str) -> str:
-            """Ask the billing agent."""
-            return (await self.build("billing", world.tools).run(task=request)).messages[-1].content
 
-        self.agent = self.build("support", [*world.tools, billing], {"conversation": "chat-1"})
-
-    def build(self, name, tools, about=None):
-        client = Client(self.world, name)
-        agent = AssistantAgent(name, client, tools=tools, max_tool_iterations=10)
-        return SignoffAgent(self.world.so, agent, about=about, **self.world.options)
-
-    def start(self, text, conversation):
-        return asyncio.run(self.agent.run(task=text)).messages[-1].content
+class Driver(RunnerDriver):
+    def build(self, name, tools):
+        agent = assistant(self.world, name, tools=tools)
+        return SignoffAgent(self.world.so, agent, **self.world.options)
