@@ -5,16 +5,22 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process that can read the SDK's session.
 """
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
-from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ResultMessage
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ResultError, ResultMessage
 
-from signoff import Invalid, Run, Signoff
-from signoff.adapters._base import Options
-from signoff.adapters._claude_hooks import Hooks
-from signoff.adapters._runner import Leg, Runner, RunOptions
+from signoff import Run, Signoff
+from signoff.adapters._claude.options import check, for_asking
+from signoff.adapters._claude.relays import FEEDBACK, deliver
+from signoff.adapters._claude.turns import ClaudeTurn
+from signoff.adapters._leg import Leg
+from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._setup import Options, refuse_ungated
+from signoff.adapters._values import Message, as_json, as_text
 
 __all__ = ["SignoffAgent"]
 
@@ -34,42 +40,43 @@ class SignoffAgent(Runner[ResultMessage]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        if agent.resume or agent.continue_conversation or agent.session_id:
-            raise Invalid("Signoff chooses the session, so give `start` a `conversation` instead.")
+        self._refuse = partial(refuse_ungated, so, options, name)
+        check(agent, self._refuse)
         super().__init__(so, name, run_options, None, **options)
         self.agent, self.output_type = agent, Any
 
     async def _advance(self, leg: Leg) -> tuple[Any, Any, ResultMessage]:
         options = replace(self.agent, **leg.run_options)
-        hooks, prompt = Hooks(leg, options), leg.prompt
-        await hooks.meet_servers()
-        if prompt:
-            await leg.directions([{"role": "user", "content": prompt}])
-        else:
-            prompt = await hooks.how_to_go_on()
-        result = await _converse(hooks, prompt)
-        if hooks.open and not result.deferred_tool_use:  # The model has not come back to them.
-            result = await _converse(hooks, await hooks.how_to_go_on())
-        await hooks.finish_subagents()
-        output = result.result if result.structured_output is None else result.structured_output
-        return output, {"session": result.session_id}, result
+        await asyncio.to_thread(check, options, self._refuse)
+        return await ClaudeTurn(leg, options).advance()
 
+    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+        return await ClaudeTurn(earlier, replace(self.agent, **earlier.run_options)).history(notes)
 
-async def _converse(hooks: Hooks, prompt: str | None) -> ResultMessage:
-    result = None
-    try:
-        async with ClaudeSDKClient(hooks.options()) as client:
-            if prompt := prompt or await hooks.unless_it_comes_back():
-                told = await hooks.directions()
-                hooks.note_reply()
-                await client.query(f"{prompt}\n\n{told}" if told else prompt)
-            async for message in client.receive_response():
-                await hooks.see(message)
-                result = message if isinstance(message, ResultMessage) else result
-    finally:
-        hooks.cut_off()
-    await hooks.stop_if_need_be(result)
-    if result is None or result.is_error:
-        why = result and (result.errors or result.result or result.subtype)
-        raise RuntimeError(f"Claude ended without an answer: {why}")
-    return result
+    async def _to_the_end(self, leg: Leg) -> tuple[Any, ResultMessage | None]:
+        """A Stop hook that was held back with the answer can still have the model go on."""
+        while True:
+            output, native = await super()._to_the_end(leg)
+            if not (held := leg.state.get("held")):
+                return output, native
+            instead = [] if leg.saved["draft"] == [as_json(output)] else [output]
+            objection = await deliver(replace(self.agent, **leg.run_options), held, instead)
+            await leg.save(state=leg.state | {"held": []}, closed=objection is None)
+            if objection is None:
+                return output, native
+            await self._send_back(leg, f"{FEEDBACK}{objection}")
+
+    async def _explain(self, run: Run, messages: list[Message]) -> str:
+        options = replace(self.agent, **self._options_for(run))
+        *earlier, last = messages
+        # The CLI takes only the user's messages.
+        record = as_text([{each["role"]: each["content"]} for each in earlier])
+        prompt = f"Your conversation so far: {record}\n\n" * bool(earlier) + last["content"]
+        async with ClaudeSDKClient(for_asking(options)) as client:
+            await client.query(prompt)
+            *_, result = [message async for message in client.receive_response()]
+        if not isinstance(result, ResultMessage) or result.subtype == "error_max_turns":
+            return ""  # It only wanted to call a tool.
+        if result.is_error:
+            raise ResultError(f"Claude gave no answer: {result.errors or result.result}")
+        return result.result or ""

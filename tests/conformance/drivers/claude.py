@@ -1,6 +1,5 @@
 import asyncio
 import inspect
-import secrets
 
 from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
 from pydantic import TypeAdapter
@@ -10,43 +9,41 @@ from signoff.adapters.claude import SignoffAgent
 
 from conformance.runners import RunnerDriver
 
-ASIDES = ("<system-reminder>", "Continue from where you left off", "[Signoff] You were stopped")
+ASIDES = ("<system-reminder>", "Continue from where you left off")
 
 
 def model(world, agent):
-    """It does as it is told: a call whose result says so is made again."""
-
     def respond(body):
-        said, made, again = [], {}, []
+        said = []
         for message in body["messages"]:
             content = message["content"]
             for block in [{"text": content}] if isinstance(content, str) else content:
-                if block.get("type") == "tool_use":
-                    made[block["id"]] = call = (block["name"], block["input"])
-                    again = [each for each in again if each != call]
-                elif "tool_use_id" not in block:
-                    text = block.get("text", "")
-                    is_aside = text.startswith(ASIDES)
-                    said.append(("system" if is_aside else message["role"], text.strip()))
-                elif "Make the same call again" in (text := _text(block["content"])):
-                    again.append(made[block["tool_use_id"]])
-                else:
-                    result, _, aside = text.partition("<system-reminder>")
+                if "tool_use_id" in block:
+                    result, _, aside = _text(block["content"]).partition("<system-reminder>")
                     said += [("tool", result.split("hook error: ")[-1].strip()), ("system", aside)]
-        if again:
-            return anthropic_events([(secrets.token_hex(8), *call) for call in again])
+                elif text := block.get("text", "").strip():
+                    said.append(("system" if text.startswith(ASIDES) else message["role"], text))
         if not isinstance(reply := world.reply(agent, said), str):
             reply = [
                 (id, name if name[0].isupper() else f"mcp__shop__{name}", args)
                 for id, name, args in reply
             ]
-        return anthropic_events(reply)
+        ending = "max_tokens" if world.ending == "length" else world.ending
+        return anthropic_events(body["model"], reply, world.says, world.thinks, ending)
 
     return serve(respond)
 
 
+def reaching(address):
+    """Whatever else the CLI might send goes to the stand-in, which takes no such request."""
+    proxy = {"HTTPS_PROXY": address, "NO_PROXY": "127.0.0.1"}
+    return {"ANTHROPIC_BASE_URL": address, "ANTHROPIC_API_KEY": "none", **proxy}
+
+
 def _text(content):
-    return content if isinstance(content, str) else "".join(each["text"] for each in content)
+    if isinstance(content, str):
+        return content
+    return "".join(each.get("text", f"<{each['type']}>") for each in content)
 
 
 def served(function):
@@ -60,15 +57,11 @@ def served(function):
 
 class Driver(RunnerDriver):
     def plain(self, name, tools, /, **more):
-        address = model(self.world, name)
-        env = {"ANTHROPIC_BASE_URL": address, "ANTHROPIC_API_KEY": "none"}
-        # Whatever else the CLI might send goes to the stand-in, which takes no such request.
-        env |= {"HTTPS_PROXY": address, "NO_PROXY": "127.0.0.1"}
         given = {
             "tools": [],
             "mcp_servers": {"shop": create_sdk_mcp_server("shop", tools=[*map(served, tools)])},
             "allowed_tools": ["mcp__shop"],
-            "env": env,
+            "env": reaching(model(self.world, name)),
             "cwd": self.world.folder,
         }
         return ClaudeAgentOptions(**given | more)

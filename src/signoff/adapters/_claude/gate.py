@@ -1,0 +1,264 @@
+"""Taking Claude's calls through the gate: in a hook, in a permission callback and in a server."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from claude_agent_sdk import ClaudeAgentOptions, ToolResultBlock
+
+from signoff import Cancelled, Paused
+from signoff.adapters._arguments import CHANGED
+from signoff.adapters._calls import Outcome, Pending, Refused, ToolCall, ToolError
+from signoff.adapters._claude.calls import Ending, Execution, LiveCall, Restart
+from signoff.adapters._claude.checks import Checked, Said, denial, said
+from signoff.adapters._claude.shell import Shell
+from signoff.adapters._claude.state import State, Use
+from signoff.adapters._claude.tools import Run, Tools, as_result, read, result_of, untold
+from signoff.adapters._leg import Leg
+from signoff.adapters._values import Args, as_text
+
+NOT_YET = "It has no result yet."
+_ALONE = "It did not run, as a hook changed one of several calls at once. Make one at a time."
+
+
+def asked_for(tools: Tools, use: Use, tool: str | None = None) -> ToolCall:
+    """`tool` is the one that would run, if not the model's."""
+    own, offer = tools.offer(use.tool).name, tools.offer(tool or use.tool)
+    instead = None if offer.name == own else offer.name
+    return ToolCall(own, use.args, use.place, offer.description, offer.parameters, instead=instead)
+
+
+class Gate:
+    def __init__(self, leg: Leg, options: ClaudeAgentOptions, tools: Tools, state: State) -> None:
+        self._leg, self._tools, self._state = leg, tools, state
+        self._has_callback = bool(
+            options.can_use_tool
+            or options.permission_prompt_tool_name
+            or (options.hooks or {}).get("PermissionRequest")
+        )
+        self.shell = Shell(state)
+        self.calls: dict[str, LiveCall] = {}
+        self.stop: BaseException | None = None
+        """Why the model must not be asked again by this process."""
+        self._closing: list[asyncio.Task[None]] = []
+
+    def expect(self, live: LiveCall) -> None:
+        self.calls[live.use.id] = live
+
+    def halt(self, why: BaseException) -> None:
+        """An error outranks a pause, and a pause a restart."""
+        if self.stop is None or _rank(why) > _rank(self.stop):
+            self.stop = why
+
+    async def before(self, live: LiveCall, checked: Checked) -> Said:
+        """The answer of the PreToolUse hook."""
+        live.checked, use = checked, live.use
+        await self.settled()
+        if checked.decision == "deny":
+            return {}
+        if use.changed is not None and live.shown == use.args:
+            checked.args, checked.decision = use.changed, "allow"
+        if self.stop and (live.turn is self._leg or not isinstance(self.stop, Paused | Restart)):
+            # The CLI makes calls in order, so this one must not run ahead of one that waits.
+            is_judged_here = not self._is_gated_late(live)
+            if is_judged_here and isinstance(self.stop, Pending) and self.stop.reason == "review":
+                await self._leg.arequest(self._asked(live, checked.args))
+            live.is_interrupted = True
+            return denial(NOT_YET)
+        offer = self._tools.offer(live.tool)
+        if checked.is_unclear and (await asyncio.to_thread(live.turn.scrutiny, offer)).holds:
+            return denial(_ALONE)
+        if self._is_gated_late(live) or await self._start(live, checked.args) is not None:
+            return self._consent(live, checked)
+        assert live.execution
+        ending = await live.execution.ending()
+        if isinstance(ending, Outcome) and (ending.stands or ending.replaced):
+            if live.tool in self._tools.served:  # Its server gives the stored result.
+                return said("PreToolUse", permissionDecision="allow")
+            use.tell(ending.text)
+        return denial(_text(await self._ending(live))) | _ends_sub_agent(live, ending)
+
+    async def permit(self, live: LiveCall, args: Args) -> str | None:
+        """A permission callback lets these arguments through. Returns why they may not run."""
+        async with live.lock:
+            execution, was_permitted, live.is_permitted = live.execution, live.is_permitted, True
+            if execution is None:
+                return None if live.tool in self._tools.served else NOT_YET
+            if execution.args is not None and args in (execution.args, live.sent):
+                return None
+            if was_permitted:  # The CLI has taken another callback's answer.
+                return CHANGED
+            if await self._judge_again(live, args) is not None:
+                return None
+            return _text(await self._ending(live))
+
+    async def serve(self, id: str | None, args: Args, run: Run) -> Any:
+        """A call has come to a server in this process, where nothing can change it any more."""
+        live = self.calls.get(id or "")
+        if live is None or live.checked is None or live.has_entered:
+            return as_result("It did not run, as it had not come to the gate.", True)
+        if live.execution is None:
+            await self._start(live, args)
+        elif live.execution.args not in (None, args):
+            await self._judge_again(live, args)
+        execution, live.has_entered, raised = live.execution, True, None
+        assert execution
+        if execution.args is not None:
+            try:
+                execution.end(await asyncio.create_task(run(), context=execution.context))
+            except Paused as pause:
+                execution.end(pause)
+            except Exception as error:
+                execution.end(ToolError(str(error), raised := error))
+        if not isinstance(ending := await self._ending(live), Outcome):
+            return as_result(NOT_YET, True)
+        if raised:
+            raise raised
+        live.use.notice = untold(ending)
+        return result_of(ending)
+
+    async def after(self, live: LiveCall, response: Any) -> Said:
+        """The answer of the PostToolUse hook. It is empty if the result stands or is held."""
+        if live.execution is None or live.has_entered:
+            return {}
+        live.execution.end(response)
+        ending = await self._ending(live)
+        if isinstance(ending, Outcome) and ending.stands:
+            live.use.notice = ending.notice
+            return {}
+        is_main = live.turn is self._leg
+        if is_main and not isinstance(ending, Outcome):  # The session keeps it for its release.
+            return {}
+        if live.tool.startswith("mcp__"):
+            return said("PostToolUse", updatedToolOutput=[{"type": "text", "text": _text(ending)}])
+        # The CLI takes another output for a built-in tool only in that tool's own shape.
+        if not is_main:
+            return {"continue_": False, "stopReason": _text(ending)}
+        assert isinstance(ending, Outcome)
+        live.use.tell(ending.text, ending.is_error)
+        self.halt(Restart())
+        return {"suppressOutput": True}
+
+    def see_result(self, live: LiveCall, block: ToolResultBlock) -> None:
+        """A call that fails, or that the CLI refuses, comes to no later hook."""
+        live.has_result, live.use.has_failed = True, bool(block.is_error)
+        execution, text = live.execution, as_text(read(block.content))
+        if execution is None and self.stop and (live.checked or live.tool in self._state.tools):
+            return  # It may have failed only because a call before it waits.
+        if execution and live.tool in self._tools.served and not live.has_entered:
+            execution.end(Refused(text))
+        elif execution:
+            execution.end(ToolError(text))
+        self._closing.append(asyncio.create_task(self._close(live, text)))
+
+    async def settled(self) -> None:
+        await asyncio.gather(*self._closing)
+        self._closing = [each for each in self._closing if not each.done()]
+
+    async def abandon(self) -> None:
+        """The CLI has gone, and may have left calls without a result."""
+        for live in self.calls.values():
+            if live.execution and not live.has_result:
+                is_served = live.tool in self._tools.served
+                live.execution.abandon(may_have_run=live.has_entered or not is_served)
+                await live.execution.ending()
+        await self.settled()
+
+    def _is_gated_late(self, live: LiveCall) -> bool:
+        """In its server, behind the permission callback. A wait there would count as its time."""
+        is_served = live.tool in self._tools.served
+        return is_served and self._has_callback and not live.turn.options.get("wait")
+
+    def _consent(self, live: LiveCall, checked: Checked) -> Said:
+        fields: Args = {}
+        live.sent = self.shell.placed(checked.given, checked.args)
+        if live.sent != checked.given["tool_input"] or checked.has_outside:
+            fields = {} if checked.is_unclear else {"updatedInput": live.sent}
+        call = live.execution and live.execution.call
+        is_approved = call and (call.review or call.edited)
+        would_ask = checked.given.get("permission_mode") not in ("dontAsk", "plan")
+        if is_approved and would_ask and not self._has_callback:
+            # A person has said yes, and the CLI has nobody else to ask. Its deny rules still hold.
+            fields["permissionDecision"] = "allow"
+        elif checked.decision in ("allow", "ask"):
+            fields["permissionDecision"] = checked.decision
+            fields |= {"permissionDecisionReason": checked.reason} if checked.reason else {}
+        return said("PreToolUse", **fields)
+
+    def _asked(self, live: LiveCall, args: Args) -> ToolCall:
+        return replace(
+            asked_for(self._tools, live.use, live.tool),
+            needs_approval=bool(live.checked and live.checked.decision == "defer"),
+            ending=live.ending,
+            validated=None if args == live.use.args else args,
+            reason=live.reason,
+        )
+
+    async def _start(self, live: LiveCall, args: Args) -> Args | None:
+        admit = partial(self._admit, live, args)
+        live.execution = Execution(self._leg, live.turn, self._asked(live, args), admit)
+        return await live.execution.start()
+
+    async def _admit(self, live: LiveCall, judged: Args, approved: Args) -> None:
+        if approved == judged:
+            return
+        assert live.checked
+        assert live.execution
+        is_edit = live.execution.call and live.execution.call.edited
+        if approved == live.shown:  # The checks have just seen it.
+            raise Refused(CHANGED)
+        if self._is_gated_late(live) or live.is_permitted or live.checked.has_outside:
+            if is_edit and live.turn is self._leg:  # Only the CLI can take it past all of them.
+                raise Restart()
+            raise Refused(CHANGED)
+        await live.checked.again(approved)
+
+    async def _judge_again(self, live: LiveCall, args: Args) -> Args | None:
+        """The call was changed after its verdict, so that is void and the change is a new call."""
+        execution = live.execution
+        if execution is None or execution.args is None:
+            return None
+        execution.end(Refused(CHANGED))
+        if not isinstance(await execution.ending(), Outcome) or (
+            execution.call and execution.call.edited
+        ):
+            return None
+        live.use.place, live.use.changed = f"{live.use.place}+", args
+        live.is_permitted = True
+        if live.turn is self._leg:
+            await self._leg.save(state=self._state)
+        return await self._start(live, args)
+
+    async def _ending(self, live: LiveCall) -> Ending:
+        assert live.execution
+        if not isinstance(ending := await live.execution.ending(), Outcome):
+            live.is_interrupted = True
+            if live.turn is self._leg or not isinstance(ending, Cancelled):
+                self.halt(ending)
+        return ending
+
+    async def _close(self, live: LiveCall, text: str) -> None:
+        async def refuse(_: Args) -> None:
+            raise Refused(text)
+
+        if live.execution is None and live.is_stored:  # Else it would wait for ever.
+            asked = self._asked(live, live.shown)
+            live.execution = Execution(self._leg, live.turn, asked, refuse)
+        ending = await self._ending(live) if live.execution else None
+        if isinstance(ending, Outcome) and ending.notice and ending.notice not in text:
+            live.use.notice = ending.notice
+        live.use.done = not live.is_interrupted
+
+
+def _rank(why: BaseException) -> int:
+    return 0 if isinstance(why, Restart) else 1 if isinstance(why, Paused) else 2
+
+
+def _text(ending: Ending) -> str:
+    return ending.text if isinstance(ending, Outcome) else NOT_YET
+
+
+def _ends_sub_agent(live: LiveCall, ending: Ending) -> Said:
+    is_over = live.checked and "agent_id" in live.checked.given
+    return {"continue_": False} if is_over and not isinstance(ending, Outcome) else {}

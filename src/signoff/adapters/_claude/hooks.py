@@ -1,0 +1,252 @@
+"""The gate's own hooks, for one process of the CLI."""
+
+import asyncio
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, ToolResultBlock, UserMessage
+
+from signoff import Cancelled
+from signoff.adapters._calls import enclosing
+from signoff.adapters._claude.calls import LiveCall, Restart
+from signoff.adapters._claude.checks import Checks, Said, denial, said
+from signoff.adapters._claude.gate import NOT_YET, Gate
+from signoff.adapters._claude.relays import Relays
+from signoff.adapters._claude.sessions import Sessions
+from signoff.adapters._claude.state import ANSWER, State, Use
+from signoff.adapters._claude.stream import Reply, Stream
+from signoff.adapters._claude.tools import Tools
+from signoff.adapters._leg import Leg
+from signoff.adapters._turn import Turn
+from signoff.adapters._values import NOTE, short_hash
+
+_PATIENCE = 2_000_000
+"""Seconds that a hook may wait: about the longest that the CLI's timers can count."""
+_LATE = 2
+"""Seconds by which a reply's message may come after the hook for one of its calls."""
+_CLASH = "It did not run, as another call under way has its id. Make the call again."
+_STOP = {"continue_": False}
+
+
+class Ended(BaseException):
+    """The turn is over with the calls that the CLI came back to, though it would go on."""
+
+
+class Hooks:
+    def __init__(
+        self, leg: Leg, options: ClaudeAgentOptions, tools: Tools, sessions: Sessions, state: State
+    ) -> None:
+        self._leg, self._options, self._tools = leg, options, tools
+        self._sessions, self._state = sessions, state
+        self.stream, self.gate = Stream(leg), Gate(leg, options, tools, state)
+        self._checks = Checks(self.stream)
+        self.relays = Relays(leg, options, self.gate, self._checks)
+        self.is_called = False
+        self.deadline: asyncio.Timeout | None = None
+        """For the CLI to show that it calls these hooks."""
+        self.is_back = False
+        """The CLI began with a session that ends in calls, and has not asked the model since."""
+        self.is_at_limit = False
+        self.children: dict[str, Turn] = {}
+        self._reply: Reply | None = None
+        self._early: dict[str, ToolResultBlock] = {}
+        self._clashes: list[str] = []
+        self._opening = asyncio.Lock()
+
+    def install(self, options: ClaudeAgentOptions) -> ClaudeAgentOptions:
+        hooks = self.relays.hooks()
+        ours: Any = {
+            "UserPromptSubmit": self._prompted,
+            "PreToolUse": self._before,
+            "PostToolUse": self._after,
+            "PostToolBatch": self._after_batch,
+        }
+        for event, hook in ours.items():
+            # By default the tool runs when its hook fails.
+            matcher = HookMatcher(hooks=[hook], timeout=_PATIENCE, on_failure="block")
+            hooks[event] = [*hooks.get(event, ()), matcher]
+        callback = options.can_use_tool and self.relays.can_use_tool
+        return replace(options, hooks=hooks, can_use_tool=callback)
+
+    def see(self, message: Any) -> None:
+        self.stream.see(message)
+        for block in message.content if isinstance(message, UserMessage) else ():
+            if not isinstance(block, ToolResultBlock):
+                continue
+            if (id := block.tool_use_id) in self._clashes:
+                self._clashes.remove(id)
+            elif (live := self.gate.calls.get(id)) and not live.has_result:
+                self.gate.see_result(live, block)
+            else:
+                self._early[id] = block
+            self._checks.judged.discard(id)
+
+    async def _prompted(self, given: Any, *_: object) -> Said:
+        self._note_call()
+        self._state.session = given["session_id"]
+        try:
+            await self._settled()
+            if self.is_back and not self.gate.stop:
+                self._close_batch(given)
+            return await self._go_on("UserPromptSubmit")
+        except Exception as error:
+            self.gate.halt(error)
+            return _STOP
+        finally:
+            self.is_back = self.relays.own_prompt = False
+
+    async def _before(self, given: Any, id: str, _: object) -> Said:
+        self._note_call()
+        self.gate.shell.see(given)
+        live = None
+        try:
+            if given["tool_name"] == ANSWER and self._options.output_format:
+                await self._find(given, id)
+                await self.gate.settled()
+                return denial(NOT_YET) if self.gate.stop else {}
+            checked = await self._checks.collect(given, id)
+            if (live := await self._find(given, id)).checked:
+                self._clashes.append(id)  # Nothing later could tell the two calls apart.
+                return denial(_CLASH)
+            return await self.gate.before(live, checked)
+        except Exception as error:
+            self.gate.halt(error)
+            if live:
+                live.is_interrupted = True
+            return denial(NOT_YET)
+
+    async def _after(self, given: Any, id: str, _: object) -> Said:
+        self.gate.shell.see(given)
+        response, live = given["tool_response"], self.gate.calls.get(id)
+        if isinstance(response, dict) and response.get("status") == "async_launched":
+            # A pause would end the sub-agent that now runs in the background.
+            self._leg.options = self._leg.options | {"wait": True}
+        return await self.gate.after(live, response) if live else {}
+
+    async def _after_batch(self, given: Any, *_: object) -> Said:
+        try:
+            await self._settled()
+            if "agent_id" in given:
+                return await self._guide_child(given)
+            await self._open(self.stream.latest.get(None), given)
+            await self.gate.settled()
+            return await self._go_on("PostToolBatch")
+        except Exception as error:
+            self.gate.halt(error)
+            return _STOP
+
+    def _note_call(self) -> None:
+        if self.deadline and not self.is_called:
+            self.deadline.reschedule(None)
+        self.is_called = True
+
+    async def _settled(self) -> None:
+        await self.stream.catch_up()
+        await self.gate.settled()
+
+    async def _go_on(self, event: str) -> Said:
+        """The model is about to be asked, unless this stops the CLI."""
+        leg, state = self._leg, self._state
+        if self.gate.stop:
+            return _STOP
+        if state.calls:
+            await leg.save(state=state)
+        told, directions = leg.told, await leg.directions([])
+        is_new = event == "UserPromptSubmit" or leg.told != told
+        leg.note_reply()
+        text = "\n".join(state.to_tell + [f"{NOTE}{directions}"] * bool(is_new and directions))
+        return said(event, additionalContext=text) if text else {}
+
+    def _close_batch(self, given: Any) -> None:
+        """Do what the CLI does after a reply's calls, and leaves out when it came back to them."""
+        calls, answer = self.gate.calls.values(), self._state.answer
+        if self._state.open or any((e.tool, e.shown) != (e.use.tool, e.use.args) for e in calls):
+            self.gate.halt(Restart())
+        elif answer or self.relays.has_halted or self.is_at_limit:
+            self.gate.halt(Ended())
+            if answer and not self.relays.has_halted:
+                self.relays.hold_stop(given)
+
+    async def _find(self, given: Any, id: str) -> LiveCall:
+        stream, calls = self.stream, self.gate.calls
+        await stream.catch_up()
+        if (live := calls.get(id)) and not live.has_result:
+            return live
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stream.until(lambda: stream.reply_with(id)), _LATE)
+        reply = stream.reply_with(id)
+        if reply and not reply.parent and "agent_id" not in given:
+            # The CLI starts a call while the rest of its reply is still being written.
+            await stream.until(lambda: not reply.is_streaming)
+            await self._open(reply, given)
+        if (live := calls.get(id)) is None or live.has_result:
+            live = await self._of_child(given, id, reply or Reply(uuid.uuid4().hex))
+            self.gate.expect(live)
+        return live
+
+    async def _open(self, reply: Reply | None, given: Any) -> None:
+        """Save a reply's calls, before any of them comes to the gate."""
+        async with self._opening:
+            if reply is None or reply is self._reply or not reply.uses:
+                return
+            leg, state = self._leg, self._state
+            await self._sessions.wait_for(given["transcript_path"], reply.entries[-1])
+            if self.stream.tools != state.tools:
+                await leg.declare(self._tools.offer(e) for e in self.stream.tools if e != ANSWER)
+            if leg.withholds and any(each.name == ANSWER for each in reply.uses):
+                reply.text, reply.reasoning, leg.unsent = "", "", []  # They may be a draft of it.
+            state.calls = [
+                Use(each.id, each.name, each.input, f"{leg.batch + 1}.{number}")
+                for number, each in enumerate(reply.uses)
+            ]
+            state.session, state.mode = given["session_id"], given.get("permission_mode")
+            state.reply, state.reason, state.ending = reply.entries, reply.text, reply.ending
+            state.tools, state.at, state.notes = self.stream.tools, None, []
+            state.replies, state.uses = state.replies + 1, state.uses + len(reply.uses)
+            # The store takes a message for one that it has, unless it is given once more.
+            words = short_hash(reply.text or reply.reasoning)
+            state.said[words] = state.said.get(words, 0) + 1
+            await leg.before_batch(state, [reply.message()] * state.said[words])
+            self._reply, self.relays.has_halted = reply, False
+            for use in reversed(state.calls):
+                live = LiveCall(use, leg, use.tool, use.args, reply.text, reply.ending)
+                self.gate.expect(live)
+                if use.id in self._early:
+                    self.gate.see_result(live, self._early.pop(use.id))
+
+    async def _of_child(self, given: Any, id: str, reply: Reply) -> LiveCall:
+        """The CLI cannot come back to a call of its own sub-agent, so that waits in place."""
+        leg, tool, args = self._leg, given["tool_name"], given["tool_input"]
+        name, caller = given.get("agent_id", ""), self.gate.calls.get(reply.parent or "")
+        if name not in self.children:
+            about = {"agent": given.get("agent_type", leg.agent), "parent": leg.id}
+            options = leg.options | {"wait": True}
+            self.children[name] = Turn(leg.so, f"run-{short_hash(leg.id, name)}", about, **options)
+        turn, prompt = self.children[name], caller and caller.use.args.get("prompt")
+        turn.model = leg.model
+        messages = [{"role": "user", "content": prompt or ""}, reply.message()]
+        token = enclosing.set(caller.execution.call if caller and caller.execution else None)
+        try:
+            with suppress(Cancelled):  # Its call is told so.
+                await asyncio.to_thread(turn.record, messages)
+        finally:
+            enclosing.reset(token)
+        use = Use(id, tool, args, f"{reply.id}.{id}")
+        return LiveCall(use, turn, tool, args, reply.text, reply.ending)
+
+    async def _guide_child(self, given: Any) -> Said:
+        if (turn := self.children.get(given["agent_id"])) is None:
+            return {}
+        try:
+            directions = await asyncio.to_thread(turn.record) or ""
+        except Cancelled:
+            return _STOP
+        calls = [self.gate.calls.get(each["tool_use_id"]) for each in given["tool_calls"]]
+        told = [each.use.notice for each in calls if each]
+        told += [directions] if directions != turn.told else []
+        turn.told = directions
+        turn.note_reply()
+        text = "\n".join(f"{NOTE}{each}" for each in told if each)
+        return said("PostToolBatch", additionalContext=text) if text else {}
