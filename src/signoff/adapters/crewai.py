@@ -3,43 +3,49 @@
 gate(so, crew)  # Or one agent.
 crew.kickoff()  # Waits at a call that needs a person.
 
-CrewAI runs a tool whose hook has raised, and starts a failing one again. So no hook is the gate:
-this wraps the tools themselves, and the wrapper never raises.
+CrewAI runs a tool whose hook has raised, and has no hook between an answer and its readers. So a
+gated crew, its agents and their executors are given subclasses, and the tools are wrapped.
 """
 
 import asyncio
-import inspect
-from collections.abc import Callable, Iterable, Mapping
-from contextvars import ContextVar
+import contextvars
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from threading import Thread
 from typing import Any, TypeVar, Unpack
 
 from crewai import Agent, Crew, Task
+from crewai.agents.agent_executor import AgentExecutor
+from crewai.hooks.dispatch import HookAborted
 from crewai.tools import BaseTool
-from crewai.tools.tool_failure import ToolFailure
-from crewai.utilities.agent_utils import parse_tools
+from crewai.tools.agent_tools.base_agent_tools import BaseAgentTool
 from crewai.utilities.string_utils import sanitize_tool_name
-from pydantic import PrivateAttr
 
 from signoff import Invalid, Signoff
-from signoff.adapters._base import (
-    Args,
-    Options,
-    Rewrite,
-    ToolCall,
-    ToolError,
-    as_json,
-    as_text,
-    declare,
-    enclosing,
-    stops_the_run,
-)
-from signoff.adapters._waiting import Stay
+from signoff._client.modes import running_loop
+from signoff.adapters._crewai.events import listen
+from signoff.adapters._crewai.tools import wrap
+from signoff.adapters._crewai.work import Work, current
+from signoff.adapters._setup import Options, declare, refuse_ungated
+from signoff.adapters._values import as_text
 
 __all__ = ["gate"]
 
 C = TypeVar("C", Crew, Agent)
 
-_working: ContextVar[tuple[Agent, object, Stay] | None] = ContextVar("signoff_crewai", default=None)
+_OVERRIDDEN = {
+    Crew: ["_get_agent_to_use"],
+    Agent: ["_prepare_kickoff", "_execute_with_timeout", "_aexecute_with_timeout"],
+    AgentExecutor: [
+        *("_handle_human_feedback", "_ahandle_human_feedback", "_invoke_loop", "_ainvoke_loop"),
+        "_ensure_step_executor",
+    ],
+}
+_TICK = 0.05
 
 
 def gate(
@@ -50,170 +56,299 @@ def gate(
     Each task is a run, under its agent's role. `about` are the options of `so.run`, and by default
     the crew is the conversation.
     """
-    agents: list[Any] = [crew]
-    if isinstance(crew, Crew):
-        agents = [*crew.agents, crew.manager_agent, *(task.agent for task in crew.tasks)]
-    agents = [*{id(each): each for each in agents if each is not None}.values()]
-    if others := [each for each in agents if not isinstance(each, Agent)]:
-        raise Invalid(f"Signoff gates a Crew or an Agent, not {type(others[0]).__name__}.")
+    for kind, names in _OVERRIDDEN.items():
+        if missing := [name for name in names if not hasattr(kind, name)]:
+            raise Invalid(
+                f"Signoff cannot gate this version of CrewAI: {kind.__name__} has no "
+                f"{missing[0]}. Install the version that docs/frameworks.md names."
+            )
+    agents: list[Agent] = _members(crew)
+    setting = _Setting(so, dict(about or {}), options)
     owners = [*agents, *getattr(crew, "tasks", ())]
-    tools = _names(tool for each in owners for tool in each.tools or ())
+    setting.tools = _names(tool for each in owners for tool in each.tools or ())
+    declare(so, options, None)
     # A role may be a template, and an MCP server lists its tools as a task begins.
     is_whole = not any(each.mcps or "{" in each.role for each in agents)
-    declare(so, options, None)
     for agent in agents:
         if is_whole:
-            declare(so, options, agent.role.strip(), tools)
-        plain = getattr(type(agent), "__signoff_plain__", type(agent))
-        object.__setattr__(agent, "__class__", _gated(plain, so, dict(about or {}), options, tools))
+            declare(so, options, agent.role.strip(), setting.tools)
+        setting.refuse_remote(agent)
+    listen()
+    for each in [crew, *agents]:
+        setting.apply(each)
     return crew
 
 
-def _gated(base: Any, so: Signoff, about: dict[str, Any], options: Options, names: set[str]) -> Any:
-    """`names` are those of the whole crew's tools."""
+@dataclass
+class _Setting:
+    so: Signoff
+    about: dict[str, Any]
+    options: Options
+    tools: set[str] = field(default_factory=set)
+    """The names of the whole crew's tools."""
+    _classes: dict[type, type] = field(default_factory=dict)
 
-    def gate_tools(agent: Agent, executor: Any) -> None:
-        declare(so, options, agent.role.strip(), names | _names(executor.original_tools))
-        executor.original_tools = [_GatedTool.of(each) for each in executor.original_tools]
-        executor.tools = parse_tools(executor.original_tools)
-        if _thinks not in executor.before_llm_call_hooks:
-            executor.before_llm_call_hooks.append(_thinks)
+    def apply(self, target: Any) -> None:
+        """The setting is in the class, as that is all that CrewAI's copy of an agent keeps."""
+        plain = getattr(type(target), "__signoff_plain__", type(target))
+        if plain not in self._classes:
+            make = _gated_crew if isinstance(target, Crew) else _gated_agent
+            self._classes[plain] = _in_place_of(plain, make(plain, self))
+        object.__setattr__(target, "__class__", self._classes[plain])
 
-    def take_turn(agent: Any, prompt: str, work: Callable[[str], Any]) -> Any:
-        """`work` is given a person's feedback, if any."""
-        if (now := _working.get()) and now[0] is agent and now[1] is enclosing.get():
-            now[2].begin_again()  # CrewAI is trying the task again after an error.
-            now[2].told = ""
-            return work("")
-        whose = {"conversation": str((agent.crew or agent).id)} | about
-        turn = Stay(so, prompt, whose | {"agent": agent.role.strip()}, **options)
-        token, feedback = _working.set((agent, enclosing.get(), turn)), ""
-        try:
-            with turn.failing():
-                while True:
-                    draft = as_json(getattr(result := work(feedback), "raw", result))
-                    try:
-                        return _as_released(result, draft, turn.conclude(draft))
-                    except Rewrite as why:
-                        feedback += f"\n\nYour answer was: {as_text(draft)}\n{why}"
-                        turn.begin_again()
-        finally:
-            _working.reset(token)
+    def spread(self, target: Any) -> Any:
+        """Gate what CrewAI has made or the application has added since."""
+        for each in [target, *_members(target)]:
+            if not hasattr(each, "__signoff_plain__"):
+                self.apply(each)
+        return target
 
+    def refuse_remote(self, agent: Agent) -> None:
+        refuse = partial(refuse_ungated, self.so, self.options, agent.role.strip())
+        if agent.a2a:
+            refuse(None, f"{agent.role} hands work to other agents over A2A. Do that in a tool.")
+        extra = getattr(agent.llm, "additional_params", None) or {}
+        hosted = [*(getattr(agent.llm, "builtin_tools", None) or ())]
+        hosted += [each.get("name") or each.get("type") for each in extra.get("tools") or ()]
+        if extra.get("web_search_options") is not None:
+            hosted.append("web_search")
+        for name in hosted:
+            if name != "function":
+                refuse(name, f"The model's provider runs {name}. Give the agent a tool instead.")
+
+    def equip(self, agent: Agent, executor: Any) -> None:
+        tools = executor.original_tools
+        declare(self.so, self.options, agent.role.strip(), self.tools | _names(tools))
+        for coworker in _coworkers(tools):
+            self.spread(coworker)
+        wrap(executor)
+        if not hasattr(executor, "__signoff_plain__"):
+            object.__setattr__(executor, "__class__", _gated_executor(executor.__class__))
+            executor._step_executor = None  # It would keep the tools of an earlier task.
+        # It is called before each request. A hook would add events of its own.
+        executor.request_within_rpm_limit = partial(
+            _before_request, executor.request_within_rpm_limit
+        )
+
+    def begin(self, agent: Agent, prompt: str, task: Task | None) -> Work:
+        owner = agent.crew if isinstance(agent.crew, Crew) else agent
+        about = {"conversation": str(owner.id)} | self.about
+        about["agent"] = agent.role.strip()
+        check = partial(self.refuse_remote, agent)
+        return Work.begin(self.so, agent, task, prompt, about, self.options, check)
+
+
+def _gated_crew(base: Any, setting: _Setting) -> Any:
     class Gated(base):  # type: ignore[misc]
-        __signoff_plain__ = base
+        def copy(self) -> Any:
+            return setting.spread(super().copy())
+
+        @classmethod
+        def from_checkpoint(cls, config: Any) -> Any:
+            return setting.spread(base.from_checkpoint(config))
+
+        def _get_agent_to_use(self, task: Task) -> Any:
+            setting.spread(self)  # By now a hierarchical crew has made its manager.
+            return super()._get_agent_to_use(task)
+
+    return Gated
+
+
+def _gated_agent(base: Any, setting: _Setting) -> Any:
+    class Gated(base):  # type: ignore[misc]
+        @classmethod
+        def from_checkpoint(cls, config: Any) -> Any:
+            return setting.spread(base.from_checkpoint(config))
 
         def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> Any:
-            plain = super().execute_task
-            return take_turn(
-                self,
-                "\n\n".join(filter(None, [task.description, context])),
-                lambda feedback: plain(task, (context or "") + feedback or None, tools),
-            )
+            with setting.begin(self, _prompt(task, context), task).going():
+                return super().execute_task(task, context, tools)
 
-        async def aexecute_task(self, *args: Any, **kwargs: Any) -> Any:
-            return await asyncio.to_thread(self.execute_task, *args, **kwargs)
+        async def aexecute_task(
+            self, task: Task, context: str | None = None, tools: Any = None
+        ) -> Any:
+            work = await asyncio.to_thread(setting.begin, self, _prompt(task, context), task)
+            with work.going():
+                return await super().aexecute_task(task, context, tools)
 
         def kickoff(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
-            if _has_loop():  # In a flow, CrewAI's own returns a coroutine too.
-                return self.kickoff_async(messages, *args, **kwargs)
-            plain = super().kickoff
-            said = (
-                [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-            )
+            if running_loop() or _restores(args, kwargs):  # It hands over to another gated one.
+                return super().kickoff(messages, *args, **kwargs)
+            with setting.begin(self, _request(messages), None).going():
+                return super().kickoff(messages, *args, **kwargs)
 
-            def work(feedback: str) -> Any:
-                again = [*said, {"role": "user", "content": feedback}]
-                return plain(again if feedback else messages, *args, **kwargs)
-
-            return take_turn(self, as_text(said[-1]["content"]), work)
-
-        async def kickoff_async(self, *args: Any, **kwargs: Any) -> Any:
-            return await asyncio.to_thread(self.kickoff, *args, **kwargs)
+        async def kickoff_async(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
+            if _restores(args, kwargs):
+                return await super().kickoff_async(messages, *args, **kwargs)
+            with (await asyncio.to_thread(setting.begin, self, _request(messages), None)).going():
+                return await super().kickoff_async(messages, *args, **kwargs)
 
         # These two see every tool, also those for delegation, memory and MCP servers.
         def create_agent_executor(self, *args: Any, **kwargs: Any) -> None:
             super().create_agent_executor(*args, **kwargs)
-            gate_tools(self, self.agent_executor)
+            setting.equip(self, self.agent_executor)
 
         def _prepare_kickoff(self, *args: Any, **kwargs: Any) -> Any:
             executor, *rest = super()._prepare_kickoff(*args, **kwargs)
-            gate_tools(self, executor)
+            setting.equip(self, executor)
             return executor, *rest
 
+        def _execute_with_timeout(self, task_prompt: str, task: Task, timeout: int) -> Any:
+            doing = _in_a_thread(partial(super()._execute_with_timeout, task_prompt, task, None))
+            for _ in _ticks(task, timeout):
+                if wait([doing], _TICK).done:
+                    break
+            return doing.result()
+
+        async def _aexecute_with_timeout(self, task_prompt: str, task: Task, timeout: int) -> Any:
+            doing = asyncio.ensure_future(super()._aexecute_with_timeout(task_prompt, task, None))
+            try:
+                for _ in _ticks(task, timeout):
+                    if (await asyncio.wait([doing], timeout=_TICK))[0]:
+                        break
+                return doing.result()
+            finally:
+                doing.cancel()
+
     return Gated
+
+
+@cache
+def _gated_executor(base: Any) -> Any:
+    """CrewAI's own step for a person's feedback comes before an answer is remembered."""
+
+    class Gated(base):  # type: ignore[misc]
+        def invoke(self, inputs: dict[str, Any]) -> Any:
+            if running_loop():
+                return self.invoke_async(inputs)
+            with current().attempt(self, inputs) as asking:
+                return super().invoke(asking)
+
+        async def invoke_async(self, inputs: dict[str, Any]) -> Any:
+            with current().attempt(self, inputs) as asking:
+                return await super().invoke_async(asking)
+
+        def _handle_human_feedback(self, answer: Any) -> Any:
+            answer = self._released(answer)
+            return super()._handle_human_feedback(answer) if current().asks_human else answer
+
+        async def _ahandle_human_feedback(self, answer: Any) -> Any:
+            answer = await asyncio.wrap_future(_in_a_thread(partial(self._released, answer)))
+            return await super()._ahandle_human_feedback(answer) if current().asks_human else answer
+
+        def _invoke_loop(self) -> Any:
+            return self._released(super()._invoke_loop())
+
+        async def _ainvoke_loop(self) -> Any:
+            answer = await super()._ainvoke_loop()
+            return await asyncio.wrap_future(_in_a_thread(partial(self._released, answer)))
+
+        def _released(self, answer: Any) -> Any:
+            with _unretried():
+                while not current().release(answer):
+                    answer = super()._invoke_loop()
+            return answer
+
+        def _ensure_step_executor(self) -> Any:
+            steps = super()._ensure_step_executor()
+            if not isinstance(steps.llm, _StepModel):
+                steps.llm = _StepModel(steps.llm)
+            return steps
+
+    return _in_place_of(base, Gated)
+
+
+class _StepModel:
+    """The steps of a plan ask their model with messages of their own."""
+
+    def __init__(self, llm: Any) -> None:
+        self._llm = llm
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._llm, name)
+
+    def call(self, messages: list[Any], *args: Any, **kwargs: Any) -> Any:
+        with _unretried():
+            current().before_step_request(messages)
+        return self._llm.call(messages, *args, **kwargs)
+
+
+def _before_request(within_limit: Callable[[], bool] | None) -> bool:
+    is_within = within_limit() if within_limit else True
+    with _unretried():
+        current().before_request()
+    return is_within
+
+
+@contextmanager
+def _unretried() -> Iterator[None]:
+    """CrewAI ignores any other error, or starts the task over. `Work.going` raises the cause."""
+    try:
+        yield
+    except Exception as error:
+        if current().is_stopped():
+            raise HookAborted(str(error)) from error
+        raise
+
+
+def _ticks(task: Task, limit: float) -> Iterator[None]:
+    """`max_execution_time`, without the time that is spent waiting for a person."""
+    turn = current().turn
+    while limit > 0:
+        began = time.monotonic()
+        yield
+        limit -= 0 if turn.waits else time.monotonic() - began
+    error = TimeoutError(f"Task '{task.description}' execution timed out.")
+    turn.stop(error)  # Its thread goes on, and must start nothing more.
+    raise error
+
+
+def _in_a_thread(work: Callable[[], Any]) -> "Future[Any]":
+    """A thread of its own, as it may wait for days and would starve a pool."""
+    doing: Future[Any] = Future()
+    doing.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            doing.set_result(work())
+        except BaseException as error:
+            doing.set_exception(error)
+
+    Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return doing
+
+
+def _in_place_of(plain: type, gated: Any) -> Any:
+    gated.__signoff_plain__, gated.__name__ = plain, plain.__name__
+    return gated
+
+
+def _members(target: Crew | Agent) -> list[Agent]:
+    found: list[Any] = [target]
+    if isinstance(target, Crew):
+        found = [*target.agents, target.manager_agent, *(task.agent for task in target.tasks)]
+    agents = [*{id(each): each for each in found if each is not None}.values()]
+    if others := [each for each in agents if not isinstance(each, Agent)]:
+        raise Invalid(f"Signoff gates a Crew or an Agent, not {type(others[0]).__name__}.")
+    return agents
+
+
+def _coworkers(tools: Iterable[BaseTool]) -> list[Any]:
+    return [each for tool in tools if isinstance(tool, BaseAgentTool) for each in tool.agents]
 
 
 def _names(tools: Iterable[BaseTool]) -> set[str]:
     return {sanitize_tool_name(each.name) for each in tools}
 
 
-def _thinks(_: object) -> None:
-    if working := _working.get():
-        working[2].note_reply()
+def _prompt(task: Task, context: str | None) -> str:
+    return "\n\n".join(filter(None, [task.description, context]))
 
 
-class _GatedTool(BaseTool):
-    _plain: BaseTool = PrivateAttr()
-
-    @classmethod
-    def of(cls, tool: BaseTool) -> BaseTool:
-        if isinstance(tool, cls):
-            return tool
-        fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
-        # A cached result would pass the gate by, and so would a cached "pending".
-        fields["cache_function"] = _never
-        gated = cls(**fields)
-        gated._plain = tool
-        return gated
-
-    def _run(self, **args: Any) -> Any:
-        if (working := _working.get()) is None:
-            return ToolFailure(message=f"{self.name} did not run: its agent is not in a task.")
-        function = getattr(self._plain, "func", self._plain._run)
-        schema = self.args_schema.model_json_schema()
-        name = sanitize_tool_name(self.name)
-        asked = ToolCall(name, as_json(args), None, self.description, schema, function)
-        outcome = working[2].gate(asked, self._execute, _read)
-        if outcome.native is not None:
-            return outcome.native
-        return outcome.text
-
-    def format_output_for_agent(self, raw_result: Any) -> str:
-        is_ours = isinstance(raw_result, str)
-        return raw_result if is_ours else self._plain.format_output_for_agent(raw_result)
-
-    def _execute(self, args: Args) -> Any:
-        try:
-            result = self._plain._run(**self._plain._validate_kwargs(args))
-            return asyncio.run(result) if inspect.iscoroutine(result) else result
-        except Exception as error:
-            if stops_the_run(error):
-                raise
-            raise ToolError(f"Error executing tool: {error}", error) from error
+def _request(messages: Any) -> str:
+    return messages if isinstance(messages, str) else as_text(messages[-1].get("content"))
 
 
-def _never(*_: Any) -> bool:
-    return False
-
-
-def _read(result: Any) -> Any:
-    if isinstance(result, ToolFailure):
-        raise ToolError(result.as_agent_message())
-    return as_json(result)
-
-
-def _as_released(result: Any, draft: Any, released: Any) -> Any:
-    if released == draft:
-        return result
-    if hasattr(result, "raw"):
-        return result.model_copy(update={"raw": as_text(released), "pydantic": None})
-    return as_text(released)
-
-
-def _has_loop() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
+def _restores(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    config = args[2] if len(args) > 2 else kwargs.get("from_checkpoint")
+    return config is not None and config.restore_from is not None

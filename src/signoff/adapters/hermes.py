@@ -4,32 +4,26 @@ gate(so, agent)
 agent.run_conversation("Refund order A1")  # Waits at a call that needs a person.
 
 Hermes runs a tool whose middleware has raised, and sends an answer whose hook has, so neither does.
+No hook is given the agent, or told of a turn that ends in an error, so its loop is wrapped too.
 """
 
 import functools
 import json
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
-from hermes_cli.plugins import PluginContext, PluginManifest, get_plugin_manager
-from tools.registry import registry
+from agent import conversation_loop
+from hermes_cli.plugins import get_plugin_manager
 
-from signoff import Paused, Signoff, Unconfirmed
-from signoff.adapters._base import (
-    Args,
-    Options,
-    Rewrite,
-    ToolCall,
-    ToolError,
-    as_json,
-    as_text,
-    declare,
-    enclosing,
-    from_text,
-)
+from signoff import Paused, Signoff
+from signoff.adapters._hermes import tools
+from signoff.adapters._hermes.turn import WITHHELD, HermesTurn, refuse_remote
+from signoff.adapters._setup import Options, declare
+from signoff.adapters._values import Args, as_text
 from signoff.adapters._waiting import Stay
 
 __all__ = ["gate", "register"]
@@ -47,10 +41,11 @@ class _Setting:
 _named: WeakKeyDictionary[Any, _Setting] = WeakKeyDictionary()
 # The store is opened at the first turn: Hermes goes on without a plugin that fails to load.
 _default = _Setting(functools.cache(Signoff), {"agent": "hermes"}, {})
-_turns: dict[str, tuple[Stay, _Setting]] = {}
-"""The turns under way, by their session and by their own id: compression renames a session."""
-_children: dict[str, tuple[Stay, _Setting]] = {}
-"""The turn that started each sub-agent's session."""
+_children: dict[str, _Setting] = {}
+"""For the session of each sub-agent that has not begun yet."""
+_current: ContextVar[HermesTurn | None] = ContextVar("signoff_hermes", default=None)
+_turns: dict[str, HermesTurn] = {}
+"""The turns under way by their own id, for a thread that has not been given the context."""
 
 
 def gate(
@@ -67,97 +62,156 @@ def gate(
     """
     global _default
     declare(so, options, name, getattr(agent, "valid_tool_names", None))
+    refuse_remote(so, options, name, agent)
     _named[agent] = _Setting(lambda: so, {**(about or {}), "agent": name}, options)
     _default = _Setting(lambda: so, {"agent": name}, options)
-    manager = get_plugin_manager()
-    if _call not in manager._middleware.get("tool_execution", ()):
-        register(PluginContext(PluginManifest(name="signoff"), manager))
+    register(None)
 
 
 def register(ctx: Any) -> None:
     """What Hermes calls to load the plugin. The store is `SIGNOFF_URL`'s."""
-    ctx.register_middleware("tool_execution", _call)
-    ctx.register_hook("pre_llm_call", _begin)
-    ctx.register_hook("pre_api_request", _thinks)
-    ctx.register_hook("subagent_start", _note_child)
-    ctx.register_hook("transform_llm_output", _answer)
-    ctx.register_hook("on_session_end", _end)
+    loop = conversation_loop.run_conversation
+    plain = getattr(loop, "__signoff_plain__", loop)
+    gated: Any = functools.wraps(plain)(functools.partial(_run, plain))
+    gated.__signoff_plain__, conversation_loop.run_conversation = plain, gated
+    _take_places()
 
 
-def _begin(*, session_id: str, turn_id: str, user_message: Any, **_: Any) -> None:
-    _turns.pop(session_id, None)
-    _turns[session_id] = _turns[turn_id] = _new_turn(session_id, as_text(user_message))
+def _take_places(**_: Any) -> None:
+    """Hermes goes by the order of registration, and forgets them all when it reloads its plugins.
+
+    Nothing may change a call, a request or an answer after the gate.
+    """
+    manager = get_plugin_manager()
+    for kind, last in {"tool_execution": _call, "llm_execution": _request}.items():
+        manager._middleware[kind] = [*_others(manager._middleware.get(kind, ())), last]
+    hooks = {
+        "pre_llm_call": _begin,
+        "pre_api_request": _take_places,
+        "post_api_request": _replied,
+        "pre_tool_call": _take_places,
+        "subagent_start": _note_child,
+    }
+    for kind, first in hooks.items():
+        manager._hooks[kind] = [first, *_others(manager._hooks.get(kind, ()))]
+    # Hermes gives each of these the same text, and takes the first change.
+    listed = manager._hooks.get("transform_llm_output", ())
+    others = [each for hook in listed for each in getattr(hook, "transforms", [hook])]
+    manager._hooks["transform_llm_output"] = [_Answer(others)]
 
 
-def _new_turn(session: str, prompt: str = "") -> tuple[Stay, _Setting]:
-    setting = next((s for agent, s in [*_named.items()] if agent.session_id == session), _default)
-    about = {"conversation": session or None, **setting.about}
-    if session in _children:
-        parent, setting = _children[session]
+def _others(callbacks: Any) -> list[Any]:
+    return [each for each in callbacks if getattr(each, "__module__", None) != __name__]
+
+
+def _run(
+    plain: Callable[..., Any],
+    agent: Any,
+    user_message: Any,
+    system_message: str | None = None,
+    conversation_history: list[Any] | None = None,
+    task_id: str | None = None,
+    stream_callback: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    _take_places()
+    try:
+        turn = _new_turn(agent, as_text(user_message))
+    except Exception as error:
+        log.exception("The turn cannot be gated, so it does not begin.")
+        ended = {"completed": False, "failed": True, "error": str(error), "api_calls": 0}
+        history = [*(conversation_history or ())]
+        return ended | {"final_response": f"{WITHHELD}{error}", "messages": history}
+    token = _current.set(turn)
+    try:
+        with turn.going(stream_callback) as stream:
+            given = system_message, conversation_history, task_id, stream
+            result = turn.close(plain(agent, user_message, *given, *args, **kwargs))
+            while feedback := turn.feedback():
+                given = system_message, result["messages"], task_id, stream
+                result = turn.close(plain(agent, feedback, *given))
+            return result
+    finally:
+        _current.reset(token)
+        for key in [key for key, each in [*_turns.items()] if each is turn]:
+            del _turns[key]
+
+
+def _new_turn(agent: Any, prompt: str) -> HermesTurn:
+    setting = _children.pop(agent.session_id, None) or _named.get(agent, _default)
+    # Compression gives a conversation a new session, and Hermes's own review shares the user's.
+    is_aside = "parent" in setting.about or agent._parent_session_id == agent.session_id
+    about = {"conversation": None if is_aside else agent._conversation_root_id(), **setting.about}
+    refuse_remote(setting.so(), setting.options, about["agent"], agent)
+    return HermesTurn(setting.so(), agent, prompt, about, setting.options)
+
+
+def _turn_of(about: Mapping[str, Any]) -> HermesTurn | None:
+    return _turns.get(about.get("turn_id") or "") or _current.get()
+
+
+def _begin(*, turn_id: str, conversation_history: list[Any], task_id: str, **_: Any) -> Any:
+    if (turn := _current.get()) is None:
+        return None
+    _turns[turn_id] = turn
+    turn.begin(conversation_history)
+    told = "\n".join([*turn.of_sub_agents(), *tools.catch_up(turn, task_id)])
+    return {"context": told} if told else None
+
+
+def _request(*, request: Any, next_call: Callable[[Any], Any], **about: Any) -> Any:
+    turn = _turn_of(about)
+    return turn.request(request, next_call) if turn else next_call(request)
+
+
+def _replied(*, assistant_message: Any, finish_reason: Any, **about: Any) -> None:
+    if turn := _turn_of(about):
+        turn.replied(assistant_message, finish_reason)
+
+
+def _note_child(*, child_session_id: str, parent_turn_id: str, **_: Any) -> None:
+    if parent := _turn_of({"turn_id": parent_turn_id}):
         about = {"agent": f"{parent.about['agent']}-subagent", "parent": parent.id}
-    return Stay(setting.so(), prompt, about, **setting.options), setting
-
-
-def _thinks(*, session_id: str, turn_id: str, **_: Any) -> None:
-    if known := _turns.get(turn_id) or _turns.get(session_id):
-        known[0].note_reply()
-
-
-def _note_child(*, parent_session_id: str, child_session_id: str, **_: Any) -> None:
-    if parent := _turns.get(parent_session_id):
-        _children[child_session_id] = parent
+        _children[child_session_id] = _Setting(lambda: parent.so, about, parent.options)
 
 
 def _call(*, tool_name: str, args: Args, next_call: Callable[[Args], Any], **about: Any) -> Any:
+    if tools.has_passed(tool_name, args, about):
+        return next_call(args)
     try:
-        session = about.get("session_id") or ""
-        known = _turns.get(about.get("turn_id") or "") or _turns.get(session)
-        if not known and (outer := enclosing.get()):  # A script of `execute_code` is calling.
-            known = next((e for e in [*_turns.values()] if e[0].id == outer.run_id), None)
-        turn, schema = (known or _new_turn(session))[0], registry.get_schema(tool_name) or {}
-        asked = ToolCall(tool_name, args, None, schema.get("description"), schema.get("parameters"))
-        outcome = turn.gate(asked, next_call, _read)
-        if not known:
-            turn.finish()
+        asked = tools.describe(tool_name, args)
+        if turn := _turn_of(about):
+            asked = replace(asked, ending=turn.ending, reason=turn.reason)
+            return tools.call(turn, asked, next_call, about)
+        whose = {"conversation": about.get("session_id") or None, **_default.about}
+        alone = Stay(_default.so(), "", whose, **_default.options)
+        with alone.failing():
+            result = tools.call(alone, asked, next_call, about)
+        alone.end()
+    except tools.ToolRaised as error:
+        raise (error.__cause__ or error) from None
     except (Paused, Exception) as error:
         log.exception("%s has no result.", tool_name)
         return json.dumps({"error": f"{tool_name} has no result, so do not repeat it: {error}"})
-    if outcome.native is not None:
-        return outcome.native
-    return (
-        json.dumps({"error": outcome.text}, ensure_ascii=False)
-        if outcome.is_error
-        else outcome.text
-    )
+    return result
 
 
-def _read(result: Any) -> Any:
-    value = from_text(result) if isinstance(result, str) else as_json(result)
-    if isinstance(value, dict) and value.get("error"):
-        raise ToolError(as_text(value["error"]))
-    return value
+@dataclass(frozen=True)
+class _Answer:
+    """Verifies the answer as the other plugins have made it."""
 
+    transforms: list[Callable[..., Any]]
 
-def _answer(*, response_text: str, session_id: str, **_: Any) -> str | None:
-    """The turn is over by now, so an answer can be replaced but not written again."""
-    try:
-        turn = (_turns.get(session_id) or _new_turn(session_id))[0]
-        try:
-            released = turn.conclude(response_text)
-        except Rewrite:
-            turn.finish()
-            raise
-    except (Rewrite, Unconfirmed):
-        return "A person held this answer back."
-    except (Paused, Exception) as error:
-        return f"The answer is withheld: {error}"
-    return None if released == response_text else as_text(released) or "(No answer.)"
-
-
-def _end(*, session_id: str, turn_id: str, **_: Any) -> None:
-    _children.pop(session_id, None)
-    if ended := _turns.get(turn_id):
-        for key in [key for key, each in [*_turns.items()] if each is ended]:
-            del _turns[key]
-        if not ended[0].has_ended:  # It was interrupted, so nobody should be asked about it.
-            ended[0].so.calls.abandon(ended[0].id)
+    def __call__(self, *, response_text: str, **about: Any) -> str | None:
+        if (turn := _current.get()) is None:
+            return f"{WITHHELD}Signoff was loaded after this turn began."
+        changes = []
+        for transform in self.transforms:
+            try:
+                changes.append(transform(response_text=response_text, **about))
+            except Exception:
+                log.exception("A plugin failed to transform the answer.")
+        changed = next((each for each in changes if each and isinstance(each, str)), None)
+        released = turn.answer_with(changed or response_text)
+        return released if changed or released != response_text else None
