@@ -2,14 +2,18 @@ PYTHON ?= python3
 BIN = .venv/bin
 EXTRAS = postgres,openai,mcp,insight,embeddings
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
+DEEP = tests/conformance/test_differential.py tests/conformance/test_particular.py
 
-.PHONY: demo test test-faults lint pin
+.PHONY: demo test test-frameworks test-faults lint pin
 
 demo: .venv/base
 	$(BIN)/signoff demo
 
 test: lint
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto $(DEEP:%=--ignore %)
+
+test-frameworks: .venv/dev
+	$(BIN)/pytest --numprocesses auto $(DEEP)
 
 test-faults: .venv/dev
 	$(BIN)/pytest tests/apart/faults

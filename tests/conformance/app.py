@@ -21,6 +21,24 @@ REFUND = {"Refund A1": [[LARGE], "All done."]}
 REFUNDED = ("refund", "A1", 250)
 
 
+def shows(feature):
+    """Name the row of the table in docs/frameworks.md that a test stands for."""
+
+    def mark(test):
+        test.feature = feature
+        return test
+
+    return mark
+
+
+def paused(app, script=REFUND, **options):
+    app.open(script, **options)
+    assert app.start("Refund A1") is None
+    [review] = app.pending()
+    assert app.started == []
+    return review
+
+
 class App:
     """`start` and `resume` return the final answer, or None once the agent waits for a person.
 
@@ -47,8 +65,8 @@ class App:
         process.ask("open", self._settings)
         return process
 
-    def start(self, text, conversation="chat-1"):
-        self.process.send("start", text, conversation)
+    def start(self, text, conversation="chat-1", how="start"):
+        self.process.send(how, text, conversation)
         return self.settle()
 
     def resume(self):
@@ -78,6 +96,15 @@ class App:
     def started(self):
         """Each start of a tool, as the tool itself noted it."""
         return [tuple(each) for each in lines(self.folder / "started.jsonl")]
+
+    @property
+    def shown(self):
+        """All that a stream gave its reader."""
+        return lines(self.folder / "shown.jsonl")
+
+    @property
+    def pieces(self):
+        return [piece for _, piece in self.shown if piece]
 
     def told(self, role=None, agent="support"):
         return told(self.folder, role, agent)

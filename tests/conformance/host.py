@@ -28,6 +28,7 @@ class Host:
     def __init__(self, name):
         self._socket, theirs = socket.socketpair()
         self._home = TemporaryDirectory(prefix="signoff-home-", ignore_cleanup_errors=True)
+        self.home = Path(self._home.name)
         # Nothing of the developer's: no settings, keys or proxies, and no files left in their home.
         kept = ("PATH", "PYTHONPATH", "TMPDIR")
         inherited = {name: os.environ[name] for name in kept if name in os.environ}
@@ -113,6 +114,12 @@ class _Agent:
     def start(self, text, conversation):
         return self._driver.start(text, conversation)
 
+    def stream(self, text, conversation):
+        return self._driver.stream(text, conversation)
+
+    def register(self):
+        self._driver.register()
+
     def resume(self, run_id):
         return self._driver.resume(run_id)
 
@@ -123,6 +130,9 @@ class _Agent:
 
     def try_out(self, module, case):
         getattr(importlib.import_module(module), case)(self._world)
+
+    def call(self, module, function, *args):
+        return getattr(importlib.import_module(module), function)(*args)
 
     def run_file(self, path, folder):
         os.chdir(folder)

@@ -10,6 +10,11 @@ class RunnerDriver:
     def start(self, text, conversation):
         return self.agent.start(text, conversation=conversation).output
 
+    def stream(self, text, conversation):
+        for event in self.agent.stream(text, conversation=conversation):
+            self.world.show(event, event.text if event.type == "text" else None)
+        return event.result.output
+
     def resume(self, run_id):
         return self.agent.resume(run_id).output
 

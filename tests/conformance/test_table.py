@@ -1,6 +1,15 @@
 """docs/frameworks.md says what the suite runs, and with which versions."""
 
-from conformance import test_conformance
+from collections import defaultdict
+
+from conformance import (
+    test_answers,
+    test_calls,
+    test_differential,
+    test_processes,
+    test_steering,
+    test_turns,
+)
 from conformance.frameworks import FRAMEWORKS
 from support import ROOT
 
@@ -8,22 +17,40 @@ PAGE = ROOT / "docs/frameworks.md"
 
 
 def table():
-    tests = vars(test_conformance).values()
+    modules = test_differential, test_calls, test_answers, test_steering, test_turns, test_processes
+    tests = [each for module in modules for each in vars(module).values()]
     features = dict.fromkeys(test.feature for test in tests if hasattr(test, "feature"))
     rows = [["", *(each.title for each in FRAMEWORKS)], ["---"] * (len(FRAMEWORKS) + 1)]
     rows += [[feature, *(cell(each, feature) for each in FRAMEWORKS)] for feature in features]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, "", *notes()])
+
+
+def notes():
+    titles = defaultdict(dict)
+    for each in FRAMEWORKS:
+        for feature, why in (each.gaps | shortfalls(each)).items():
+            titles[why].setdefault(each.title, []).append(feature)
+    for why, rows in titles.items():
+        features = dict.fromkeys(feature for each in rows.values() for feature in each)
+        yield f"- {', '.join(rows)}, on *{'*, *'.join(features)}*: {why}"
+
+
+def shortfalls(framework):
+    found = dict(framework.partly)
+    if framework.drops_repeated_ids:
+        found["A repeated call id"] = (
+            "It loses such a call, so the suite shows only that none starts twice or unapproved."
+        )
+    if framework.serial:
+        found["A mixed parallel batch"] = "Its calls, and so their reviews, come one by one."
+    return found
 
 
 def cell(framework, feature):
     if feature in framework.gaps:
         return "no"
-    partly = {
-        "A repeated call id": framework.drops_repeated_ids,
-        "A mixed parallel batch": framework.serial,
-        "No call of a reply that was cut off runs": framework.hides_endings,
-    }
-    return "partly" if partly.get(feature) else "yes"
+    return "partly" if feature in shortfalls(framework) else "yes"
 
 
 def test_the_table_of_features_is_the_suites():

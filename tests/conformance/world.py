@@ -5,11 +5,13 @@ A driver is a module in `drivers/` with a class `Driver`, written as a user woul
     Driver(world)              an agent named "support", with `world.tools`, `world.options`, and
                                a tool `billing(request)` that runs a sub-agent named "billing"
     start(text, conversation)  take a turn; return the final answer, or None at a pause
+    stream(text, conversation) likewise, giving `world.show` all that the stream yields
     resume(run_id)             likewise
     register()                 let a worker resume this agent's runs
 """
 
 import json
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -19,6 +21,14 @@ from signoff import Signoff
 from signoff.testing import Clock
 
 from support import eventually
+
+FAILURE = "(The provider fails.)"
+_BESIDE = ("ending", "says", "thinks")
+
+
+def words(text):
+    """The pieces in which a scripted model streams."""
+    return re.findall(r"\S+\s*", text)
 
 
 def lines(path):
@@ -45,8 +55,8 @@ class World:
         self.so = Signoff(url, **({"token": token} if token else {}))
         self.folder, self._url, self.script = Path(folder), url, script
         self.options = options
-        self.ending = None
-        """Why the latest reply ended, if the script gives its first call an `ending`."""
+        self.ending = self.says = self.thinks = None
+        """Why the latest reply ended, its text and its reasoning, if its first call has these."""
 
         def lookup(order: str) -> str:
             """Look an order up."""
@@ -78,7 +88,7 @@ class World:
         self._log("seen", {"agent": agent, "messages": messages})
         while (self.folder / "ponder").exists():
             time.sleep(0.01)
-        self.ending = None
+        self.ending = self.says = self.thinks = None
         start, replies = next(
             (index, replies)
             for index, (role, text) in reversed(list(enumerate(messages)))
@@ -87,13 +97,15 @@ class World:
         )
         results = sum(role == "tool" for role, _ in messages[start:])
         for number, reply in enumerate(replies):
+            if reply == FAILURE:
+                raise RuntimeError(reply)
             if isinstance(reply, str):
                 return reply
             if results < len(reply):
                 if (self.folder / "break").exists():
                     (self.folder / "break").unlink()
                     rename_table(self._url, "signoff_steps", "broken")
-                self.ending = reply[0].get("ending")
+                self.ending, self.says, self.thinks = map(reply[0].get, _BESIDE)
                 return [
                     (call.get("id", f"call_{start}_{number}_{index}"), call["tool"], call["args"])
                     for index, call in enumerate(reply)
@@ -108,6 +120,10 @@ class World:
 
     def told(self, role=None, agent="support"):
         return told(self.folder, role, agent)
+
+    def show(self, event, piece=None):
+        """Note what a stream gave its reader. `piece` is the model's text in it, if any."""
+        self._log("shown", [repr(event), piece])
 
     def approve(self, **how):
         """Approve the one review that is pending, and return it as it was."""
