@@ -20,6 +20,7 @@ from pydantic import TypeAdapter
 
 from signoff import Invalid, Paused, Run, Signoff
 from signoff._model.calls import FINAL_ANSWER
+from signoff._service.find import MOST_PER_PAGE
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg, Listener, Result
 from signoff.adapters._openai_agents import items, loop, sessions, setup
@@ -40,7 +41,8 @@ _gated: WeakValueDictionary[tuple[int, str | None], "SignoffAgent"] = WeakValueD
 class SignoffAgent(Runner[RunResult | RunResultStreaming]):
     """Gates an agent, those it hands off to and those it has as tools. They are changed in place.
 
-    `run_options` go to `Runner.run`, such as `context`: a dict, or a function of the `Run`.
+    `run_options` go to `Runner.run`, such as `context`: a dict, or a function of the `Run`. With
+    `from_last_agent`, a turn of a conversation begins with the agent that the last one ended with.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         so: Signoff,
         agent: Agent[Any],
         *,
+        from_last_agent: bool = False,
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
@@ -59,6 +62,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         is_whole = not any(each.mcp_servers for each in team)
         super().__init__(so, agent.name, run_options, names if is_whole else None, **options)
         self.agent, self._team = agent, Team(names, self._options_of)
+        self._from_last_agent = from_last_agent
         answers = (each.output_type or str for each in setup.team(agent, with_tools=False))
         self.output_type = Union[*(getattr(each, "output_type", each) for each in answers)]
         self._held: WeakKeyDictionary[Leg, list[Event]] = WeakKeyDictionary()
@@ -102,7 +106,29 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         if session and not about.get("conversation"):
             with suppress(ValueError):  # It has no id yet, so the run will ask for a conversation.
                 about = about | {"conversation": session.session_id}
+        brings_history = session or callable(self._run_options) or isinstance(prompt, list)
+        if about.get("conversation") and not brings_history:
+            await asyncio.to_thread(self._check_history, about["conversation"])
         return await super()._start(prompt, id, about, listener)
+
+    async def _inherit(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
+        if await _is_written(saved, self._options_for(run)):
+            saved = saved | {"state": []}
+        past = await super()._inherit(run, saved)
+        return past | {"author": _last_agent(saved)} if self._from_last_agent else past
+
+    def _check_history(self, conversation: str) -> None:
+        """Each gated agent has a history of its own, so one that was handed to would lose it."""
+        runs = self._so.runs.list(conversation=conversation, limit=MOST_PER_PAGE)
+        turns = {each.agent: each.id for each in runs if not each.parent_id}
+        if self.name in turns:
+            return
+        for first, id in turns.items():
+            if (self._so.calls.load(id) or {}).get("author") == self.name:
+                raise Invalid(
+                    f"{first} has the history of conversation {conversation!r}, and has handed to "
+                    f"{self.name}. Go on with its `SignoffAgent`, made with `from_last_agent=True`."
+                )
 
     async def _advance(self, leg: Leg) -> tuple[Any, Any, RunResult | RunResultStreaming]:
         loop.install()
@@ -200,9 +226,11 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                     *items.without_answer(turn),
                     {"role": "assistant", "content": as_text(answer)},
                 ]
-            if not leg.aside:  # Else a later turn has written how far this one had come.
+            # With an `aside`, a later turn has written how far this one had come.
+            if not (leg.aside or await _is_written(leg.saved, leg.run_options)):
+                await leg.save(state=turn, is_writing=True)
                 await sessions.write(session, turn, agents.RunContextWrapper(context))
-            await leg.save(state=[])
+            await leg.save(state=[], is_writing=False)
         held = self._held.pop(leg, None)
         if held is not None and is_unchanged:
             for event in held:
@@ -256,6 +284,20 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
 def _config(options: RunOptions) -> RunConfig:
     config = options.get("run_config") or {}
     return RunConfig(**config) if isinstance(config, dict) else config
+
+
+async def _is_written(saved: Mapping[str, Any], options: RunOptions) -> bool:
+    """A session may have stored a turn, and then failed to say so."""
+    session, context = options.get("session"), unwrapped(options.get("context"))
+    if not (session and saved.get("is_writing")):
+        return False
+    return await sessions.ends_with(session, saved["state"], agents.RunContextWrapper(context))
+
+
+def _last_agent(saved: Mapping[str, Any]) -> str | None:
+    """Who was at work when a turn ended, or was interrupted."""
+    state = saved.get("state")
+    return state["current_agent"]["name"] if isinstance(state, dict) else saved.get("author")
 
 
 def _is_begun(so: Signoff, run: Run) -> bool:

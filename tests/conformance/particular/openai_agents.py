@@ -1,6 +1,7 @@
 import asyncio
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -688,3 +689,54 @@ def case_an_answer_that_a_person_writes_passes_the_output_guardrails(world):
             with pytest.raises(agents.OutputGuardrailTripwireTriggered):
                 agent.resume(bad.run_id)
         assert world.so.runs.get(bad.run_id).status == "failed"
+
+
+class FailsOnce(agents.SQLiteSession):
+    def __init__(self, id, stores_first):
+        super().__init__(id)
+        self.stores_first, self.writes = stores_first, 0
+
+    async def add_items(self, items):
+        self.writes += 1
+        if self.stores_first or self.writes > 1:
+            await super().add_items(items)
+        if self.writes == 1:
+            raise ConnectionError
+
+
+def case_a_session_that_fails_once_gets_the_turn_once(world):
+    world.script = REFUND | {"Bye": ["Bye."]}
+    for stores_first, resumes in product((False, True), repeat=2):
+        session = FailsOnce(id := f"t-{stores_first}-{resumes}", stores_first)
+        agent = gated(world, None, {"run_options": {"session": session}})
+        agent.start("Refund A1", id=id)
+        world.approve()
+        with pytest.raises(ConnectionError):
+            agent.resume(id)
+
+        agent.resume(id) if resumes else agent.start("Bye")
+
+        stored = [each.get("type") for each in asyncio.run(session.get_items())]
+        assert stored.count("function_call_output") == 1, id
+    assert world.started == [REFUNDED] * 4
+
+
+def case_a_conversation_can_go_on_with_the_agent_that_was_handed_to(world):
+    world.script = {"Help": [[HANDOFF], "Which order?"], "Refund A1": [[LARGE], "Paid."]}
+    world.script["Bye"] = ["Bye."]
+
+    def build():
+        billing = plain(world, "billing", world.tools)
+        return gated(world, [], {"from_last_agent": True}, handoffs=[billing])
+
+    billing = build().start("Help", conversation="c").native.last_agent
+    with pytest.raises(Invalid, match="from_last_agent"):
+        SignoffAgent(world.so, billing).start("Refund A1", conversation="c")
+
+    [review] = build().start("Refund A1", id="t", conversation="c").reviews
+    assert review.agent == "billing"
+    assert build().start("Bye", conversation="c").native.last_agent.name == "billing"
+    world.approve()
+
+    assert (build().resume("t").output, world.started) == ("Paid.", [REFUNDED])
+    assert "Which order?" in str(world.told(agent="billing"))

@@ -1,6 +1,7 @@
 """Where the OpenAI Agents SDK keeps a history. None may get an answer that has not gone out."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from agents import OpenAIConversationsSession, RunContextWrapper, Session
@@ -56,6 +57,16 @@ async def write(session: Session, items: list[Any], context: RunContextWrapper[A
         await session_persistence.save_result_to_session(session, items, [], wrapper=context)
     else:
         await session_persistence._session_add_items(session, items, wrapper=context)
+
+
+async def ends_with(session: Session, items: list[Any], context: RunContextWrapper[Any]) -> bool:
+    """Whether a write that gave no answer has taken effect."""
+    tail = await session_persistence._session_get_items(session, len(items), wrapper=context)
+    mark = partial(
+        session_persistence._fingerprint_or_repr,
+        ignore_ids_for_matching=session_persistence._ignore_ids_for_matching(session),
+    )
+    return list(map(mark, tail)) == list(map(mark, items))
 
 
 def check(options: Mapping[str, Any]) -> None:
