@@ -62,13 +62,14 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         so: Signoff,
         agent: Agent[Any],
         *,
+        name: str | None = None,
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
         _check_kind(agent)
         names = [*tools.names_of(agent), *([None] if run_options else [])]
         known = None if None in names else list(filter(None, names))
-        super().__init__(so, agent.name, run_options, known, **options)
+        super().__init__(so, name or agent.name, run_options, known, **options)
         self.agent = agent
         self._check(())
         others = [each for each in agent.middleware or () if not isinstance(each, _Guard)]
@@ -88,6 +89,9 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
     async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentResponse[Any]]:
         drive = Drive(self.agent, leg, partial(self._runnable, leg), self._delegation)
         state, response = await drive.run()
+        if drive.held.failure:  # A resume then has only the remaining writes to do.
+            await leg.keep_draft(_answer_in(response), state)
+            raise drive.held.failure
         return _answer_in(response), state, response
 
     async def _history(self, earlier: Leg, notes: list[str]) -> Any:
@@ -101,7 +105,6 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         changed = None if is_unchanged else await asyncio.to_thread(leg.find, answer)
         session = sessions.load(leg.state["session"])
         await held.release(self.agent, session, as_text(changed.outcome()) if changed else None)
-        await leg.save(state={"session": sessions.dump(session)})
 
     async def _explain(self, run: Run, messages: list[dict[str, Any]]) -> str:
         own, given = self.agent.default_options, self._options_for(run).get("options") or {}

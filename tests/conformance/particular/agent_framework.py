@@ -3,6 +3,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date
+from itertools import product
 from typing import Annotated
 
 import agent_framework as af
@@ -501,3 +502,33 @@ def case_the_model_hears_why_a_validator_refused_an_edit(world):
     resume()
 
     assert "over the cap" in world.told("tool")[0]
+
+
+class FailsOnce(af.ContextProvider):
+    writes = 0
+
+    async def after_run(self, **_):
+        self.writes += 1
+        if self.writes == 1:
+            raise ConnectionError
+
+
+def case_a_provider_that_fails_once_makes_no_other_store_the_turn_twice(world):
+    def to_the_end(result):
+        return gated.resume(world.approve().run_id) if result.reviews else result
+
+    world.script = {"Refund B2": [[SMALL], "Paid."], "Bye": ["Bye."]}
+    for verify, resumes in product((False, True), repeat=2):
+        folder = world.folder / (id := f"t-{verify}-{resumes}")
+        providers = [FailsOnce("memory"), af.FileHistoryProvider(folder)]
+        agent = af.Agent(Client(world, "support"), tools=world.tools, context_providers=providers)
+        gated = SignoffAgent(world.so, agent, name="support", verify=verify)
+        with pytest.raises(ConnectionError):
+            to_the_end(gated.start("Refund B2", id=id, conversation=id))
+
+        last = to_the_end(gated.resume(id) if resumes else gated.start("Bye", conversation=id))
+
+        [history] = folder.glob("*")
+        assert (last.status, history.read_text().count('"function_result"')) == ("finished", 1), id
+        assert world.told("tool") == ["refunded 5 on B2"], id
+    assert len(world.started) == 4

@@ -15,7 +15,7 @@ from agent_framework import (
     SessionContext,
 )
 
-from signoff.adapters._agent_framework.sessions import dump_all, load_all
+from signoff.adapters._agent_framework.sessions import dump, dump_all, load_all
 from signoff.adapters._agent_framework.views import view
 from signoff.adapters._leg import Leg
 
@@ -30,6 +30,8 @@ class HeldWrites:
 
     def __init__(self, leg: Leg, stored: list[Json]) -> None:
         self._leg, self.writes = leg, deepcopy(stored)
+        self.failure: Exception | None = None
+        """A provider's error. Others may have stored the turn, so it must not be taken again."""
 
     def around(self, provider: ContextProvider) -> ContextProvider:
         kind = type(provider)
@@ -49,35 +51,44 @@ class HeldWrites:
         """`instead` is the answer that went out, if it is not the model's."""
         last = {write["provider"]: write for write in self.writes}
         providers = {each.source_id: each for each in agent.context_providers}
-        for write in self.writes:
-            if (provider := providers.get(write["provider"])) is None:
-                continue
-            said = load_all(write["output"])
-            if write["unsent"] or instead is not None:
-                said = _without_answers(said)
-            if instead is not None and write is last[provider.source_id]:
-                said.append(Message("assistant", [instead], author_name=agent.name))
-            context = SessionContext(
-                session_id=session.session_id,
-                service_session_id=session.service_session_id,
-                input_messages=load_all(write["input"]),
-                context_messages={name: load_all(each) for name, each in write["context"].items()},
-                options=self._leg.run_options.get("options"),
-            )
-            form = (agent.default_options | context.options).get("response_format")
-            context._response = AgentResponse(
-                messages=said, usage_details=write["usage"], response_format=form
-            )
-            state = session.state.setdefault(provider.source_id, {})
-            await provider.after_run(agent=agent, session=session, context=context, state=state)
-        self.writes = []
+        while self.writes:
+            write = self.writes.pop(0)
+            if provider := providers.get(write["provider"]):
+                said = load_all(write["output"])
+                if write["unsent"] or instead is not None:
+                    said = _without_answers(said)
+                if instead is not None and write is last[provider.source_id]:
+                    said.append(Message("assistant", [instead], author_name=agent.name))
+                context = self._context(agent, session, write, said)
+                state = session.state.setdefault(provider.source_id, {})
+                await provider.after_run(agent=agent, session=session, context=context, state=state)
+            await self._leg.save(state={"session": dump(session), "held": self.writes})
+
+    def _context(
+        self, agent: Agent[Any], session: AgentSession, write: Json, said: list[Message]
+    ) -> SessionContext:
+        context = SessionContext(
+            session_id=session.session_id,
+            service_session_id=session.service_session_id,
+            input_messages=load_all(write["input"]),
+            context_messages={name: load_all(each) for name, each in write["context"].items()},
+            options=self._leg.run_options.get("options"),
+        )
+        form = (agent.default_options | context.options).get("response_format")
+        context._response = AgentResponse(
+            messages=said, usage_details=write["usage"], response_format=form
+        )
+        return context
 
     async def _after_run(
         self, provider: ContextProvider, *, context: SessionContext, **rest: Any
     ) -> None:
         if not (self._leg.withholds or self.writes):
-            await provider.after_run(context=context, **rest)
-            return
+            try:
+                await provider.after_run(context=context, **rest)
+                return
+            except Exception as error:
+                self.failure = error
         response = context.response or AgentResponse()
         self.writes.append(
             {

@@ -76,11 +76,11 @@ class Drive:
             self._options["function_invocation_kwargs"] = delegation.kwargs
         else:
             leg.carry("function_invocation_kwargs", self._options.get("function_invocation_kwargs"))
-        self._held = HeldWrites(leg, state.get("held", []))
+        self.held = HeldWrites(leg, state.get("held", []))
         self._log: Json | None = None if leg.prompt else state.get("loop")
         self._resumed_from = sessions.dump(self._session) if self._log else None
         if leg.prompt:
-            self._held.withdraw()
+            self.held.withdraw()
             self._prompt, self._given = leg.prompt, [*state.get("unsaved", ()), *leg.prompt]
         elif self._log:
             self._prompt, self._given = state["prompt"], state["given"]
@@ -117,14 +117,14 @@ class Drive:
                     f"The agent asks for approval of {request.function_call.name}, which Signoff "
                     "cannot gate. Offer it as a function or a local MCP tool."
                 )
-        return {"session": sessions.dump(self._session), "held": self._held.writes}, response
+        return {"session": sessions.dump(self._session), "held": self.held.writes}, response
 
     async def _run(self) -> AgentResponse[Any]:
         agent, leg = self._agent, self._leg
         seen = view(
             agent,
             client=view(agent.client, get_response=self._get_response),
-            context_providers=[self._held.around(each) for each in agent.context_providers],
+            context_providers=[self.held.around(each) for each in agent.context_providers],
             _cached_agent_middleware_pipeline=None,
         )
         middleware = [*(self._options.get("middleware") or ()), self._enter]
@@ -196,7 +196,7 @@ class Drive:
     def _state(self) -> Json:
         return {
             "session": sessions.dump(self._session),
-            "held": self._held.writes,
+            "held": self.held.writes,
             "prompt": self._prompt,
             "given": self._given,
             "input": self._input,
