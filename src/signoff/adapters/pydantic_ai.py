@@ -151,9 +151,9 @@ class _Runner(Runner[AgentRunResult[Any]]):
             parent = enclosing.get()
             if parent and name == "run":
                 return self._delegate(agent, parent.tool, around, *given, **options)
-            if patches.OWNER in vars(_unwrapped(agent)):
+            if owner := vars(_unwrapped(agent)).get(patches.OWNER):
                 raise Invalid(
-                    f"{agent.name} is gated, and its own `run`, `run_stream` and `iter` would go "
+                    f"{owner.name} is gated, and its own `run`, `run_stream` and `iter` would go "
                     "round the gate. Use `start` or `stream` of its SignoffAgent."
                 )
             if parent:
@@ -206,11 +206,12 @@ class SignoffAgent(_Runner):
         so: Signoff,
         agent: _Agent,
         *,
+        name: str | None = None,
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
         patches.install()
-        super().__init__(so, agent, agent.name, run_options, _names(agent), options)
+        super().__init__(so, agent, name or agent.name, run_options, _names(agent), options)
         added: list[AbstractCapability[Any]] = []
         agent.root_capability.apply(added.append)
         refuse_hosted(so, options, self.name, [e.tool for e in added if isinstance(e, NativeTool)])

@@ -547,3 +547,15 @@ def case_an_answer_that_a_person_writes_passes_the_output_validators(world):
         with pytest.raises(UnexpectedModelBehavior, match="No promises"):
             agent.resume("bad")
     assert world.so.runs.get("bad").status == "failed"
+
+
+def case_an_agent_without_a_name_takes_the_adapters(world):
+    world.script, agent = REFUND, Agent(model(world, "support"), tools=world.tools)
+    with pytest.raises(Invalid, match="`name`"):
+        SignoffAgent(world.so, agent)
+
+    [review] = SignoffAgent(world.so, agent, name="support").start("Refund A1").reviews
+
+    assert review.agent == "support"
+    with pytest.raises(Invalid, match="support is gated"):
+        agent.run_sync("Refund A1")
