@@ -179,6 +179,8 @@ def _note_child(*, child_session_id: str, parent_turn_id: str, **_: Any) -> None
 def _call(*, tool_name: str, args: Args, next_call: Callable[[Args], Any], **about: Any) -> Any:
     if tools.has_passed(tool_name, args, about):
         return next_call(args)
+    if not about.get("tool_call_id"):  # A script's stubs give None for an option that is left out.
+        args = {name: value for name, value in args.items() if value is not None}
     try:
         asked = tools.describe(tool_name, args)
         if turn := _turn_of(about):

@@ -175,6 +175,18 @@ def case_a_call_that_a_script_makes_is_gated_in_the_same_run(world):
     assert len(world.so.runs.list()) == 1
 
 
+def case_a_script_may_leave_out_the_options_of_a_reviewed_tool(world):
+    (file := world.folder / "notes.txt").write_text("old")
+    code = f"from hermes_tools import patch\npatch({str(file)!r}, 'old', 'new')"
+    world.script = {"Fix": [[call("execute_code", code=code)], "All done."]}
+    agent = Driver(world).plain("support", ["file", "code_execution"])
+    hermes.gate(world.so, agent, "support", tools={"patch": {"review": True}})
+
+    _, review = meanwhile(lambda: agent.chat("Fix"), world.approve)
+
+    assert (review.args["new_string"], file.read_text()) == ("new", "new")
+
+
 def case_an_error_of_a_tool_outside_the_registry_is_worded_by_hermes(world):
     def broken(*_, **__):
         raise LookupError("no such shelf")
