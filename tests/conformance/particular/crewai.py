@@ -1,5 +1,6 @@
 import asyncio
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -64,6 +65,15 @@ def case_a_copy_of_the_crew_is_gated(world):
     [output], _ = approving(world, lambda: gated.kickoff_for_each([{"order": "A1"}]))
 
     assert (output.raw, world.started) == ("All done.", [REFUNDED])
+
+
+def case_gating_warns_of_nothing(world):
+    world.script = {"Refund A1": [[call("lookup", order="A1")], "All done."]}
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        gate(world.so, crew([support(world)])).kickoff()
+
+    assert world.started == [("lookup", "A1")]
+    assert [str(each.message) for each in caught if each.category is UserWarning] == []
 
 
 def case_a_crew_that_is_awaited_is_gated(world):

@@ -83,8 +83,9 @@ class _GatedTool(BaseTool):
             return not isinstance(result, _Told) and tool.cache_function(args, result)
 
         fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
-        fields["cache_function"] = may_cache
+        del fields["cache_function"]
         gated = cls(**fields)
+        vars(gated)["cache_function"] = may_cache  # The field's validator warns of a closure.
         gated._plain = tool
         return gated
 
