@@ -228,6 +228,16 @@ def test_a_stream_tells_of_calls_results_and_reviews(so):
     assert events[4].result.status == "paused"
 
 
+def test_the_rest_of_a_paused_turn_is_streamed_by_its_prompt_and_id(so):
+    toy = Toy(so, [LARGE, "Done."], [refund], tools=REVIEW)
+    so.reviews.approve(toy.start("Go", id="t").reviews[0].id, by="ana")
+
+    events = list(toy.stream("Go", id="t"))
+
+    assert [each.type for each in events] == ["call", "result", "text", "end"]
+    assert events[-1].result.output == "Done."
+
+
 def test_a_turn_goes_on_when_its_reader_walks_away(so):
     toy = Toy(so, [SMALL, SMALL, "Done."], [refund])
 
