@@ -138,6 +138,25 @@ def test_sigterm_lets_the_call_finish_and_leaves_the_rest_to_the_next_worker(so,
     assert (reaches(so, "finished").output, desk.paid) == ("Done.", [250])
 
 
+SIGNALLED_TWICE = """
+import signal
+from signoff import Signoff
+from signoff._worker import Worker
+
+worker = Worker(Signoff())
+# Setting the event calls this with its lock held, which is the worst time for a second signal.
+worker._stopping._cond.notify_all = lambda: signal.raise_signal(signal.SIGTERM)
+worker._ready.set = lambda: signal.raise_signal(signal.SIGTERM)
+worker.run()
+"""
+
+
+def test_a_second_signal_on_the_heels_of_the_first_ends_a_worker(tmp_path):
+    ended = subprocess.run([sys.executable, "-c", SIGNALLED_TWICE], cwd=tmp_path, timeout=60)
+
+    assert ended.returncode == -signal.SIGTERM
+
+
 def test_an_expiry_reaches_the_agent_with_nobody_looking(desk):
     desk.script, desk.refund = [refund_call(250), "Too late."], {"review": True, "timeout": 0.3}
     so, agent = desk.open()

@@ -44,9 +44,9 @@ class Worker:
         """Work until a signal. Calls that have started then finish, unless a second one comes."""
 
         def stop(*_: object) -> None:
-            self._stopping.set()
-            for each in _SIGNALS:
+            for each in _SIGNALS:  # First, or a second signal could wait for the lock in `set`.
                 signal.signal(each, signal.SIG_DFL)
+            self._stopping.set()
 
         for each in _SIGNALS:
             signal.signal(each, stop)
