@@ -110,6 +110,20 @@ def test_published_schemas_take_their_examples_and_an_edit(so):
                 assert run.call(gated, example, key=1).items() >= example.items()
 
 
+def test_a_person_cannot_add_an_argument_that_a_schema_does_not_name(so):
+    shape = {"type": "object", "properties": {"value": {"type": "integer"}}}
+    voucher = so.tool(lambda **args: args, name="voucher", parameters=shape, review=True)
+    with so.run("t") as run:
+        review = pause(run.call, voucher, {"value": 50, "note": "x"}, key=1)
+        misspelt = review.args | {"valeu": 10}
+
+        raised(Invalid, so.reviews.approve, review.id, by="ana", args=misspelt, match="valeu")
+        raised(Invalid, so.runs.rewind, "t", review.step, by="ana", args=misspelt, match="valeu")
+
+        so.reviews.approve(review.id, by="ana", args={"value": 10, "note": "x"})
+        assert run.call(voucher, review.args, key=1) == {"value": 10, "note": "x"}
+
+
 def test_what_cannot_be_gated_is_refused(so):
     def rows():
         yield 1

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal, InvalidOperation
@@ -67,6 +67,15 @@ def validate(value: Any, schema: Schema, what: str, secrets: frozenset[str] = fr
         raise Invalid(f"{what}: the schema refers to {error.ref!r}, which is not in it.") from None
     if fields := dict(_complaint(error, secrets) for error in errors):
         raise mismatch(what, fields)
+
+
+def closed(schema: Schema, known: Iterable[str]) -> Schema:
+    """For a person's arguments. A tool may ignore a misspelt name, and run with the old value."""
+    opens = {"additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf", "if"}
+    if not schema.get("properties") or opens & schema.keys():
+        return schema
+    fields = dict.fromkeys(known, True) | schema["properties"]
+    return schema | {"properties": fields, "additionalProperties": False}
 
 
 def with_parsed_text(value: Any, schema: Schema, root: Schema | None = None) -> Any:

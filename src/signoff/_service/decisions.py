@@ -164,7 +164,7 @@ def _edit(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow, args: Args) -> 
     """Check new arguments, and put the review where the policy says that they belong."""
     case = policies.case(tx, run, step, args)
     what = f"These arguments do not fit {review.tool}"
-    schema.validate(args, case.tool.parameters or {}, what, case.secrets)
+    schema.validate(args, schema.closed(case.tool.parameters or {}, step.args), what, case.secrets)
     if case.tool.key:
         keys.key_id(case)
     # The gate's own warnings are as true of the new arguments as of the old.

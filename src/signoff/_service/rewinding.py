@@ -194,7 +194,8 @@ def _replace(
     hidden = frozenset(policies.secret_names(tx, spec.id))
     args = values.plain_args(old.args if args is None else args, spec.name, tx.limits)
     args = schema.with_defaults(secrets.unmask(args, old.args, hidden), spec.parameters or {})
-    schema.validate(args, spec.parameters or {}, f"These arguments do not fit {spec.name}", hidden)
+    shape = schema.closed(spec.parameters or {}, old.args if spec.name == old.tool else ())
+    schema.validate(args, shape, f"These arguments do not fit {spec.name}", hidden)
     step = runs.add_step(
         tx,
         run,
