@@ -38,6 +38,7 @@ def test_an_answer_that_is_sent_back_is_written_again(app, so, how):
 
     assert app.resume() is None
     assert any("Be kind" in text for text in app.told())
+    assert ("Nope." in str(app.told())) == (app.framework.name != "langgraph")
     so.reviews.approve(app.pending()[0].id, by="ana")
 
     assert app.resume() == "I am sorry, no."

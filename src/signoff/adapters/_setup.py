@@ -25,6 +25,16 @@ class Options(TypedDict, total=False):
     """Block until the decision, or for this many seconds, before pausing."""
 
 
+def check_first(so: object, example: str) -> None:
+    if not isinstance(so, Signoff):
+        raise Invalid(f"Give the `Signoff` first, as in `{example}`, with `so = Signoff()`.")
+
+
+def check_agent(agent: object, kind: type) -> None:
+    if not isinstance(agent, kind):
+        raise Invalid(f"Give the framework's own `Agent`, not a {type(agent).__name__}.")
+
+
 def declare(
     so: Signoff, options: Options, agent: str | None, tools: Iterable[str] | None = None
 ) -> None:

@@ -38,7 +38,7 @@ from signoff.adapters._agent_framework.views import original, view
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg
 from signoff.adapters._runner import Runner, RunOptions
-from signoff.adapters._setup import Options
+from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import as_text
 
 __all__ = ["SignoffAgent"]
@@ -174,9 +174,8 @@ class _Guard(AgentMiddleware):
         await call_next()
 
 
-def _check_kind(agent: object) -> None:
-    if not isinstance(agent, Agent):
-        raise Invalid(f"Signoff gates an `Agent`, not a {type(agent).__name__}.")
+def _check_kind(agent: Agent[Any]) -> None:
+    check_agent(agent, Agent)
     if isinstance(agent.client, FunctionInvocationLayer) and not tools.has_loop(agent.client):
         raise Invalid(
             f"Signoff cannot see the requests of {type(agent.client).__name__}. Give its class "

@@ -36,7 +36,7 @@ from signoff.adapters._graphs.runs import as_uncatchable, place
 from signoff.adapters._graphs.tools import AsyncHandler, Handler, acall_tool, call_tool
 from signoff.adapters._graphs.watching import refuse_hosted
 from signoff.adapters._graphs.worker import resume_in_worker
-from signoff.adapters._setup import Options, declare
+from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import as_json
 
 __all__ = ["SignoffMiddleware", "resume_in_worker"]
@@ -64,6 +64,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     _is_copy = False
 
     def __init__(self, so: Signoff, **options: Unpack[Options]) -> None:
+        check_first(so, "SignoffMiddleware(so)")
         self._gate = Gate(so, options, None, is_middleware=True)
         setattr(self, PART, (self._fit, "answer"))
         declare(so, options, None)
@@ -153,7 +154,9 @@ def _prepared(request: Request) -> Request | Response:
     refuse_hosted(visit.gate, visit.gate.name(visit.config), request.tools)
     if (draft := visit.saved.get("draft")) and visit.saved["place"] == as_json(place(visit.config)):
         return _restored(request, **draft)
-    if directions := visit.turn.told:
+    unsent = visit.saved.get("unsent")
+    draft = unsent and f"The answer of yours that was held back: {unsent}"
+    if directions := "\n".join(filter(None, [visit.turn.told, draft])):
         blocks = request.system_message.content_blocks if request.system_message else []
         told = SystemMessage(content_blocks=[*blocks, {"type": "text", "text": directions}])
         request = request.override(system_message=told)

@@ -29,7 +29,7 @@ from signoff.adapters._openai_agents.nested import starter
 from signoff.adapters._openai_agents.run import Event, GatedRun, Rewound, Team, unwrapped
 from signoff.adapters._openai_agents.tools import FORM, cause_of, for_model
 from signoff.adapters._runner import Runner, RunOptions
-from signoff.adapters._setup import Options
+from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import Message, as_json, as_text
 
 __all__ = ["SignoffAgent"]
@@ -54,6 +54,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
+        check_agent(agent, Agent)
         team = setup.team(agent)
         for member in team:
             setup.check(so, options, member.name, member.tools)

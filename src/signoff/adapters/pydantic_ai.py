@@ -34,7 +34,7 @@ from signoff.adapters._pydantic_ai.batch import Progress, place_inside
 from signoff.adapters._pydantic_ai.events import Events
 from signoff.adapters._pydantic_ai.run import USAGE, First, GatedRun, Last, refuse_hosted
 from signoff.adapters._runner import Runner, RunOptions
-from signoff.adapters._setup import Options, refuse_ungated
+from signoff.adapters._setup import Options, check_agent, refuse_ungated
 from signoff.adapters._values import Message
 
 __all__ = ["SignoffAgent"]
@@ -210,6 +210,7 @@ class SignoffAgent(_Runner):
         run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
         **options: Unpack[Options],
     ) -> None:
+        check_agent(agent, AbstractAgent)
         patches.install()
         super().__init__(so, agent, name or agent.name, run_options, _names(agent), options)
         added: list[AbstractCapability[Any]] = []

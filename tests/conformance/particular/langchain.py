@@ -583,3 +583,19 @@ def case_a_run_is_paused_while_its_sub_agent_is(world):
 def case_a_checkpointer_asks_for_a_thread(world):
     with pytest.raises(ValueError, match="thread_id"):
         agent(world).invoke(ASK)
+
+
+def case_a_mistake_in_the_set_up_is_named(world):
+    so, middleware = world.so, [SignoffMiddleware(world.so)]
+    model = Model(world=world, agent="support")
+    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver(), name="support")
+    by_name = {"configurable": {"thread_id": "chat-1", "signoff": "ana"}}
+    for mistake, cause in [
+        (lambda: SignoffMiddleware(type(so)), "`Signoff` first"),
+        (lambda: resume_in_worker(agent, so), "`Signoff` first"),
+        (lambda: resume_in_worker(so, agent, contxt=1), "no option 'contxt'"),
+        (lambda: resume_in_worker(so, agent, config="acme"), "must be a dict"),
+        (lambda: agent.invoke(ASK, by_name), "must be a dict"),
+    ]:
+        with pytest.raises(Invalid, match=cause):
+            mistake()

@@ -50,7 +50,8 @@ def give_answer(gate: Gate, state: Any) -> tuple[Json, bool]:
                     raise Rewrite(_UNTRUE)
                 released = turn.answer(draft, where)
         except Rewrite as why:
-            visit.save(waiting=None, drafts={}, rewritten=True)
+            # Only the model's request shows it, since other nodes might copy it into the state.
+            visit.save(waiting=None, drafts={}, rewritten=True, unsent=as_text(draft))
             _settle(visit, is_released=False)
             note = f"{NOTE}{why}" if gate.is_middleware else turn.sent_back(why)
             return {visit.key: [HumanMessage(note)]}, True

@@ -202,6 +202,12 @@ def set_paused(turn: Turn) -> None:
         raise Paused("review", turn.id)
 
 
+def given_about(config: Config) -> Json:
+    if not isinstance(given := config["configurable"].get("signoff", {}), dict):
+        raise Invalid('`signoff` in the config must be a dict, such as {"requested_by": "ana"}.')
+    return given
+
+
 def new_run(gate: Gate, config: Config, seed: object) -> tuple[str, Json]:
     """The id and the options of the run that starts here. `seed` differs from turn to turn."""
     agent, configurable = gate.name(config), config["configurable"]
@@ -210,7 +216,7 @@ def new_run(gate: Gate, config: Config, seed: object) -> tuple[str, Json]:
         return f"run-{short_hash(parent.run_id, parent.step, seed)}", about
     thread = configurable.get("thread_id")
     about = {"agent": agent, "conversation": None if thread is None else str(thread)}
-    return f"run-{short_hash(str(thread), agent, seed)}", about | configurable.get("signoff", {})
+    return f"run-{short_hash(str(thread), agent, seed)}", about | given_about(config)
 
 
 def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) -> Turn:

@@ -35,6 +35,7 @@ from signoff.adapters._graphs.messages import field, last_reply, messages_in, me
 from signoff.adapters._graphs.plans import Plan, Read, Stream, attempt, finish, scope_inside
 from signoff.adapters._graphs.runs import (
     Rewound,
+    given_about,
     is_ours,
     load,
     refuse_if_held,
@@ -74,7 +75,7 @@ class _Thread:
     def __init__(self, scope: Scope, config: Config) -> None:
         self._scope, self._configurable = scope, config["configurable"]
         self._id = str(self._configurable["thread_id"])
-        self._conversation = self._configurable.get("signoff", {}).get("conversation", self._id)
+        self._conversation = given_about(config).get("conversation", self._id)
         self._gates = list(scope.layout.all_gates())
         self._names = {name for gate in self._gates for name in (gate.agent, gate.name(config))}
 

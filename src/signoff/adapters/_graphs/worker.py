@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import inspect
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from signoff.adapters._graphs.compiling import dependents, layout_of
 from signoff.adapters._graphs.layout import Graph, Json
 from signoff.adapters._graphs.runs import load
 from signoff.adapters._graphs.threads import FOR_RUN
+from signoff.adapters._setup import check_first
 from signoff.adapters._turn import Turn
 
 _NOT_THE_CALLERS = ("source", "step", "parents", "writes", "run_id")
@@ -27,6 +29,8 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
     of the `Run`, supply what is not stored: credentials, and objects such as a connection.
     `agents` names any sub-agent that is made later than this call, or has its own checkpointer.
     """
+    check_first(so, "resume_in_worker(so, graph)")
+    _check_options(graph, options)
     layout = layout_of(graph)
     known = [gate.agent for gate in layout.all_gates()] if layout else [graph.get_name()]
     if not (names := {*agents, *filter(None, known)}):
@@ -60,6 +64,18 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
 
     for agent in sorted(names | (dependents.get(so, set()) - so._resumers.keys())):
         so.resumer(agent, resume)
+
+
+def _check_options(graph: Graph, options: Json) -> None:
+    """`invoke` ignores a name that it does not know, so a run would lack what it was to give."""
+    known = {
+        *inspect.signature(graph.invoke).parameters,
+        *inspect.signature(graph.stream).parameters,
+    }
+    if unknown := options.keys() - known:
+        raise Invalid(f"`invoke` has no option {min(unknown)!r}. Give `config` or `context`, say.")
+    if not (callable(config := options.get("config") or {}) or isinstance(config, Mapping)):
+        raise Invalid("`config` must be a dict, or a function of the `Run` that gives one.")
 
 
 def _root(so: Signoff, id: str) -> tuple[Run, Json]:
