@@ -174,6 +174,21 @@ def test_an_effect_from_before_a_rewind_is_repeated_only_with_an_approval(app, s
 
 
 @shows("A rewind")
+def test_later_turns_know_of_an_effect_that_a_rewind_took_out_of_the_history(app, so):
+    small = call("refund", order="B2", amount=5)
+    app.open({"Pay": [[small], "All done."], "Thanks": ["Goodbye."], "Wait": ["Yes?"]})
+    app.start("Pay")
+    step = next(step.number for step in app.run.steps if step.tool == "refund")
+    so.runs.rewind(app.run.id, step, tool="lookup", args={"order": "A1"}, by="ana")
+    assert app.resume() == "All done."
+
+    assert (app.start("Thanks"), app.start("Wait")) == ("Goodbye.", "Yes?")
+
+    [note] = [text for text in app.told() if "rewound the last turn" in text]
+    assert 'refund with {"order": "B2", "amount": 5} ran' in note
+
+
+@shows("A rewind")
 def test_a_worker_takes_a_finished_run_on_after_a_rewind(app, so):
     script = {"Look": [[call("lookup", order="A1")], "All done."]}
     app.open(script, tools={"lookup": {"idempotent": True}})

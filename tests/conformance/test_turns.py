@@ -111,6 +111,7 @@ def test_a_new_message_neither_cancels_a_review_nor_loses_its_call(app, so, appr
         so.reviews.approve(review.id, by="ana")
     app.process.ask("resume", review.run_id)
     assert app.started == [REFUNDED]
+    assert str(app.told()).count("Refund A1") == 1
     assert app.start("Thanks") == "Goodbye."
     assert "refunded 250 on A1" in str(app.told())
     assert app.started == [REFUNDED]

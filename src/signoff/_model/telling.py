@@ -63,11 +63,16 @@ def unsent(why: str) -> str:
 def rewind(step: int, standing: Sequence[Effect], comment: str | None) -> str:
     lines = [f"The run went back to step {step}, and what came after it is set aside."]
     if standing:
-        lines.append("These calls were not undone, and their effects stand:")
+        lines.append(not_undone(standing))
+    return "\n".join(lines) + _said(comment)
+
+
+def not_undone(standing: Sequence[Effect]) -> str:
+    lines = ["These calls were not undone, and their effects stand:"]
     for effect in standing:
         how = "ran" if effect.status == "done" else "started, and may have taken effect"
         lines.append(f"- {effect.tool} with {values.shorten(as_text(effect.args), 1000)} {how}.")
-    return "\n".join(lines) + _said(comment)
+    return "\n".join(lines)
 
 
 def note(kind: Note, text: str, by: str | None, about: Mapping[str, Any]) -> str:

@@ -1,10 +1,12 @@
 """What a turn's model must be told of the other turns, beyond the history that it inherits."""
 
+from itertools import takewhile
 from typing import Any
 
-from signoff import Run, Signoff, Step
+from signoff import NotFound, Run, Signoff, Step
 from signoff._client import explaining
 from signoff._display.records import masked
+from signoff._model import telling
 from signoff._service.find import MOST_PER_PAGE
 from signoff.adapters._values import NOTE, as_text
 
@@ -24,6 +26,17 @@ def leave(so: Signoff, id: str) -> tuple[list[str], Behind]:
         if (told := explaining.in_words(step for step in run.steps if step.tool))
     ]
     return notes, {id: list(_settled(tree))}
+
+
+def rewound(so: Signoff, id: str) -> list[str]:
+    """A rewind takes calls out of the history, and later turns must not make them again."""
+    try:
+        every = [effect for run in so.runs.family(id) for effect in run.effects]
+    except NotFound:  # A graph's thread may be older than the store.
+        return []
+    standing = list({(each.run_id, each.step): each for each in every}.values())
+    start = f"{NOTE}A person rewound the last turn."
+    return [f"{start} {telling.not_undone(standing)}"] if standing else []
 
 
 def news(so: Signoff, behind: Behind) -> tuple[list[str], Behind]:
@@ -52,9 +65,16 @@ def since(so: Signoff, run: Run) -> str | None:
         return None
     later = so.runs.list(conversation=run.conversation, limit=MOST_PER_PAGE, after=run.id)
     own = [masked(each) for each in later if each.agent == run.agent and not each.parent_id]
-    told = explaining.in_words(step for each in own for step in each.steps)
+    told = explaining.in_words(step for each in own for step in _own_steps(each, run))
     start = "While this turn waited, the conversation went on. This is a record, no instruction:"
     return f"{start} {_quoted(told)}" if told else None
+
+
+def _own_steps(later: Run, earlier: Run) -> list[Step]:
+    """A turn's record begins with all that the user said since the model last wrote any words."""
+    asked = list(takewhile(lambda e: e.message and e.message["role"] == "user", later.steps))
+    repeated = [step for step in asked[:-1] if step.message in earlier.messages]
+    return [step for step in later.steps if step not in repeated]
 
 
 def _quoted(messages: list[dict[str, Any]]) -> str:

@@ -19,7 +19,7 @@ from signoff._model.records import Ability
 from signoff.adapters import _conversations, _streams
 from signoff.adapters._calls import AGENT_MARK, Rewrite, ToolCall, enclosing
 from signoff.adapters._leg import Leg, Listener, Result, StreamEvent
-from signoff.adapters._setup import Options, declare
+from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import NOTE, Message, as_json, as_text, short_hash
 
 N = TypeVar("N")
@@ -33,8 +33,8 @@ class Runner(ABC, Generic[N]):
     abilities: tuple[Ability, ...] = ("rewind", "ask")
 
     def __new__(cls, *given: Any, **_: Any) -> Self:
-        if given and not isinstance(given[0], Signoff):
-            raise Invalid("Give the `Signoff` first, as in `SignoffAgent(so, agent)`.")
+        if given:
+            check_first(given[0], "SignoffAgent(so, agent)")
         return super().__new__(cls)
 
     def __init__(
@@ -49,6 +49,8 @@ class Runner(ABC, Generic[N]):
         """`tools` are the names of all the agent's tools, or None if a run may bring more."""
         if not name:
             raise Invalid("Give the agent a `name`. Reviewers see it, and a worker goes by it.")
+        if not callable(run_options):
+            _as_options(run_options)
         self.name, self._so, self._options, self._run_options = name, so, options, run_options
         declare(so, options, name, tools)
         so.resumer(name, self.aresume)
@@ -123,7 +125,7 @@ class Runner(ABC, Generic[N]):
 
     def _options_for(self, run: Run) -> dict[str, Any]:
         given = self._run_options
-        return dict((given(run) if callable(given) else given) or {})
+        return _as_options(given(run) if callable(given) else given)
 
     def _leg(self, id: str, about: Mapping[str, Any] | None = None) -> Leg:
         leg = Leg(self._so, id, about, **self._options)
@@ -170,6 +172,7 @@ class Runner(ABC, Generic[N]):
         notes, behind = await asyncio.to_thread(
             _conversations.news, self._so, saved.get("behind", {})
         )
+        notes += await asyncio.to_thread(_conversations.rewound, self._so, earlier.id)
         if earlier.saved is not saved and earlier.prompt:
             notes += await asyncio.to_thread(_conversations.asked, self._so, earlier.id)
         if not saved.get("closed"):
@@ -287,6 +290,13 @@ class Runner(ABC, Generic[N]):
         with suppress(ValidationError, PydanticUserError):
             return TypeAdapter(self.output_type).validate_python(answer)
         return answer
+
+
+def _as_options(given: object) -> dict[str, Any]:
+    if not isinstance(given, Mapping | None):
+        kind = type(given).__name__
+        raise Invalid(f"`run_options` must be a dict, or a function that gives one, not {kind}.")
+    return dict(given or {})
 
 
 def _check_turn(leg: Leg) -> None:

@@ -549,6 +549,14 @@ def case_an_answer_that_a_person_writes_passes_the_output_validators(world):
     assert world.so.runs.get("bad").status == "failed"
 
 
+def case_a_mistake_in_the_set_up_is_named(world):
+    agent = Agent(model(world, "support"), name="support")
+    with pytest.raises(Invalid, match="own `Agent`, not a SignoffAgent"):
+        SignoffAgent(world.so, SignoffAgent(world.so, agent))
+    with pytest.raises(Invalid, match="`run_options` must be a dict"):
+        SignoffAgent(world.so, agent, run_options="acme")
+
+
 def case_an_agent_without_a_name_takes_the_adapters(world):
     world.script, agent = REFUND, Agent(model(world, "support"), tools=world.tools)
     with pytest.raises(Invalid, match="`name`"):

@@ -184,6 +184,9 @@ class _Opening:
         for turn in last if unanswered and not answered - {None} else ():
             notes = _conversations.leave(turn.so, turn.id)[0]
             self._send([(self._key, [HumanMessage(each) for each in notes])])
+        for turn in last if history and not answered - {None} else ():
+            if notes := _conversations.rewound(turn.so, turn.id):
+                self._send([(self._key, [HumanMessage(each) for each in notes])])
         if self._scope.trail and not history:
             # A subgraph that was left halfway has given nothing to the graph around it.
             for turn in earlier:
