@@ -100,6 +100,7 @@ def test_a_client_keeps_its_name_when_the_proxy_restarts(portal, shop, upstream,
     with ExitStack() as first:
         address = first.enter_context(shop.http(upstream, "--port", port)).address
         with connect(portal, address, "legacy") as agent:
+            agent.do("list_tools")  # The client ends its handshake in the background, before this.
             first.close()
             with shop.http(upstream, "--port", port):
                 agent.call("refund", order=order, amount=250)
