@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 EXTRAS = postgres,openai,mcp,insight,embeddings
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
-DEEP = tests/conformance/test_differential.py tests/conformance/test_particular.py
+DEEP = $(patsubst %,tests/conformance/test_%.py,differential particular processes)
 
 .PHONY: demo test test-frameworks test-faults lint pin
 
