@@ -226,7 +226,7 @@ class Turn:
             call = await carrier.carry(self._origin(), proposal, work)
         except ToolError as error:
             assert attempt.call
-            return attempt.failure(attempt.call, error.told)
+            return attempt.failure(attempt.call.model_copy(update={"status": "failed"}), error.told)
         _outcomes.stop_if_need_be(call)
         return attempt.outcome(call)
 

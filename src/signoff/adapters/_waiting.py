@@ -299,7 +299,7 @@ class Stay(Turn):
         with self._lock:
             self._open.pop(place, None)
             self._failed.discard(place)
-            if call and call.status in ("failed", "claimed") and outcome.is_error:
+            if call and call.status == "failed":
                 self._failed.add(place)
         return outcome
 

@@ -24,6 +24,8 @@ from signoff.adapters.llamaindex import SignoffAgent
 from conformance.app import LARGE, REFUND, REFUNDED, call
 from conformance.drivers.llamaindex import model, scripted
 
+SMALL = call("refund", order="B2", amount=5)
+
 
 def bare(world, *more, kind=FunctionAgent, **options):
     return kind(llm=model(world), tools=[*more, *world.tools], **options)
@@ -249,8 +251,7 @@ def case_a_refusal_of_a_direct_tool_is_no_answer(world):
 
 
 def case_a_held_answer_is_in_no_event_and_no_memory(world):
-    small = call("refund", order="B2", amount=5)
-    world.script = {"Help": [[small], "We promise gold."], "it again": ["We promise silver."]}
+    world.script = {"Help": [[SMALL], "We promise gold."], "it again": ["We promise silver."]}
     for flow, secret in [(bare(world), "promise"), (direct(world), "refunded")]:
         memory, events = Memory.from_defaults(), []
         options = {
@@ -288,8 +289,7 @@ def case_an_answer_that_no_rule_stops_reaches_the_events_and_the_memory(world):
 
 
 def case_the_memory_learns_what_was_paid_before_a_rejected_answer(world):
-    small = call("refund", order="B2", amount=5)
-    world.script = {"Help": [[small], "We promise gold."], "Well": ["It is paid."]}
+    world.script = {"Help": [[SMALL], "We promise gold."], "Well": ["It is paid."]}
     memory = ChatMemoryBuffer.from_defaults()
     agent = SignoffAgent(world.so, bare(world), verify=True, run_options={"memory": memory})
     held = agent.start("Help", conversation="c")
@@ -413,3 +413,13 @@ def case_a_direct_result_beside_a_call_that_did_not_go_as_asked_does_not_end_the
 
     assert approved(world, agent).output == "order A1 cost 250"
     assert approved(world, agent, args={"order": "A1", "amount": 50}).output == "Paid less."
+
+
+def case_a_direct_result_beside_a_call_that_failed_by_itself_ends_the_run(world):
+    world.script = {"Go": [[call("lookup", order="missing"), LARGE], "I went on."]}
+    tools = [world.tools[0], FunctionTool.from_defaults(world.tools[1], return_direct=True)]
+    agent = SignoffAgent(world.so, FunctionAgent(llm=model(world), tools=tools))
+
+    assert approved(world, agent, "Go").output == "refunded 250 on A1"
+    world.script = {"Go": [[call("lookup", order="missing"), SMALL], "I went on."]}
+    assert agent.start("Go").output == "refunded 5 on B2"
