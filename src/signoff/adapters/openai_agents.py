@@ -113,17 +113,18 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         return await super()._start(prompt, id, about, listener)
 
     async def _inherit(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
-        if await _is_written(saved, self._options_for(run)):
+        if saved.get("is_writing") and await _is_written(saved["state"], self._options_for(run)):
             saved = saved | {"state": []}
         past = await super()._inherit(run, saved)
         return past | {"author": _last_agent(saved)} if self._from_last_agent else past
 
     def _check_history(self, conversation: str) -> None:
         """Each gated agent has a history of its own, so one that was handed to would lose it."""
-        runs = self._so.runs.list(conversation=conversation, limit=MOST_PER_PAGE)
-        turns = {each.agent: each.id for each in runs if not each.parent_id}
-        if self.name in turns:
-            return
+        for limit in (1, MOST_PER_PAGE):  # The first turn is nearly always its own.
+            runs = self._so.runs.list(conversation=conversation, limit=limit)
+            turns = {each.agent: each.id for each in runs if not each.parent_id}
+            if not runs or self.name in turns:
+                return
         for first, id in turns.items():
             if (self._so.calls.load(id) or {}).get("author") == self.name:
                 raise Invalid(
@@ -227,8 +228,9 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                     *items.without_answer(turn),
                     {"role": "assistant", "content": as_text(answer)},
                 ]
+            is_done = leg.saved.get("is_writing") and await _is_written(leg.state, leg.run_options)
             # With an `aside`, a later turn has written how far this one had come.
-            if not (leg.aside or await _is_written(leg.saved, leg.run_options)):
+            if not (leg.aside or is_done):
                 await leg.save(state=turn, is_writing=True)
                 await sessions.write(session, turn, agents.RunContextWrapper(context))
             await leg.save(state=[], is_writing=False)
@@ -287,12 +289,12 @@ def _config(options: RunOptions) -> RunConfig:
     return RunConfig(**config) if isinstance(config, dict) else config
 
 
-async def _is_written(saved: Mapping[str, Any], options: RunOptions) -> bool:
+async def _is_written(turn: list[Any], options: RunOptions) -> bool:
     """A session may have stored a turn, and then failed to say so."""
     session, context = options.get("session"), unwrapped(options.get("context"))
-    if not (session and saved.get("is_writing")):
+    if not session:
         return False
-    return await sessions.ends_with(session, saved["state"], agents.RunContextWrapper(context))
+    return await sessions.ends_with(session, turn, agents.RunContextWrapper(context))
 
 
 def _last_agent(saved: Mapping[str, Any]) -> str | None:
