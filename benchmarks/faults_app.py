@@ -78,7 +78,7 @@ def lingering() -> None:
 
 def disable_the_claim():
     """A call that has started looks as if it had not, as it does to a framework's saved pause."""
-    from signoff._service import gate
+    from signoff._runs import gate
 
     start, advance = gate._start, gate.advance
 

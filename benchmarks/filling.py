@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from signoff._store import tables
+from signoff._store.schema import runs
 
 
 def copy(url, run_ids, times, mark="x"):
@@ -14,7 +14,7 @@ def copy(url, run_ids, times, mark="x"):
     with engine.begin() as connection:
         if engine.name == "postgresql":
             connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
-        for table in (tables.runs, tables.steps, tables.reviews, tables.events):
+        for table in (runs.runs, runs.steps, runs.reviews, runs.events):
             columns = [each for each in table.c if each is not table.autoincrement_column]
             renamed = ("id", "run_id", "review_id")
             values = [each + suffix if each.name in renamed else each for each in columns]

@@ -15,7 +15,7 @@ from common import finish, parser, percentile, report, server, store
 from filling import copy
 
 from signoff import Signoff
-from signoff._service import sessions, users
+from signoff._accounts import sessions, users
 
 from support.scene import POLICY, Shop
 from support.server import OPERATOR

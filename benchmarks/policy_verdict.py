@@ -11,7 +11,7 @@ from datetime import timedelta
 import common
 from cel_expr_python import cel
 
-from signoff._model.calls import ToolSpec
+from signoff._core.calls import ToolSpec
 from signoff._policy import facts, loading, verdict
 from signoff._policy.trial import GivenPast, PastRun
 

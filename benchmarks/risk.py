@@ -21,9 +21,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from signoff import Signoff
-from signoff._insight import fitting, risk
-from signoff._model import values
-from signoff._service.insight import risks
+from signoff._advice import risk, risk_fitting, risk_scores
+from signoff._core import values
 
 sys.path.append(str(ROOT / "examples"))
 from play_conversations import Player
@@ -38,14 +37,14 @@ def lessons_of(conversations):
         player = Player(so, json.loads((DATA / "tools.json").read_bytes()))
         for conversation in conversations:
             player.play(conversation, decide=True)
-        pages = [so._service.peek(risks.lessons, None)]
+        pages = [so._service.peek(risk_scores.lessons, None)]
         while pages[-1].next:
-            pages.append(so._service.peek(risks.lessons, pages[-1].next))
+            pages.append(so._service.peek(risk_scores.lessons, pages[-1].next))
     return [lesson for page in pages for lesson in page.lessons][::-1]
 
 
 def ours(known, unseen):
-    model = fitting.fit([write["lesson"] for write in known])
+    model = risk_fitting.fit([write["lesson"] for write in known])
     return [risk.chance(model, write["lesson"].signs) for write in unseen]
 
 

@@ -2,7 +2,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from signoff import Signoff
-from signoff._store import advice_tables, channel_tables, engine, migrate, tables  # noqa: F401
+from signoff._store import engine, migrate
+from signoff._store.schema import accounts, advice, channels, policy, runs  # noqa: F401
 
 
 def test_the_migrations_add_up_to_the_tables(empty_url):
@@ -14,5 +15,5 @@ def test_the_migrations_add_up_to_the_tables(empty_url):
 
     with database.connect() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": ours})
-        assert compare_metadata(context, tables.metadata) == []
+        assert compare_metadata(context, runs.metadata) == []
     database.dispose()

@@ -1,11 +1,10 @@
 """Human-in-the-loop control for AI agents: stop a risky call, ask a person, and go on."""
 
-from signoff._client.agents.agent import Agent
-from signoff._client.agents.workflow import Workflow
-from signoff._client.context import RunContext
+from signoff._agent.agent import Agent
+from signoff._agent.workflow import Workflow
 from signoff._client.signoff import Signoff
-from signoff._model.calls import Call
-from signoff._model.errors import (
+from signoff._core.calls import Call
+from signoff._core.errors import (
     Cancelled,
     Conflict,
     Denied,
@@ -20,9 +19,10 @@ from signoff._model.errors import (
     Unavailable,
     Unconfirmed,
 )
-from signoff._model.policy import Grant
-from signoff._model.records import Decision, Event, Review, Run, Step
-from signoff._model.values import Limits
+from signoff._core.policy import Grant
+from signoff._core.records import Decision, Event, Review, Run, Step
+from signoff._core.values import Limits
+from signoff._executor.context import RunContext
 
 __all__ = [
     "Agent",

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any, Self, TypeVar
 
 from signoff._client.signoff import Signoff
-from signoff._model import clock
-from signoff._model.errors import Paused
-from signoff._model.records import Message, Review
+from signoff._core import clock
+from signoff._core.errors import Paused
+from signoff._core.records import Message, Review
 
 __all__ = ["Clock", "ScriptedModel", "ScriptedReviewer"]
 

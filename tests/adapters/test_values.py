@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from signoff._model import deltas
+from signoff._core import deltas
 from signoff.adapters._context import Context
 from signoff.adapters._typed import Unstorable, pack, unpack
 

@@ -7,7 +7,7 @@ import pytest
 from pydantic import SecretStr
 
 from signoff import Conflict, Invalid, Signoff, Unavailable
-from signoff._client.adviser import Adviser
+from signoff._agent.adviser import Adviser
 from signoff.testing import ScriptedModel
 
 from support.completions import completion, refusal

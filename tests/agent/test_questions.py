@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from signoff import Signoff, Unavailable
-from signoff._model.reviewing import Actor
-from signoff._service import exchanges, working
+from signoff._core.reviewing import Actor
+from signoff._reviews import exchanges
+from signoff._runs import worker_tasks
 from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
@@ -69,8 +70,8 @@ def test_a_worker_answers_the_next_question_meanwhile_and_can_stop(so, url, revi
 def test_a_question_whose_worker_died_ends_and_can_be_asked_again(so, review, clock):
     write = so._service.write
     if so._service.conninfo:
-        write(working.prepare_queue)
-    write(working.serve, "died", ["support"], so._parts.heartbeat.length)
+        write(worker_tasks.prepare_queue)
+    write(worker_tasks.serve, "died", ["support"], so._parts.heartbeat.length)
     write(exchanges.ask, review.id, "Why?", Actor("ana"))
 
     clock.advance("61s")

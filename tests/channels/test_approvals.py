@@ -3,7 +3,7 @@
 import pytest
 
 from signoff import Forbidden
-from signoff._service.channels import health
+from signoff._channels.delivery import health
 
 from support import eventually
 from support.office import PEOPLE, id_at

@@ -2,7 +2,7 @@
 
 import pytest
 
-from signoff._service import users
+from signoff._accounts import users
 
 from support import eventually
 from support.office import id_at

@@ -2,7 +2,7 @@
 
 import re
 
-from signoff._service import users
+from signoff._accounts import users
 
 from support import cut_off
 from support.office import PEOPLE

@@ -6,8 +6,8 @@ from babel.messages.extract import extract_from_dir
 
 from signoff import Signoff
 from signoff._channels import kinds, words
+from signoff._channels.delivery.messages import BETWEEN_DIGESTS
 from signoff._channels.kinds import slack
-from signoff._service.channels.messages import BETWEEN_DIGESTS
 
 from support import ROOT, eventually
 from support.office import PEOPLE, Office

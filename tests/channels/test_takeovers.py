@@ -3,7 +3,7 @@
 import pytest
 
 from signoff import Conflict
-from signoff._service import sessions, users
+from signoff._accounts import sessions, users
 
 from support.office import PEOPLE
 from support.server import OPERATOR, submit

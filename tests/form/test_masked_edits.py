@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signoff import Invalid, Signoff
+from signoff._core.secrets import MASK, mask, unmask
 from signoff._display.diff import changes
-from signoff._model.secrets import MASK, mask, unmask
 
 from support.cli import signoff
 from support.forms import Sheet

@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy
 
 from signoff import Invalid, Signoff, Unavailable
-from signoff._service import passes
+from signoff._runs import leases
 from signoff._store import engine
 from signoff._store.store import Store
 
@@ -140,7 +140,7 @@ def test_a_renewal_that_breaks_is_followed_by_the_next(sqlite_url, monkeypatch):
         renewals.append(1)
         raise RuntimeError("Nobody foresaw this.")
 
-    monkeypatch.setattr(passes, "renew", renew)
+    monkeypatch.setattr(leases, "renew", renew)
     with Signoff(sqlite_url, lease=1) as so, so.run("slow"):
         assert eventually(lambda: len(renewals) > 1)
 

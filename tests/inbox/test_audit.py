@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from signoff._model import clock as time
+from signoff._core import clock as time
 
 
 def lines(page):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from signoff._model.records import Event
+from signoff._core.records import Event
 from signoff._server.inbox import history
 from signoff.testing import ScriptedModel
 

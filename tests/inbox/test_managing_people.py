@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from signoff._model import clock as time
-from signoff._service import credentials, sessions, users
+from signoff._accounts import credentials, sessions, users
+from signoff._core import clock as time
 
 from support.browser import PHONE, TOO_WIDE, press, violations
 from support.server import OPERATOR

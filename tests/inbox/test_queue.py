@@ -2,7 +2,7 @@
 
 import sqlalchemy
 
-from signoff._service import queues
+from signoff._reviews import queues
 
 
 def test_each_queue_holds_what_its_name_says(any_office):

@@ -10,9 +10,8 @@ import pytest
 from pydantic import SecretStr
 
 from signoff import Invalid, Signoff
-from signoff._insight import risk
+from signoff._advice import risk, risk_scores
 from signoff._server.inbox import advice
-from signoff._service.insight import risks
 
 from support import eventually
 from support.cli import signoff
@@ -115,7 +114,7 @@ def test_a_lesson_holds_only_what_was_known_before_its_call(lite):
     later = lite.calls.request(history.refund, {"order_id": "A1", "amount": 3}, run="r")
     lite.reviews.reject(later.review.id, by="ana")
 
-    lessons = lite._service.peek(risks.lessons, None).lessons
+    lessons = lite._service.peek(risk_scores.lessons, None).lessons
 
     assert ["corrected" in each.signs for each in lessons] == [True, False, False]
 
@@ -133,16 +132,16 @@ def test_a_condition_reads_the_risk_and_asks_while_there_is_none(lite, apply, sq
 
 
 def test_a_worker_refreshes_a_model_once_there_is_more_to_learn(lite):
-    history, model = History(lite, review=True), lambda: lite._service.peek(risks.model)
+    history, model = History(lite, review=True), lambda: lite._service.peek(risk_scores.model)
     teach(history)
-    risks.refresh(lite._service)
+    risk_scores.refresh(lite._service)
     assert model() is None
     first = lite.policy.learn(by="ana")
-    risks.refresh(lite._service)
+    risk_scores.refresh(lite._service)
     assert model() == first
     teach(history)
 
-    risks.refresh(lite._service)
+    risk_scores.refresh(lite._service)
 
     assert model().decisions == 48
 
@@ -151,7 +150,7 @@ def test_a_broken_model_holds_no_review_up(lite):
     history = History(lite, review=True)
     teach(history)
     lite.policy.learn(by="ana")
-    risks._latest.clear()
+    risk_scores._latest.clear()
     lite._service.write(
         lambda tx: tx._connection.exec_driver_sql("UPDATE signoff_risk_models SET model = '{'")
     )
@@ -223,7 +222,7 @@ def test_a_server_advises_and_a_model_that_hangs_delays_nothing(sqlite_url, hand
         asked.set(), freed.wait(60)
         return {"role": "assistant", "content": "Reject\n<b>Too much</b>"}
 
-    monkeypatch.setattr("signoff._client.agents.models._OpenAI.__call__", slow)
+    monkeypatch.setattr("signoff._agent.models._OpenAI.__call__", slow)
     with serving(sqlite_url, adviser={"model": "openai:judge", "policy": str(handbook)}) as server:
         history = History(server.so, review=True)
         first, second = history.ask(250), history.ask(260)
@@ -268,7 +267,7 @@ def test_embeddings_feed_novelty_and_go_with_an_erased_run(url, apply, sql):
 
 
 def test_an_embedder_sees_no_secret_and_is_left_alone_once_it_hangs(server, apply, monkeypatch):
-    monkeypatch.setattr("signoff._client.embedding._PATIENCE", 0.05)
+    monkeypatch.setattr("signoff._executor.embedding._PATIENCE", 0.05)
     apply(server.so, "secrets: [phrase]")
     seen = []
     so = server.remote(agent="a", embeddings=lambda text: seen.append(text) or time.sleep(1))

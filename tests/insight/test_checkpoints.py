@@ -3,8 +3,8 @@
 import pytest
 
 from signoff import Invalid
-from signoff._model.chain import Link
-from signoff._service import audit
+from signoff._audit import trail
+from signoff._core.chain import Link
 from signoff.testing import ScriptedReviewer
 
 from support.cli import signoff
@@ -18,7 +18,7 @@ def kept(so, url, tmp_path, monkeypatch):
     shop = Shop(so, review=True)
     for id in "ab":
         ScriptedReviewer(so, by="ana").drive(lambda id=id: shop.ticket(id=id))
-    monkeypatch.setattr(audit, "_LINES_A_PAGE", 1)
+    monkeypatch.setattr(trail, "_LINES_A_PAGE", 1)
     assert signoff("audit", "export", "-o", tmp_path / "kept.jsonl", url=url).code == 0
     return tmp_path / "kept.jsonl"
 

@@ -8,9 +8,11 @@ import pytest
 import sqlalchemy
 
 from signoff import Conflict, Invalid, Paused, Rejected, Signoff, ToolFailed
-from signoff._model.calls import Origin
-from signoff._model.reviewing import Actor
-from signoff._service import erasure, exchanges, turns
+from signoff._audit import erasure
+from signoff._core.calls import RunOptions
+from signoff._core.reviewing import Actor
+from signoff._reviews import exchanges
+from signoff._runs import turns
 from signoff._worker.chores import CHORES
 from signoff.testing import ScriptedModel, ScriptedReviewer
 
@@ -71,7 +73,7 @@ def fill(so):
     job.start(MARK, id="job", **about)
     write(turns.save, "job", {"history": MARK})
     so.runs.guide("job", f"Mind {MARK}", by="ana")
-    write(turns.record, Origin(id="help", parent="job"), [{"role": "user", "content": MARK}])
+    write(turns.record, RunOptions(id="help", parent="job"), [{"role": "user", "content": MARK}])
     so.runs.finish("help", MARK)
     for rewound in (False, True):
         while job.resume("job").status != "finished":
@@ -94,7 +96,10 @@ def test_an_erased_run_is_nowhere_in_the_database_and_its_trail_verifies(so, dat
     assert places_of(MARK, database) >= {
         *(f"runs.{name}" for name in ("input", "goal", "guidance", "effects", "context", "output")),
         *(f"steps.{name}" for name in ("message", "args", "proposed_args", "result", "problem")),
-        *(f"reviews.{name}" for name in ("args", "message", "exchanges", "terms", "decisions")),
+        *(
+            f"reviews.{name}"
+            for name in ("args", "message", "exchanges", "requirements", "decisions")
+        ),
         *("reviews.preview", "steps.cautions", "events.data", "saved.state", "tools.spec"),
     }
     [(salt,)] = database.connect().exec_driver_sql("SELECT salt FROM signoff_events WHERE id = 2")

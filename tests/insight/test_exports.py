@@ -7,7 +7,7 @@ import json
 import pytest
 from pydantic import SecretStr
 
-from signoff._service.insight import exports
+from signoff._insight import exports
 from signoff.testing import ScriptedModel
 
 from support.cli import signoff

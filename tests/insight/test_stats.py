@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from signoff import Invalid
-from signoff._model import clock as time
+from signoff._core import clock as time
 from signoff._server.inbox import charts
 
 from support.cli import signoff

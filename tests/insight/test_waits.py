@@ -7,8 +7,8 @@ from datetime import timedelta
 
 import pytest
 
+from signoff._core import clock as time
 from signoff._display import figures
-from signoff._model import clock as time
 from signoff._server.inbox import charts
 
 from support.cli import signoff
@@ -192,7 +192,7 @@ def test_the_axis_of_times_is_labelled_exactly():
 
 
 def test_a_table_that_is_cut_short_says_so(lite, sqlite_url, monkeypatch):
-    monkeypatch.setattr("signoff._service.insight.stats._MOST_GROUPS", 2)
+    monkeypatch.setattr("signoff._insight.stats._MOST_GROUPS", 2)
     for tool in "abc":
         lite.calls.request(tool, {}, run=tool, options={"review": True})
 

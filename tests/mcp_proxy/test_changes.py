@@ -9,9 +9,9 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 from mcp.server.mcpserver import MCPServer
 
+from signoff._core import values
 from signoff._mcp.gate import Gate, Settings
 from signoff._mcp.messages import Ask, Reply
-from signoff._model import values
 
 from support import eventually, free_port
 from support.mcp_proxy import POLICY, Shop, connect, serving, status, text

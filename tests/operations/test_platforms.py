@@ -24,7 +24,7 @@ for name in ("fork", "register_at_fork", "killpg", "setsid", "pread", "fchmod"):
     delattr(os, name)
 for name in ("SIGHUP", "SIGKILL", "SIGPIPE", "SIGQUIT", "SIGALRM"):
     delattr(signal, name)
-import signoff._model.forks
+import signoff._core.forks
 platform, sys.platform = sys.platform, "win32"
 from signoff._store import pins
 pins.sys, sys.platform = type("sys", (), {"platform": "win32"}), platform

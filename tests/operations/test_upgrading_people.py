@@ -9,7 +9,7 @@ import pytest
 from promises.stored import DUMPS, back_then
 
 from signoff import NotFound, Signoff
-from signoff._service import sessions, users
+from signoff._accounts import sessions, users
 
 PEOPLE = f"""
 INSERT INTO signoff_users VALUES ('Olga', 'reviewer', NULL, FALSE, NULL, 'at-the-provider', 0);

@@ -3,7 +3,7 @@
 import pytest
 
 from signoff import Denied, Invalid, NotFound, Paused, ToolFailed
-from signoff._service import users
+from signoff._accounts import users
 
 from support.server import OPERATOR
 

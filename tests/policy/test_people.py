@@ -3,7 +3,7 @@
 import pytest
 
 from signoff import Conflict, Forbidden, Invalid
-from signoff._service import users
+from signoff._accounts import users
 
 from support.cli import signoff
 from support.server import OPERATOR

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from signoff import Conflict, Forbidden, Signoff
-from signoff._service import erasure
+from signoff._audit import erasure
 
 NO_BIG = "rules: [{name: no-big, tools: pay, when: args.amount > 100, action: deny}]"
 LOOSER = NO_BIG.replace("100", "99999")

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from signoff import Paused, Signoff
-from signoff._model import clock
+from signoff._core import clock
 from signoff._store.migrate import FORMATS
 from signoff.testing import Clock, ScriptedModel
 

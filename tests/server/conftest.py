@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from signoff import Signoff
-from signoff._service import exchanges
+from signoff._reviews import exchanges
 
 from support import api
 

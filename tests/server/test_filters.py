@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from signoff import Invalid
-from signoff._model import clock as time
+from signoff._core import clock as time
 
 from support.cli import signoff
 from support.history import History

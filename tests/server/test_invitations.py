@@ -2,7 +2,7 @@
 
 import pytest
 
-from signoff._service import sessions
+from signoff._accounts import sessions
 
 from support.provider import providing
 from support.server import OPERATOR, serving

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from signoff._service import sessions, users
+from signoff._accounts import sessions, users
 
 from support import free_port
 from support.provider import providing

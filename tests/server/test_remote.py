@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from signoff import Forbidden, Invalid, Paused, Signoff, Unavailable
-from signoff._remote import client
+from signoff._backends import http
 
 from support import free_port
 from support.desk import LOOKUP, Desk, refund_call
@@ -25,7 +25,7 @@ def proxy(server):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(client, "PATIENCE", 0.2)
+    monkeypatch.setattr(http, "PATIENCE", 0.2)
 
 
 def test_a_block_pays_once_though_every_first_reply_is_lost(server, proxy):
@@ -144,7 +144,7 @@ def test_a_wrong_address_or_token_is_named(server, sqlite_url, tmp_path):
 
 
 def test_a_list_longer_than_a_page_comes_whole(server, monkeypatch):
-    monkeypatch.setattr(client, "MOST_PER_PAGE", 2)
+    monkeypatch.setattr(http, "MOST_PER_PAGE", 2)
     so, ids = server.remote(agent="support"), ["a/b", "..", "x/hold", "名 字?#%2F", "5"]
     for id in ids:
         so.calls.request("refund", {}, run=id)

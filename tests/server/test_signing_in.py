@@ -3,8 +3,8 @@
 import pytest
 from argon2 import PasswordHasher
 
+from signoff._accounts import users
 from signoff._server import signin
-from signoff._service import users
 
 from support.server import OPERATOR, serving, submit
 

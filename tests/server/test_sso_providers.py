@@ -4,9 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from signoff._model.values import fingerprint
+from signoff._accounts import users
+from signoff._core.values import fingerprint
 from signoff._server import settings
-from signoff._service import users
 
 from support.server import OPERATOR, serving
 from support.sign_on import EXAMPLES, entra, google, keycloak, providing

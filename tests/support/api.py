@@ -3,9 +3,11 @@
 from jsonschema import Draft202012Validator
 
 from signoff import Signoff
-from signoff._model.calls import Lease, Origin
-from signoff._model.reviewing import Actor
-from signoff._service import credentials, exchanges, passes, users, working
+from signoff._accounts import credentials, users
+from signoff._core.calls import Lease, RunOptions
+from signoff._core.reviewing import Actor
+from signoff._reviews import exchanges
+from signoff._runs import leases, worker_tasks
 
 from support.server import OPERATOR
 
@@ -37,9 +39,11 @@ def furnish(url, folder):
             about = {"run": run, "agent": "support", "goal": MARK}
             return so.calls.request(tool, {"note": MARK}, options=given, **about)
 
-        write(passes.enter, Origin(id="entered", agent="support", goal=MARK, kind="agent"), _HOUR)
+        write(
+            leases.enter, RunOptions(id="entered", agent="support", goal=MARK, kind="agent"), _HOUR
+        )
         asked = call("entered", "refund", review=True).review
-        write(working.serve, "worker", ["support"], _HOUR.length)
+        write(worker_tasks.serve, "worker", ["support"], _HOUR.length)
         write(exchanges.ask, asked.id, "Why?", Actor("reviewer"))
         waiting = call("t-1", "refund", review=True).review
         so.calls.complete(so.calls.claim(call("t-1", "draft", verify=True)), MARK)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from signoff import Paused, Signoff, SignoffError
-from signoff._model import holders
+from signoff._core import holders
 from signoff._store import engine
 from signoff.testing import Clock
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from pydantic import SecretStr
 
 from signoff import Paused
-from signoff._service.channels import fanning, health
+from signoff._channels.delivery import fan_out, health
 
 from support import eventually
 
@@ -109,7 +109,7 @@ class Office:
         def is_quiet(tx):
             rows = [row for name in self.channels for row in _undelivered(tx, name)]
             busy = any(row.due_at and (row.due_at <= tx.now or not row.error) for row in rows)
-            return not busy and not fanning.has_work(tx)
+            return not busy and not fan_out.has_work(tx)
 
         def is_quiet_between_attempts():
             with ExitStack() as held:

@@ -6,11 +6,11 @@ from contextlib import ExitStack, contextmanager
 import httpx
 
 from signoff import Signoff
-from signoff._model.reviewing import Actor
+from signoff._accounts import credentials, sessions, users
+from signoff._core.reviewing import Actor
 from signoff._server.serving import Server
 from signoff._server.settings import Settings
 from signoff._server.signin import hash_password
-from signoff._service import credentials, sessions, users
 
 OPERATOR = Actor("operator")
 

@@ -3,11 +3,11 @@
 from unittest.mock import patch
 
 from signoff import Signoff
-from signoff._model import values
-from signoff._model.reviewing import Actor
-from signoff._remote.client import Remote
-from signoff._remote.table import BY_OPERATION
-from signoff._service import credentials, users
+from signoff._accounts import credentials, users
+from signoff._backends.http import Remote
+from signoff._backends.table import BY_OPERATION
+from signoff._core import values
+from signoff._core.reviewing import Actor
 
 from support.server import OPERATOR
 
@@ -42,5 +42,5 @@ class _Team(Remote):
 
 def over_http(server, agents, **options):
     """For a test that is written for the embedded `Signoff`. `server` is a `Server`."""
-    with patch("signoff._client.location.connect", lambda _, __, lim: _Team(server, agents, lim)):
+    with patch("signoff._backends.location.connect", lambda _, __, lim: _Team(server, agents, lim)):
         return Signoff(server.url, **options)

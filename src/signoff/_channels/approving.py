@@ -5,12 +5,12 @@ from decimal import Decimal, InvalidOperation
 
 from signoff._channels.channel import Approvals, Form, Instance, Signer
 from signoff._channels.composing import shown
+from signoff._channels.delivery import handovers, queue
+from signoff._channels.delivery.card_queries import HandoverRow
+from signoff._channels.delivery.handovers import Decider, Errand
 from signoff._channels.hub import Hub, logged
+from signoff._core import values
 from signoff._display.records import masked
-from signoff._model import values
-from signoff._service.channels import handovers, queue
-from signoff._service.channels.handovers import Decider, Errand
-from signoff._store.copies import HandoverRow
 
 _CLOCKS_DIFFER = 300
 

@@ -9,14 +9,14 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from signoff._channels.delivery.outlets import Brief
 from signoff._channels.message import Fact, Message, Tone
 from signoff._channels.words import N_, say
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.records import Finding, Review
+from signoff._core.values import shorten
 from signoff._display.records import is_late, masked
 from signoff._display.text import visible
-from signoff._model.calls import FINAL_ANSWER
-from signoff._model.records import Finding, Review
-from signoff._model.values import shorten
-from signoff._service.channels.outlets import Brief
 
 Explain = Callable[[Finding, str], str]
 """Why a call stopped, as the inbox says it: from a finding and the language."""

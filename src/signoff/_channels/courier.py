@@ -15,12 +15,12 @@ from typing import Self
 
 from signoff._channels import sending
 from signoff._channels.channel import Channel
+from signoff._channels.delivery import fan_out, health, queue
 from signoff._channels.hub import Hub, log, logged, report
 from signoff._channels.receiving import Reception
 from signoff._channels.wire.socket import Line
-from signoff._model.errors import Unavailable
-from signoff._model.sentences import say
-from signoff._service.channels import fanning, health, queue
+from signoff._core.errors import Unavailable
+from signoff._core.translatable import say
 
 TICK = 0.2
 LEASE = timedelta(seconds=10)
@@ -73,14 +73,14 @@ class Courier:
         self._held = self._service.write(queue.lease, self._names, self._owner, LEASE)
 
     def _tidy(self) -> bool:
-        return self._service.write(fanning.tidy, bool(self._hub.channels))
+        return self._service.write(fan_out.tidy, bool(self._hub.channels))
 
     def _fan_out(self) -> bool:
         if queue.OUTBOX not in self._held:
             return False
         self._service.catch_up()  # Reminders and deadlines are due even if nobody looks.
-        if busy := self._service.peek(fanning.has_work):
-            self._service.write(fanning.fan_out, self._hub.outlets)
+        if busy := self._service.peek(fan_out.has_work):
+            self._service.write(fan_out.fan_out, self._hub.outlets)
         return busy
 
     def _send(self, channel: Channel) -> bool:

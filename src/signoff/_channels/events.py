@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from signoff._channels.options import mistake
-from signoff._model.values import shorten
+from signoff._core.values import shorten
 from signoff._policy.document import fold, suggest
 from signoff._policy.fields import Names
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 
 class Failure(Exception):
@@ -13,10 +13,10 @@ class Failure(Exception):
     """
 
     def __init__(
-        self, text: str, *, passing: bool = False, wait: float = 0, code: object = None
+        self, text: str, *, retryable: bool = False, wait: float = 0, code: object = None
     ) -> None:
         super().__init__(text)
-        self.passing, self.wait, self.code = passing or wait > 0, wait, code
+        self.retryable, self.wait, self.code = retryable or wait > 0, wait, code
 
 
 def answered(who: str, code: object, said: object, advice: str) -> str:
@@ -36,7 +36,7 @@ class Codes:
     """What one vendor's error codes mean. A code that is not listed as passing is permanent."""
 
     vendor: str
-    passing: Mapping[object, float]
+    retryable: Mapping[object, float]
     """With the seconds to leave the vendor alone."""
     advice: Mapping[tuple[object, ...], str]
     expired: Collection[object] = field(default=())
@@ -46,7 +46,10 @@ class Codes:
         advice = next((text for codes, text in self.advice.items() if code in codes), "")
         return Failure(
             answered(self.vendor, code, said if said != code else "", advice),
-            passing=code in self.passing or code in self.expired or status == 429 or status >= 500,
-            wait=wait or self.passing.get(code, 0),
+            retryable=code in self.retryable
+            or code in self.expired
+            or status == 429
+            or status >= 500,
+            wait=wait or self.retryable.get(code, 0),
             code=code,
         )

@@ -4,16 +4,16 @@ import logging
 import traceback
 from dataclasses import replace
 
+from signoff._backends.local import Service
 from signoff._channels.channel import Channel, ForPeople, Messenger
 from signoff._channels.composing import Composer, Explain
+from signoff._channels.delivery.queue import Setback
 from signoff._channels.failures import Failure
 from signoff._channels.message import Message
 from signoff._channels.settings import ChannelSettings
-from signoff._model.errors import SignoffError
-from signoff._model.sentences import Sentence, say
-from signoff._model.values import shorten
-from signoff._service import Service
-from signoff._service.channels.queue import Setback
+from signoff._core.errors import SignoffError
+from signoff._core.translatable import Sentence, say
+from signoff._core.values import shorten
 
 log = logging.getLogger("signoff.channels")
 
@@ -53,7 +53,7 @@ class Hub:
 def setback(channel: Channel, error: Exception) -> Setback:
     """What may be stored and logged of an error."""
     if isinstance(error, Failure):
-        return Setback(_cleaned(channel, error.args[0], 1000), error.passing, error.wait)
+        return Setback(_cleaned(channel, error.args[0], 1000), error.retryable, error.wait)
     if isinstance(error, SignoffError):
         return Setback(str(error), True)
     report(channel.name, error)

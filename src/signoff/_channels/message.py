@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from signoff._channels.words import say
-from signoff._model.values import shorten
+from signoff._core.values import shorten
 
 Tone = Literal["open", "good", "bad", "plain"]
 

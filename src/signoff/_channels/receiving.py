@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from signoff._channels import approving
 from signoff._channels.channel import Answer, Approvals, Channel, Click, Instance, Messenger
+from signoff._channels.delivery import clicks, handovers, health
 from signoff._channels.hub import Hub, log, logged
 from signoff._channels.words import N_, say
-from signoff._model import values
-from signoff._model.errors import NotFound
-from signoff._service.channels import clicks, handovers, health
+from signoff._core import values
+from signoff._core.errors import NotFound
 
 _ANSWERS = {
     "recorded": N_("Your answer is recorded."),

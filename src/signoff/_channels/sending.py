@@ -4,11 +4,11 @@ from typing import Any
 
 from signoff._channels import approving
 from signoff._channels.channel import Approvals, Channel, Feed, Messenger
+from signoff._channels.delivery import feeds, messages, queue
 from signoff._channels.failures import Failure
 from signoff._channels.hub import Hub, log, logged, setback
 from signoff._channels.message import Message
-from signoff._model.sentences import say
-from signoff._service.channels import feeds, messages, queue
+from signoff._core.translatable import say
 
 
 def work(hub: Hub, channel: Channel, owner: str) -> bool:

@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, PlainValidator, TypeAdapter, ValidationErr
 
 from signoff._channels import kinds
 from signoff._channels.channel import Approvals, Channel, Feed, ForPeople, Messenger
+from signoff._channels.delivery.outlets import Outlet
 from signoff._channels.options import MAIL_ADDRESS, Language, Text, mistake
-from signoff._model.people import folded
-from signoff._model.values import shorten
+from signoff._core.people import folded
+from signoff._core.values import shorten
 from signoff._policy.document import Place, fold, suggest
 from signoff._policy.fields import Name, Section
-from signoff._service.channels.outlets import Outlet
 
 _SHAPES = {
     "mail": (MAIL_ADDRESS, "one mail address, such as ana@example.com"),

@@ -18,15 +18,15 @@ from signoff._channels.channel import (
     Messenger,
 )
 from signoff._channels.composing import Composer
+from signoff._channels.delivery.queue import Setback
 from signoff._channels.failures import Failure
 from signoff._channels.hub import setback
 from signoff._channels.settings import ChannelSettings
 from signoff._channels.wire.http import TIMEOUT
 from signoff._channels.wire.socket import Line
-from signoff._model import clock
-from signoff._model.errors import Invalid
-from signoff._model.sentences import say
-from signoff._service.channels.queue import Setback
+from signoff._core import clock
+from signoff._core.errors import Invalid
+from signoff._core.translatable import say
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _connected(channel: Channel) -> Iterator[None]:
             lambda: None if opened.done() else opened.set_result(None),
         )
         ended: Exception = Failure(
-            say("Its long connection ended before it was ready."), passing=True
+            say("Its long connection ended before it was ready."), retryable=True
         )
         try:
             with closing(line):

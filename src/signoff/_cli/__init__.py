@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from signoff._cli import commands, output
-from signoff._model.errors import SignoffError
+from signoff._core.errors import SignoffError
 
 
 def build() -> typer.Typer:

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
+from signoff._core.errors import Invalid
+from signoff._core.schema import Schema
+from signoff._core.values import Args
 from signoff._display import answers, typed
 from signoff._display.shapes import Place
-from signoff._model.errors import Invalid
-from signoff._model.schema import Schema
-from signoff._model.values import Args
 
 Set = Annotated[
     list[str] | None,

@@ -11,7 +11,7 @@ from typing import Annotated, TextIO
 
 import typer
 
-from signoff._model.errors import Invalid
+from signoff._core.errors import Invalid
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="The file to write. Else standard output.")

@@ -5,7 +5,7 @@ import logging
 import os
 from datetime import UTC, datetime
 
-from signoff._model.errors import Invalid
+from signoff._core.errors import Invalid
 
 _LEVELS = ("debug", "info", "warning", "error")
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from signoff._model.queues import keyword as keyword
+from signoff._core.queues import keyword as keyword
 
 Url = Annotated[
     str | None,

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from signoff._cli.output import moment, show, styled
+from signoff._core import values
+from signoff._core.records import Review, Run, Step
+from signoff._core.values import Args
 from signoff._display import answers, diff, records
 from signoff._display.shapes import Place
 from signoff._display.text import as_json
-from signoff._model import values
-from signoff._model.records import Review, Run, Step
-from signoff._model.values import Args
 
 if TYPE_CHECKING:
     from rich.text import Text

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from signoff._backends import location
+from signoff._backends.programs import Program
 from signoff._cli import output
-from signoff._client import location
-from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
-from signoff._model.errors import Invalid, NotFound
+from signoff._core.errors import Invalid, NotFound
 from signoff._store.urls import file_of, url_of
 
 

@@ -1,1 +1,1 @@
-"""What an engineer holds: `Signoff`, its tools and its runs."""
+"""`Signoff`, and the parts of it that read and steer: `so.reviews`, `so.runs` and the rest."""

@@ -8,11 +8,12 @@ from itertools import islice
 
 from pydantic import ValidationError
 
-from signoff._model import clock
-from signoff._model.errors import Invalid
-from signoff._model.records import Event, Verification
-from signoff._model.trail import Checkpoint
-from signoff._service import Service, audit
+from signoff._audit import trail
+from signoff._backends.local import Service
+from signoff._core import clock
+from signoff._core.audit_lines import Checkpoint
+from signoff._core.errors import Invalid
+from signoff._core.records import Event, Verification
 
 _FORMAT = "signoff-audit/1"
 _LONGEST_LINE = 100_000_000
@@ -27,11 +28,11 @@ class Audit:
         self, run: str | None = None, limit: int = 100, after: int | None = None
     ) -> list[Event]:
         """Oldest first, with secret arguments masked. `after` is the last id seen."""
-        return self._service.read(audit.events, run, limit, after)
+        return self._service.read(trail.events, run, limit, after)
 
     def feed(self, limit: int = 1000, after: int | None = None) -> list[Event]:
         """Like `events`, for a reader that resumes: none with a lower id can appear later."""
-        return self._service.read(audit.feed, limit, after)
+        return self._service.read(trail.feed, limit, after)
 
     def verify(
         self, run: str | None = None, *, checkpoint: str | os.PathLike[str] | None = None
@@ -45,10 +46,10 @@ class Audit:
         if checkpoint is not None:
             heads = (each for each in _checkpoints(checkpoint) if run in (None, each.run_id))
             while some := list(islice(heads, _CHECKED_AT_ONCE)):
-                problems += self._service.peek(audit.compare, some).problems
+                problems += self._service.peek(trail.compare, some).problems
         if run is not None and problems:
             return Verification(runs=1, events=0, problems=problems)  # It may not be there at all.
-        found = self._service.peek(audit.verify, run)
+        found = self._service.peek(trail.verify, run)
         return found.model_copy(update={"problems": found.problems + problems})
 
     def export(self, run: str | None = None, *, events: bool = True) -> Iterator[str]:
@@ -56,7 +57,7 @@ class Audit:
 
         With `events=False` it has the checkpoints alone, which hold no content.
         """
-        page, chains = self._service.peek(audit.export, run, events, None), 0
+        page, chains = self._service.peek(trail.export, run, events, None), 0
         yield _line(line="start", format=_FORMAT, at=clock.now().isoformat())
         while True:
             for each in page.lines:
@@ -64,7 +65,7 @@ class Audit:
                 yield _line(**each.model_dump())
             if page.next is None:
                 break
-            page = self._service.peek(audit.export, run, events, page.next)
+            page = self._service.peek(trail.export, run, events, page.next)
         yield _line(line="end", checkpoints=chains)
 
 

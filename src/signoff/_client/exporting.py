@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, TypedDict
 
-from signoff._model import clock
-from signoff._model.errors import Invalid
-from signoff._model.insight import Dialect
-from signoff._service import Service
-from signoff._service.insight import exports
+from signoff._backends.local import Service
+from signoff._core import clock
+from signoff._core.errors import Invalid
+from signoff._core.insight import Dialect
+from signoff._insight import exports
 
 
 class ExportOptions(TypedDict, total=False):

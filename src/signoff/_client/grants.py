@@ -3,10 +3,11 @@
 import builtins
 from typing import Literal
 
-from signoff._model import clock
-from signoff._model.policy import Grant, GrantStatus
-from signoff._model.reviewing import Actor
-from signoff._service import Service, grants
+from signoff._backends.local import Service
+from signoff._core import clock
+from signoff._core.policy import Grant, GrantStatus
+from signoff._core.reviewing import Actor
+from signoff._grants import grants
 
 
 class Grants:

@@ -5,15 +5,18 @@ import logging
 import os
 import socket
 
-from signoff._client.programs import calling_program
-from signoff._model import values
-from signoff._model.errors import Invalid
-from signoff._model.forks import guarded
-from signoff._model.insight import RiskModel, Suggestion
-from signoff._model.policy import Publication
-from signoff._model.reviewing import Actor
-from signoff._service import Service, policy_files, publishing, samples
-from signoff._service.insight import risks, suggestions
+from signoff._advice import risk_scores
+from signoff._backends.local import Service
+from signoff._backends.programs import calling_program
+from signoff._core import values
+from signoff._core.errors import Invalid
+from signoff._core.forks import guarded
+from signoff._core.insight import RiskModel, Suggestion
+from signoff._core.policy import Publication
+from signoff._core.reviewing import Actor
+from signoff._insight import suggestions
+from signoff._publishing import policy_files, publishing
+from signoff._reviews import samples
 
 File = str | os.PathLike[str]
 
@@ -38,7 +41,7 @@ class Policies:
 
     def learn(self, *, by: str) -> RiskModel:
         """Fit `advice.risk` from the stored decisions. This needs the `insight` extra."""
-        return risks.learn(self._service, Actor(values.name(by, "The person (`by`)")))
+        return risk_scores.learn(self._service, Actor(values.name(by, "The person (`by`)")))
 
     def suggest(self) -> list[Suggestion]:
         """Changes that the decisions speak for, each with its evidence. Nothing is changed."""

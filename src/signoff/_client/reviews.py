@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
-from signoff._client.adviser import Adviser
-from signoff._client.agents.models import ModelFunction
-from signoff._client.explaining import Explainer
-from signoff._client.modes import BLOCKING, run_blocking
-from signoff._model import clock
-from signoff._model.batches import BatchAction, Item, Outcome
-from signoff._model.policy import Absence
-from signoff._model.records import Action, Review, ReviewKind, ReviewStatus
-from signoff._model.reviewing import Actor
-from signoff._model.values import Args
-from signoff._service import Service, absences, batches, decisions, exchanges, reviews
+from signoff._accounts import absences
+from signoff._agent.adviser import Adviser
+from signoff._agent.explaining import Explainer
+from signoff._agent.models import ModelFunction
+from signoff._backends.local import Service
+from signoff._core import clock
+from signoff._core.batches import BatchAction, Item, Outcome
+from signoff._core.policy import Absence
+from signoff._core.records import Action, Review, ReviewKind, ReviewStatus
+from signoff._core.reviewing import Actor
+from signoff._core.values import Args
+from signoff._executor.modes import BLOCKING, run_blocking
+from signoff._reviews import batches, decisions, exchanges, reviews
 
 
 class Reviews:

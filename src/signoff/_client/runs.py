@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Literal, overload
 
-from signoff._client.tool import Tool, tool_of
-from signoff._model import values
-from signoff._model.errors import Forbidden, Invalid
-from signoff._model.records import Run, RunStatus
-from signoff._model.reviewing import Actor
-from signoff._model.values import Args
-from signoff._service import Operation, Service, brakes, erasure, rewinding, runs, steering
+from signoff._audit import erasure
+from signoff._backends.local import Operation, Service
+from signoff._core import values
+from signoff._core.errors import Forbidden, Invalid
+from signoff._core.records import Run, RunStatus
+from signoff._core.reviewing import Actor
+from signoff._core.values import Args
+from signoff._runs import holds, rewinding, runs, steering
+from signoff._tools.tool import Tool, tool_of
 
 Ids = list[str]
 
@@ -64,7 +66,7 @@ class Runs:
         comment: str | None = None,
     ) -> Run | Ids:
         """Let no further call through until `release`. An agent's new runs begin held too."""
-        return self._brake(brakes.hold, brakes.hold_agent, id, agent, by, comment)
+        return self._brake(holds.hold, holds.hold_agent, id, agent, by, comment)
 
     @overload
     def release(self, id: str, *, by: str, comment: str | None = None) -> Run: ...
@@ -83,7 +85,7 @@ class Runs:
         For an agent, it returns the runs that nothing else holds. On a failed run, it has a worker
         try it again.
         """
-        return self._brake(brakes.release, brakes.release_agent, id, agent, by, comment)
+        return self._brake(holds.release, holds.release_agent, id, agent, by, comment)
 
     @overload
     def cancel(self, id: str, *, by: str, comment: str | None = None) -> Run: ...
@@ -98,7 +100,7 @@ class Runs:
         comment: str | None = None,
     ) -> Run | Ids:
         """End for good. A call that has started finishes and is recorded."""
-        return self._brake(brakes.cancel, brakes.cancel_agent, id, agent, by, comment)
+        return self._brake(holds.cancel, holds.cancel_agent, id, agent, by, comment)
 
     def guide(
         self, id: str, text: str, *, by: str, priority: int = 0, broadcast: bool = False

@@ -7,33 +7,34 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import date
 from typing import Any, Self, TypeVar, Unpack, overload
 
-from signoff._client import exporting, location
-from signoff._client.agents.agent import Agent, AgentOptions
-from signoff._client.agents.models import ModelFunction
-from signoff._client.agents.workflow import Workflow
+from signoff._agent.agent import Agent, AgentOptions
+from signoff._agent.explaining import Explain, Explainer, FrameworkModel
+from signoff._agent.models import ModelFunction
+from signoff._agent.workflow import Workflow
+from signoff._backends import location
+from signoff._client import exporting
 from signoff._client.audit import Audit
-from signoff._client.block import Block
-from signoff._client.context import RunContext
-from signoff._client.decorator import decorate
-from signoff._client.embedding import Embed, Embedder
-from signoff._client.explaining import Explain, Explainer, FrameworkModel
 from signoff._client.exporting import ExportOptions
-from signoff._client.frameworks import FrameworkCalls
 from signoff._client.grants import Grants
-from signoff._client.heartbeat import Heartbeat
-from signoff._client.modes import AWAITING
-from signoff._client.origin import RunOptions, origin
-from signoff._client.passage import Parts, current
 from signoff._client.policy import Policies
 from signoff._client.reviews import Reviews
 from signoff._client.runs import Runs
-from signoff._client.scoring import Scorer, checked
-from signoff._client.tool import Tool, ToolOptions
-from signoff._model import clock, values
-from signoff._model.errors import Invalid
-from signoff._model.insight import ExportFormat, Stats
-from signoff._model.values import Limits
-from signoff._service.insight import stats
+from signoff._core import clock, values
+from signoff._core.errors import Invalid
+from signoff._core.insight import ExportFormat, Stats
+from signoff._core.values import Limits
+from signoff._executor.block import Block
+from signoff._executor.context import RunContext
+from signoff._executor.decorator import decorate
+from signoff._executor.embedding import Embed, Embedder
+from signoff._executor.frameworks import FrameworkCalls
+from signoff._executor.heartbeat import Heartbeat
+from signoff._executor.modes import AWAITING
+from signoff._executor.run_options import RunKeywords, origin
+from signoff._executor.scoring import Scorer, checked
+from signoff._executor.session import Parts, current
+from signoff._insight import stats
+from signoff._tools.tool import Tool, ToolOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -128,7 +129,7 @@ class Signoff:
         A call that needs a person raises `Paused`, unless `wait` is True, which blocks until the
         decision, or a number, which blocks for that many seconds first.
         """
-        about = RunOptions(
+        about = RunKeywords(
             goal=goal,
             agent=agent,
             conversation=conversation,

@@ -8,7 +8,7 @@ import json
 import re
 from typing import Any
 
-from signoff._model.records import Message
+from signoff._core.records import Message
 from signoff.testing import ScriptedModel
 
 _ORDER = re.compile(r"(?<![A-Za-z])A\d{4,}")

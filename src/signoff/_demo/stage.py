@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from signoff import Invalid, Signoff
+from signoff._accounts import users
+from signoff._core.reviewing import Actor
 from signoff._demo.model import scripted
 from signoff._demo.shop import Shop
 from signoff._demo.story import FINANCE, SUPPORT, Story
-from signoff._model.reviewing import Actor
-from signoff._service import users
 from signoff._store.urls import url_of
 
 YOU = "you"

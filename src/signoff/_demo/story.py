@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from signoff import Agent, Conflict, Review, Signoff
+from signoff._core import clock
 from signoff._demo.shop import Shop
-from signoff._model import clock
 
 SUPPORT, FINANCE = "sample-support", "sample-finance"
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from signoff._core.records import Review
+from signoff._core.schema import Schema, part_described
 from signoff._display.shapes import Place, Shape
 from signoff._display.text import as_json
-from signoff._model.records import Review
-from signoff._model.schema import Schema, part_described
 
 _KINDS = {
     "string": "text",

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, Literal
 
-from signoff._model.secrets import MASK, is_secret, mask
+from signoff._core.secrets import MASK, is_secret, mask
 
 Path = tuple[str | int, ...]
 

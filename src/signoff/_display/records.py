@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection
 from typing import Any, TypeVar
 
-from signoff._model.records import Decision, Event, Review, Run, Step
-from signoff._model.secrets import MASK, mask
+from signoff._core.records import Decision, Event, Review, Run, Step
+from signoff._core.secrets import MASK, mask
 
 R = TypeVar("R")
 _Holder = TypeVar("_Holder", Review, Step, Decision)

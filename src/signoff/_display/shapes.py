@@ -9,8 +9,8 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
+from signoff._core.schema import Schema
 from signoff._display.diff import same
-from signoff._model.schema import Schema
 
 _TYPES = {
     str: "string",

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from typing import Any, NoReturn
 
+from signoff._core.translatable import say
 from signoff._display.shapes import Shape
 from signoff._display.text import as_json
-from signoff._model.sentences import say
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,4000})(?:\.0*)?")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?")

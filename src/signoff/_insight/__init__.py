@@ -1,1 +1,1 @@
-"""What can be learned from decisions. Nothing here reads the store, and nothing decides."""
+"""What the decisions add up to: statistics, metrics, suggestions and training data."""

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from signoff._core.insight import Figures, Period
 from signoff._insight.waits import median, within
-from signoff._model.insight import Figures, Period
 
 Name = str | None
 

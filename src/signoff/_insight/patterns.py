@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from signoff._insight.judged import Judged
-from signoff._model import values
-from signoff._model.insight import Suggestion
+from signoff._advice.judged import Judged
+from signoff._core import values
+from signoff._core.insight import Suggestion
 from signoff._policy import novelty
 
 _OFTEN, _MOST, _MOST_COMMENTS = 3, 5, 1000

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from signoff._model.insight import Dialect
-from signoff._model.records import Message
-from signoff._model.values import Args
+from signoff._core.insight import Dialect
+from signoff._core.records import Message
+from signoff._core.values import Args
 
 Example = dict[str, Any]
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from signoff._insight.judged import Judged
-from signoff._model.calls import FINAL_ANSWER
-from signoff._model.insight import Suggestion
+from signoff._advice.judged import Judged
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.insight import Suggestion
 from signoff._policy.rules import Policy, Rule
 
 RATE = 0.05

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from signoff._model.records import Decision
-from signoff._model.reviewing import Terms
+from signoff._core.records import Decision
+from signoff._core.reviewing import ReviewRequirements
 
 
 def median(ordered: Sequence[float]) -> float:
@@ -21,7 +21,7 @@ def within(ordered: Sequence[float], percent: int) -> float:
 
 
 def of_each_person(
-    opened: datetime, decisions: Sequence[Decision], terms: Terms | None
+    opened: datetime, decisions: Sequence[Decision], requirements: ReviewRequirements | None
 ) -> Iterator[tuple[Decision, timedelta]]:
     """Each person's last decision on a review, and how long they had been able to make it.
 
@@ -36,9 +36,11 @@ def of_each_person(
         if last and (last.args is not None or (last.group, last.via) != (each.group, each.via)):
             start = last.at
         since = start
-        if each.escalated and terms:
+        if each.escalated and requirements:
             delays = (
-                it.after for it in terms.escalations if it.groups is None or each.group in it.groups
+                it.after
+                for it in requirements.escalations
+                if it.groups is None or each.group in it.groups
             )
             since = min(max(start, opened + min(delays, default=timedelta())), each.at)
         own[each.by], last = (each, each.at - since), each

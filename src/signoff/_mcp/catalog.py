@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from signoff._client.tool import ToolOptions
+from signoff._core import schema
+from signoff._core.errors import Invalid
 from signoff._mcp import messages
 from signoff._mcp.messages import Ask, CutOff, Reply, part
 from signoff._mcp.recent import Recent
-from signoff._model import schema
-from signoff._model.errors import Invalid
+from signoff._tools.tool import ToolOptions
 
 _MOST_PAGES = 1000
 

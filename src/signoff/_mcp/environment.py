@@ -3,7 +3,7 @@
 import os
 import re
 
-from signoff._model import values
+from signoff._core import values
 
 # What a shell, a terminal, a desktop or a service manager sets anew at each start.
 _PASSING = re.compile(

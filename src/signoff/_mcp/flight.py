@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from signoff._client.signoff import Signoff
+from signoff._core.calls import Call
+from signoff._core.errors import Cancelled, Conflict, Paused, Rejected, ToolFailed, Unconfirmed
 from signoff._mcp import messages, results
 from signoff._mcp.catalog import Listing
 from signoff._mcp.messages import Ask, CutOff, Message, Reply, part
-from signoff._model.calls import Call
-from signoff._model.errors import Cancelled, Conflict, Paused, Rejected, ToolFailed, Unconfirmed
 
 _ANSWERS = ("inputResponses", "requestState")
 _TIME_TO_ANSWER = 600

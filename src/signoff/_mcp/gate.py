@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import fnmatchcase
 
-from signoff._client.origin import RunOptions, origin
 from signoff._client.signoff import Signoff
+from signoff._core import clock, values
+from signoff._core.calls import Call, Siblings
+from signoff._core.errors import Cancelled, Conflict, Invalid, SignoffError, Unavailable
+from signoff._core.records import Run
+from signoff._executor.run_options import RunKeywords, origin
 from signoff._mcp import results
 from signoff._mcp.catalog import UNLISTED, Catalog, Listing, Unlisted
 from signoff._mcp.flight import Flight, Landing
 from signoff._mcp.messages import Ask, Reply
 from signoff._mcp.repeats import PREFIX, Identity, Repeats
-from signoff._model import clock, values
-from signoff._model.calls import Call, Siblings
-from signoff._model.errors import Cancelled, Conflict, Invalid, SignoffError, Unavailable
-from signoff._model.records import Run
-from signoff._service import passes
+from signoff._runs import leases
 
 log = logging.getLogger("signoff")
 
@@ -179,7 +179,7 @@ class Gate:
         siblings = Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool}))
         more = {"siblings": siblings, "returns_handle": "task" in ask.params}
         proposal = proposal.model_copy(update=more)
-        about = RunOptions(
+        about = RunKeywords(
             agent=self._agent(ask), requested_by=settings.requested_by, context=listing.hints
         )
 
@@ -202,7 +202,7 @@ class Gate:
         assert call.watch
         while time.monotonic() < until:
             await asyncio.sleep(_POLL)
-            if await asyncio.to_thread(self._so._service.peek, passes.has_moved, call.watch):
+            if await asyncio.to_thread(self._so._service.peek, leases.has_moved, call.watch):
                 return True
         return False
 

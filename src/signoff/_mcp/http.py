@@ -16,12 +16,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from signoff._core import values
+from signoff._core.errors import Invalid
 from signoff._mcp import messages, sessions, upstream
 from signoff._mcp.gate import Gate
 from signoff._mcp.messages import INVALID_REQUEST, Ask, Malformed, Message, Reply
 from signoff._mcp.upstream import Upstream
-from signoff._model import values
-from signoff._model.errors import Invalid
 
 T = TypeVar("T")
 

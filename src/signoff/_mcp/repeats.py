@@ -9,10 +9,10 @@ import asyncio
 from dataclasses import dataclass
 
 from signoff._client.signoff import Signoff
+from signoff._core import values
+from signoff._core.errors import Forbidden, NotFound
+from signoff._core.records import Run
 from signoff._mcp.recent import Recent
-from signoff._model import values
-from signoff._model.errors import Forbidden, NotFound
-from signoff._model.records import Run
 
 PREFIX = "mcp-"
 

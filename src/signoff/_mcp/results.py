@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from signoff._core import model_text
+from signoff._core.calls import Call
+from signoff._core.records import Run
 from signoff._mcp import messages
 from signoff._mcp.catalog import Listing
 from signoff._mcp.messages import PROTOCOL, Ask, Reply, part
-from signoff._model import telling
-from signoff._model.calls import Call
-from signoff._model.records import Run
 
 REPEAT = "Repeat this call later with exactly the same arguments: it will not be done twice."
 _PENDING = -31000
@@ -55,7 +55,7 @@ def outcome(
     else:
         reply = own or _result(ask, call.result)
         if call.edited:
-            notes.append(telling.edit(call.tool, call.args, call.secrets, call.review))
+            notes.append(model_text.edit(call.tool, call.args, call.secrets, call.review))
         if earlier:
             notes.append(
                 f"This is the result of the same call, first made at "

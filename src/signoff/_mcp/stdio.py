@@ -11,10 +11,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from signoff._core.errors import Invalid
 from signoff._mcp import environment, messages
 from signoff._mcp.gate import Gate
 from signoff._mcp.messages import Ask, CutOff, Malformed, Message, Reply, part
-from signoff._model.errors import Invalid
 
 _LONGEST_LINE = 2**30
 _TIME_TO_EXIT = 1.0

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from signoff._model.calls import ToolSpec
+from signoff._core.calls import ToolSpec
 from signoff._policy import document, fields, novelty, trial
 from signoff._policy.facts import Precedent
 from signoff._policy.fields import Keyword, Length, Name, Names, Section, Share, Whole

@@ -9,8 +9,8 @@ from typing import Any
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_math, ext_optional, ext_strings
 
-from signoff._model.errors import Invalid
-from signoff._model.forks import cached_property
+from signoff._core.errors import Invalid
+from signoff._core.forks import cached_property
 from signoff._policy import comparisons, functions
 from signoff._policy.comparisons import TEXT
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from signoff._model import values
-from signoff._model.calls import FINAL_ANSWER, ToolSpec
-from signoff._model.errors import Invalid
+from signoff._core import values
+from signoff._core.calls import FINAL_ANSWER, ToolSpec
+from signoff._core.errors import Invalid
 from signoff._policy.fields import Keyword
 from signoff._policy.messages import Call, Message, OrNone, Result, text
 from signoff._policy.trial import PastCall, PastRun

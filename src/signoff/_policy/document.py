@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from signoff._model import values
-from signoff._model.errors import Invalid
+from signoff._core import values
+from signoff._core.errors import Invalid
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000

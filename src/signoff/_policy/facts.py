@@ -7,11 +7,11 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any, Literal, Protocol
 
-from signoff._model import schema
-from signoff._model.calls import FINAL_ANSWER, Checks, Meaning, ToolSpec
-from signoff._model.forks import cached_property
-from signoff._model.records import Message
-from signoff._model.values import Args
+from signoff._core import schema
+from signoff._core.calls import FINAL_ANSWER, Checks, Meaning, ToolSpec
+from signoff._core.forks import cached_property
+from signoff._core.records import Message
+from signoff._core.values import Args
 from signoff._policy import functions, novelty
 from signoff._policy.conditions import Expression, Path
 from signoff._policy.rules import Policy, Rule

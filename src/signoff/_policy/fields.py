@@ -17,9 +17,9 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from signoff._model import clock, values
-from signoff._model.errors import Invalid
-from signoff._model.records import LazyModel
+from signoff._core import clock, values
+from signoff._core.errors import Invalid
+from signoff._core.records import LazyModel
 from signoff._policy.document import Document, fold, suggest
 
 M = TypeVar("M", bound=BaseModel)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from signoff._model import reviewing
-from signoff._model.errors import Invalid
-from signoff._model.policy import Names
-from signoff._model.quorum import Count
-from signoff._model.records import Stage
+from signoff._core import reviewing
+from signoff._core.errors import Invalid
+from signoff._core.policy import Names
+from signoff._core.quorum import Count
+from signoff._core.records import Stage
 from signoff._policy import conditions, document, fields, names
 from signoff._policy.document import Document, Place
 from signoff._policy.file import PolicyKeys, RuleKeys, StageKeys

@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from signoff._model import secrets, values
-from signoff._model.records import Finding
+from signoff._core import secrets, values
+from signoff._core.records import Finding
 from signoff._policy import functions
 from signoff._policy.conditions import Expression, Path, Unevaluable, expression
 from signoff._policy.facts import Case

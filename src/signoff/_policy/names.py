@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from signoff._model.calls import ASK_TOOL, FINAL_ANSWER
-from signoff._model.policy import Kind, Names
+from signoff._core.calls import ASK_TOOL, FINAL_ANSWER
+from signoff._core.policy import Kind, Names
 from signoff._policy import spelling
 from signoff._policy.comparisons import TEXT
 from signoff._policy.rules import Policy, Rule, fits

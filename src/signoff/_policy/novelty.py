@@ -14,8 +14,8 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
-from signoff._model.calls import Meaning
-from signoff._model.values import Args
+from signoff._core.calls import Meaning
+from signoff._core.values import Args
 from signoff._policy import functions
 
 REMEMBERED = 200

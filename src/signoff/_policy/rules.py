@@ -7,8 +7,8 @@ from fnmatch import translate
 from functools import lru_cache
 from typing import Literal
 
-from signoff._model.forks import cached_property
-from signoff._model.records import Record, Stage
+from signoff._core.forks import cached_property
+from signoff._core.records import Record, Stage
 
 RuleAction = Literal["deny", "review", "verify", "sample", "allow"]
 Default = Literal["allow", "review", "deny"]

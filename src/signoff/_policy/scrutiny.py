@@ -1,7 +1,7 @@
 """What could become of a call that has not been made yet."""
 
-from signoff._model.calls import FINAL_ANSWER, ToolSpec
-from signoff._model.turns import Scrutiny
+from signoff._core.calls import FINAL_ANSWER, ToolSpec
+from signoff._core.turns import Scrutiny
 from signoff._policy.conditions import expression
 from signoff._policy.rules import Policy, Rule, fits
 

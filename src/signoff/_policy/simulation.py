@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import get_args
 
-from signoff._model.calls import FINAL_ANSWER
+from signoff._core.calls import FINAL_ANSWER
 from signoff._policy import facts, novelty, trial
 from signoff._policy.facts import Precedent
 from signoff._policy.rules import Policy, RuleAction

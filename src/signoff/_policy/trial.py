@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from signoff._model.calls import Checks, ToolSpec
-from signoff._model.records import Finding, Stage
-from signoff._model.values import Args
+from signoff._core.calls import Checks, ToolSpec
+from signoff._core.records import Finding, Stage
+from signoff._core.values import Args
 from signoff._policy import facts, verdict
 from signoff._policy.facts import Case, Precedent, Scope
 from signoff._policy.rules import Policy, RuleAction
@@ -135,10 +135,15 @@ def outcome(policy: Policy, call: PastCall, past: GivenPast) -> Outcome:
         return Outcome("deny", judged.denials, [])
     held = verdict.verification(after) if call.has_result else None
     drawn = verdict.sampling(after, call.seed) if call.has_result and not held else None
-    found = [each for terms in (judged.approval, held, drawn) if terms for each in terms.findings]
+    found = [
+        each
+        for requirements in (judged.approval, held, drawn)
+        if requirements
+        for each in requirements.findings
+    ]
     if judged.approval:
         return Outcome("review", found, judged.approval.stages)
     found += [finding for _, each in verdict.matches(before, "allow") for finding in each]
-    if terms := held or drawn:
-        return Outcome("verify" if held else "sample", found, terms.stages)
+    if requirements := held or drawn:
+        return Outcome("verify" if held else "sample", found, requirements.stages)
     return Outcome("allow", found, [])

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from signoff._model import values
-from signoff._model.calls import FINAL_ANSWER, ToolSpec
-from signoff._model.records import Finding, Stage
-from signoff._model.reviewing import WEEK, Escalation, Terms, merge
+from signoff._core import values
+from signoff._core.calls import FINAL_ANSWER, ToolSpec
+from signoff._core.records import Finding, Stage
+from signoff._core.reviewing import WEEK, Escalation, ReviewRequirements, merge
 from signoff._policy import matching
 from signoff._policy.facts import Case as Case
 from signoff._policy.rules import Default, Rule, RuleAction
@@ -24,9 +24,9 @@ class Verdict:
     """
 
     denials: list[Finding]
-    approval: Terms | None
+    approval: ReviewRequirements | None
     waivable: list[str]
-    unwaived: Terms | None
+    unwaived: ReviewRequirements | None
 
 
 def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
@@ -45,19 +45,19 @@ def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
     reviews += _own_match(case, "review", case.tool.review)
     if cautions:
         reviews.append((_own_rule(case.tool, "review", stages=[]), list(cautions)))
-    approval = terms(case.tool, reviews)
+    approval = requirements(case.tool, reviews)
     if waivable := [rule.name for rule, _ in reviews if rule.waivable]:
-        rest = terms(case.tool, [match for match in reviews if not match[0].waivable])
+        rest = requirements(case.tool, [match for match in reviews if not match[0].waivable])
         return Verdict(denials, approval, waivable, rest)
     return Verdict(denials, approval, [], approval)
 
 
-def verification(case: Case) -> Terms | None:
+def verification(case: Case) -> ReviewRequirements | None:
     own = _own_match(case, "verify", case.tool.verify)
-    return terms(case.tool, [*matches(case, "verify"), *own])
+    return requirements(case.tool, [*matches(case, "verify"), *own])
 
 
-def sampling(case: Case, seed: str | None) -> Terms | None:
+def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
     """`seed` names the call, so that the same call always gets the same draw. None always wins."""
     rules = [
         rule for rule in case.policy.covering(case.tool.name, case.facts["agent"]) if rule.rate
@@ -72,7 +72,7 @@ def sampling(case: Case, seed: str | None) -> Terms | None:
         for rule in rules
         if drawn < rule.rate
     )
-    return terms(case.tool, [match for match in taken if match])
+    return requirements(case.tool, [match for match in taken if match])
 
 
 def draw(seed: str) -> float:
@@ -101,20 +101,20 @@ def matches(case: Case, action: RuleAction) -> list[Match]:
     ]
 
 
-def own_terms(tool: ToolSpec, finding: Finding) -> Terms:
+def own_requirements(tool: ToolSpec, finding: Finding) -> ReviewRequirements:
     """The terms of a review that no rule asked for, such as a question."""
-    return Terms(
+    return ReviewRequirements(
         findings=[finding], stages=[Stage(reviewers=tool.reviewers)], timeout=tool.timeout or WEEK
     )
 
 
-def terms(tool: ToolSpec, matched: Sequence[Match]) -> Terms | None:
+def requirements(tool: ToolSpec, matched: Sequence[Match]) -> ReviewRequirements | None:
     if not matched:
         return None
     rules = [rule for rule, _ in matched]
     stages = [stage for rule in rules for stage in rule.stages]
     timeouts = [length for length in (tool.timeout, *(rule.timeout for rule in rules)) if length]
-    return Terms(
+    return ReviewRequirements(
         findings=[finding for _, found in matched for finding in found],
         stages=merge(stages or [Stage(reviewers=tool.reviewers)]),
         timeout=min(timeouts, default=WEEK),

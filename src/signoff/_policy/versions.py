@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from signoff._model import values
+from signoff._core import values
 from signoff._policy.rules import Policy
 
 

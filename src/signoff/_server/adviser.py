@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from signoff._client.adviser import Adviser
-from signoff._model import values
+from signoff._agent.adviser import Adviser
+from signoff._core import values
 from signoff._server.site import Site
 
 log = logging.getLogger("signoff.server")

@@ -10,10 +10,10 @@ from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from signoff._model.people import Caller
+from signoff._accounts import access, credentials
+from signoff._core.people import Caller
 from signoff._server.refusals import NotSignedIn, StaleForm
 from signoff._server.site import site_of
-from signoff._service import access, credentials
 
 CSRF_FIELD = "csrf"
 _MOST_FIELDS = 20_000

@@ -9,15 +9,15 @@ from starlette.background import BackgroundTask
 
 from signoff._channels import channel as wire
 from signoff._channels.courier import Courier
+from signoff._channels.delivery import links
 from signoff._channels.failures import Forged
 from signoff._channels.hub import Hub, log
 from signoff._channels.receiving import Reception
-from signoff._model.errors import Invalid, NotFound
-from signoff._model.records import Finding
+from signoff._core.errors import Invalid, NotFound
+from signoff._core.records import Finding
 from signoff._server.inbox import language, reasons
 from signoff._server.refusals import NotSignedIn
 from signoff._server.site import Site
-from signoff._service.channels import links
 
 router = APIRouter()
 

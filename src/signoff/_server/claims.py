@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from signoff._model import values
-from signoff._model.errors import Forbidden
-from signoff._model.people import Role, folded
-from signoff._model.sentences import say
+from signoff._accounts.sign_on import Profile
+from signoff._core import values
+from signoff._core.errors import Forbidden
+from signoff._core.people import Role, folded
+from signoff._core.translatable import say
 from signoff._server.settings import OidcSettings
-from signoff._service.sign_on import Profile
 
 
 class Claims:

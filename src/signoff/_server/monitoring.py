@@ -11,12 +11,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_la
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from signoff._insight import waits
-from signoff._model.errors import Unavailable
-from signoff._model.records import ReviewKind
+from signoff._accounts import access
+from signoff._core.errors import Unavailable
+from signoff._core.records import ReviewKind
+from signoff._insight import metrics, waits
 from signoff._server import api
 from signoff._server.site import Site
-from signoff._service import access, vitals
 
 _QUANTILES: dict[str, Callable[[Sequence[float]], float]] = {
     "0.5": waits.median,
@@ -35,7 +35,7 @@ def install(app: FastAPI, site: Site) -> None:
     def ready(_: Request) -> Response:
         if site.stopping:
             raise Unavailable("This server is stopping.")
-        site.service.peek(vitals.ping)
+        site.service.peek(metrics.ping)
         return JSONResponse({"status": "ok"})
 
     def metrics(request: Request) -> Response:
@@ -57,7 +57,7 @@ class _Store(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
-            now = self._site.service.read(vitals.read)
+            now = self._site.service.read(metrics.read)
         except Unavailable:
             now = None
         yield _gauge("store_up", "Whether the store answers.", now is not None)

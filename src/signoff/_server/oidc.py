@@ -14,16 +14,16 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from signoff._model import values
-from signoff._model.errors import Forbidden, Invalid
-from signoff._model.sentences import say
+from signoff._accounts import sign_on
+from signoff._core import values
+from signoff._core.errors import Forbidden, Invalid
+from signoff._core.translatable import say
 from signoff._server import browser
 from signoff._server.claims import Claims
 from signoff._server.inbox.pages import door
 from signoff._server.refusals import ProviderFailed
 from signoff._server.settings import OidcSettings
 from signoff._server.site import Site
-from signoff._service import sign_on
 
 log = logging.getLogger("signoff.server")
 

@@ -8,8 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
-from signoff._model import errors
-from signoff._remote.problems import HttpProblem
+from signoff._backends.problems import HttpProblem
+from signoff._core import errors
 from signoff._server.refusals import NotSignedIn, TooMany, status_of
 from signoff._server.site import site_of
 

@@ -1,6 +1,6 @@
 """The errors that only a server has, and the HTTP status of every error."""
 
-from signoff._model import errors
+from signoff._core import errors
 
 
 class NotSignedIn(errors.Forbidden):

@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 
 import uvicorn
 
-from signoff._model.errors import Invalid, Unavailable
+from signoff._accounts import sessions
+from signoff._backends.local import Service
+from signoff._core.errors import Invalid, Unavailable
 from signoff._server.app import create_app
 from signoff._server.settings import Settings
 from signoff._server.site import Site
-from signoff._service import Service, sessions
 
 
 class Server:

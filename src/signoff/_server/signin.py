@@ -9,13 +9,13 @@ from argon2.exceptions import VerificationError
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from signoff._model.errors import Forbidden, Invalid, NotFound
-from signoff._model.people import Caller
-from signoff._model.sentences import say
+from signoff._accounts import sessions
+from signoff._core.errors import Forbidden, Invalid, NotFound
+from signoff._core.people import Caller
+from signoff._core.translatable import say
 from signoff._server import browser
 from signoff._server.refusals import NotSignedIn
 from signoff._server.site import site_of
-from signoff._service import sessions
 
 SHORTEST_PASSWORD = 12
 LONGEST_PASSWORD = 1000

@@ -13,9 +13,10 @@ import limits
 from fastapi import Depends, Request, Response
 from prometheus_client import CollectorRegistry
 
+from signoff._accounts import credentials, users
+from signoff._backends.local import Service
 from signoff._server.refusals import TooMany
 from signoff._server.settings import Settings
-from signoff._service import Service, credentials, users
 
 ErrorPage = Callable[[Request, int, BaseException], Response]
 

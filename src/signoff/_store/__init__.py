@@ -1,1 +1,1 @@
-"""Tables, statements and migrations. All of Signoff's SQL is in this package."""
+"""The database: its schema and migrations, transactions, and loading and saving a run."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, Engine, exc
 
-from signoff._model import forks
+from signoff._core import forks
 
 _inherited: list[object] = []
 """The parent's connections to PostgreSQL. Closing one here would close it there too."""

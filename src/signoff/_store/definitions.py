@@ -6,14 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from signoff._model.calls import ToolSpec
-from signoff._model.policy import PolicyFile, Publication
+from signoff._accounts.routing_queries import Marks
+from signoff._core.calls import ToolSpec
+from signoff._core.policy import PolicyFile, Publication
+from signoff._core.state import StateRow
 from signoff._store.line import line_of
-from signoff._store.policy_tables import publications
 from signoff._store.prepared import Prepared
-from signoff._store.routing import Marks
-from signoff._store.rows import StateRow
-from signoff._store.tables import policies, state, tools
+from signoff._store.schema.policy import publications
+from signoff._store.schema.runs import policies, state, tools
 from signoff._store.tracked import Tracked, insert_if_new
 
 _TOOL = select(tools.c.spec).where(tools.c.id == bindparam("id"))

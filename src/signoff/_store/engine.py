@@ -13,10 +13,10 @@ from urllib.parse import quote, urlencode
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from signoff._model.errors import Invalid
-from signoff._store import postgres_urls, stalls
+from signoff._core.errors import Invalid
+from signoff._store import postgres_sessions, postgres_urls
 from signoff._store.line import Line, line_of
-from signoff._store.pins import PinnedConnection
+from signoff._store.sqlite_locks import PinnedConnection
 
 PATIENCE = 30
 """Seconds to wait for another process's lock."""
@@ -122,7 +122,7 @@ def _prepare_postgres(pooled: threading.Event, connection: Any, record: Any) -> 
     from signoff._store.pipeline import Pipeline
 
     record.info["line"] = Pipeline(connection, pooled)
-    stalls.show_life(connection)
+    postgres_sessions.show_life(connection)
 
 
 def _make_way(connection: Connection, *_: Any) -> None:

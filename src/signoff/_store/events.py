@@ -9,14 +9,14 @@ from typing import Any
 from pydantic_core import to_json
 from sqlalchemy import Connection, bindparam, select
 
-from signoff._model.chain import Link
-from signoff._model.people import Caller
-from signoff._model.records import Event
-from signoff._store import remains
+from signoff._core.chain import Link
+from signoff._core.people import Caller
+from signoff._core.records import Event
+from signoff._core.state import ChainRow
+from signoff._store import erased_events
 from signoff._store.prepared import Prepared
-from signoff._store.rows import ChainRow
-from signoff._store.sight import events_seen
-from signoff._store.tables import events, from_micros, outbox, runs, state, to_micros
+from signoff._store.schema.runs import events, from_micros, outbox, runs, state, to_micros
+from signoff._store.visibility import events_seen
 
 _EVENT, _ANNOUNCEMENT = (
     Prepared(table.insert().inline(), [c.name for c in table.c if c.name != "id"])
@@ -71,7 +71,7 @@ class Events:
         else:
             query = query.where(events.c.run_id == run).order_by(events.c.number)
         rows = self._connection.execute(query.limit(limit)).mappings()
-        return remains.completed(self._connection, [as_event(Link(**row)) for row in rows])
+        return erased_events.completed(self._connection, [as_event(Link(**row)) for row in rows])
 
     def chain(self, run_id: str) -> Iterator[Link]:
         rows = self._connection.execute(_CHAIN, {"run_id": run_id}).mappings()

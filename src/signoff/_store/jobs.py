@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import BindParameter, Connection, bindparam, func, literal, select, union_all
 
-from signoff._model import values
-from signoff._model.records import Task
+from signoff._core import values
+from signoff._core.records import Task
 from signoff._store.line import line_of
 from signoff._store.prepared import Prepared
-from signoff._store.sight import OWNER, of_owners
-from signoff._store.tables import reviews, runs, workers
+from signoff._store.schema.runs import reviews, runs, workers
+from signoff._store.visibility import OWNER, of_owners
 
 if TYPE_CHECKING:
     from procrastinate import App

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from signoff._model import clock
+from signoff._core import clock
 
 Rows = Sequence[Sequence[Any]]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, column, func, inspect, select, table
 
-from signoff._model.errors import Unavailable
+from signoff._core.errors import Unavailable
 
 VERSION_TABLE = "signoff_version"
 SCRIPTS = Path(__file__).with_name("migrations")

@@ -16,10 +16,10 @@ from psycopg.adapt import PyFormat, Transformer
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGresult
 
-from signoff._model import clock
+from signoff._core import clock
 from signoff._store.line import LOST_STATEMENT, Line, Rows
-from signoff._store.stalls import TIMERS, timers
-from signoff._store.tables import from_micros
+from signoff._store.postgres_sessions import TIMERS, timers
+from signoff._store.schema.runs import from_micros
 
 _Receiver = Callable[[Rows], object] | None
 _Statement = tuple[str, Sequence[Any], _Receiver]

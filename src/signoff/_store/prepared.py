@@ -8,7 +8,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from signoff._store.line import line_of
-from signoff._store.tables import Json, Time
+from signoff._store.schema.runs import Json, Time
 
 Convert = Callable[[Any], Any]
 

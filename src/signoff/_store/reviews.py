@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, select
 
-from signoff._model.people import Caller
+from signoff._core.people import Caller
+from signoff._core.state import ReviewRow
 from signoff._store.prepared import Prepared
-from signoff._store.rows import ReviewRow
-from signoff._store.sight import reviews_seen
-from signoff._store.tables import has_passed, reviews
+from signoff._store.schema.runs import has_passed, reviews
 from signoff._store.tracked import Tracked
+from signoff._store.visibility import reviews_seen
 
 _GET = Prepared(select(reviews).where(reviews.c.id == bindparam("id")))
 _RUN_OF = Prepared(select(reviews.c.run_id).where(reviews.c.id == bindparam("id")))

@@ -4,12 +4,12 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, func, select
 
-from signoff._model.people import Caller
+from signoff._core.people import Caller
+from signoff._core.state import RunRow
 from signoff._store.prepared import Prepared
-from signoff._store.rows import RunRow
-from signoff._store.sight import runs_seen
-from signoff._store.tables import brakes, reviews, runs, steps
+from signoff._store.schema.runs import brakes, reviews, runs, steps
 from signoff._store.tracked import Tracked, insert_if_new
+from signoff._store.visibility import runs_seen
 
 _ONE = select(runs).where(runs.c.id == bindparam("id"))
 _GET = Prepared(_ONE)

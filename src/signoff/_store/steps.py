@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
+from signoff._core.state import KeyRow, StepRow
 from signoff._store.prepared import Prepared
-from signoff._store.rows import KeyRow, StepRow
-from signoff._store.tables import has_passed, keys, runs, steps
+from signoff._store.schema.runs import has_passed, keys, runs, steps
 from signoff._store.tracked import Tracked, insert_if_new
 
 _IN_RUN = select(steps).where(steps.c.run_id == bindparam("run_id"))

@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, exc
 
-from signoff._model import forks
-from signoff._model.calls import ToolSpec
-from signoff._model.errors import Unavailable
-from signoff._model.policy import Publication
-from signoff._model.values import Limits
-from signoff._store import engine, migrate, stalls
+from signoff._core import forks
+from signoff._core.calls import ToolSpec
+from signoff._core.errors import Unavailable
+from signoff._core.policy import Publication
+from signoff._core.values import Limits
+from signoff._store import engine, migrate, postgres_sessions
 from signoff._store.connections import Connections
 from signoff._store.definitions import State
 from signoff._store.line import LOST_STATEMENT, line_of
@@ -126,7 +126,9 @@ class Store:
                 except exc.DBAPIError as error:
                     code = getattr(error.orig, "sqlstate", None)
                     if code == _LOCK_TIMEOUT:
-                        self._attempt(stalls.end_stalled, False, spell, [], nullcontext())
+                        self._attempt(
+                            postgres_sessions.end_stalled, False, spell, [], nullcontext()
+                        )
                         if write and time.monotonic() < give_up:
                             continue
                     # A connection that broke during the commit leaves its outcome open.

@@ -1,25 +1,25 @@
 """One transaction: what an operation of the service works with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
-from signoff._model.calls import ToolSpec
-from signoff._model.people import Caller
-from signoff._model.policy import Publication
-from signoff._model.values import Limits
-from signoff._store import stalls
+from signoff._accounts.queries import Credentials, Users
+from signoff._core.calls import ToolSpec
+from signoff._core.people import Caller
+from signoff._core.policy import Publication
+from signoff._core.state import ChainRow, RunRow
+from signoff._core.values import Limits
+from signoff._runs.saved_state import Saved
+from signoff._store import postgres_sessions
 from signoff._store.definitions import State, Tools
 from signoff._store.events import Events
 from signoff._store.jobs import Jobs
 from signoff._store.line import line_of
-from signoff._store.people import Credentials, Users
 from signoff._store.reviews import Reviews
-from signoff._store.rows import ChainRow, RunRow
 from signoff._store.runs import Runs
-from signoff._store.saved import Saved
 from signoff._store.steps import Steps
 
 Part = TypeVar("Part")
@@ -54,6 +54,7 @@ class Tx:
         self.events = Events(connection)
         self.jobs = Jobs(connection)
         self._connection = connection
+        self._settings: dict[Hashable, Any] = {}
         self._parts: dict[object, Any] = {}
         self.state.foresee()  # Nearly every operation needs the policy.
 
@@ -66,7 +67,25 @@ class Tx:
 
     def is_connected(self, mark: int) -> bool:
         """Whether the database knows the process with this mark to be there."""
-        return stalls.is_connected(self._connection, mark)
+        return postgres_sessions.is_connected(self._connection, mark)
+
+    @property
+    def connection(self) -> Connection:
+        return self._connection
+
+    def cached(self, key: Hashable, load: Callable[[], Part]) -> Part:
+        """A setting of the whole store, such as a group's members. Never change the value.
+
+        Whoever changes such a setting calls `settings_changed`.
+        """
+        if key not in self._settings:
+            self._settings[key] = load()
+        found: Part = self._settings[key]
+        return found
+
+    def settings_changed(self) -> None:
+        self.state.lock()
+        self._settings = {}
 
     def part(self, kind: Callable[[Connection], Part]) -> Part:
         """Statements that few operations need, made on first use."""
@@ -119,6 +138,9 @@ class Tx:
     def flush(self) -> None:
         for part in (self.state, self.runs, self.steps, self.reviews, self.events):
             part.flush()
+        if self._connection.dialect.name == "postgresql":
+            for (id,) in self.runs._known:
+                self._connection.execute(select(func.pg_notify("signoff_runs", id)))
         for other in self._parts.values():
             if hasattr(other, "flush"):
                 other.flush()

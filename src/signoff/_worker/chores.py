@@ -4,9 +4,11 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from signoff._model.errors import Unavailable
-from signoff._service import Service, erasure, samples
-from signoff._service.insight import risks
+from signoff._advice import risk_scores
+from signoff._audit import erasure
+from signoff._backends.local import Service
+from signoff._core.errors import Unavailable
+from signoff._reviews import samples
 
 log = logging.getLogger("signoff")
 
@@ -15,7 +17,7 @@ CHORES: list[tuple[Chore, float]] = [
     (Service.catch_up, 1),
     (samples.take_due, 60),
     (erasure.enforce_retention, 3600),
-    (risks.refresh, 3600),
+    (risk_scores.refresh, 3600),
 ]
 """Each with the seconds between its turns."""
 

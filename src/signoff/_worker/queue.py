@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from procrastinate import App, PsycopgConnector
 
-from signoff._model.records import Task
-from signoff._service import Service
+from signoff._backends.local import Service
+from signoff._core.records import Task
 from signoff._store import jobs
 from signoff._worker.tasks import Tasks
 

@@ -4,12 +4,13 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from signoff._client.modes import AWAITING
-from signoff._client.passage import is_stopping
 from signoff._client.signoff import Signoff
-from signoff._model.errors import Paused, SignoffError, Unavailable
-from signoff._model.records import Task
-from signoff._service import exchanges, reviews, working
+from signoff._core.errors import Paused, SignoffError, Unavailable
+from signoff._core.records import Task
+from signoff._executor.modes import AWAITING
+from signoff._executor.session import is_stopping
+from signoff._reviews import exchanges, reviews
+from signoff._runs import worker_tasks
 
 log = logging.getLogger("signoff")
 
@@ -33,7 +34,7 @@ class Tasks:
         self._backlog = False
         # Twice as many as can run, since those under way may be among them.
         most = 2 * self.concurrency
-        for task, id in await AWAITING.do(self._service.peek, working.due, self.agents, most):
+        for task, id in await AWAITING.do(self._service.peek, worker_tasks.due, self.agents, most):
             self.begin(task, id)
 
     def begin(self, task: Task, id: str) -> "asyncio.Task[None] | None":
@@ -70,7 +71,7 @@ class Tasks:
 
     async def _resume(self, id: str) -> None:
         write = self._service.write
-        turn = await AWAITING.do(write, working.take_run, id, self._lease)
+        turn = await AWAITING.do(write, worker_tasks.take_run, id, self._lease)
         if turn is None:
             return
         log.debug("Resuming run %r of %s.", id, turn.agent)
@@ -84,8 +85,8 @@ class Tasks:
                 isinstance(error, SignoffError) and error.__cause__ is None
             )
             log.warning("Run %r of %s failed: %s", id, turn.agent, error, exc_info=not ours)
-            failure = working.Failure.of(error)
-        await AWAITING.do(write, working.put_down_run, id, turn.until, is_stopping(), failure)
+            failure = worker_tasks.Failure.of(error)
+        await AWAITING.do(write, worker_tasks.put_down_run, id, turn.until, is_stopping(), failure)
 
     async def _answer(self, id: str) -> None:
         agent = await AWAITING.do(self._service.write, exchanges.take, id, self._lease)

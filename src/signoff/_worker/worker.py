@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from signoff._client import passage
 from signoff._client.signoff import Signoff
-from signoff._model.errors import Unavailable
-from signoff._service import working
+from signoff._core.errors import Unavailable
+from signoff._executor import session
+from signoff._runs import worker_tasks
 from signoff._worker import chores
 from signoff._worker.tasks import Tasks
 
@@ -79,11 +79,11 @@ class Worker:
         # A run takes a thread for each level of sync code that it is inside, and one for the store.
         threads = ThreadPoolExecutor(8 * self._concurrency, "signoff-worker")
         asyncio.get_running_loop().set_default_executor(threads)
-        passage.stop.set(self._stopping)
+        session.stop.set(self._stopping)
         queued = bool(self.agents and self._service.conninfo)
         if queued:
             # First, since a decision enqueues its job as soon as a worker is known to be alive.
-            await asyncio.to_thread(self._service.write, working.prepare_queue)
+            await asyncio.to_thread(self._service.write, worker_tasks.prepare_queue)
         await self._announce(self.agents)
         self._ready.set()
         beside = [asyncio.create_task(chores.keep_doing(self._service))]
@@ -124,4 +124,4 @@ class Worker:
     async def _announce(self, agents: list[str]) -> None:
         if self.agents:
             write = self._service.write
-            await asyncio.to_thread(write, working.serve, self._id, agents, self._lease)
+            await asyncio.to_thread(write, worker_tasks.serve, self._id, agents, self._lease)

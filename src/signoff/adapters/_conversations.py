@@ -4,10 +4,10 @@ from itertools import takewhile
 from typing import Any
 
 from signoff import NotFound, Run, Signoff, Step
-from signoff._client import explaining
+from signoff._agent import explaining
+from signoff._core import model_text
 from signoff._display.records import masked
-from signoff._model import telling
-from signoff._service.find import MOST_PER_PAGE
+from signoff._store.find import MOST_PER_PAGE
 from signoff.adapters._values import NOTE, as_text
 
 UNSENT = "Your last answer has not been sent, so the user has not read it."
@@ -36,7 +36,7 @@ def rewound(so: Signoff, id: str) -> list[str]:
         return []
     standing = list({(each.run_id, each.step): each for each in every}.values())
     start = f"{NOTE}A person rewound the last turn."
-    return [f"{start} {telling.not_undone(standing)}"] if standing else []
+    return [f"{start} {model_text.not_undone(standing)}"] if standing else []
 
 
 def news(so: Signoff, behind: Behind) -> tuple[list[str], Behind]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from signoff import Invalid, Review
-from signoff._model import secrets
+from signoff._core import secrets
 from signoff.adapters._calls import Form, Offer, Outcome, ToolCall
 from signoff.adapters._context import Context
 from signoff.adapters._setup import declare

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 from signoff import Call, Invalid, Limits, Paused
-from signoff._model import values
+from signoff._core import values
 from signoff.adapters._calls import Form, Outcome, Pending, ToolCall, enclosing
 from signoff.adapters._typed import Unstorable
 

@@ -14,8 +14,8 @@ from typing import Any, Generic, Self, TypeVar, Unpack
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from signoff import Conflict, Invalid, Paused, Run, Signoff, Unconfirmed
-from signoff._model.calls import FINAL_ANSWER
-from signoff._model.records import Ability
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.records import Ability
 from signoff.adapters import _conversations, _streams
 from signoff.adapters._calls import AGENT_MARK, Rewrite, ToolCall, enclosing
 from signoff.adapters._leg import Leg, Listener, Result, StreamEvent
@@ -23,7 +23,7 @@ from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import NOTE, Message, as_json, as_text, short_hash
 
 N = TypeVar("N")
-RunOptions = Mapping[str, Any]
+RunKeywords = Mapping[str, Any]
 
 
 class Runner(ABC, Generic[N]):
@@ -41,7 +41,7 @@ class Runner(ABC, Generic[N]):
         self,
         so: Signoff,
         name: str | None,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None,
         tools: Iterable[str] | None,
         /,
         **options: Unpack[Options],

@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any, TypedDict
 
 from signoff import Forbidden, Invalid, Signoff, Unavailable
-from signoff._client.origin import origin
-from signoff._client.tool import MARK, Tool
-from signoff._model import schema
-from signoff._model.calls import FINAL_ANSWER, Origin
-from signoff._model.turns import Lookup
-from signoff._service import turns
+from signoff._core import schema
+from signoff._core.calls import FINAL_ANSWER, RunOptions
+from signoff._core.turns import Lookup
+from signoff._executor.run_options import origin
+from signoff._runs import turns
+from signoff._tools.tool import MARK, Tool
 from signoff.adapters._calls import AGENT_MARK, Offer
 
 
@@ -84,7 +84,7 @@ def define(so: Signoff, options: Options, tool: Offer, needs_approval: bool = Fa
     return so.calls._define(which, given | {"parameters": None})
 
 
-def look(so: Signoff, run: Origin, tool: Tool | None, key: str | None = None) -> Lookup:
+def look(so: Signoff, run: RunOptions, tool: Tool | None, key: str | None = None) -> Lookup:
     found = so._service.peek(turns.look, run, tool.spec if tool else None, key)
     if tool and tool.has_checks:  # Conditions that are functions, which the store does not have.
         own = {"review": "stops", "verify": "verifies"}

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from signoff import Invalid, Paused
-from signoff._client.modes import running_loop
+from signoff._executor.modes import running_loop
 from signoff.adapters._leg import Listener, Result, StreamEvent
 
 T = TypeVar("T")

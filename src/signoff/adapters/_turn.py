@@ -10,17 +10,17 @@ from functools import partial
 from typing import Any, TypeVar, Unpack
 
 from signoff import Call, Cancelled, Conflict, Invalid, Paused, Review, Signoff
-from signoff._client import explaining
-from signoff._client.calls import explicit_key
-from signoff._client.carrying import Carrier, lease_on
-from signoff._client.modes import AWAITING, BLOCKING, Mode, run_blocking
-from signoff._client.origin import origin
-from signoff._client.tool import MARK, Tool
-from signoff._model import endings, schema, secrets, values
-from signoff._model.calls import FINAL_ANSWER, Origin, Proposal
-from signoff._model.records import Ability
-from signoff._model.turns import Lookup, Rewind, Scrutiny
-from signoff._service import calls, rewinding, turns
+from signoff._agent import explaining
+from signoff._core import finish_reasons, schema, secrets, values
+from signoff._core.calls import FINAL_ANSWER, Proposal, RunOptions
+from signoff._core.records import Ability
+from signoff._core.turns import Lookup, Rewind, Scrutiny
+from signoff._executor.calls import explicit_key
+from signoff._executor.carrying import Carrier, lease_on
+from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
+from signoff._executor.run_options import origin
+from signoff._runs import calls, rewinding, turns
+from signoff._tools.tool import MARK, Tool
 from signoff.adapters import _outcomes, _setup
 from signoff.adapters._arguments import as_judged
 from signoff.adapters._calls import Form, Offer, Outcome, Rewrite, ToolCall, ToolError, enclosing
@@ -125,7 +125,7 @@ class Turn:
     async def arequest(self, asked: ToolCall) -> None:
         """Open the review of a call that must not run before an earlier one. Nothing starts."""
         tool, found = await AWAITING.do(self._look, asked)
-        if found.call or not found.scrutiny.stops or endings.is_cut(asked.ending):
+        if found.call or not found.scrutiny.stops or finish_reasons.is_cut(asked.ending):
             return
         with suppress(Invalid):  # Its own turn comes, and says what is wrong.
             proposal, gate = await self._propose(AWAITING, asked, tool, found), self.so.calls
@@ -192,7 +192,7 @@ class Turn:
     async def _call(
         self, mode: Mode, asked: ToolCall, execute: Callable[[Args], Any], form: Form[T]
     ) -> Outcome[T]:
-        if endings.is_cut(asked.ending):
+        if finish_reasons.is_cut(asked.ending):
             return _outcomes.cut_off(asked)
         tool, found = await mode.do(self._look, asked)
         try:
@@ -288,7 +288,7 @@ class Turn:
             retry=asked.retry,
         )
 
-    def _origin(self) -> Origin:
+    def _origin(self) -> RunOptions:
         about: Any = self.about
         parent = enclosing.get()
         step = parent.step if parent and parent.run_id == about.get("parent") else None

@@ -14,8 +14,8 @@ from dataclasses import replace
 from typing import Any, TypeVar, Unpack
 
 from signoff import Cancelled, Paused, Signoff, SignoffError, Unconfirmed
-from signoff._client.modes import AWAITING, Mode, run_blocking
-from signoff._model import endings
+from signoff._core import finish_reasons
+from signoff._executor.modes import AWAITING, Mode, run_blocking
 from signoff.adapters._calls import Form, Outcome, Pending, Rewrite, ToolCall, enclosing
 from signoff.adapters._conversations import leave
 from signoff.adapters._setup import Options
@@ -111,7 +111,9 @@ class Stay(Turn):
         self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
     ) -> Outcome[T]:
         """The caller passes `news` on to the model."""
-        if endings.is_cut(asked.ending):  # It takes no place, as a repeat of the turn may lack it.
+        if finish_reasons.is_cut(
+            asked.ending
+        ):  # It takes no place, as a repeat of the turn may lack it.
             return self.call(asked, execute, form)
         asked, mode = self._placed(asked), _Waiting(self)
 
@@ -137,7 +139,7 @@ class Stay(Turn):
         execute: Callable[[Args], Awaitable[T]],
         form: Form[T] = AS_TEXT,
     ) -> Outcome[T]:
-        if endings.is_cut(asked.ending):
+        if finish_reasons.is_cut(asked.ending):
             return await self.acall(asked, execute, form)
         asked = self._placed(asked)
         try:

@@ -28,7 +28,7 @@ from agent_framework import (
 )
 
 from signoff import Invalid, Run, Signoff
-from signoff._model.calls import FINAL_ANSWER
+from signoff._core.calls import FINAL_ANSWER
 from signoff.adapters._agent_framework import sessions, tools
 from signoff.adapters._agent_framework.calls import Next
 from signoff.adapters._agent_framework.interrupted import closed
@@ -37,7 +37,7 @@ from signoff.adapters._agent_framework.run import Delegation, Drive
 from signoff.adapters._agent_framework.views import original, view
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg
-from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import as_text
 
@@ -63,7 +63,7 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         agent: Agent[Any],
         *,
         name: str | None = None,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         **options: Unpack[Options],
     ) -> None:
         _check_kind(agent)

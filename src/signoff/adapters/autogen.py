@@ -33,7 +33,7 @@ from signoff.adapters._autogen.teams import GATE
 from signoff.adapters._autogen.tools import Route
 from signoff.adapters._calls import Outcome, Rewrite, ToolCall, enclosing
 from signoff.adapters._leg import Listener, Result
-from signoff.adapters._runner import RunOptions
+from signoff.adapters._runner import RunKeywords
 from signoff.adapters._setup import Options
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import NOTE, as_json, as_text, short_hash
@@ -57,7 +57,7 @@ class SignoffAgent(Runs, BaseChatAgent):
         agent: AssistantAgent,
         *,
         about: Mapping[str, Any] | None = None,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         **options: Unpack[Options],
     ) -> None:
         setup.check(agent)

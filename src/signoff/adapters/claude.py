@@ -18,7 +18,7 @@ from signoff.adapters._claude.options import check, for_asking
 from signoff.adapters._claude.relays import FEEDBACK, deliver
 from signoff.adapters._claude.turns import ClaudeTurn
 from signoff.adapters._leg import Leg
-from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, refuse_ungated
 from signoff.adapters._values import Message, as_json, as_text
 
@@ -37,7 +37,7 @@ class SignoffAgent(Runner[ResultMessage]):
         agent: ClaudeAgentOptions,
         *,
         name: str = "claude",
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         **options: Unpack[Options],
     ) -> None:
         self._refuse = partial(refuse_ungated, so, options, name)

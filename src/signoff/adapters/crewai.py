@@ -26,7 +26,7 @@ from crewai.tools.agent_tools.base_agent_tools import BaseAgentTool
 from crewai.utilities.string_utils import sanitize_tool_name
 
 from signoff import Invalid, Signoff
-from signoff._client.modes import running_loop
+from signoff._executor.modes import running_loop
 from signoff.adapters._crewai.events import listen
 from signoff.adapters._crewai.tools import wrap
 from signoff.adapters._crewai.work import Work, current

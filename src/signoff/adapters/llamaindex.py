@@ -15,7 +15,7 @@ from llama_index.core.llms import ChatMessage
 from workflows.context.serializers import JsonSerializer
 
 from signoff import Invalid, Run, Signoff
-from signoff._model.calls import FINAL_ANSWER
+from signoff._core.calls import FINAL_ANSWER
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex import agents
@@ -24,7 +24,7 @@ from signoff.adapters._llamaindex.display import OnEvent, catch_up, deliver
 from signoff.adapters._llamaindex.hooks import install
 from signoff.adapters._llamaindex.run import Execution, close_calls
 from signoff.adapters._llamaindex.state import State
-from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options
 from signoff.adapters._values import Message, as_text
 
@@ -47,7 +47,7 @@ class SignoffAgent(Runner[AgentOutput]):
         so: Signoff,
         agent: agents.Flow,
         *,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         on_event: OnEvent | None = None,
         **options: Unpack[Options],
     ) -> None:

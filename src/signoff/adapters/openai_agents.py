@@ -19,8 +19,8 @@ from agents.usage import deserialize_usage, serialize_usage
 from pydantic import TypeAdapter
 
 from signoff import Invalid, Paused, Run, Signoff
-from signoff._model.calls import FINAL_ANSWER
-from signoff._service.find import MOST_PER_PAGE
+from signoff._core.calls import FINAL_ANSWER
+from signoff._store.find import MOST_PER_PAGE
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg, Listener, Result
 from signoff.adapters._openai_agents import items, loop, sessions, setup
@@ -28,7 +28,7 @@ from signoff.adapters._openai_agents import state as states
 from signoff.adapters._openai_agents.nested import starter
 from signoff.adapters._openai_agents.run import Event, GatedRun, Rewound, Team, unwrapped
 from signoff.adapters._openai_agents.tools import FORM, cause_of, for_model
-from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import Message, as_json, as_text
 
@@ -51,7 +51,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         agent: Agent[Any],
         *,
         from_last_agent: bool = False,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         **options: Unpack[Options],
     ) -> None:
         check_agent(agent, Agent)
@@ -284,12 +284,12 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         return next((each for each in setup.team(self.agent) if each.name == name), self.agent)
 
 
-def _config(options: RunOptions) -> RunConfig:
+def _config(options: RunKeywords) -> RunConfig:
     config = options.get("run_config") or {}
     return RunConfig(**config) if isinstance(config, dict) else config
 
 
-async def _is_written(turn: list[Any], options: RunOptions) -> bool:
+async def _is_written(turn: list[Any], options: RunKeywords) -> bool:
     """A session may have stored a turn, and then failed to say so."""
     session, context = options.get("session"), unwrapped(options.get("context"))
     if not session:

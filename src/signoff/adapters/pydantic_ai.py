@@ -33,7 +33,7 @@ from signoff.adapters._pydantic_ai import messages, outputs, patches
 from signoff.adapters._pydantic_ai.batch import Progress, place_inside
 from signoff.adapters._pydantic_ai.events import Events
 from signoff.adapters._pydantic_ai.run import USAGE, First, GatedRun, Last, refuse_hosted
-from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent, refuse_ungated
 from signoff.adapters._values import Message
 
@@ -51,7 +51,7 @@ class _Runner(Runner[AgentRunResult[Any]]):
         so: Signoff,
         agent: _Agent,
         name: str | None,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None,
         tools: list[str] | None,
         options: Options,
     ) -> None:
@@ -207,7 +207,7 @@ class SignoffAgent(_Runner):
         agent: _Agent,
         *,
         name: str | None = None,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         **options: Unpack[Options],
     ) -> None:
         check_agent(agent, AbstractAgent)

@@ -23,7 +23,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from signoff._model import clock
+from signoff._core import clock
 
 from support import eventually
 

@@ -4,7 +4,7 @@ import json
 import time
 from urllib.parse import parse_qs, urlsplit
 
-from signoff._model import clock
+from signoff._core import clock
 
 from support.vendors import Fake, Instance, Post, mac, plain_post, seal
 

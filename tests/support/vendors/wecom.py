@@ -6,7 +6,7 @@ import time
 
 from websockets.frames import Frame, Opcode
 
-from signoff._model import clock
+from signoff._core import clock
 
 from support.vendors import Fake, Instance, Post, plain_post, seal
 

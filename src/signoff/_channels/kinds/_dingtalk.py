@@ -16,7 +16,7 @@ from signoff._channels.message import Message
 from signoff._channels.options import HIDDEN, Text, Url
 from signoff._channels.wire.http import Token
 from signoff._channels.wire.socket import Line
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 CLICKS = {"type": "CALLBACK", "topic": "/v1.0/card/instances/callback"}
 MESSAGES = {"type": "CALLBACK", "topic": "/v1.0/im/bot/messages/get"}
@@ -25,7 +25,7 @@ EVENTS = {"type": "EVENT", "topic": "*"}
 _DENIED = "Forbidden.AccessDenied."
 CODES = Codes(
     "DingTalk",
-    passing={
+    retryable={
         **dict.fromkeys(("system.busy", "systemError", "sysErrror", "internalError"), 0),
         f"{_DENIED}QpsLimitForAppkeyAndApi": 1,
         f"{_DENIED}QpsLimitForApi": 1,
@@ -137,7 +137,7 @@ class App(Channel):
             body = response.json("code")
             raise CODES.failure(body["code"], body.get("message"), response.status)
         if (body := response.json()).get("success") in (False, "false"):
-            raise Failure(say("DingTalk answered that the call did not succeed."), passing=True)
+            raise Failure(say("DingTalk answered that the call did not succeed."), retryable=True)
         return body
 
 

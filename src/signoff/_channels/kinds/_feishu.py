@@ -19,13 +19,13 @@ from signoff._channels.wire.ciphers import open_feishu
 from signoff._channels.wire.http import Response, Token
 from signoff._channels.wire.signing import require_fresh, require_same
 from signoff._channels.wire.socket import Line
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 CONTENT_REFUSALS = (230022, 230028)
 """Sensitive words, and the company's leak prevention, which refuses mail addresses and phones."""
 CODES = Codes(
     "Feishu",
-    passing={
+    retryable={
         **dict.fromkeys((1, 230049, 1395001, 1000040343), 0),
         **dict.fromkeys((99991400, 230020, 11232, 11233), 5),
     },

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, model_validator
 from signoff._channels.failures import Failure, answered
 from signoff._channels.options import OPTIONAL, Text, Url, mistake
 from signoff._channels.wire.http import Http
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 from signoff._policy.fields import Section
 
 _MICROSOFT = "https://login.microsoftonline.com/{tenant}/oauth2/v2.0/token"
@@ -69,7 +69,7 @@ class OAuth(Section):
             said = re.split(r"\s+Trace ID:", str(body.get("error_description") or ""))[0]
             raise Failure(
                 answered(response.host, code, said, say("It may be busy.") if busy else advice),
-                passing=busy,
+                retryable=busy,
                 wait=response.wait,
             )
         self._newer_refresh_token = body.get("refresh_token") or self._newer_refresh_token

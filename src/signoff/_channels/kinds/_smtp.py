@@ -11,7 +11,7 @@ from email.message import EmailMessage
 
 from signoff._channels.failures import Failure, answered
 from signoff._channels.wire.http import TIMEOUT
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 TOKEN_REFUSED = "token refused"
 """The code of a failure that a new access token may cure."""
@@ -89,7 +89,7 @@ class Server:
             status = re.match(r"\d\.\d{1,3}\.\d{1,3}\b", _text(error.smtp_error))
             advice = _CHECK_TOKEN if account.is_token else _CHECK_PASSWORD
             failure = self._answered(error.smtp_code, status[0] if status else "", advice)
-            failure.code = None if failure.passing else TOKEN_REFUSED
+            failure.code = None if failure.retryable else TOKEN_REFUSED
             raise failure from None
 
     def _require(self, offered: bool, lack: str) -> None:
@@ -99,7 +99,7 @@ class Server:
     def _answered(self, code: int, said: bytes | str, advice: str) -> Failure:
         busy = code < 500
         advice = say("It may be busy.") if busy else advice
-        return Failure(answered(self._name, code, _text(said), advice), passing=busy)
+        return Failure(answered(self._name, code, _text(said), advice), retryable=busy)
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
@@ -122,7 +122,7 @@ class Server:
                 server=self._name,
                 why=error,
             )
-            raise Failure(words, passing=True) from None
+            raise Failure(words, retryable=True) from None
 
 
 _NO_STARTTLS = say("it offers no STARTTLS, so nothing was sent. Check `security` and `port`.")

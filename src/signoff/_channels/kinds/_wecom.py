@@ -11,11 +11,11 @@ from signoff._channels.options import HIDDEN, Text, Url
 from signoff._channels.wire.ciphers import AesKey, Envelope
 from signoff._channels.wire.http import Response, Token
 from signoff._channels.wire.signing import require_fresh
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 CODES = Codes(
     "WeCom",
-    passing={-1: 0, 301057: 0, 45009: 60, 45033: 1},
+    retryable={-1: 0, 301057: 0, 45009: 60, 45033: 1},
     expired=(40014, 42001),
     advice={
         (40001, 40013, 40056): say("Check `corp_id`, `secret` and `agent_id`."),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from signoff._channels.message import Message, no_mentions
-from signoff._model.values import shorten
+from signoff._core.values import shorten
 
 
 def card(message: Message, id: str) -> dict[str, Any]:

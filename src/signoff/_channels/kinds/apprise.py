@@ -13,7 +13,7 @@ from signoff._channels.failures import Failure
 from signoff._channels.message import Message, no_mentions
 from signoff._channels.options import HIDDEN, Text, mistake
 from signoff._channels.wire.quiet import quietly
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 _READER = "{to}"
 
@@ -51,7 +51,7 @@ class Kind(Messenger):
                 words = say(
                     "{who} did not take it. {why}", who=service.service_name, why=_said(logged)
                 )
-                raise Failure(words, passing=True)
+                raise Failure(words, retryable=True)
 
     def scrub(self, text: str) -> str:
         """Any part of such a URL may be a key."""

@@ -11,9 +11,9 @@ from signoff._channels.message import Message
 from signoff._channels.options import HIDDEN, OPTIONAL, Url, mistake
 from signoff._channels.wire import signing
 from signoff._channels.wire.http import Response
-from signoff._model import clock
-from signoff._model.errors import Invalid
-from signoff._model.sentences import say
+from signoff._core import clock
+from signoff._core.errors import Invalid
+from signoff._core.translatable import say
 
 
 class _Person(BaseModel):

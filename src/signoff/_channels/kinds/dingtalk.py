@@ -7,7 +7,7 @@ from signoff._channels.failures import Failure
 from signoff._channels.kinds._dingtalk import CLICKS, MESSAGES, App, variables
 from signoff._channels.message import Message
 from signoff._channels.options import Text
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 
 class Kind(App, Messenger):

@@ -91,7 +91,7 @@ class Kind(App, Approvals):
             if failure.code == "internalError":  # The template forbids it.
                 return False
             # It is still running, so this means that it is under 15 seconds old.
-            failure.passing |= failure.code == "aflowProcessInstStatusException"
+            failure.retryable |= failure.code == "aflowProcessInstStatusException"
             raise
         return True
 

@@ -7,11 +7,11 @@ from signoff._channels.failures import Codes
 from signoff._channels.message import Message, no_mentions
 from signoff._channels.options import HIDDEN, OPTIONAL, Text, Url
 from signoff._channels.wire.signing import mac
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 _CODES = Codes(
     "DingTalk",
-    passing={-1: 0, 15: 0, 88: 0, 90002: 1, 90018: 1, 130101: 600, 410100: 600},
+    retryable={-1: 0, 15: 0, 88: 0, 90002: 1, 90018: 1, 130101: 600, 410100: 600},
     advice={
         (310000,): say(
             "Check the bot's security settings against `secret`, `keyword` and this "

@@ -8,7 +8,7 @@ from signoff._channels.failures import Failure
 from signoff._channels.kinds._feishu import CODES, App, id_type, ids_of
 from signoff._channels.message import Message
 from signoff._channels.options import Text
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 _INSTANCES = "approval/v4/instances"
 _SUBSCRIBED, _NO_INSTANCE, _INACTIVE = 1390007, 1390003, 1390015

@@ -17,13 +17,13 @@ from signoff._channels.options import OPTIONAL, Text, Url, mistake
 from signoff._channels.wire.http import Response
 from signoff._channels.wire.signing import require_fresh, require_same
 from signoff._channels.wire.socket import Line
-from signoff._model.sentences import say
-from signoff._model.values import shorten
+from signoff._core.translatable import say
+from signoff._core.values import shorten
 
 _TOKENS = say("Check `token` (xoxb-…) and `app_token` (xapp-…).")
 _CODES = Codes(
     "Slack",
-    passing={
+    retryable={
         **dict.fromkeys(("service_unavailable", "request_timeout"), 0),
         **dict.fromkeys(("internal_error", "fatal_error"), 0),
         **dict.fromkeys(("ratelimited", "rate_limited"), 5),

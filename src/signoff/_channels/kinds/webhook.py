@@ -17,5 +17,5 @@ class Kind(Feed):
             signing.post(self.http, self.url, self.secret, f"msg_{id}", payload)
         except Failure as failure:
             # An application in mid-deploy may answer anything. Only 410 says that it is for good.
-            failure.passing = failure.code != 410
+            failure.retryable = failure.code != 410
             raise

@@ -5,7 +5,7 @@ from signoff._channels.failures import Failure
 from signoff._channels.kinds import _wecom_card
 from signoff._channels.kinds._wecom import App
 from signoff._channels.message import Message, no_mentions
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 _TASK_EXISTS, _CODE_SPENT = 42014, 60140
 

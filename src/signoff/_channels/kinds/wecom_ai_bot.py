@@ -20,7 +20,7 @@ from signoff._channels.message import Message
 from signoff._channels.options import HIDDEN, Text, address
 from signoff._channels.wire.http import TIMEOUT
 from signoff._channels.wire.socket import Line
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 HEARTBEAT = 30.0
 
@@ -32,7 +32,7 @@ _CODES = Codes(
     "WeCom",
     # 846607 reads as a rate limit, but is also the answer for a chat that has never written. Either
     # concerns one chat alone, so the others are not made to wait.
-    passing={**CODES.passing, 846607: 0},
+    retryable={**CODES.retryable, 846607: 0},
     advice={
         (846607,): _WRITE_FIRST,
         (93001, 93006, 93008): say(
@@ -92,7 +92,7 @@ class Kind(Messenger):
         session, id = self._session, secrets.token_hex(8)
         session.settled.wait(TIMEOUT)
         if not (line := session.line):
-            raise Failure(say("The bot is not connected to WeCom."), passing=True)
+            raise Failure(say("The bot is not connected to WeCom."), retryable=True)
         card, chat = _wecom_card.card(message, message.id), self.chat or message.to
         body = {"msgtype": "template_card", "template_card": card}
         reply = session.replies[id] = Future()
@@ -100,7 +100,7 @@ class Kind(Messenger):
             line.send(_frame("aibot_send_msg", id, body | {"chatid": chat}))
             answer = reply.result(TIMEOUT)
         except TimeoutError:
-            raise Failure(say("WeCom did not confirm the card."), passing=True) from None
+            raise Failure(say("WeCom did not confirm the card."), retryable=True) from None
         finally:
             del session.replies[id]
         if code := answer.get("errcode"):

@@ -7,7 +7,7 @@ from signoff._channels.channel import Approvals, Form, Instance, Signer
 from signoff._channels.kinds._wecom import App
 from signoff._channels.message import Message
 from signoff._channels.options import Text
-from signoff._model.values import shorten
+from signoff._core.values import shorten
 
 _PENDING, _APPROVED, _REJECTED, _PAID, _AGREED_AND_ADDED = 1, 2, 3, 10, 13
 _APPROVER = 1

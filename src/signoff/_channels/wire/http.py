@@ -13,8 +13,8 @@ import httpx
 
 from signoff._channels.failures import Failure, answered
 from signoff._channels.wire.quiet import quietly
-from signoff._model import clock
-from signoff._model.sentences import say
+from signoff._core import clock
+from signoff._core.translatable import say
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ class Response:
                 "and that no proxy answers in its place.",
                 host=self.host,
             ),
-            passing=True,
+            retryable=True,
         )
 
     def check(self) -> None:
@@ -63,11 +63,11 @@ class Response:
         advice = say("Check the address and the credentials.")
         if 300 <= self.status < 400:
             advice = say("Redirects are not followed: give the final address.")
-        elif passing := self.status in (408, 425, 429) or self.status >= 500:
+        elif retryable := self.status in (408, 425, 429) or self.status >= 500:
             advice = say("It may be down or busy.")
         raise Failure(
             answered(self.host, f"HTTP {self.status}", "", advice),
-            passing=self.status >= 400 and passing,
+            retryable=self.status >= 400 and retryable,
             wait=self.wait,
             code=self.status,
         )
@@ -98,7 +98,7 @@ class Http:
             say(
                 "Cannot reach {host}: {why}. Check the address and the network.", host=host, why=why
             ),
-            passing=True,
+            retryable=True,
         )
 
     def close(self) -> None:

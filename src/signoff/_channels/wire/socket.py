@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from signoff._channels.failures import Failure
 from signoff._channels.options import is_loopback
 from signoff._channels.wire.http import TIMEOUT
-from signoff._model.sentences import say
+from signoff._core.translatable import say
 
 if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
@@ -78,7 +78,7 @@ class Line:
             if ping and time.monotonic() >= beat:
                 if missed >= _MISSED_BEATS and not self._pings:
                     raise Failure(
-                        say("{host} has stopped answering.", host=self._host), passing=True
+                        say("{host} has stopped answering.", host=self._host), retryable=True
                     )
                 self.send(ping())
                 beat, missed = time.monotonic() + every, missed + 1
@@ -118,5 +118,5 @@ class Line:
                     host=self._host,
                     why=why,
                 ),
-                passing=True,
+                retryable=True,
             ) from None

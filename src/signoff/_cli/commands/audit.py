@@ -8,10 +8,10 @@ import typer
 from signoff._cli import files, output, sheets
 from signoff._cli.options import Json, Limit, Url
 from signoff._cli.store import connect
+from signoff._core.records import Event
 from signoff._display import diff
 from signoff._display.records import facts
 from signoff._display.text import as_json as spelled
-from signoff._model.records import Event
 
 app = typer.Typer()
 audit = typer.Typer(help="Read and check the audit trail.", no_args_is_help=True)

@@ -9,7 +9,7 @@ import typer
 from signoff._cli import output
 from signoff._cli.options import Json, Url
 from signoff._cli.store import connect
-from signoff._model.errors import Invalid, NotFound, SignoffError, Unavailable
+from signoff._core.errors import Invalid, NotFound, SignoffError, Unavailable
 
 if TYPE_CHECKING:
     from signoff._channels.channel import Channel
@@ -33,8 +33,8 @@ def try_out(
     url: Url = None,
 ) -> None:
     """Send a test message, and say what is wrong if it does not go. No server need run."""
+    from signoff._accounts import users
     from signoff._channels import trial
-    from signoff._service import users
 
     settings = _settings(config)
     channel = _named(settings, name)
@@ -48,8 +48,8 @@ def try_out(
         channel.close()
     _record(name, result.error, url)
     if found := result.setback:
-        passing = " This may pass, so a server would try again." if found.passing else ""
-        raise Unavailable(f"{name} does not work. {found.text}{passing}")
+        retryable = " This may pass, so a server would try again." if found.retryable else ""
+        raise Unavailable(f"{name} does not work. {found.text}{retryable}")
     output.say(f"{name} works. {result.worked}")
     if channel.calls_back:
         output.note(f"Its callbacks were not tried. They must reach {address}/channels/{name}")
@@ -60,7 +60,7 @@ def try_out(
 @channels.command("list")
 def list_(config: Config = None, json: Json = False, url: Url = None) -> None:
     """Show whether each channel works, what waits for it and why it fails."""
-    from signoff._service.channels import health
+    from signoff._channels.delivery import health
 
     settings = _settings(config)
     with connect(url) as so:
@@ -99,7 +99,7 @@ def list_(config: Config = None, json: Json = False, url: Url = None) -> None:
 @channels.command()
 def retry(name: Name, config: Config = None, url: Url = None) -> None:
     """Have the server try again, now, all that a channel has not delivered."""
-    from signoff._service.channels import health
+    from signoff._channels.delivery import health
 
     settings = _settings(config)
     outlet = settings.outlet(_named(settings, name))
@@ -109,7 +109,7 @@ def retry(name: Name, config: Config = None, url: Url = None) -> None:
 
 def _record(name: str, error: str | None, url: str | None) -> None:
     """A test needs no store. Where there is one, the channel's status follows the test."""
-    from signoff._service.channels import health
+    from signoff._channels.delivery import health
 
     try:
         with connect(url) as so:

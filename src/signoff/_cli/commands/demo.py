@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from signoff._cli import output
-from signoff._model.errors import Invalid, SignoffError
+from signoff._core.errors import Invalid, SignoffError
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ from signoff import Signoff
 from signoff._cli import files
 from signoff._cli.options import Since, Until, Url, keyword
 from signoff._cli.store import connect
-from signoff._model.errors import Invalid
+from signoff._core.errors import Invalid
 
 app = typer.Typer()
 

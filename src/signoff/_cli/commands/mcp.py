@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 import typer
 
 from signoff import Invalid, Signoff
+from signoff._backends.programs import Program
 from signoff._cli import output
 from signoff._cli.options import Url
 from signoff._cli.store import locate
-from signoff._client.programs import Program
+from signoff._core import values
 from signoff._mcp import environment, stdio
 from signoff._mcp.gate import HOLD, Gate, Settings
-from signoff._model import values
 
 app = typer.Typer()
 

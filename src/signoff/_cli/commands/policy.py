@@ -10,9 +10,9 @@ import typer
 from signoff._cli import output
 from signoff._cli.options import By, Json, Url
 from signoff._cli.store import connect, connect_for_policy
-from signoff._model import clock
-from signoff._model.errors import Invalid, NotFound, SignoffError
-from signoff._model.policy import Names
+from signoff._core import clock
+from signoff._core.errors import Invalid, NotFound, SignoffError
+from signoff._core.policy import Names
 from signoff._policy.rules import Policy
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def simulate(
     """Play past calls through a policy, and say what it would do. Nothing is changed."""
     from signoff._policy import simulation
     from signoff._policy.conversations import Conversations
-    from signoff._service import recordings
+    from signoff._publishing import recordings
 
     if since and conversations:
         raise Invalid("A file of conversations has no times. Leave out --since.")
@@ -211,7 +211,7 @@ def _load(file: Path, *, quiet: bool = False, known: Names | None = None) -> Pol
 
 
 def _known_names(url: str | None) -> Names | None:
-    from signoff._service import names
+    from signoff._publishing import names
 
     try:
         with connect(url) as so:

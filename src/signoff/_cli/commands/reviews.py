@@ -8,14 +8,14 @@ from signoff._cli import arguments, output, sheets
 from signoff._cli.options import After, By, Comment, Json, Limit, Url, keyword
 from signoff._cli.store import connect
 from signoff._client.signoff import Signoff
+from signoff._core import values
+from signoff._core.batches import BatchAction
+from signoff._core.digests import join
+from signoff._core.errors import Invalid
+from signoff._core.records import Review
 from signoff._display import answers, records
 from signoff._display.shapes import Place
-from signoff._model import values
-from signoff._model.batches import BatchAction
-from signoff._model.digests import join
-from signoff._model.errors import Invalid
-from signoff._model.records import Review
-from signoff._service import reviews as service
+from signoff._reviews import reviews as service
 
 app = typer.Typer()
 reviews = typer.Typer(help="See what waits for a person, and decide.", no_args_is_help=True)

@@ -7,10 +7,10 @@ import typer
 from signoff._cli import arguments, output, sheets
 from signoff._cli.options import After, By, Comment, Json, Limit, Url, keyword
 from signoff._cli.store import connect
+from signoff._core import values
+from signoff._core.errors import Invalid
+from signoff._core.records import Review, Run
 from signoff._display.text import as_json as spelled
-from signoff._model import values
-from signoff._model.errors import Invalid
-from signoff._model.records import Review, Run
 
 if TYPE_CHECKING:
     from signoff import Signoff

@@ -9,15 +9,15 @@ from typing import Annotated
 
 import typer
 
+from signoff._backends import location
+from signoff._backends.programs import Program
 from signoff._cli import logs, output
 from signoff._cli.commands.worker import load
 from signoff._cli.options import Config
 from signoff._cli.store import locate
-from signoff._client import location
-from signoff._client.programs import Program
 from signoff._client.signoff import Signoff
-from signoff._model.errors import Invalid
-from signoff._model.values import Limits
+from signoff._core.errors import Invalid
+from signoff._core.values import Limits
 from signoff._store.urls import file_of
 
 app = typer.Typer()

@@ -8,8 +8,8 @@ import typer
 from signoff._cli import output
 from signoff._cli.options import Json, Since, Until, Url
 from signoff._cli.store import connect
+from signoff._core.insight import Figures
 from signoff._display import figures
-from signoff._model.insight import Figures
 
 app = typer.Typer()
 

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from signoff._audit import backups
 from signoff._cli import output
 from signoff._cli.options import By
 from signoff._cli.store import connect
-from signoff._model.errors import Conflict, Invalid, NotFound
-from signoff._model.reviewing import Actor
-from signoff._service import copies
+from signoff._core.errors import Conflict, Invalid, NotFound
+from signoff._core.reviewing import Actor
 from signoff._store.urls import url_of
 
 app = typer.Typer()
@@ -34,7 +34,7 @@ def backup(file: File, url: Url = None) -> None:
         with tempfile.TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder, "backup.db")
             with connect(url) as old, connect(url_of(draft), create=True) as new:
-                copied = copies.back_up(old._service, new._service)
+                copied = backups.back_up(old._service, new._service)
             draft.chmod(0o600)
             draft.rename(file)
     except OSError as error:
@@ -48,7 +48,7 @@ def restore(file: File, by: By, url: Url = None) -> None:
     if not file.is_file() or not file.stat().st_size:
         raise NotFound(f"There is no backup at {file}. Name one that `signoff store backup` made.")
     with connect(url_of(file)) as old, connect(url, create=True) as new:
-        copied = copies.copy(old._service, new._service, Actor(by, via="cli"))
+        copied = backups.copy(old._service, new._service, Actor(by, via="cli"))
     output.say(f"Restored {_size(copied)}.")
     if copied.held:
         output.say(
@@ -64,9 +64,9 @@ def copy(
 ) -> None:
     """Move to another database, with paused runs as they are. First stop all that uses it."""
     with connect(url) as old, connect(to, create=True) as new:
-        output.say(f"Copied {_size(copies.move(old._service, new._service))}.")
+        output.say(f"Copied {_size(backups.move(old._service, new._service))}.")
     output.note("The old store takes no more calls or decisions. Set SIGNOFF_URL to the new one.")
 
 
-def _size(copied: copies.Copied) -> str:
+def _size(copied: backups.Copied) -> str:
     return f"{copied.runs:,} run{'s' * (copied.runs != 1)} and {copied.events:,} events"

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from signoff._accounts import credentials
 from signoff._cli import output
 from signoff._cli.options import By, Json, Url
 from signoff._cli.store import connect
-from signoff._model import clock
-from signoff._model.errors import Invalid
-from signoff._model.people import Token
-from signoff._model.reviewing import Actor
-from signoff._service import credentials
+from signoff._core import clock
+from signoff._core.errors import Invalid
+from signoff._core.people import Token
+from signoff._core.reviewing import Actor
 
 app = typer.Typer()
 group = typer.Typer(help="Tokens for a server's API.", no_args_is_help=True)

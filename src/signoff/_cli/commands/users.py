@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
+from signoff._accounts import sessions, users
 from signoff._cli import output
 from signoff._cli.options import By, Config, Json, Url
 from signoff._cli.store import connect
-from signoff._model.errors import Invalid
-from signoff._model.people import User
-from signoff._model.reviewing import Actor
-from signoff._service import sessions, users
+from signoff._core.errors import Invalid
+from signoff._core.people import User
+from signoff._core.reviewing import Actor
 
 app = typer.Typer()
 group = typer.Typer(help="The accounts of a server's people.", no_args_is_help=True)

@@ -9,7 +9,7 @@ import typer
 
 from signoff._cli import logs, output
 from signoff._client.signoff import Signoff
-from signoff._model.errors import Invalid
+from signoff._core.errors import Invalid
 
 app = typer.Typer()
 

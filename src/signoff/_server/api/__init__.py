@@ -8,19 +8,19 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic_core import to_json
 
+from signoff._accounts import access, credentials
+from signoff._backends import table
+from signoff._backends.route import BASE, Route
+from signoff._core import tracing
+from signoff._core.batches import Outcome
+from signoff._core.errors import Invalid, Paused
+from signoff._core.people import Caller
 from signoff._display.records import masked
-from signoff._model import tracing
-from signoff._model.batches import Outcome
-from signoff._model.errors import Invalid, Paused
-from signoff._model.people import Caller
-from signoff._remote import table
-from signoff._remote.route import BASE, Route
 from signoff._server import problems
 from signoff._server.api import composite, openapi, reading
 from signoff._server.api.scope import Scoped
 from signoff._server.refusals import NotSignedIn
 from signoff._server.site import Site, site_of
-from signoff._service import access, credentials
 
 ROUTES = [*composite.ROUTES, *table.ROUTES]
 

@@ -8,19 +8,21 @@ from typing import Any, Literal
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from signoff._client.calls import Calls
-from signoff._client.heartbeat import Heartbeat
-from signoff._model import values
-from signoff._model.batches import BatchAction, Item, Outcome
-from signoff._model.calls import Call, Lease
-from signoff._model.errors import Conflict, Invalid
-from signoff._model.people import Caller, Role
-from signoff._model.records import Record
-from signoff._model.reviewing import Actor
-from signoff._model.values import Args
-from signoff._remote.route import AGENT, DECIDERS, EVERYONE, Route
+from signoff._backends.local import Service
+from signoff._backends.route import AGENT, DECIDERS, EVERYONE, Route
+from signoff._core import values
+from signoff._core.batches import BatchAction, Item, Outcome
+from signoff._core.calls import Call, Lease
+from signoff._core.errors import Conflict, Invalid
+from signoff._core.people import Caller, Role
+from signoff._core.records import Record
+from signoff._core.reviewing import Actor
+from signoff._core.values import Args
+from signoff._executor.calls import Calls
+from signoff._executor.heartbeat import Heartbeat
+from signoff._reviews import batches, exchanges
+from signoff._runs import calls, leases
 from signoff._server.refusals import TooMany
-from signoff._service import Service, batches, calls, exchanges, passes
 
 _LEASE = timedelta(seconds=30)
 _MOST_ASKERS = 16
@@ -130,7 +132,7 @@ def claim(
 
 
 def renew(service: Service, run_id: str, step: int, token: str, lease: timedelta = _LEASE) -> None:
-    service.write(passes.renew, run_id, [(step, Lease(token=token, length=lease))])
+    service.write(leases.renew, run_id, [(step, Lease(token=token, length=lease))])
 
 
 def complete(service: Service, run_id: str, step: int, token: str, result: Any = None) -> Call:

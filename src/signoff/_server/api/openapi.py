@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from signoff._remote.problems import HttpProblem
-from signoff._remote.route import BASE, Route
+from signoff._backends.problems import HttpProblem
+from signoff._backends.route import BASE, Route
 from signoff._server.api import reading
 
 _ERRORS = {

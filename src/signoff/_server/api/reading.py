@@ -17,11 +17,11 @@ from pydantic import (
     create_model,
 )
 
-from signoff._model import clock, values
-from signoff._model.errors import Invalid
-from signoff._model.people import Caller
-from signoff._model.reviewing import Actor
-from signoff._remote.route import ALL, MOST_PER_PAGE, Route
+from signoff._backends.route import ALL, MOST_PER_PAGE, Route
+from signoff._core import clock, values
+from signoff._core.errors import Invalid
+from signoff._core.people import Caller
+from signoff._core.reviewing import Actor
 
 Length = Annotated[
     timedelta,

@@ -7,12 +7,13 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from signoff._model.calls import Origin
-from signoff._model.people import Caller
-from signoff._remote.route import Route
-from signoff._remote.table import BY_OPERATION
+from signoff._accounts import access
+from signoff._backends.local import Operation, P, Service, T
+from signoff._backends.route import Route
+from signoff._backends.table import BY_OPERATION
+from signoff._core.calls import RunOptions
+from signoff._core.people import Caller
 from signoff._server.api import vetting
-from signoff._service import Operation, P, Service, T, access
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -48,6 +49,6 @@ class Scoped(Service):
         owned = {
             name: access.own_origin(tx, caller, value)
             for name, value in given.items()
-            if isinstance(value, Origin)
+            if isinstance(value, RunOptions)
         }
         return route.operation(tx, **(given | owned))

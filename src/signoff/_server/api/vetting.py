@@ -9,14 +9,14 @@ from typing import Any, NotRequired
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from signoff._client.origin import RunOptions, origin
-from signoff._client.tool import Tool, ToolOptions, share
-from signoff._model import clock, history, values
-from signoff._model.calls import Lease, Origin, Proposal, ToolSpec, Watch
-from signoff._model.errors import Invalid
-from signoff._model.records import Record
-from signoff._model.reviewing import Actor
-from signoff._model.values import Limits
+from signoff._core import clock, history, values
+from signoff._core.calls import Lease, Proposal, RunOptions, ToolSpec, Watch
+from signoff._core.errors import Invalid
+from signoff._core.records import Record
+from signoff._core.reviewing import Actor
+from signoff._core.values import Limits
+from signoff._executor.run_options import RunKeywords, origin
+from signoff._tools.tool import Tool, ToolOptions, share
 
 _OUTPUTS = ("result", "native", "output", "input", "state", "message", "messages")
 _NAMES = ("key", "token", "fingerprint", "within", "worker", "agents", "last_run", "result_type")
@@ -81,8 +81,8 @@ def _check_messages(given: dict[str, Any]) -> None:
 
 
 def _check_record(record: Record, limits: Limits) -> None:
-    if isinstance(record, Origin):
-        options: Any = {name: getattr(record, name) for name in RunOptions.__annotations__}
+    if isinstance(record, RunOptions):
+        options: Any = {name: getattr(record, name) for name in RunKeywords.__annotations__}
         origin(record.id, options, limits)
     elif isinstance(record, Watch) and record.due and not record.due.tzinfo:
         raise Invalid("`due` needs a time zone.")

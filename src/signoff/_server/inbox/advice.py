@@ -2,8 +2,8 @@
 
 from markupsafe import Markup
 
-from signoff._model.insight import Stamping, Suggestion
-from signoff._model.records import Factor
+from signoff._core.insight import Stamping, Suggestion
+from signoff._core.records import Factor
 from signoff._server.inbox import markup, words
 from signoff._server.inbox.language import N_, _
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from babel.dates import format_skeleton
 
+from signoff._core.insight import Figures
 from signoff._display import figures
-from signoff._model.insight import Figures
 from signoff._server.inbox import language
 from signoff._server.inbox.language import _
 

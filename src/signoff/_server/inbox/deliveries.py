@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from signoff._model.sentences import translate
+from signoff._channels.delivery import health
+from signoff._channels.delivery.queries import DeliveryRow
+from signoff._core.translatable import translate
 from signoff._server.inbox import markup
 from signoff._server.inbox.history import Entry
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.visit import Visit
 from signoff._server.inbox.words import Look
-from signoff._service.channels import health
-from signoff._store.deliveries import DeliveryRow
 
 _LOOKS = {
     "notify": Look(N_("Sent to {where}"), "plain", "bell"),

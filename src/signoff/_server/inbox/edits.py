@@ -9,10 +9,10 @@ from fastapi import Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
+from signoff._core import values
+from signoff._core.errors import Invalid
 from signoff._display.diff import Change, changes
 from signoff._display.text import as_json
-from signoff._model import values
-from signoff._model.errors import Invalid
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import name, text

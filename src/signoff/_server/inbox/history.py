@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from signoff._core.records import Event
 from signoff._display.records import facts
-from signoff._model.records import Event
 from signoff._server.inbox import edits, markup
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.markup import fill

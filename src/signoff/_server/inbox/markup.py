@@ -8,8 +8,8 @@ from typing import Any
 from markupsafe import Markup, escape
 from pydantic_core import to_json
 
+from signoff._core.secrets import MASK
 from signoff._display.text import as_json, split, visible
-from signoff._model.secrets import MASK
 from signoff._server.inbox.language import _
 
 _MOST_PARTS = 2000  # Past this a browser is slow to lay out nested lists, and JSON reads as well.

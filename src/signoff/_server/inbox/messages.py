@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from signoff._core import values
+from signoff._core.errors import Invalid
+from signoff._core.records import Message, Step
 from signoff._display.typed import read_json
-from signoff._model import values
-from signoff._model.errors import Invalid
-from signoff._model.records import Message, Step
 from signoff._server.inbox.markup import is_bulky
 
 _LATEST = 4

@@ -5,11 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from signoff._model.records import Finding, Problem
+from signoff._core.records import Finding, Problem
+from signoff._runs.gate import CAUTIONS
 from signoff._server.inbox import markup
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.markup import fill
-from signoff._service.gate import CAUTIONS
 
 _SENTENCES = {
     "always": N_("This tool always needs a person."),

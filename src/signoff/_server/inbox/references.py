@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from signoff._model.records import Step
+from signoff._core.records import Step
 from signoff._server.inbox import messages
 from signoff._server.inbox.markup import is_bulky
 

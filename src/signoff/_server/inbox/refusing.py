@@ -4,14 +4,14 @@ import re
 
 from markupsafe import Markup
 
-from signoff._model import digests
-from signoff._model.errors import Denied
-from signoff._model.records import Review
-from signoff._model.sentences import Sentence, translate
+from signoff._core import digests
+from signoff._core.errors import Denied
+from signoff._core.records import Review
+from signoff._core.translatable import Sentence, translate
+from signoff._reviews import stages
 from signoff._server.inbox import markup, reasons, words
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.markup import fill
-from signoff._service import stages
 
 # A page has its own links, and its reader may have no terminal.
 _POINTER = re.compile(r" See `signoff [^`]*`\.$")

@@ -7,8 +7,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
+from signoff._core import questions, reviewing
 from signoff._display.records import masked
-from signoff._model import questions, reviewing
+from signoff._reviews.queues import MOST_COUNTED
 from signoff._server.inbox import (
     advice,
     charts,
@@ -23,7 +24,6 @@ from signoff._server.inbox import (
     times,
     words,
 )
-from signoff._service.queues import MOST_COUNTED
 
 
 def render(template: str, /, **context: Any) -> str:

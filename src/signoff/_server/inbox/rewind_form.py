@@ -6,30 +6,30 @@ from typing import Any
 
 from markupsafe import Markup
 
+from signoff._core.errors import Invalid
+from signoff._core.secrets import mask
+from signoff._core.values import Args
 from signoff._display.diff import same
 from signoff._display.records import masked
 from signoff._display.text import as_json
-from signoff._model.errors import Invalid
-from signoff._model.secrets import mask
-from signoff._model.values import Args
+from signoff._runs import run_detail
 from signoff._server.inbox import edits
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _
 from signoff._server.inbox.visit import Visit
-from signoff._service import lookback
 
 
 class RewindForm:
     def __init__(self, visit: Visit, id: str, step: int, shown: str | None) -> None:
         """`shown` is the tool whose arguments the form has, as its address names it."""
-        self._plan = visit.service.peek(lookback.rewind, id, step, shown)
+        self._plan = visit.service.peek(run_detail.rewind, id, step, shown)
         self._form = self._build(visit.form or None)
         chosen = visit.field("tool")
         self.switched = bool(self._plan.tool and chosen not in ("", self._plan.tool.name))
         """Whether another tool was chosen, whose arguments the person has yet to see."""
         if self.switched:
             typed, secrets = self._typed(), self._plan.secrets
-            self._plan = visit.service.peek(lookback.rewind, id, step, chosen)
+            self._plan = visit.service.peek(run_detail.rewind, id, step, chosen)
             start = mask(self._carried(typed), [*secrets, *self._plan.secrets])
             self._form = self._build({"arg:base": as_json(start)})
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from babel.dates import format_datetime
 from markupsafe import Markup
 
-from signoff._model import clock
+from signoff._core import clock
 from signoff._server.inbox import language
 from signoff._server.inbox.language import _
 

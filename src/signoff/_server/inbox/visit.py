@@ -9,9 +9,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData
 
-from signoff._model.errors import Invalid
-from signoff._model.people import Caller
-from signoff._model.sentences import say
+from signoff._core.errors import Invalid
+from signoff._core.people import Caller
+from signoff._core.translatable import say
 from signoff._server import browser
 from signoff._server.inbox import assets, language, nav, rendering, times
 from signoff._server.inbox.language import N_, _

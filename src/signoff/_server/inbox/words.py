@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.records import Action, Review, ReviewKind
 from signoff._display.records import is_late
-from signoff._model.calls import FINAL_ANSWER
-from signoff._model.records import Action, Review, ReviewKind
 from signoff._server.inbox import markup, times
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.markup import fill

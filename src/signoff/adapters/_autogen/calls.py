@@ -9,7 +9,7 @@ from autogen_core import CancellationToken
 from autogen_core.tools import StaticStreamWorkbench, StreamTool
 from pydantic import BaseModel
 
-from signoff._model import endings
+from signoff._core import finish_reasons
 from signoff.adapters._arguments import CHANGED, keeps
 from signoff.adapters._autogen import teams
 from signoff.adapters._autogen.messages import Ran
@@ -67,7 +67,7 @@ class Passage:
         ):
             self._is_live = not await asyncio.to_thread(self._gate.turn.could_hold, asked.tool)
         is_new = asked.validated is None
-        if is_new and route.stops_at_tool and not endings.is_cut(asked.ending):
+        if is_new and route.stops_at_tool and not finish_reasons.is_cut(asked.ending):
             self._validated = await (trip := self._begin(asked.args)).arrive()
             if self._validated is None:  # The arguments do not fit, or a hook has answered.
                 ran = Ran.of(await trip.finish())

@@ -15,7 +15,7 @@ from autogen_core.models import (
     SystemMessage,
 )
 
-from signoff._model import endings
+from signoff._core import finish_reasons
 from signoff.adapters._autogen.messages import from_user, note
 from signoff.adapters._values import Message
 
@@ -33,7 +33,7 @@ class Said:
     @classmethod
     def of(cls, result: CreateResult, ending: str | None, reasoning: str | None) -> "Said":
         thinking = _THINKING.match(result.thought or "")
-        ending = ending if endings.is_cut(ending) else result.finish_reason
+        ending = ending if finish_reasons.is_cut(ending) else result.finish_reason
         return cls(result, ending, thinking[1].strip() if thinking else reasoning)
 
     @property
@@ -100,7 +100,7 @@ async def explain(
         for each in messages
     ]
     said = await _create(client, [*system, *asked])
-    is_whole = isinstance(said.result.content, str) and not endings.is_cut(said.ending)
+    is_whole = isinstance(said.result.content, str) and not finish_reasons.is_cut(said.ending)
     return str(said.result.content) if is_whole else ""
 
 

@@ -28,7 +28,7 @@ from signoff.adapters._autogen.reply import Reply
 from signoff.adapters._autogen.tools import Emit, Route
 from signoff.adapters._calls import Outcome, ToolCall, enclosing
 from signoff.adapters._leg import Leg, Result
-from signoff.adapters._runner import Runner, RunOptions
+from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, declare
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import Message, as_json, short_hash
@@ -47,7 +47,7 @@ class Runs(Runner[TaskResult]):
         self,
         so: Signoff,
         agent: AssistantAgent,
-        run_options: RunOptions | Callable[[Run], RunOptions] | None = None,
+        run_options: RunKeywords | Callable[[Run], RunKeywords] | None = None,
         **options: Unpack[Options],
     ) -> None:
         self.agent, self._first = agent, teams.twin_of(agent)
@@ -203,8 +203,8 @@ class _Visit:
 
     def send(self, sent: list[Any], latest: Any = None) -> None:
         """After a pause, that includes the events from before it."""
-        passing = [] if latest is None or stored.lasting([latest]) else [latest]
-        for event in (*sent[self._count :], *passing):
+        retryable = [] if latest is None or stored.lasting([latest]) else [latest]
+        for event in (*sent[self._count :], *retryable):
             self._emit(event)
         self._count = len(sent)
 

@@ -26,7 +26,7 @@ from crewai.utilities.string_utils import sanitize_tool_name
 from pydantic import BaseModel, ValidationError
 
 from signoff import Invalid, Run, Signoff, SignoffError
-from signoff._client.explaining import in_words
+from signoff._agent.explaining import in_words
 from signoff._display.records import masked
 from signoff.adapters._calls import Rewrite, enclosing
 from signoff.adapters._crewai.events import Held, through, watchers

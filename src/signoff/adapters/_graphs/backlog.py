@@ -1,6 +1,6 @@
 """A thread's unfinished turns: what each waits for, and setting it aside or giving it up."""
 
-from signoff._model.calls import FINAL_ANSWER
+from signoff._core.calls import FINAL_ANSWER
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._graphs.layout import (
     Json,

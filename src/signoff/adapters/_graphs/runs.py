@@ -11,8 +11,8 @@ from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.types import Interrupt
 
 from signoff import Cancelled, Conflict, Invalid, Paused, SignoffError
-from signoff._model import values
-from signoff._model.records import Ability, RunStatus
+from signoff._core import values
+from signoff._core.records import Ability, RunStatus
 from signoff.adapters._calls import Suspended, enclosing, stops_the_run
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK

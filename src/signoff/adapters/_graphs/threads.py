@@ -11,7 +11,7 @@ from langgraph.errors import ParentCommand
 from langgraph.types import Command, StateSnapshot
 
 from signoff import Run, Unconfirmed
-from signoff._model.records import RunStatus
+from signoff._core.records import RunStatus
 from signoff.adapters._calls import enclosing
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.backlog import (

@@ -13,7 +13,7 @@ from langgraph.errors import GraphBubbleUp, ParentCommand
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from signoff import Cancelled, Invalid, Paused, SignoffError
-from signoff._model import endings
+from signoff._core import finish_reasons
 from signoff.adapters._calls import Outcome, Refused, Rerouted, Suspended, ToolCall, enclosing
 from signoff.adapters._graphs import drafts, guards, results, watching
 from signoff.adapters._graphs.arguments import Validated, must_be_awaited, offer
@@ -223,7 +223,7 @@ class _Call:
     def _for_langgraph_to_refuse(self) -> ToolCallRequest | None:
         validated = self._validated
         is_sound = validated and validated.error is None
-        if is_sound or endings.is_cut(self.asked.ending) or self.turn.find(self.asked):
+        if is_sound or finish_reasons.is_cut(self.asked.ending) or self.turn.find(self.asked):
             return None
         return validated.request() if validated else self._request
 

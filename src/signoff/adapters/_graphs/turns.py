@@ -8,9 +8,9 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Command
 
 from signoff import Invalid
-from signoff._client.explaining import in_words
+from signoff._agent.explaining import in_words
+from signoff._core.calls import FINAL_ANSWER
 from signoff._display.records import masked
-from signoff._model.calls import FINAL_ANSWER
 from signoff.adapters import _conversations
 from signoff.adapters._calls import Offer, Outcome, enclosing
 from signoff.adapters._graphs import drafts, results

@@ -15,7 +15,7 @@ from llama_index.core.agent.workflow import (
 from llama_index.core.tools import BaseTool
 
 from signoff import Signoff
-from signoff._client.tool import MARK
+from signoff._tools.tool import MARK
 from signoff.adapters._setup import Options, refuse_ungated
 
 Agent = FunctionAgent | ReActAgent | CodeActAgent

@@ -23,7 +23,7 @@ from workflows.events import Event, InputRequiredEvent, StopEvent
 from workflows.handler import WorkflowHandler
 
 from signoff import Invalid
-from signoff._model import endings
+from signoff._core import finish_reasons
 from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex.state import State
 from signoff.adapters._values import short_hash
@@ -214,4 +214,4 @@ def _is_cut(raw: object) -> bool:
     if not isinstance(raw, dict):
         return False
     parts = raw, raw.get("delta"), raw.get("response")
-    return any(isinstance(part, dict) and endings.is_cut(part) for part in parts)
+    return any(isinstance(part, dict) and finish_reasons.is_cut(part) for part in parts)

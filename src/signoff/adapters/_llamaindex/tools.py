@@ -6,7 +6,7 @@ from typing import Any
 from llama_index.core.llms import TextBlock
 from llama_index.core.tools import AsyncBaseTool, BaseTool, ToolOutput
 
-from signoff._client.tool import MARK
+from signoff._tools.tool import MARK
 from signoff.adapters._calls import Form, Offer, Outcome, ToolError, stops_the_run
 from signoff.adapters._llamaindex.state import dump_output, load_output
 from signoff.adapters._values import Args, as_json

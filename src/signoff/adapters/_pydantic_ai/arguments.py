@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from signoff._client.tool import MARK
+from signoff._tools.tool import MARK
 from signoff.adapters._arguments import CHANGED, keeps, opened, plain
 from signoff.adapters._calls import Refused
 from signoff.adapters._values import Args

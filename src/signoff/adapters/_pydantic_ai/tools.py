@@ -28,7 +28,7 @@ from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.tool_manager import ToolManager
 
 from signoff import Call
-from signoff._client.tool import MARK, tool_of
+from signoff._tools.tool import MARK, tool_of
 from signoff.adapters._calls import (
     Offer,
     Outcome,

@@ -12,12 +12,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from signoff._core.errors import Invalid
+from signoff._core.schema import Schema, secret_names
+from signoff._core.secrets import mask, unmask
 from signoff._display import text, typed
 from signoff._display.diff import same
 from signoff._display.shapes import Place, Shape
-from signoff._model.errors import Invalid
-from signoff._model.schema import Schema, secret_names
-from signoff._model.secrets import mask, unmask
 from signoff._server.inbox.form import controls, reading, wording
 from signoff._server.inbox.form.controls import ABSENT
 from signoff._server.inbox.form.fields import Builder, Field, TooLarge

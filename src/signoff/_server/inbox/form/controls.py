@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, ClassVar
 
+from signoff._core.errors import Invalid
+from signoff._core.secrets import mask, unmask
+from signoff._core.translatable import translate
+from signoff._core.values import shorten
 from signoff._display import text, typed
 from signoff._display.diff import same
 from signoff._display.shapes import Shape
-from signoff._model.errors import Invalid
-from signoff._model.secrets import mask, unmask
-from signoff._model.sentences import translate
-from signoff._model.values import shorten
 from signoff._server.inbox.language import _
 
 ABSENT: Any = object()

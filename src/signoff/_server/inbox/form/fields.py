@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from signoff._core.secrets import is_secret
 from signoff._display import typed
 from signoff._display.shapes import Place, Shape
 from signoff._display.text import as_json
-from signoff._model.secrets import is_secret
 from signoff._server.inbox.form import controls
 from signoff._server.inbox.form.controls import ABSENT, Control
 

@@ -4,8 +4,8 @@ import operator
 from collections.abc import Mapping
 from typing import Any
 
+from signoff._core.translatable import translate
 from signoff._display.text import as_json
-from signoff._model.sentences import translate
 from signoff._server.inbox.form.controls import ABSENT, Mistake, Secret
 from signoff._server.inbox.form.fields import Field
 from signoff._server.inbox.language import N_, _

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from signoff._core.secrets import mask
+from signoff._core.values import shorten
 from signoff._display.shapes import Shape
 from signoff._display.text import as_json, visible
-from signoff._model.secrets import mask
-from signoff._model.values import shorten
 from signoff._server.inbox.form import reading
 from signoff._server.inbox.form.controls import ABSENT, Json, Secret
 from signoff._server.inbox.form.fields import Field

@@ -3,15 +3,15 @@
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from signoff._model.errors import Invalid
-from signoff._model.sentences import say
+from signoff._accounts import credentials, users
+from signoff._core.errors import Invalid
+from signoff._core.translatable import say
 from signoff._server import signin
 from signoff._server.inbox import language, times
 from signoff._server.inbox.language import _
 from signoff._server.inbox.pages import away
 from signoff._server.inbox.pages.door import password, too_short
 from signoff._server.inbox.visit import ByPerson, Visit
-from signoff._service import credentials, users
 
 router = APIRouter()
 

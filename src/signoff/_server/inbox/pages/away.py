@@ -6,14 +6,14 @@ from typing import Any
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from signoff._model import values
-from signoff._model.errors import Conflict, Invalid, NotFound
-from signoff._model.policy import Absence
+from signoff._accounts import absences, access, people, users
+from signoff._core import values
+from signoff._core.errors import Conflict, Invalid, NotFound
+from signoff._core.policy import Absence
 from signoff._server.inbox import refusing, times
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.visit import ByPerson, Visit
-from signoff._service import absences, access, people, users
 
 router = APIRouter()
 

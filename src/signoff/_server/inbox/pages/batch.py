@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, cast
 from fastapi import APIRouter, Query, Response
 from markupsafe import Markup
 
+from signoff._accounts import access
+from signoff._core.batches import BatchAction, Item, Outcome
+from signoff._core.people import Caller
+from signoff._core.queues import Name
+from signoff._core.records import Review
 from signoff._display.records import masked
-from signoff._model.batches import BatchAction, Item, Outcome
-from signoff._model.people import Caller
-from signoff._model.queues import Name
-from signoff._model.records import Review
+from signoff._reviews import batches, queues, review_detail, reviews
 from signoff._server.inbox import edits, refusing, words
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.pages.review import MOST_TOGETHER, hides_something
 from signoff._server.inbox.visit import ByPerson
-from signoff._service import access, batches, dossiers, queues, views
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -66,7 +67,7 @@ def decide(visit: ByPerson) -> Response:
 def _shown(tx: "Tx", caller: Caller, ids: list[str]) -> list[Shown]:
     shown = []
     for row in queues.among(tx, caller, ids):
-        review, code = views.review(tx, row), dossiers.rights(tx, caller, row).obstacle
+        review, code = reviews.view(tx, row), review_detail.rights(tx, caller, row).obstacle
         obstacle = refusing.obstacle(code, review)
         if review.status != "pending":
             obstacle = words.ending(review)

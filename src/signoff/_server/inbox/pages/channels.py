@@ -3,12 +3,12 @@
 from fastapi import APIRouter, Response
 
 from signoff._channels import trial
-from signoff._model.errors import NotFound
-from signoff._model.sentences import say
+from signoff._channels.delivery import health
+from signoff._core.errors import NotFound
+from signoff._core.translatable import say
 from signoff._server.channels import hub_of
 from signoff._server.inbox.refusing import translated
 from signoff._server.inbox.visit import ByAdmin, Visit
-from signoff._service.channels import health
 
 router = APIRouter()
 

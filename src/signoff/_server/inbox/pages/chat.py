@@ -5,14 +5,15 @@ from contextlib import suppress
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from signoff._model.errors import Invalid, Unavailable
+from signoff._accounts import access
+from signoff._core.errors import Invalid, Unavailable
+from signoff._reviews import exchanges
 from signoff._server.inbox import refusing
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.pages.queue import view_of
 from signoff._server.inbox.pages.review import fetch, show
 from signoff._server.inbox.visit import ByPerson, Visit
-from signoff._service import access, exchanges
 
 router = APIRouter()
 

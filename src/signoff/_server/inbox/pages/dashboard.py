@@ -5,10 +5,10 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from signoff._model.queues import Name, Search
+from signoff._core.queues import Name, Search
+from signoff._insight import stats, suggestions
 from signoff._server.inbox import times
 from signoff._server.inbox.visit import ByOverseer
-from signoff._service.insight import stats, suggestions
 
 router = APIRouter()
 

@@ -5,10 +5,12 @@ from typing import Any, cast
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from signoff._model import digests, reviewing
-from signoff._model.errors import Conflict, Denied, Forbidden, Invalid
-from signoff._model.records import Action, Review
-from signoff._model.sentences import say
+from signoff._accounts import access
+from signoff._core import digests, reviewing
+from signoff._core.errors import Conflict, Denied, Forbidden, Invalid
+from signoff._core.records import Action, Review
+from signoff._core.translatable import say
+from signoff._reviews import decisions, queues
 from signoff._server.inbox import edits, refusing, unsent, words
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _
@@ -16,7 +18,6 @@ from signoff._server.inbox.markup import fill
 from signoff._server.inbox.pages.queue import view_of
 from signoff._server.inbox.pages.review import Mode, fetch, form_for, original, show
 from signoff._server.inbox.visit import ByPerson, Visit
-from signoff._service import access, decisions, queues
 
 router = APIRouter()
 

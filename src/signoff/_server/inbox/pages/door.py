@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
-from signoff._model.errors import Conflict, Invalid, SignoffError
+from signoff._accounts import sessions, users
+from signoff._core.errors import Conflict, Invalid, SignoffError
 from signoff._server import browser, signin
 from signoff._server.inbox import language, refusing
 from signoff._server.inbox.language import _
 from signoff._server.inbox.visit import ByAnyone, Visit
 from signoff._server.refusals import NotSignedIn, TooMany, status_of
-from signoff._service import sessions, users
 
 router = APIRouter()
 

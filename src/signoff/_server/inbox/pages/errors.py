@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from signoff._model.errors import SignoffError
+from signoff._core.errors import SignoffError
 from signoff._server.inbox import refusing
 from signoff._server.inbox.language import N_, _
 from signoff._server.inbox.visit import Visit

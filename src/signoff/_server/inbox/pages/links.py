@@ -5,15 +5,15 @@ from typing import cast
 
 from fastapi import APIRouter, Response
 
+from signoff._channels.delivery import links
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.errors import Conflict, Forbidden, Invalid, NotFound
+from signoff._core.records import Action
 from signoff._display.records import masked
-from signoff._model.calls import FINAL_ANSWER
-from signoff._model.errors import Conflict, Forbidden, Invalid, NotFound
-from signoff._model.records import Action
 from signoff._server.channels import hub_of
 from signoff._server.inbox import edits, refusing
 from signoff._server.inbox.pages.review import form_for, hides_something
 from signoff._server.inbox.visit import ByAnyone, Visit
-from signoff._service.channels import links
 
 router = APIRouter()
 

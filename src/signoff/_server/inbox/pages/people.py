@@ -6,13 +6,14 @@ from typing import Any
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from signoff._model.errors import Conflict, Invalid, NotFound
+from signoff._accounts import people, sessions, users
+from signoff._core.errors import Conflict, Invalid, NotFound
 from signoff._server.inbox import once, refusing
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.pages import away
 from signoff._server.inbox.visit import ByAdmin, Visit
-from signoff._service import people, policies, sessions, users
+from signoff._store import policies
 
 router = APIRouter()
 

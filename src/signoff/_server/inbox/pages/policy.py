@@ -2,9 +2,11 @@
 
 from fastapi import APIRouter, Response
 
+from signoff._accounts import people
 from signoff._policy.names import unmatched
+from signoff._publishing import names, publishing
 from signoff._server.inbox.visit import ByOverseer
-from signoff._service import names, people, policies, publishing
+from signoff._store import policies
 
 router = APIRouter()
 

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from signoff._model.queues import Name, View
-from signoff._model.records import Review
+from signoff._core.queues import Name, View
+from signoff._core.records import Review
+from signoff._reviews import queues, reviews
 from signoff._server.inbox import times, words
 from signoff._server.inbox.language import _, ngettext
 from signoff._server.inbox.visit import ByPerson, Visit
-from signoff._service import queues, views
 
 router = APIRouter()
 
@@ -74,7 +74,7 @@ def just_decided(visit: Visit) -> Review | None:
     if not id.isalnum():
         return None
     found = visit.service.peek(
-        lambda tx: [views.review(tx, row) for row in queues.among(tx, visit.person, [id])]
+        lambda tx: [reviews.view(tx, row) for row in queues.among(tx, visit.person, [id])]
     )
     ours = found and [each.by for each in found[0].decisions[-1:]] == [visit.person.name]
     return found[0] if ours else None

@@ -6,21 +6,22 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
+from signoff._accounts import access
+from signoff._core import digests, values
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.records import Review
+from signoff._core.secrets import mask
 from signoff._display import answers
 from signoff._display.diff import same
 from signoff._display.records import masked
 from signoff._display.shapes import Place
 from signoff._display.text import has_hidden
-from signoff._model import digests, values
-from signoff._model.calls import FINAL_ANSWER
-from signoff._model.records import Review
-from signoff._model.secrets import mask
+from signoff._reviews import queues, review_detail, reviews
 from signoff._server.inbox import deliveries, edits, history, markup, references, refusing, times
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _
 from signoff._server.inbox.pages.queue import just_decided, view_of
 from signoff._server.inbox.visit import ByPerson, Visit
-from signoff._service import access, dossiers, queues, reviews
 
 router = APIRouter()
 
@@ -92,7 +93,7 @@ def show(
     person, view = visit.person, view_of(visit)
     found, around, waiting, similar = visit.service.read(
         lambda tx: (
-            dossiers.of_review(tx, person, id),
+            review_detail.of_review(tx, person, id),
             queues.around(tx, person, view, id),
             queues.waiting(tx, person),
             queues.similar(tx, person, id, MOST_TOGETHER - 1),
@@ -155,7 +156,7 @@ def original(review: Review, mode: Mode | None) -> Any:
     return review.args if mode == "edit" else answers.to_correct(review)
 
 
-def _allowed(review: Review, rights: dossiers.Rights, mode: Mode | None) -> Mode | None:
+def _allowed(review: Review, rights: review_detail.Rights, mode: Mode | None) -> Mode | None:
     if mode == "edit" and (review.tool, review.kind) == (FINAL_ANSWER, "verification"):
         mode = "respond"  # An answer that is edited is replaced.
     return mode if (rights.edits if mode == "edit" else mode in rights.actions) else None

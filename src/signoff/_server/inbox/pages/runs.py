@@ -7,22 +7,23 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Response
 from markupsafe import Markup
 
+from signoff._accounts import access
+from signoff._core.errors import Conflict, Denied, Invalid
+from signoff._core.queues import Cursor, Name, RunsView
+from signoff._core.records import Record, Run
+from signoff._core.translatable import say
 from signoff._display.records import masked
-from signoff._model.errors import Conflict, Denied, Invalid
-from signoff._model.queues import Cursor, Name, RunsView
-from signoff._model.records import Record, Run
-from signoff._model.sentences import say
+from signoff._runs import holds, rewinding, run_detail, staleness, steering
 from signoff._server.inbox import edits, history, refusing
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.rewind_form import RewindForm
 from signoff._server.inbox.visit import ByAdmin, ByPerson, Visit
 from signoff._server.refusals import status_of
-from signoff._service import access, brakes, lookback, rewinding, staleness, steering
 
 router = APIRouter()
 
-_BRAKES = {"hold": brakes.hold, "release": brakes.release, "cancel": brakes.cancel}
+_BRAKES = {"hold": holds.hold, "release": holds.release, "cancel": holds.cancel}
 _PRIORITIES = {"normal": 0, "high": 10}
 
 
@@ -52,7 +53,7 @@ def brake_agent(visit: ByAdmin) -> Response:
     agent, by, words = visit.field("agent"), visit.person.actor, visit.field("words")
     try:
         if visit.field("action") == "hold":
-            visit.service.write(brakes.hold_agent, agent, by, words)
+            visit.service.write(holds.hold_agent, agent, by, words)
         else:
             visit.service.write(staleness.release_agent, agent, visit.field("seen"), by, words)
     except Conflict as error:
@@ -67,7 +68,7 @@ def run(visit: ByPerson, id: str, intent: Asked) -> Response:
 
 @router.get("/live/runs/{id:path}")
 def live(visit: ByPerson, id: str, pulse: int = 0) -> dict[str, Any]:
-    moved = visit.service.read(lookback.pulse, visit.person, id) != pulse
+    moved = visit.service.read(run_detail.pulse, visit.person, id) != pulse
     return {"news": _("This run has news.") if moved else None}
 
 
@@ -118,10 +119,10 @@ def _operation(
 def _list(
     visit: Visit, view: RunsView, status: int = 200, problem: Markup | None = None
 ) -> Response:
-    found, more = visit.service.read(lookback.runs, visit.person, view)
-    holds = visit.service.peek(lookback.agent_hold, view.agent) if view.agent else brakes.Holds()
+    found, more = visit.service.read(run_detail.runs, visit.person, view)
+    held = visit.service.peek(run_detail.agent_hold, view.agent) if view.agent else holds.Holds()
     return visit.page(
-        "runs.html", status, view=view, runs=found, more=more, holds=holds, problem=problem
+        "runs.html", status, view=view, runs=found, more=more, holds=held, problem=problem
     )
 
 
@@ -140,7 +141,7 @@ def _show(
     seen_hold = visit.service.read(staleness.digest, id, "release")
     do = intent.do
     seen = visit.service.peek(lambda tx: staleness.digest(tx, id, do)) if do else ""
-    found = visit.service.read(lookback.of_run, visit.person, id, intent.before)
+    found = visit.service.read(run_detail.of_run, visit.person, id, intent.before)
     run = masked(found.run)
     steers = visit.person.acts and run.status != "cancelled"
     rewinds, goes_on = steers and found.can_rewind, steers and run.status != "finished"
@@ -163,7 +164,7 @@ def _show(
         run=run,
         window=found.window,
         tree=found.tree,
-        holds=visit.service.peek(brakes.holds, id),
+        holds=visit.service.peek(holds.holds, id),
         pending=[masked(review) for review in found.pending],
         hidden=found.hidden,
         happenings=[history.entry(event) for event in found.events],

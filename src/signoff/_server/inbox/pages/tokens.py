@@ -4,12 +4,12 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from signoff._model.errors import Conflict, Invalid, NotFound
+from signoff._accounts import credentials, users
+from signoff._core.errors import Conflict, Invalid, NotFound
 from signoff._server.inbox import once, refusing
 from signoff._server.inbox.language import _
 from signoff._server.inbox.pages.people import names_in
 from signoff._server.inbox.visit import ByAdmin, Visit
-from signoff._service import credentials, users
 
 router = APIRouter()
 

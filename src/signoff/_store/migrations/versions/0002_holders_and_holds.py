@@ -28,6 +28,7 @@ def upgrade() -> None:
     op.add_column("signoff_reviews", sa.Column("asked", sa.Text))
     op.add_column("signoff_memberships", sa.Column("folded", sa.Text))
     op.create_index("signoff_memberships_folded", "signoff_memberships", ["folded"])
+    op.alter_column("signoff_reviews", "terms", new_column_name="requirements")
     _part_holds()
     _fold_groups()
     _catch_up_with_people()

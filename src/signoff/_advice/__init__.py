@@ -1,0 +1,1 @@
+"""What helps a reviewer to judge a call: its risk, and what people decided of similar calls."""

@@ -1,0 +1,68 @@
+"""Fitting the model of risk. This alone needs the `insight` extra."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from signoff._core import clock
+from signoff._core.errors import Invalid
+from signoff._core.insight import Lesson, RiskModel
+
+try:
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import roc_auc_score
+except ImportError:
+    raise Invalid(
+        'Learning needs the `insight` extra. In Signoff\'s folder, run `pip install ".[insight]"`.'
+    ) from None
+
+_FEWEST, _FEWEST_OF_EACH = 20, 3
+_FEWEST_RUNS = 3  # A sign that fewer runs share says more of those runs than of the next.
+_HELD_OUT = 5
+
+
+def fit(lessons: Sequence[Lesson]) -> RiskModel:
+    wrong = sum(each.wrong for each in lessons)
+    if not _is_enough(lessons):
+        raise Invalid(
+            f"There is too little to learn from: {len(lessons)} judged calls, of which people "
+            f"corrected {wrong}. It takes {_FEWEST}, with {_FEWEST_OF_EACH} approved and "
+            f"{_FEWEST_OF_EACH} edited or rejected. Try again after more reviews."
+        )
+    names, rows, model = _fit(lessons)
+    means = rows.mean(axis=0).flat
+    weights = zip(names.feature_names_, model.coef_[0], means, strict=True)
+    return RiskModel(
+        bias=model.intercept_[0],
+        weights={name: (round(weight, 5), round(mean, 5)) for name, weight, mean in weights},
+        decisions=len(lessons),
+        wrong=wrong,
+        auroc=_held_out(lessons),
+        at=clock.now(),
+    )
+
+
+def _fit(lessons: Sequence[Lesson]) -> tuple[Any, Any, Any]:
+    runs = Counter(name for name, _ in {(n, each.run) for each in lessons for n in each.signs})
+    fewest = min(_FEWEST_RUNS, max(runs.values()))
+    names = DictVectorizer().fit([{name: 1 for name in runs if runs[name] >= fewest}])
+    rows = names.transform([each.signs for each in lessons])
+    model = LogisticRegression(C=0.3, max_iter=1000).fit(rows, [each.wrong for each in lessons])
+    return names, rows, model
+
+
+def _held_out(lessons: Sequence[Lesson]) -> float | None:
+    left_out = set(list(dict.fromkeys(each.run for each in lessons))[::_HELD_OUT])
+    known = [each for each in lessons if each.run not in left_out]
+    unseen = [each for each in lessons if each.run in left_out]
+    if not (_is_enough(known) and _is_enough(unseen)):
+        return None
+    names, _, model = _fit(known)
+    scores = model.decision_function(names.transform([each.signs for each in unseen]))
+    return round(float(roc_auc_score([each.wrong for each in unseen], scores)), 3)
+
+
+def _is_enough(lessons: Sequence[Lesson]) -> bool:
+    wrong = sum(each.wrong for each in lessons)
+    return len(lessons) >= _FEWEST and min(wrong, len(lessons) - wrong) >= _FEWEST_OF_EACH

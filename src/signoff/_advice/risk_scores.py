@@ -1,0 +1,112 @@
+"""Scoring calls with the stored model of risk, and keeping that model."""
+
+from __future__ import annotations
+
+import logging
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from signoff._advice import judged_calls, risk
+from signoff._core import values
+from signoff._core.insight import Lesson, Lessons, RiskModel
+from signoff._core.records import Advice, Factor
+from signoff._core.reviewing import Actor
+from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.values import Args
+from signoff._store import find
+
+if TYPE_CHECKING:
+    from signoff._backends.local import Service
+    from signoff._store.transaction import Tx
+
+log = logging.getLogger("signoff")
+
+_MOST_LESSONS, _AT_ONCE = 20_000, 200
+_GROWTH = 0.05
+"""The share of new decisions after which a worker fits the model again."""
+
+_latest: dict[str, RiskModel | None] = {}
+
+
+def model(tx: Tx) -> RiskModel | None:
+    if (id := tx.state.risk_id()) is None:
+        return None
+    if (found := _latest.get(id)) is None:
+        found = judged_calls.store(tx).model(id)
+        _latest.clear()
+        _latest[id] = found
+    return found
+
+
+def of_call(
+    tx: Tx, run: RunRow, step: StepRow, args: Args | None = None
+) -> tuple[float | None, list[Factor]]:
+    """None with no model, or one that fails: advice must never hold a review up."""
+    try:
+        if known := model(tx):
+            return risk.score(known, judged_calls.situation(tx, run, step, args))
+    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+        log.exception("The risk of a call of %s could not be scored.", step.tool)
+    return None, []
+
+
+def note(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow) -> None:
+    if review.kind in ("question", "outcome"):
+        return
+    review.risk, factors = of_call(tx, run, step)
+    if factors or review.advice:
+        review.advice = (review.advice or Advice()).model_copy(update={"factors": factors})
+
+
+def lessons(tx: Tx, after: int | None) -> Lessons:
+    """From the newest back."""
+    found = []
+    rows = judged_calls.store(tx).before(after, _AT_ONCE)
+    for case in judged_calls.judged(tx, rows):
+        run, step = find.run(tx, case.run_id, lock=False), find.step(tx, case.run_id, case.step)
+        signs = risk.named(judged_calls.situation(tx, run, step))
+        found.append(Lesson(run=values.fingerprint(run.id), signs=signs, wrong=case.wrong))
+    return Lessons(lessons=found, next=rows[-1].seq if len(rows) == _AT_ONCE else None)
+
+
+def keep(tx: Tx, model: RiskModel, by: Actor) -> None:
+    """Conditions may read the risk, so a new model is an event, as a new policy is."""
+    state = tx.state.lock()
+    state.risk_id = values.fingerprint(model.model_dump(mode="json"))
+    judged_calls.store(tx).replace_model(state.risk_id, model)
+    figures = model.model_dump(include={"decisions", "wrong", "auroc"})
+    tx.emit(state, "policy.learned", by=by.name or None, model=state.risk_id, **figures)
+
+
+def rescore(tx: Tx, after: int | None) -> int | None:
+    """Score a few of the reviews that wait, and say where to go on."""
+    waiting = judged_calls.store(tx).waiting(after or 0, 20)
+    for _, _, id in sorted(waiting, key=lambda row: row[1]):
+        note(tx, *find.locked_review(tx, id))
+    return waiting[-1][0] if waiting else None
+
+
+def learn(service: Service, by: Actor) -> RiskModel:
+    from signoff._advice import risk_fitting
+
+    page = service.peek(lessons, None)
+    learned = list(page.lessons)
+    while page.next and len(learned) < _MOST_LESSONS:
+        page = service.peek(lessons, page.next)
+        learned += page.lessons
+    service.write(keep, made := risk_fitting.fit(learned), by)
+    after = service.write(rescore, None)
+    while after:
+        after = service.write(rescore, after)
+    return made
+
+
+def refresh(service: Service) -> None:
+    """Only a store on which someone has run `policy learn` has a model to refresh."""
+    if service.peek(_is_stale) and find_spec("sklearn"):
+        learn(service, Actor(""))
+
+
+def _is_stale(tx: Tx) -> bool:
+    known = model(tx)
+    return bool(known and judged_calls.store(tx).count_since(known.at) > known.decisions * _GROWTH)

@@ -1,0 +1,94 @@
+"""`@so.workflow`."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from signoff._agent.driver import drive
+from signoff._core import values
+from signoff._core.calls import RunOptions
+from signoff._core.errors import Invalid
+from signoff._core.records import Run
+from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
+from signoff._executor.run_options import StartOptions, origin
+from signoff._executor.session import Parts, Session
+from signoff._runs import runs
+from signoff._tools.signature import Signature
+
+_OPTIONS = ("goal", *StartOptions.__annotations__)
+
+
+class Workflow:
+    """A function that runs as a `so.run` block does. Its arguments are stored with its run."""
+
+    def __init__(self, parts: Parts, function: Callable[..., Any], name: str | None) -> None:
+        if not callable(function):
+            raise Invalid(
+                f"`so.workflow` takes a function, not {function!r}. Name it with `name=`."
+            )
+        functools.update_wrapper(self, function)
+        name = name or getattr(function, "__name__", None)
+        self.name = values.name(name, "A workflow's name (`name=`)")
+        self._parts, self._function = parts, function
+        self._signature = Signature(function, self.name)
+        if self._signature.declared:
+            raise Invalid(
+                f"{self.name} is a method, and a worker that resumes it would not have its object. "
+                f"Make it a workflow once it is bound: `so.workflow(obj.{self.name})`."
+            )
+        self._own = inspect.signature(function).parameters
+        self._is_async = inspect.iscoroutinefunction(function)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Call the plain function, as a part of the run that the caller is in."""
+        return self._function(*args, **kwargs)
+
+    def start(self, *args: Any, id: str | None = None, **kwargs: Any) -> Run:
+        """Begin a run, and return it at its end or its first pause.
+
+        A keyword is the function's if it has a parameter of that name, else an option of `so.run`.
+        """
+        return run_blocking(self._drive(BLOCKING, *self._new(args, id, kwargs)))
+
+    async def astart(self, *args: Any, id: str | None = None, **kwargs: Any) -> Run:
+        return await self._drive(AWAITING, *self._new(args, id, kwargs))
+
+    def resume(self, id: str, *, wait: bool | float = False) -> Run:
+        """Replay the run and go on with it, in any process."""
+        return run_blocking(self._drive(BLOCKING, self._existing(id), wait))
+
+    async def aresume(self, id: str, *, wait: bool | float = False) -> Run:
+        return await self._drive(AWAITING, self._existing(id), wait)
+
+    def __repr__(self) -> str:
+        return f"Workflow({self.name!r})"
+
+    def _new(
+        self, args: tuple[Any, ...], id: str | None, kwargs: dict[str, Any]
+    ) -> tuple[RunOptions, bool | float]:
+        given = [name for name in _OPTIONS if name in kwargs and name not in self._own]
+        about: Any = {name: kwargs.pop(name) for name in given} | {"agent": self.name}
+        wait, limits = about.pop("wait", False), self._parts.service.limits
+        try:
+            passed = self._signature.bind(args, kwargs)
+        except TypeError as error:
+            raise Invalid(f"These arguments do not fit {self.name}: {error}.") from None
+        stored = {"kind": "workflow", "input": self._signature.encode(passed, limits)}
+        return origin(id, about, limits).model_copy(update=stored), wait
+
+    def _existing(self, id: str) -> RunOptions:
+        id = values.name(id, "A run's id")
+        return RunOptions(id=id, agent=self.name, kind="workflow", resumes=True)
+
+    async def _drive(self, mode: Mode, run: RunOptions, wait: bool | float) -> Run:
+        mode.check(self.name, self._is_async, f"{self.name}.astart")
+        return await drive(self._parts, mode, run, wait, self._pass)
+
+    async def _pass(self, mode: Mode, session: Session) -> Any:
+        service, stored = self._parts.service, session.origin.input
+        if stored is None:
+            stored = await mode.do(service.peek, runs.input_of, session.origin.id)
+        work = functools.partial(self._signature.invoke, self._signature.decode(stored))
+        output = await mode.invoke(work, self._is_async)
+        return values.plain(output, f"what {self.name} returned", service.limits, "result")

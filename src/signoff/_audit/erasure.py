@@ -1,0 +1,191 @@
+"""Erasing what a run held, on request or when its retention ends.
+
+What stays is who did what and when: ids, tools, rules, people, statuses and times, and the hash of
+each business key.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from signoff._core import chain, values
+from signoff._core.errors import Conflict
+from signoff._core.records import Decision, Finding, Problem
+from signoff._core.reviewing import Actor
+from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._reviews import liveness
+from signoff._runs import holds, runs, transitions
+from signoff._store import find, policies
+
+if TYPE_CHECKING:
+    from signoff._audit.erasure_queries import Eraser
+    from signoff._backends.local import Service
+    from signoff._store.transaction import Tx
+
+GONE = "This was erased."
+_RUNS_AT_ONCE = 20  # A decision waits for this transaction on SQLite.
+
+
+def erase(tx: Tx, id: str, by: Actor, comment: str | None = None) -> list[str]:
+    """Erase a run and all below it, and return the ids of those that were not erased before."""
+    return _on_request(tx, [id], by, comment)
+
+
+def erase_conversation(
+    tx: Tx, conversation: str, by: Actor, comment: str | None = None
+) -> list[str]:
+    ids = _eraser(tx).of_conversation(values.name(conversation, "A conversation's id"))
+    return _on_request(tx, ids, by, comment)
+
+
+def enforce_retention(service: Service) -> int:
+    """Erase the runs that have outlived the policy's `retention`, and return how many."""
+    count = 0
+    for status in ("finished", "cancelled"):
+        after = 0
+        while due := service.peek(_outlived, status, after):
+            count += service.write(_expire, [id for _, id in due])
+            after = due[-1][0]
+    return count
+
+
+def _on_request(tx: Tx, ids: Sequence[str], by: Actor, comment: str | None) -> list[str]:
+    comment = holds.checked(tx, by, comment)
+    found = {run.id: run for id in ids for run in find.tree(tx, id) if not run.erased_at}
+    for run in found.values():
+        if obstacle := _obstacle(tx, run):
+            raise Conflict(f"Run {run.id!r} cannot be erased yet: {obstacle}")
+    # First, while each still has its conversation.
+    trimmed = {run.id: _trim_later_turns(tx, run, found) for run in found.values()}
+    for run in found.values():
+        _erase(tx, run, by.name, comment=comment, via=by.via, trimmed=trimmed[run.id] or None)
+    return list(found)
+
+
+def _cutoff(tx: Tx) -> datetime | None:
+    retention = policies.current(tx).retention
+    return tx.now - retention if retention else None
+
+
+def _outlived(tx: Tx, status: str, after: int) -> list[tuple[int, str]]:
+    cutoff = _cutoff(tx)
+    return _eraser(tx).idle(cutoff, status, after, _RUNS_AT_ONCE) if cutoff else []
+
+
+def _expire(tx: Tx, ids: Sequence[str]) -> int:
+    count = 0
+    for id in ids:
+        run, cutoff = find.run(tx, id), _cutoff(tx)  # Either may have changed since it was listed.
+        old = cutoff and run.updated_at < cutoff and not run.erased_at
+        if old and not _obstacle(tx, run) and not tx.reviews.pending(id):
+            _erase(tx, run, None, retention=policies.current(tx).retention)
+            count += 1
+    return count
+
+
+def _obstacle(tx: Tx, run: RunRow) -> str | None:
+    for id in (run.id, *(parent.run_id for parent in find.parents(tx, run))):
+        if not (each := find.run(tx, id, lock=False)).ended:
+            who = "it" if id == run.id else f"run {id!r}, above it,"
+            return f"{who} is {each.status}. Let that end, or cancel it with `signoff runs cancel`."
+    steps = tx.steps.unfinished(run.id)
+    calling = any(step.claim_until and not liveness.has_lapsed(tx, step) for step in steps)
+    if calling or runs.is_leased(tx, run):
+        return "a process is still at work in it. Try again when that has left."
+    return None
+
+
+def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[str]:
+    """A later turn repeats this one in its summaries, and in the state that a framework saved."""
+    trimmed = []
+    seq = run.seq or 0
+    for id in _eraser(tx).of_conversation(run.conversation, seq) if run.conversation else ():
+        if id in erased or (later := find.run(tx, id)).agent != run.agent:
+            continue
+        steps = tx.steps.of_run(id)
+        summaries = [each for each in steps if each.message and each.args.get("note") == "summary"]
+        if not summaries and tx.saved.get(id) is None:
+            continue
+        if not later.ended:
+            raise Conflict(
+                f"Run {run.id!r} cannot be erased yet: run {id!r}, a later turn that is "
+                f"{later.status}, holds a copy of it. Let that end, or cancel it."
+            )
+        tx.saved.put(id, None)
+        for step in summaries:
+            step.message, step.abandoned = {"role": "system", "content": GONE}, True
+        trimmed.append(id)
+    return trimmed
+
+
+def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
+    store = _eraser(tx)
+    for review in tx.reviews.pending(run.id):
+        transitions.close_review(tx, run, review, "cancelled", by)
+    steps = tx.steps.of_run(run.id)
+    reviews = tx.reviews.page(after=0, limit=2**31 - 1, run_id=run.id)
+    questions = {_drop_options(tx, row) for rows in (steps, reviews) for row in rows}
+    for step in steps:
+        _blank_step(step)
+    for review in reviews:
+        _blank_review(review)
+    run.input = run.goal = run.first_goal = run.output = run.error = run.effects = None
+    run.conversation = run.requested_by = run.unread = run.rewinds = None
+    run.guidance, run.context, run.erased_at = [], {}, tx.now
+    tx.flush()
+    store.blank([link.blanked() for link in tx.events.chain(run.id)])
+    store.drop_copies(run.id)
+    for id in sorted(filter(None, questions)):
+        store.drop_unused_tool(id)
+    tx.emit(run, chain.ERASED, by=by, **why)  # type: ignore[arg-type]
+    tx.memo["erased"] = True
+
+
+def _drop_options(tx: Tx, row: StepRow | ReviewRow) -> str | None:
+    """The options of a question are part of its tool's definition. Returns the id of that."""
+    if not (id := row.tool_id) or not (spec := tx.tools.get(id)).question or not spec.parameters:
+        return None
+    bare = type(spec)(name=spec.name, question=True)
+    tx.tools.save(bare)
+    row.tool_id = bare.id
+    return id
+
+
+def _blank_step(step: StepRow) -> None:
+    # Keys and digests go too: they are unsalted hashes, against which content could be guessed.
+    step.key = step.within = step.fingerprint = step.checks = step.claim_until = None
+    step.proposed_args = step.reason = step.confidence = step.result = step.native = None
+    step.args, step.cautions, step.holder, step.result_type = {}, [], None, None
+    if step.message:
+        step.message = {"role": step.message["role"], "content": GONE}
+    if step.status == "started":
+        step.status, step.problem = "unknown", Problem(kind="unconfirmed", message=GONE)
+    elif step.problem:
+        step.problem = Problem(kind=step.problem.kind, message=GONE, by=step.problem.by)
+
+
+def _blank_review(review: ReviewRow) -> None:
+    review.result = review.agent_reason = review.confidence = review.preview = None
+    review.advice = None
+    review.message = review.exchanges = review.ask_at = review.flag = None
+    review.args, review.proposed_args = {}, None if review.proposed_args is None else {}
+    review.decisions = [_blank_decision(each) for each in review.decisions]
+    findings = [
+        Finding(rule=each.rule, code="erased", text=GONE, action=each.action)
+        for each in review.requirements.findings
+    ]
+    review.requirements = review.requirements.model_copy(update={"findings": findings})
+
+
+def _blank_decision(decision: Decision) -> Decision:
+    """Empty arguments still say that it was an edit."""
+    edit: object = None if decision.args is None else {}
+    return decision.model_copy(update={"args": edit, "result": None, "comment": None, "digest": ""})
+
+
+def _eraser(tx: Tx) -> Eraser:
+    from signoff._audit.erasure_queries import Eraser
+
+    return tx.part(Eraser)

@@ -1,0 +1,1 @@
+"""How a program reaches the store: directly, or through a server's HTTP API."""

@@ -1,0 +1,68 @@
+"""A press of a button on a card."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from signoff._accounts import access, people, users
+from signoff._channels.delivery.card_queries import CardRow, Cards, Receipts
+from signoff._channels.delivery.outlets import Brief, brief, is_outdated
+from signoff._core import digests, values
+from signoff._core.errors import Conflict, Forbidden
+from signoff._reviews import deadlines, decisions, review_detail
+from signoff._store import find
+from signoff._store.transaction import Tx
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: str
+    """`recorded`, or why not."""
+    card: CardRow | None = None
+    brief: Brief | None = None
+
+
+def click(
+    tx: Tx,
+    id: str,
+    card_id: str,
+    action: Literal["approve", "reject"],
+    who: Mapping[str, str | None],
+) -> Outcome:
+    """`who` has the clicker's name, if known, for each channel that this callback speaks for.
+
+    A refusal is returned and not raised, so that the click is on record and cannot count later.
+    """
+    card = tx.part(Cards).get(card_id) if card_id.isalnum() else None
+    if card is None or card.channel not in who or not tx.reviews.get(card.review_id):
+        return Outcome("unknown")
+    run, _, review = find.locked_review(tx, card.review_id)
+    deadlines.update_review(tx, run, review)
+    name = who[card.channel]
+    if not tx.part(Receipts).is_new(values.digest(card.id, id), tx.now):
+        code = "repeated"
+    elif name is None or (card.person and len(people.spelt(tx, [card.person, name])) > 1):
+        code = "stranger"
+    elif review.status != "pending":
+        code = "closed"
+    elif is_outdated(card, review) or not card.decides:
+        code = "outdated"
+    else:
+        code = _decide(tx, card, name, action)
+    return Outcome(code, card, brief(tx, review, "review.decided", card))
+
+
+def _decide(tx: Tx, card: CardRow, name: str, action: Literal["approve", "reject"]) -> str:
+    try:
+        caller = users.caller(tx, name, card.channel)
+        rights = review_detail.rights(tx, caller, find.review(tx, card.review_id))
+        if action not in rights.actions:
+            return rights.obstacle or "forbidden"
+        access.act_on_review(tx, caller, card.review_id)
+        seen = digests.join(card.digest, card.stage)
+        decisions.decide(tx, card.review_id, action, caller.actor, digest=seen)
+    except Forbidden:
+        return "forbidden"
+    except Conflict:
+        return "closed"
+    return "recorded"

@@ -1,0 +1,1 @@
+"""A run's state and its transitions, with the records, errors and digests. No store is used."""

@@ -1,0 +1,73 @@
+"""An agent's history, in the pieces that must reach a model whole."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from signoff._core.records import Guidance, Message, Note, Record
+
+GOAL = "goal"
+"""The key of an agent's first step."""
+REPLY = "reply"
+"""How the key of a model's reply begins."""
+
+Failure = Literal["refused", "incomplete", "error"]
+"""Why a model gave no reply: its provider would not take the conversation, or the reply was not
+whole, or something else went wrong, such as an outage."""
+
+
+class Segment(Record):
+    """A message, and for a model's reply what came of it."""
+
+    run_id: str
+    step: int
+    kind: Literal["request", "calls", "answer", "left_out"] | Note
+    message: Message
+    """For an answer that a person edited or replaced, what they made of it."""
+    following: list[Message] = []
+    """The result of each call. For an answer that was not sent, why not."""
+    open: list[int] = []
+    """The places of the calls that have no outcome yet. `following` says what they wait for."""
+    written: str | None = None
+    """An answer as the model wrote it."""
+    replaced_by: str | None = None
+    secrets: list[str] = []
+    reach: tuple[str, int] | None = None
+    """For a summary, the run and the step up to which it stands in for the conversation."""
+
+    @property
+    def messages(self) -> list[Message]:
+        return [self.message, *self.following]
+
+
+class History(Record):
+    """What an agent needs to take its next step."""
+
+    segments: list[Segment]
+    guidance: list[Guidance]
+    steps: int
+    """How many steps the run had when this was read."""
+    rejected: dict[str, int] = {}
+    """The steps of the calls that a person rejected, by their digest."""
+
+
+def messages(segments: Iterable[Segment]) -> list[Message]:
+    return [message for segment in segments for message in segment.messages]
+
+
+def reply_key(seen: int) -> str:
+    """A reply is known by how many steps its model saw."""
+    return f"{REPLY}{seen}"
+
+
+def call_key(reply: int, place: int) -> str:
+    """A call is known by its position, since models reuse their own ids."""
+    return f"{reply}.{place}"
+
+
+def result(call: Message, content: str) -> Message:
+    return {"role": "tool", "tool_call_id": call["id"], "content": content}
+
+
+def is_pinned(segment: Segment, current_run: str) -> bool:
+    """No summary stands in for what this run is to do, or for what a rewind left standing."""
+    return segment.run_id == current_run and segment.kind in ("request", "goal", "rewind")

@@ -1,0 +1,149 @@
+"""What decisions add up to: figures, suggestions, and the model of risk."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainValidator, WithJsonSchema
+
+from signoff._core import clock
+from signoff._core.records import Record, Verdict
+from signoff._core.values import Args
+
+ExportFormat = Literal["sft", "dpo", "kto", "csv"]
+Dialect = Literal["openai", "trl"]
+Period = Literal["day", "week", "month"]
+When = Annotated[
+    datetime,
+    PlainValidator(lambda value: clock.when(value, "A time")),
+    WithJsonSchema({"type": "string", "examples": ["2026-11-01T09:00:00Z", "2026-11-01", "30d"]}),
+]
+"""One end of a period: a time, a day or an age. With no zone it is in the policy's."""
+
+
+class Figures(Record):
+    """Of the reviews that opened in some time. Samples count only as samples, and in the backlog.
+
+    Each rate is a share of the reviews that a person decided or that expired.
+    """
+
+    name: str | None
+    reviews: int
+    approved: int
+    """With no edit."""
+    edited: int
+    rejected: int
+    answered: int
+    """A person gave the result or the answer, or asked for a retry."""
+    expired: int
+    approve_rate: float | None
+    edit_rate: float | None
+    reject_rate: float | None
+    expiry_rate: float | None
+    median_seconds: float | None
+    """From opening to the last decision. For a reviewer, from their turn to their own decision."""
+    p95_seconds: float | None
+    """The shortest time within which at least 95% were decided."""
+    backlog: int
+    """What is pending now, whenever it opened."""
+    oldest_seconds: float | None
+    samples: int
+    """Those that were judged."""
+    samples_wrong: int
+    calls: int
+    unattended_rate: float | None
+    """The share of `calls` that waited for no person."""
+
+
+class Stamping(Record):
+    """A sign that a reviewer approves without looking. It is no proof."""
+
+    reviewer: str
+    code: Literal["fast", "lenient"]
+    text: str
+    decisions: int
+    value: float
+    """The median seconds between decisions, or how many colleagues would have corrected."""
+
+
+class Stats(Record):
+    since: datetime
+    until: datetime
+    total: Figures
+    period: Period
+    periods: list[Figures]
+    """Each is named by its first day."""
+    by: str
+    groups: list[Figures]
+    """The most rejected first."""
+    groups_left_out: int = 0
+    """Those beyond the first 200. They count in `total`."""
+    stamping: list[Stamping]
+    advised: int
+    """Decisions on which a model had given its advice."""
+    agreed: int
+    context_fields: list[str]
+    """Those of recent runs, each of which `by` takes as `context.NAME`."""
+
+
+class Impact(Record):
+    """How many of the latest calls would wait for a person, and be sampled, before and after."""
+
+    calls: int
+    asked: tuple[int, int]
+    sampled: tuple[int, int]
+
+
+class Suggestion(Record):
+    """`text` says it in English, with its evidence. `values` let a page say it in its own way."""
+
+    code: Literal["loosen", "loosen_range", "tighten", "parameter", "reason"]
+    text: str
+    values: dict[str, Any]
+    diff: str | None = None
+    """Against the policy's file. None where the change belongs elsewhere."""
+    policy: str | None = None
+    """The whole file with this change."""
+    effect: Impact | None = None
+
+
+class RiskModel(Record):
+    """A logistic regression. Signs are known by a hash, so it holds nothing that a run did."""
+
+    bias: float
+    weights: dict[str, tuple[float, float]]
+    """The weight of each sign, and its mean strength."""
+    decisions: int
+    wrong: int
+    auroc: float | None
+    """On runs that were left out of the fit, if there are enough to tell."""
+    at: datetime
+
+
+class Lesson(Record):
+    """One judged call, as a fit needs it."""
+
+    run: str
+    signs: dict[str, float]
+    wrong: bool
+
+
+class Lessons(Record):
+    lessons: list[Lesson]
+    next: int | None
+
+
+class Correction(Record):
+    """What a person did to an earlier call. `proposed` and `changed` hold only what differs."""
+
+    tool: str
+    verdict: Verdict
+    proposed: Args
+    changed: Args
+    comment: str | None
+
+
+class Lines(Record):
+    """Part of an export. Unless `next` is null, send it as `after`."""
+
+    lines: list[str]
+    next: int | None

@@ -1,0 +1,77 @@
+"""Who uses a server: people with accounts, and agents with tokens."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from signoff._core.records import Record
+from signoff._core.reviewing import Actor
+
+Role = Literal["reviewer", "admin", "auditor"]
+
+
+def folded(name: str) -> str:
+    """What all spellings of one person's or one group's name have in common."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+class User(Record):
+    """A person's account."""
+
+    name: str
+    role: Role
+    groups: list[str]
+    """Those of the account. The policy may list the person in more."""
+    email: str | None
+    disabled: bool
+    has_password: bool
+    external: bool
+    """True once the identity provider has signed this person in."""
+    created_at: datetime
+
+
+class Token(Record):
+    """A credential for the API. It stands for a `user`, or for `agents`."""
+
+    id: str
+    user: str | None
+    agents: list[str]
+    label: str | None
+    created_at: datetime
+    expires_at: datetime | None
+    used_at: datetime | None
+    """When it was last used, to within a few minutes."""
+    revoked_at: datetime | None
+
+
+class NewToken(Token):
+    secret: str
+    """What goes after `Bearer`. Only its hash is stored, so it cannot be shown again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Whoever a credential stands for, as of this request."""
+
+    name: str
+    role: Role | Literal["agent"]
+    groups: frozenset[str] = frozenset()
+    """Those of the account and of the policy, and those of anyone they stand in for."""
+    agents: tuple[str, ...] = ()
+    via: str = "api"
+    credential: str = ""
+    """The id of the token or session."""
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.name, admin=self.role == "admin", via=self.via)
+
+    @property
+    def sees_all(self) -> bool:
+        return self.role in ("admin", "auditor")
+
+    @property
+    def acts(self) -> bool:
+        """Whether this is someone who may decide and steer at all."""
+        return self.role in ("admin", "reviewer")

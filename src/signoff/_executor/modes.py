@@ -1,0 +1,96 @@
+"""One flow for sync and async callers.
+
+Flows are written once, as coroutines that wait only through a `Mode`. The blocking mode never
+suspends, so `run_blocking` can run such a coroutine to its end with no event loop.
+"""
+
+import asyncio
+import contextvars
+import inspect
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any, ParamSpec, TypeVar
+
+from signoff._core.errors import Invalid
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Mode:
+    """Blocks the caller's thread."""
+
+    async def do(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return work(*args, **kwargs)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def invoke(self, function: Callable[[], Any], is_async: bool) -> Any:
+        """Call the user's code, sync or async."""
+        result = function()
+        return asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result
+
+    def check(self, what: str, is_async: bool, twin: str) -> None:
+        if is_async and running_loop():
+            raise Invalid(f"{what} is async, and an event loop is running. Use `await {twin}(…)`.")
+
+
+class _Awaiting(Mode):
+    """Never blocks the event loop: the sync core is reached through a thread."""
+
+    async def do(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        in_context = partial(contextvars.copy_context().run, partial(work, *args, **kwargs))
+        doing = asyncio.get_running_loop().run_in_executor(None, in_context)
+        try:
+            return await asyncio.shield(doing)
+        except asyncio.CancelledError:
+            # A thread cannot be stopped, and whoever cleans up must come after what it writes.
+            while not doing.done():
+                with suppress(asyncio.CancelledError):
+                    await asyncio.wait([doing])
+            doing.exception()
+            raise
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def invoke(self, function: Callable[[], Any], is_async: bool) -> Any:
+        result = function() if is_async else await asyncio.to_thread(for_a_future, function)
+        return await result if inspect.isawaitable(result) else result
+
+    def check(self, what: str, is_async: bool, twin: str) -> None:
+        pass
+
+
+BLOCKING = Mode()
+AWAITING: Mode = _Awaiting()
+
+
+def run_blocking(flow: Coroutine[Any, Any, T]) -> T:
+    try:
+        flow.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    raise AssertionError("A blocking flow awaited something other than its mode.")
+
+
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
+def for_a_future(function: Callable[[], T]) -> T:
+    try:
+        return function()
+    except StopIteration as error:  # A future cannot carry this one, and would never complete.
+        raise RuntimeError("StopIteration") from error
+
+
+async def _awaited(awaitable: Awaitable[T]) -> T:
+    return await awaitable

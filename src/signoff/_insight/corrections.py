@@ -1,0 +1,33 @@
+"""Reviewers' recent corrections, for an agent to learn from with no training."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from signoff._advice import judged_calls
+from signoff._core.insight import Correction
+from signoff._store import find
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_LOOKED_AT = 200
+
+
+def recent(tx: Tx, run_id: str, tools: list[str], count: int) -> list[Correction]:
+    """For each tool, from other runs of this run's agent. A bare rejection teaches nothing."""
+    agent, found = find.run(tx, run_id, lock=False).agent, []
+    for tool in tools:
+        rows = judged_calls.store(tx).latest(_LOOKED_AT, tx.caller, tool=tool, agent=agent)
+        found += [
+            Correction(
+                tool=tool,
+                verdict=case.verdict,
+                proposed={name: case.proposed.get(name) for name in case.changed},
+                changed={name: case.args.get(name) for name in case.changed},
+                comment=case.comment,
+            )
+            for case in judged_calls.judged(tx, rows)
+            if case.wrong and case.run_id != run_id and (case.changed or case.comment)
+        ][:count]
+    return found

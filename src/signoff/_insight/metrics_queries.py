@@ -1,0 +1,50 @@
+"""Statements that tell an operator how the store is doing. Each stays within an index."""
+
+from datetime import datetime
+from typing import cast
+
+from sqlalchemy import Connection, func, select
+
+from signoff._store.schema.channels import deliveries
+from signoff._store.schema.runs import reviews, runs, workers
+
+
+class MetricsQueries:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def pending(self) -> list[tuple[str, int, datetime]]:
+        """Of each kind of review: how many wait, and since when the oldest has."""
+        query = select(reviews.c.kind, func.count(), func.min(reviews.c.created_at))
+        query = query.where(reviews.c.status == "pending").group_by(reviews.c.kind)
+        return [(kind, count, since) for kind, count, since in self._connection.execute(query)]
+
+    def closed(self, since: datetime, limit: int) -> list[tuple[str, str, float]]:
+        """The latest reviews to close: the kind and status of each, and the seconds it took."""
+        query = select(*reviews.c["kind", "status", "created_at", "closed_at"])
+        query = query.where(reviews.c.closed_at > since).order_by(reviews.c.closed_at.desc())
+        rows = self._connection.execute(query.limit(limit))
+        return [(kind, status, (end - start).total_seconds()) for kind, status, start, end in rows]
+
+    def failed_deliveries(self) -> int:
+        return (
+            self._connection.scalar(select(func.count()).where(deliveries.c.status == "failed"))
+            or 0
+        )
+
+    def oldest_due_delivery(self, now: datetime) -> datetime | None:
+        due_at = deliveries.c.due_at
+        query = select(func.min(due_at)).where(due_at <= now)
+        return cast(datetime | None, self._connection.scalar(query))
+
+    def oldest_due_run(self, now: datetime) -> datetime | None:
+        """Among those that a worker should take. A plain block is resumed by its own caller."""
+        served = runs.c.agent.in_(select(workers.c.agent))
+        query = select(func.min(runs.c.wake_at)).where(
+            runs.c.wake_at <= now, ~runs.c.held, runs.c.kind.is_not(None) | served
+        )
+        return cast(datetime | None, self._connection.scalar(query))
+
+    def workers(self, now: datetime) -> int:
+        alive = select(func.count(workers.c.id.distinct())).where(workers.c.alive_until > now)
+        return self._connection.scalar(alive) or 0

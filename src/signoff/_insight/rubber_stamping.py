@@ -1,0 +1,48 @@
+"""Signs that a reviewer approves without looking."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from statistics import median
+
+from signoff._core.insight import Stamping
+from signoff._core.records import Decision
+
+_FEWEST, _NEARLY_ALL, _QUICK_SECONDS = 20, 0.98, 3
+_TELLING = 5  # The chance of no correction, where colleagues would make this many, is under 1%.
+
+
+def signs(decisions: Iterable[tuple[str, Decision]]) -> Iterator[Stamping]:
+    """Each decision comes with its tool."""
+    own: defaultdict[str, list[tuple[str, Decision]]] = defaultdict(list)
+    for tool, decision in decisions:
+        if not decision.via:  # Its time is when an outside system reported it.
+            own[decision.by].append((tool, decision))
+    seen = Counter(tool for made in own.values() for tool, _ in made)
+    corrected = Counter(tool for made in own.values() for tool, d in made if _corrects(d))
+    for name, made in sorted(own.items()):
+        count, corrections = len(made), sum(_corrects(each) for _, each in made)
+        if count < _FEWEST or corrections > count * (1 - _NEARLY_ALL):
+            continue
+        times = sorted(each.at for _, each in made)
+        pace = round(median((b - a).total_seconds() for a, b in pairwise(times)), 1)
+        expected = sum(
+            ours * corrected[tool] / (seen[tool] - ours)
+            for tool, ours in Counter(tool for tool, _ in made).items()
+            if seen[tool] - ours >= _FEWEST
+        )
+        if pace < _QUICK_SECONDS:
+            text = f"{name} approved nearly all of {count} reviews, about {pace:g} s apart."
+            yield Stamping(reviewer=name, code="fast", text=text, decisions=count, value=pace)
+        if not corrections and (expected := round(expected)) >= _TELLING:
+            text = (
+                f"{name} approved all of {count} reviews. On the same tools, colleagues would have "
+                f"corrected about {expected}."
+            )
+            yield Stamping(
+                reviewer=name, code="lenient", text=text, decisions=count, value=expected
+            )
+
+
+def _corrects(decision: Decision) -> bool:
+    return decision.action != "approve" or decision.args is not None

@@ -1,0 +1,75 @@
+"""Changes that the decisions so far speak for. A person applies them."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from signoff._advice import judged_calls
+from signoff._core.errors import Invalid
+from signoff._core.insight import Impact, Suggestion
+from signoff._insight import patterns, tuning
+from signoff._insight.tuning import Amendment
+from signoff._policy import simulation
+from signoff._policy.rules import Policy
+from signoff._policy.trial import PastCall
+from signoff._publishing import publishing, recordings
+from signoff._store import policies
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+log = logging.getLogger("signoff")
+
+_MOST_DECISIONS, _MOST_RUNS = 10_000, 1000
+
+
+def of(tx: Tx) -> list[Suggestion]:
+    cases = judged_calls.judged(
+        tx, judged_calls.store(tx).latest(_MOST_DECISIONS, requirements=True)
+    )
+    policy = policies.stored(tx)
+    proposals = [*tuning.tighten(policy, cases), *tuning.loosen(policy, cases)]
+    calls: list[PastCall] = []
+    after = judged_calls.store(tx).last_runs(_MOST_RUNS) if any(a for _, a in proposals) else None
+    while after is not None:
+        found, after = recordings.page(tx, after, None, policy.reads_risk)
+        calls += found
+    now = simulation.simulate(policy, calls)
+    tuned = [_with_diff(tx, s, change, calls, now) if change else s for s, change in proposals]
+    return [*tuned, *patterns.parameters(cases), *patterns.reasons(cases)]
+
+
+def _with_diff(
+    tx: Tx,
+    suggestion: Suggestion,
+    change: Amendment,
+    calls: Sequence[PastCall],
+    now: simulation.Report,
+) -> Suggestion:
+    from ruamel.yaml.error import YAMLError
+
+    from signoff._insight import policy_edits
+    from signoff._policy import loading
+
+    published = publishing.current(tx)
+    source = published.source if published else ""
+    try:
+        text = policy_edits.amended(source, policies.stored(tx), change)
+        new: Policy = loading.load(text, "The suggested policy").policy
+    except (YAMLError, Invalid, LookupError):
+        log.exception("A suggestion could not be written into the policy's file.")
+        return suggestion
+    then = simulation.simulate(new, calls)
+    effect = Impact(
+        calls=sum(now.calls.values()) + sum(now.answers.values()),
+        asked=(_count(now, "review", "verify"), _count(then, "review", "verify")),
+        sampled=(_count(now, "sample"), _count(then, "sample")),
+    )
+    made = {"diff": policy_edits.diff(source, text), "policy": text, "effect": effect}
+    return suggestion.model_copy(update=made)
+
+
+def _count(report: simulation.Report, *actions: str) -> int:
+    return sum(report.calls[each] + report.answers[each] for each in actions)

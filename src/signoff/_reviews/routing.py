@@ -1,0 +1,216 @@
+"""Where a pending review stands: its stage, its assignee, its timed steps and its flag."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from signoff._accounts import people
+from signoff._core import reviewing
+from signoff._core.records import Finding
+from signoff._core.reviewing import Actor
+from signoff._core.state import ReviewRow, RunRow
+from signoff._store import policies
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+
+def route(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
+    """Put a review at its first stage that lacks a quorum. False if none does."""
+    count = people.count(tx, run, review.requirements, people.consents(review))
+    unmet = count.unmet_stage()
+    review.progress = count.progress()
+    review.stage = unmet or min(review.stage, len(review.requirements.stages))
+    stage = review.requirements.stages[review.stage - 1]
+    if (stage.reviewers, stage.via) != (review.reviewers, review.via):
+        review.reviewers, review.via = stage.reviewers, stage.via
+        review.assignee = review.escalated_to = None
+    asked = [
+        each.reviewers for each in review.requirements.stages if each.reviewers or not each.via
+    ]
+    if (audience := reviewing.widen_audience(review.audience, asked)) != review.audience:
+        review.audience = audience
+        people.note_groups(tx, asked)
+    if unmet:
+        if not _keeps_assignee(tx, run, review):
+            review.assignee = _successor(tx, run, review) or pick(tx, run, review)
+        if review.asked is None:
+            review.asked = _asked(tx, run, review)
+        set_alarm(tx, review)
+    return unmet is not None
+
+
+def move_on(tx: Tx, run: RunRow, review: ReviewRow, *, edited: bool = False) -> bool:
+    """Route a review again, and tell of what changed. False if it has every approval."""
+    review.assignee = review.assignee and people.spelling(tx, review.assignee)
+    turn, assignee = (review.reviewers, review.via), review.assignee
+    if not route(tx, run, review):
+        return False
+    if edited or turn != (review.reviewers, review.via):
+        if review.flag and review.flag.code == "outside":
+            review.flag = None
+        announce(tx, run, review, "advanced", stage=review.stage)
+    elif review.assignee != assignee:
+        announce(tx, run, review, "assigned")
+    take_timed_steps(tx, run, review)
+    _tell_newcomers(tx, run, review)
+    check_completable(tx, run, review)
+    return True
+
+
+def take_timed_steps(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+    review.escalated_to = None
+    for at, group in _timed_steps(review):
+        if at <= tx.now:
+            if group:
+                review.escalated_to = group
+                review.audience = reviewing.widen_audience(review.audience, [group])
+            if group not in review.announced:
+                review.announced = [*review.announced, group]
+                announce(tx, run, review, "escalated" if group else "reminded", to=group or None)
+    set_alarm(tx, review)
+
+
+def set_alarm(tx: Tx, review: ReviewRow) -> None:
+    """Note when time next changes a review."""
+    times = [at for at, _ in _timed_steps(review) if at > tx.now]
+    if absences := people.absences(tx).values():
+        groups = review.reviewers, review.escalated_to
+        concerned = {review.assignee or ""}.union(*(people.members(tx, each) for each in groups))
+        if any(group and not people.members(tx, group) for group in groups):
+            concerned.update(tx.users.admins())
+        concerned |= {each.stand_in or "" for each in absences if each.person in concerned}
+        for each in absences:
+            if each.person in concerned or (each.stand_in and each.stand_in == review.assignee):
+                times += [at for at in (each.since, each.until) if at and at > tx.now]
+    review.due_at = min(filter(None, [*times, review.expires_at]), default=None)
+
+
+def check_completable(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+    """Flag a review with too few people left, or none present. Clear the flag once there are."""
+    if review.flag and review.flag.code == "outside":
+        return
+
+    def further(place: int) -> frozenset[str]:
+        escalation = review.requirements.escalation(place)
+        return people.members(tx, escalation.to) if escalation else frozenset()
+
+    count = people.count(tx, run, review.requirements, people.consents(review))
+    place = None if review.kind == "question" else count.short_stage(further)
+    group = review.reviewers
+    if place is None and group and not review.via and not _asked(tx, run, review):
+        if people.wanted(tx, run, review, group) or _falls_to_absent_admins(tx, group):
+            text = (
+                f"Everyone in {group} who could decide this review is away, with no stand-in who "
+                "can. Name a stand-in, or add someone to that group."
+            )
+            raise_flag(tx, run, review, "away", text, group=group)
+            return
+        if people.named_in(tx, group):  # All are barred, and no admin can take their place.
+            place = review.stage
+    if place is None:
+        review.flag = None
+        return
+    group = review.requirements.stages[place - 1].reviewers
+    text = (
+        f"Nobody could complete this review: too few people in {group} are left for stage {place}, "
+        "as the requester cannot approve and one person counts once. Add members to that group, "
+        "or cancel the run."
+    )
+    raise_flag(tx, run, review, "short", text, stage=place, group=group)
+
+
+def _falls_to_absent_admins(tx: Tx, group: str) -> bool:
+    if people.members(tx, group) or not people.named_in(tx, group):
+        return False
+    return any(name in people.away(tx) for name in tx.users.admins())
+
+
+def raise_flag(tx: Tx, run: RunRow, review: ReviewRow, code: str, text: str, **seen: Any) -> None:
+    flag = Finding(rule="flag", code=code, text=text, values=seen)
+    if flag != review.flag:
+        review.flag = flag
+        announce(tx, run, review, "flagged", why=text)
+
+
+def pick(tx: Tx, run: RunRow, review: ReviewRow, besides: str | None = None) -> str | None:
+    """The next assignee, if the policy assigns the reviews of this group."""
+    way = policies.current(tx).assign.get(review.reviewers or "")
+    if way is None or review.via:
+        return None
+    able = [name for name in people.available(tx, run, review, review.reviewers) if name != besides]
+    if not able:
+        return None
+    # The lock also keeps two new reviews from both finding the same person the least loaded.
+    marks, turn = people.marks(tx), f"turn:{review.reviewers}"
+    last = marks.lock(turn)
+    tx.reviews.flush()
+    loads = people.routes(tx).loads(able) if way == "least_loaded" else {}
+    chosen = min(able, key=lambda name: (loads.get(name, 0), name <= last))
+    marks.move(turn, chosen)
+    return chosen
+
+
+def whereabouts(review: ReviewRow) -> dict[str, Any]:
+    return {"reviewers": review.reviewers, "assignee": review.assignee, "via": review.via}
+
+
+def announce(tx: Tx, run: RunRow, review: ReviewRow, what: str, **data: Any) -> None:
+    if what != "flagged":  # Any other reaches all who are responsible now.
+        review.asked = _asked(tx, run, review)
+    tx.emit(
+        run, f"review.{what}", step=review.step, review=review.id, **whereabouts(review), **data
+    )
+
+
+def _asked(tx: Tx, run: RunRow, review: ReviewRow) -> list[str]:
+    """Those responsible, and the admins for a group that has no members."""
+    if review.via:
+        return []
+    names = people.responsible(tx, run, review)
+    groups = filter(None, [None if review.assignee else review.reviewers, review.escalated_to])
+    if not all(people.members(tx, group) for group in groups):
+        admins = (name for name in tx.users.admins() if name not in (*names, *people.away(tx)))
+        names += [name for name in admins if not people.seat(tx, run, review, Actor(name)).obstacle]
+    return names
+
+
+def _tell_newcomers(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+    """Announce who has come to be responsible through an absence, or a change of people."""
+    before, now = review.asked or [], _asked(tx, run, review)
+    known = people.spelt(tx, before)
+    if added := [name for name in now if name not in known]:
+        takes_over = not before or any(name and name not in now for name in known)
+        announce(tx, run, review, "rerouted", to=added, takes_over=takes_over or None)
+    elif now != before:
+        review.asked = now
+
+
+def _timed_steps(review: ReviewRow) -> list[tuple[datetime, str]]:
+    """In order, when the review is escalated and to which group, and its reminder, with none."""
+    requirements = review.requirements
+    steps = (
+        [(review.created_at + requirements.remind_after, "")] if requirements.remind_after else []
+    )
+    if escalation := requirements.escalation(review.stage):
+        steps.append((review.created_at + escalation.after, escalation.to))
+    return sorted(step for step in steps if not review.expires_at or step[0] < review.expires_at)
+
+
+def _keeps_assignee(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
+    if review.assignee is None or review.assignee in people.away(tx):
+        return False
+    account = tx.users.get(review.assignee)
+    assignee = Actor(review.assignee, admin=account is None or account.role == "admin")
+    return not people.seat(tx, run, review, assignee).obstacle
+
+
+def _successor(tx: Tx, run: RunRow, review: ReviewRow) -> str | None:
+    """The stand-in of an assignee who has gone away."""
+    absence = people.away(tx).get(review.assignee) if review.assignee else None
+    if absence is None or absence.stand_in is None or absence.stand_in in people.away(tx):
+        return None
+    return (
+        None if people.seat(tx, run, review, Actor(absence.stand_in)).obstacle else absence.stand_in
+    )

@@ -1,0 +1,1 @@
+"""Runs and their calls: the gate, leases, holds, steering and rewinds."""

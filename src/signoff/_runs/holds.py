@@ -1,0 +1,296 @@
+"""Hold, release and cancel: on a run and all below it, or on all of one agent's runs.
+
+A run is held by a hold of its own, by one on its agent, or by a run above it that is held. Each is
+lifted where it was put, and leaves the others.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from signoff._core import values
+from signoff._core.errors import Conflict
+from signoff._core.people import folded
+from signoff._core.records import Event, Problem, Run
+from signoff._core.reviewing import Actor
+from signoff._core.state import RunRow, StepRow
+from signoff._core.translatable import say
+from signoff._publishing import names
+from signoff._reviews import deadlines
+from signoff._runs import gate, runs, scheduling, transitions
+from signoff._store import find
+
+if TYPE_CHECKING:
+    from signoff._runs.hold_queries import HoldEvents
+    from signoff._store.transaction import Tx
+
+
+@dataclass(frozen=True)
+class Holds:
+    """What holds a run."""
+
+    own: bool = False
+    agent: str | None = None
+    """Its agent or that of a run above it, if that is held as a whole."""
+    above: str | None = None
+    """The nearest run above it that has a hold of its own."""
+    own_event: Event | None = None
+    agent_event: Event | None = None
+    above_event: Event | None = None
+    """Each says who put that hold on, and why."""
+
+
+def holds(tx: Tx, id: str) -> Holds:
+    run = find.run(tx, id, lock=False)
+    if not run.held:
+        return Holds()
+    parents = [find.run(tx, up.run_id, lock=False) for up in reversed(find.parents(tx, run))]
+    agent = next((each.agent for each in (run, *parents) if _with_its_agent(tx, each)), None)
+    above = next((each.id for each in parents if each.own_hold), None)
+    return Holds(
+        own=run.own_hold,
+        agent=agent,
+        above=above,
+        own_event=events(tx).of_run(id) if run.own_hold else None,
+        agent_event=events(tx).of_agent(agent) if agent else None,
+        above_event=events(tx).of_run(above) if above else None,
+    )
+
+
+def hold(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
+    comment = checked(tx, by, comment)
+    tree = find.tree(tx, id)
+    if all(run.ended for run in tree):
+        raise over(tree[0], say("held"))
+    if not tree[0].own_hold:
+        _set_hold(tx, tree, True, by, comment)
+    elif not _repeats(earlier := events(tx).of_run(id), by, comment):
+        raise _held_already(say("Run {run!r}", run=id), earlier)
+    return runs.view(tx, tree[0])
+
+
+def release(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
+    comment = checked(tx, by, comment)
+    tree = tree_below_locked_parent(tx, id)
+    run = tree[0]
+    if all(each.ended for each in tree):
+        raise over(run, say("released"))
+    if run.own_hold:
+        _set_hold(tx, tree, False, by, comment)
+    elif run.held:
+        raise _held_otherwise(id, holds(tx, id))
+    elif run.status == "failed":
+        _try_again(tx, run, by, comment)
+    else:
+        raise not_held(say("Run {run!r}", run=id))
+    return runs.view(tx, run)
+
+
+def cancel(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
+    comment = checked(tx, by, comment)
+    tree = tree_below_locked_parent(tx, id)
+    if all(run.ended for run in tree):
+        if tree[0].status != "cancelled":
+            raise over(tree[0], say("cancelled"))
+        if not _repeats(events(tx).cancelling(id), by, comment):
+            raise Conflict(say("Run {run!r} is already cancelled.", run=id))
+    cancel_all(tx, tree, by, comment)
+    return runs.view(tx, tree[0])
+
+
+def hold_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
+    """Hold an agent's unfinished runs, and those it begins until it is released. Returns ids."""
+    comment = checked(tx, by, comment)
+    _set_brake(tx, agent, True, by, comment)
+    ids = tx.runs.unfinished(agent=agent)
+    for id in ids:
+        _spread(tx, tree_below_locked_parent(tx, id), by, comment, agent=agent)
+    return ids
+
+
+def release_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
+    """Lift the hold on an agent. Returns the ids of its runs that nothing else holds."""
+    comment = checked(tx, by, comment)
+    _set_brake(tx, agent, False, by, comment)
+    trees = [tree_below_locked_parent(tx, id) for id in tx.runs.held(agent)]
+    for tree in trees:
+        _spread(tx, tree, by, comment, agent=agent)
+    return [run.id for run, *_ in trees if not (run.held or run.ended)]
+
+
+def reopen(tx: Tx, run: RunRow) -> None:
+    """A hold on its agent passed this run by, as it had finished."""
+    if not run.held and run.agent is not None and tx.runs.is_braked(run.agent):
+        tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
+        for each in find.tree(tx, run.id):
+            each.held = True
+
+
+def cancel_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
+    comment = checked(tx, by, comment)
+    names.check_agent(tx, agent)
+    ids = tx.runs.unfinished(agent=agent)
+    for id in ids:
+        cancel_all(tx, find.tree(tx, id), by, comment)
+    return ids
+
+
+def cancel_all(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None) -> None:
+    serving = {(run.parent_id, run.parent_step) for run in tree}
+    for run in tree:
+        if run.ended:
+            continue
+        transitions.set_status(tx, run, "cancelled", by.name, comment=comment, via=by.via)
+        for step in tx.steps.unfinished(run.id):
+            problem = gate.too_late(run, step.tool, by.name)
+            withdraw(tx, run, step, problem, (run.id, step.number) in serving)
+
+
+def withdraw(tx: Tx, run: RunRow, step: StepRow, problem: Problem, under_way: bool) -> None:
+    """End a call that waits, and with `under_way` an idempotent one that has started too.
+
+    Any other call that has started is left to finish, and the question of whether one that was
+    cut off took effect stays open: the answer matters whatever becomes of the run.
+    """
+    deadlines.update_step(tx, run, step)
+    if step.status != "waiting" and not (
+        step.status == "started" and under_way and step.idempotent
+    ):
+        return
+    review = transitions.latest_review(tx, step)
+    if review and review.kind == "verification" and not step.idempotent:
+        message = f"{step.tool} ran, but {problem.by} steered its run before its result was used."
+        unused = Problem(kind="unconfirmed", message=message, by=problem.by)
+        transitions.end_call(tx, run, step, "done", problem=unused)
+        return
+    transitions.end_call(tx, run, step, "refused", problem=problem)
+    if review and review.status == "approved" and not step.starts:
+        transitions.close_review(tx, run, review, "cancelled", problem.by, why=problem.message)
+
+
+def checked(tx: Tx, by: Actor, comment: str | None) -> str | None:
+    values.name(by.name, "The person who acts (`by`)")
+    return values.text(comment, say("the comment"), tx.limits) or None
+
+
+def over(run: RunRow, what: str) -> Conflict:
+    """`what` is from `say`."""
+    if run.status == "finished":
+        return Conflict(
+            say(
+                "Run {run!r} is finished, so it cannot be {what}. A rewind reopens it.",
+                run=run.id,
+                what=what,
+            )
+        )
+    return Conflict(
+        say(
+            "Run {run!r} is cancelled, so it cannot be {what}. New work needs a new run.",
+            run=run.id,
+            what=what,
+        )
+    )
+
+
+def events(tx: Tx) -> HoldEvents:
+    from signoff._runs.hold_queries import HoldEvents
+
+    return tx.part(HoldEvents)
+
+
+def tree_below_locked_parent(tx: Tx, id: str) -> list[RunRow]:
+    if parent := find.run(tx, id, lock=False).parent_id:
+        find.run(tx, parent)
+    return find.tree(tx, id)
+
+
+def _try_again(tx: Tx, run: RunRow, by: Actor, comment: str | None) -> None:
+    if run.agent is None:
+        raise Conflict(
+            say(
+                "Run {run!r} has failed and names no agent, so no worker can try it again. Run "
+                "the program that began it again.",
+                run=run.id,
+            )
+        )
+    tx.emit(run, "run.released", by=by.name, comment=comment, via=by.via, retry=True)
+    scheduling.wake(tx, run)
+
+
+def _repeats(earlier: Event | None, by: Actor, comment: str | None) -> bool:
+    """A second click, or a program's retry, asks for nothing that is not on record."""
+    if earlier is None or folded(earlier.by or "") != folded(by.name):
+        return False
+    return comment in (None, earlier.data.get("comment"))
+
+
+def _held_already(what: str, hold: Event | None) -> Conflict:
+    who = (hold and hold.by) or say("someone")
+    return Conflict(
+        say("{what} is already held by {person}, and stays held.", what=what, person=who)
+    )
+
+
+def not_held(what: str) -> Conflict:
+    return Conflict(say("{what} is not held, so there is nothing to release.", what=what))
+
+
+def _held_otherwise(id: str, by: Holds) -> Conflict:
+    if by.above:
+        return Conflict(
+            say(
+                "Run {run!r} is held because run {above!r} above it is. Release that one.",
+                run=id,
+                above=by.above,
+            )
+        )
+    return Conflict(
+        say(
+            "Run {run!r} is held because the agent {agent} is held as a whole. An admin can "
+            "release the agent. First hold each run that should stay held. See `signoff runs "
+            "release --agent`.",
+            run=id,
+            agent=by.agent,
+        )
+    )
+
+
+def _with_its_agent(tx: Tx, run: RunRow) -> bool:
+    """A run that has ended is not taken in, but stays in: runs below it may not have ended."""
+    return (run.held or not run.ended) and run.agent is not None and tx.runs.has_brake(run.agent)
+
+
+def _set_brake(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> None:
+    if not tx.runs.has_brake(values.name(agent, "An agent's name")):
+        names.check_agent(tx, agent)
+    if not tx.runs.set_brake(agent, on):
+        if on and not _repeats(earlier := events(tx).of_agent(agent), by, comment):
+            raise _held_already(say("The agent {agent}", agent=agent), earlier)
+        return
+    type = "agent.held" if on else "agent.released"
+    tx.emit(tx.state.lock(), type, by=by.name, agent=agent, comment=comment, via=by.via)
+
+
+def _set_hold(tx: Tx, tree: list[RunRow], on: bool, by: Actor, comment: str | None) -> None:
+    top = tree[0]
+    top.own_hold = on
+    tx.emit(top, "run.held" if on else "run.released", by=by.name, comment=comment, via=by.via)
+    _update(tx, top)
+    _spread(tx, tree[1:], by, comment, source=top.id)
+
+
+def _spread(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None, **cause: Any) -> None:
+    for run in tree:
+        if _update(tx, run) and not run.ended:
+            type = "run.held" if run.held else "run.released"
+            tx.emit(run, type, by=by.name, comment=comment, via=by.via, **cause)
+
+
+def _update(tx: Tx, run: RunRow) -> bool:
+    """Work out whether a run is held, and return whether that has changed."""
+    above = run.parent_id is not None and find.run(tx, run.parent_id, lock=False).held
+    was, run.held = run.held, run.own_hold or above or _with_its_agent(tx, run)
+    if was and not run.held:
+        scheduling.wake(tx, run)
+    return run.held != was

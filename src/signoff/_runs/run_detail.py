@@ -1,0 +1,134 @@
+"""Looking back: lists of runs, one run with its family, and searches of the audit trail."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from signoff._accounts import access
+from signoff._core.calls import ToolSpec
+from signoff._core.people import Caller
+from signoff._core.queues import EventsView, RunsView
+from signoff._core.records import Effect, Event, Review, Run, Step
+from signoff._reviews import queues, review_detail, reviews
+from signoff._reviews.queues import PAGE
+from signoff._reviews.review_detail import Window, trails
+from signoff._runs import holds, rewinding, steering, toolsets, views
+from signoff._runs.holds import Holds
+from signoff._store import find, policies
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A run in a tree. One that the person may not open shows its agent and status alone."""
+
+    run: Run
+    seen: bool
+    children: list[Branch]
+
+
+@dataclass(frozen=True)
+class RunDossier:
+    run: Run
+    """With the steps of `window` alone."""
+    window: Window
+    tree: Branch
+    pending: list[Review]
+    """Its own and its sub-agents', as far as the person may see them."""
+    hidden: int
+    """How many more wait, for other groups."""
+    events: list[Event]
+    pulse: int
+    can_rewind: bool
+    takes_goal: bool
+    is_code: bool
+
+
+@dataclass(frozen=True)
+class Rewind:
+    """What a rewind to `step` would come to."""
+
+    step: Step
+    standing: list[Effect]
+    tool: ToolSpec | None
+    """What would be called in its place. None if the step is not a tool's call."""
+    secrets: list[str]
+    tools: list[str]
+
+
+def runs(tx: Tx, caller: Caller, view: RunsView) -> tuple[list[Run], int | None]:
+    """The newest runs, without their steps, and where the next page begins."""
+    rows = trails(tx).runs(caller, view, PAGE + 1)
+    more = rows[PAGE - 1].seq if len(rows) > PAGE else None
+    return [views.run(tx, row, [], []) for row in rows[:PAGE]], more
+
+
+def agent_hold(tx: Tx, agent: str) -> Holds:
+    if not tx.runs.has_brake(agent):
+        return Holds()
+    return Holds(agent=agent, agent_event=holds.events(tx).of_agent(agent))
+
+
+def of_run(tx: Tx, caller: Caller, id: str, before: int | None = None) -> RunDossier:
+    access.see_run(tx, caller, id)
+    row = find.run(tx, id, lock=False)
+    last = min(before - 1, row.steps) if before else row.steps
+    run, window = review_detail.excerpt(tx, row, last - _STEPS + 1, last)
+    tree = [each.id for each in find.tree(tx, id, lock=False)]
+    waiting = [review for each in tree for review in trails(tx).pending_reviews(each, PAGE)][:PAGE]
+    pending = [reviews.view(tx, each) for each in queues.among(tx, caller, waiting)]
+    return RunDossier(
+        run=run,
+        window=window,
+        tree=_tree(tx, caller, id),
+        pending=pending,
+        hidden=len(waiting) - len(pending),
+        events=trails(tx).steering(id, PAGE),
+        pulse=pulse(tx, caller, id),
+        can_rewind=rewinding.obstacle(tx, row) is None,
+        takes_goal=steering.goal_obstacle(row) is None,
+        is_code=steering.is_code(row),
+    )
+
+
+def pulse(tx: Tx, caller: Caller, id: str) -> int:
+    """A number that grows whenever anything happens in a run or below it."""
+    access.see_run(tx, caller, id)
+    return sum(each.events for each in find.tree(tx, id, lock=False))
+
+
+def rewind(tx: Tx, id: str, number: int, tool: str | None) -> Rewind:
+    run, target = find.run(tx, id, lock=False), find.step(tx, id, number)
+    rewinding.check_step(tx, target)
+    step, standing = views.step(tx, target), rewinding.effects_after(tx, run, target)
+    if target.kind != "call" or (spec := tx.tools.get(target.tool_id)).question:
+        return Rewind(step, standing, None, step.secrets, [])
+    names = sorted({*toolsets.of(tx, run), spec.name})
+    if tool and tool != spec.name:
+        spec = toolsets.named(tx, run, tool)
+    return Rewind(step, standing, spec, [*step.secrets, *policies.secret_names(tx, spec.id)], names)
+
+
+def events(
+    tx: Tx, view: EventsView, since: datetime | None, until: datetime | None
+) -> tuple[list[Event], int | None]:
+    """The newest events that match, and where the next page begins."""
+    if view.review and not view.run:  # Events are indexed by their run.
+        view = view.replace(run=tx.reviews.run_of(view.review))
+    found = trails(tx).search_events(view, since, until, PAGE + 1)
+    return found[:PAGE], found[PAGE - 1].id if len(found) > PAGE else None
+
+
+def _tree(tx: Tx, caller: Caller, id: str) -> Branch:
+    family = find.family(tx, id, lock=False)
+    seen = trails(tx).runs_seen(caller, [row.id for row in family])
+    branches = {row.id: Branch(views.run(tx, row, [], []), row.id in seen, []) for row in family}
+    for row in family[1:]:
+        branches[str(row.parent_id)].children.append(branches[row.id])
+    return branches[family[0].id]

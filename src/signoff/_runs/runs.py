@@ -1,0 +1,236 @@
+"""Runs: beginning, reading and finishing them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from signoff._accounts import access
+from signoff._core import history, values
+from signoff._core.calls import FINAL_ANSWER, Lease, RunOptions
+from signoff._core.errors import Cancelled, Conflict
+from signoff._core.records import Message, Problem, Run, RunStatus
+from signoff._core.state import RunRow, StepRow
+from signoff._core.translatable import say
+from signoff._reviews import deadlines
+from signoff._runs import gate, transcripts, transitions, views
+from signoff._store import find
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+
+def begin(tx: Tx, origin: RunOptions) -> RunRow:
+    """Lock the run with this id, which is made if it is new."""
+    run = find.run(tx, origin.id) if origin.resumes else tx.lock(origin.id) or _create(tx, origin)
+    access.own_run(tx, run)  # Another agent may have made it since the request was let in.
+    check_kept(run)
+    for field, given, known in (
+        ("goal", origin.goal, (run.first_goal, run.goal)),
+        ("agent", origin.agent, (run.agent,)),
+        ("conversation", origin.conversation, (run.conversation,)),
+        ("kind", origin.kind, (run.kind or "block",)),
+    ):
+        if given is not None and given not in known:
+            renamed = " If the agent was renamed, resume it under its old name."
+            raise Conflict(
+                f"Run {run.id!r} began with the {field} {known[0]!r}, not {given!r}. An id stands "
+                "for one task: use a new id for new work." + (renamed if field == "agent" else "")
+            )
+    if origin.input is not None and values.digest(origin.input) != values.digest(run.input):
+        raise Conflict(
+            f"Run {run.id!r} began with other arguments. An id stands for one task: use a new id "
+            "for new work, or `resume` to go on with this one."
+        )
+    return run
+
+
+def check_kept(run: RunRow) -> None:
+    if run.erased_at:
+        raise Conflict(
+            say(
+                "Run {id!r} was erased on {day:%Y-%m-%d}, so nothing more happens in it. "
+                "New work needs a new run id.",
+                id=run.id,
+                day=run.erased_at,
+            )
+        )
+
+
+def note_tools(goal: StepRow, origin: RunOptions) -> None:
+    """An agent's first step says which tools it had when it last entered the run."""
+    if origin.tools is not None and goal.args.get("tools") != origin.tools:
+        goal.args = goal.args | {"tools": origin.tools}
+
+
+def add_step(tx: Tx, run: RunRow, **fields: Any) -> StepRow:
+    run.steps += 1
+    return tx.steps.add(StepRow(run_id=run.id, number=run.steps, created_at=tx.now, **fields))
+
+
+def add_message(tx: Tx, run: RunRow, key: str | None, message: Message, /, **about: Any) -> StepRow:
+    step = add_step(tx, run, kind="message", key=key, message=message, args=about)
+    tx.emit(run, "message.added", step=step.number, role=message["role"])
+    return step
+
+
+def view(tx: Tx, run: RunRow, steps: Sequence[StepRow] | None = None) -> Run:
+    steps = tx.steps.of_run(run.id) if steps is None else steps
+    if run.erased_at:
+        return views.run(tx, run, steps, [])
+    if run.kind == "agent":
+        return views.run(tx, run, steps, transcripts.spoken(tx, run, steps))
+    said = [step.message for step in steps if step.message and not step.abandoned]
+    return views.run(tx, run, steps, said)
+
+
+def get(tx: Tx, id: str) -> Run:
+    return view(tx, find.run(tx, id, lock=False))
+
+
+def input_of(tx: Tx, id: str) -> Any:
+    return find.run(tx, id, lock=False).input
+
+
+def family(tx: Tx, id: str) -> list[Run]:
+    """The whole tree that a run is in, each run after its parent."""
+    rows = find.family(tx, id, lock=False)
+    return [view(tx, row) for row in rows if access.may_see_run(tx, row.id)]
+
+
+def page(
+    tx: Tx, status: str | None, conversation: str | None, limit: int, after: str | None
+) -> list[Run]:
+    find.check_page(limit, conversation=conversation)
+    status = find.choice(status, "status", RunStatus)
+    start = 0 if after is None else find.run(tx, after, lock=False).seq or 0
+    rows = tx.runs.page(status=status, conversation=conversation, after=start, limit=limit)
+    steps = defaultdict(list)
+    for first in range(0, len(rows), 1000):
+        for step in tx.steps.of_runs([row.id for row in rows[first : first + 1000]]):
+            steps[step.run_id].append(step)
+    return [view(tx, row, steps[row.id]) for row in rows]
+
+
+def finish(tx: Tx, id: str, output: Any) -> Run:
+    run = find.run(tx, id)
+    if run.status == "cancelled":
+        raise cancelled(run)
+    if not run.ended:
+        if is_leased(tx, run):
+            raise Conflict(f"A process is inside run {id!r}. It finishes when that block ends.")
+        if step := wind_up(tx, run, output):
+            raise Conflict(
+                f"Run {id!r} cannot finish while {step.tool} (step {step.number}) is running. "
+                "Complete or fail that call first."
+            )
+    return view(tx, run)
+
+
+def wind_up(tx: Tx, run: RunRow, output: Any) -> StepRow | None:
+    """Finish a run, or pause it if a review blocks it. Returns a call that is still running."""
+    tx.reviews.foresee_pending(run.id)
+    unfinished = tx.steps.unfinished(run.id)
+    for step in unfinished:
+        deadlines.update_step(tx, run, step)
+    if transitions.blocking_reviews(tx, run):
+        transitions.set_status(tx, run, "paused")
+        return None
+    if running := next((step for step in unfinished if step.claim_until), None):
+        return running
+    for step in unfinished:
+        if step.status == "waiting":
+            why = "The run finished without using this approval."
+            void(tx, run, step, gate.too_late(run, step.tool), why)
+    run.output = output
+    transitions.set_status(tx, run, "finished")
+    return None
+
+
+def void(tx: Tx, run: RunRow, step: StepRow, problem: Problem, why: str) -> None:
+    """End a call that nobody will come back for. `why` goes on any approval that it had."""
+    transitions.end_call(tx, run, step, "refused", problem=problem)
+    review = transitions.latest_review(tx, step)
+    if review and review.status == "approved":
+        transitions.close_review(tx, run, review, "cancelled", None, why=why)
+
+
+def is_leased(tx: Tx, run: RunRow, besides: Lease | None = None) -> bool:
+    if besides and run.lease == besides.token:
+        return False
+    return run.lease_until is not None and run.lease_until > tx.now
+
+
+def cancelled(run: RunRow) -> Cancelled:
+    return Cancelled(say("Run {id!r} was cancelled. New work needs a new run id.", id=run.id))
+
+
+def _create(tx: Tx, origin: RunOptions) -> RunRow:
+    # The parent is locked so that a hold on it cannot miss a child that is being made.
+    parent = find.run(tx, origin.parent) if origin.parent else None
+    if parent and parent.status == "cancelled":
+        raise cancelled(parent)
+    if parent:
+        check_kept(parent)
+    serves = parent if origin.parent_step else None
+    braked = origin.agent is not None and tx.runs.is_braked(origin.agent)
+    if origin.kind == "agent" and origin.conversation and not origin.parent_step:
+        _check_turn(tx, origin)
+    run = RunRow(
+        id=origin.id,
+        agent=origin.agent,
+        owner=access.owner_of(tx, origin, parent),
+        goal=origin.goal,
+        first_goal=origin.goal,
+        conversation=origin.conversation or (serves.conversation if serves else None),
+        parent_id=origin.parent,
+        requested_by=origin.requested_by or (parent.requested_by if parent else None),
+        context=(parent.context if parent else {}) | (origin.context or {}),
+        held=braked or (parent is not None and parent.held),
+        kind=origin.kind,
+        input=origin.input,
+        parent_step=origin.parent_step,
+        effects=parent.effects if parent else None,
+        created_at=tx.now,
+        updated_at=tx.now,
+    )
+    if not tx.runs.create(run):
+        return find.run(tx, origin.id)
+    about = origin.model_dump(include={"goal", "agent", "conversation", "parent"})
+    tx.emit(run, "run.started", requested_by=run.requested_by, **about)
+    if braked:
+        tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
+    if run.kind == "agent":
+        asked = {"role": "user", "content": run.goal}
+        note_tools(add_step(tx, run, kind="message", key=history.GOAL, message=asked), origin)
+    return run
+
+
+def _check_turn(tx: Tx, origin: RunOptions) -> None:
+    assert origin.conversation
+    assert origin.agent
+    tx.runs.lock_name(f"conversation {origin.conversation}")
+    last = tx.runs.last_turn(origin.conversation, origin.agent)
+    if last is None or last.ended or last.id == origin.id:
+        return
+    step = find.step(tx, last.id, last.steps)
+    if last.status == "failed" and step.tool == FINAL_ANSWER and step.problem:
+        return  # A person refused its answer, and nothing is left to do in it.
+    if last.status == "failed" and _give_up(tx, find.run(tx, last.id), origin.id):
+        return
+    raise Conflict(
+        f"The last turn of conversation {origin.conversation!r}, run {last.id!r}, is "
+        f"{'held' if last.held else last.status}. Resume it to its end, or cancel it, before "
+        "the next turn."
+    )
+
+
+def _give_up(tx: Tx, turn: RunRow, successor: str) -> bool:
+    """End a turn that a resume may never help. Resumed after the next, it would act out of turn."""
+    if turn.status != "failed" or turn.held:
+        return turn.ended
+    if transcripts.failure(turn, tx.steps.of_run(turn.id)) not in ("refused", "incomplete"):
+        return False
+    transitions.set_status(tx, turn, "cancelled", successor=successor, error=turn.error)
+    return True

@@ -1,0 +1,45 @@
+"""When a run should be entered again. `wake_at` is the truth; a job only tells a worker sooner."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from signoff._core.state import RunRow
+from signoff._store import find
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_SOONEST, _LATEST = timedelta(seconds=1), timedelta(minutes=10)
+
+
+def wake(tx: Tx, run: RunRow) -> None:
+    # A run with no agent has no name by which a worker could find its code.
+    if run.agent is not None and not run.ended:
+        run.wake_at = tx.now
+        if run.owner is None:  # Else a worker of that name need not be its owner's.
+            tx.jobs.enqueue(run.agent, "resume", run.id, tx.now)
+
+
+def status_changed(tx: Tx, run: RunRow) -> None:
+    if run.status in ("finished", "cancelled", "failed"):
+        run.wake_at = None
+        if run.parent_id and (parent := find.run(tx, run.parent_id)).status != "failed":
+            wake(tx, parent)
+
+
+def look_in_soon(tx: Tx, run: RunRow) -> None:
+    if run.agent is not None:
+        run.wake_at = tx.now + _SOONEST
+
+
+def look_in_later(tx: Tx, run: RunRow) -> None:
+    """For a run that paused with no review of its own, such as behind another run's business key.
+
+    Nothing else would wake it. The longer it has waited, the less often it is looked at.
+    """
+    if run.agent is None or run.held or run.wake_at or tx.runs.unfinished(parent_id=run.id):
+        return
+    since = min((step.created_at for step in tx.steps.unfinished(run.id)), default=tx.now)
+    run.wake_at = tx.now + min(max((tx.now - since) / 4, _SOONEST), _LATEST)

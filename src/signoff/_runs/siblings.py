@@ -1,0 +1,90 @@
+"""Noticing a call that another run has made, where nobody has collected its outcome.
+
+An MCP call is known by its tool, its server and its client. Once one of those changes, as with a
+renamed tool or a renewed token, its repeat looks like a new call.
+"""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from signoff._accounts import access
+from signoff._core import values
+from signoff._core.calls import FINAL_ANSWER, Proposal
+from signoff._core.records import Finding, Problem
+from signoff._core.state import RunRow, StepRow
+from signoff._reviews import liveness, past_calls
+from signoff._runs import transitions
+from signoff._store import find
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_MOST_NAMED = 5
+_HANDING_OVER = timedelta(seconds=2)
+_UNREVIEWED, _REVIEWED = timedelta(minutes=10), timedelta(days=7)
+"""How long after its end a client may still come back for a call."""
+
+
+def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
+    if (siblings := proposal.siblings) is None or proposal.tool.idempotent:
+        return []
+    found = [
+        _finding(other.run_id, other.tool)
+        for other in tx.steps.uncollected(siblings.prefix)
+        if other.tool not in siblings.other_tools
+        and any(_agree(proposal.args, args) for args in (other.args, other.proposed_args))
+        and _is_in_doubt(tx, other)
+        and access.may_see_run(tx, other.run_id)
+    ]
+    return found[:_MOST_NAMED]
+
+
+def still_waiting(tx: Tx, run: RunRow, step: StepRow) -> Problem | None:
+    """A model may repeat a call that waits in an earlier turn. Two approvals would run it twice."""
+    can_resume = "rewind" in (run.abilities or ())
+    if step.idempotent or step.tool == FINAL_ANSWER or not (can_resume and run.conversation):
+        return None
+    asked = values.digest(step.args)
+    same = {
+        other.run_id
+        for other in past_calls.earlier(tx).waiting(run.conversation, step.tool, run.id)
+        if asked in (values.digest(other.args), values.digest(other.proposed_args))
+    }
+    if not same or same <= {each.id for each in find.family(tx, run.id, lock=False)}:
+        return None
+    message = (
+        f"{step.tool} did not run again: the same call is still pending in an earlier turn, and "
+        "takes effect there. Do not repeat it."
+    )
+    return Problem(kind="withdrawn", message=message)
+
+
+def _is_in_doubt(tx: Tx, other: Any) -> bool:
+    """Two clients may well make the same call at once, which by itself needs no person."""
+    step, age = find.step(tx, other.run_id, 1), tx.now - other.updated_at
+    if step.status == "started":
+        died = step.holder is not None and step.holder.state() == "gone"
+        return died or step.review_id is not None or liveness.has_lapsed(tx, step)
+    if (review := transitions.latest_review(tx, step)) is None:
+        return step.status == "done" and _HANDING_OVER < age < _UNREVIEWED
+    return review.blocks or (step.status in ("done", "unknown") and age < _REVIEWED)
+
+
+def _agree(new: values.Args, old: values.Args | None) -> bool:
+    """The tool may have gained or lost a default as well."""
+    if old is None:
+        return False
+    fewer, more = (new, old) if len(new) < len(old) else (old, new)
+    within = {name: more[name] for name in fewer if name in more}
+    return bool(fewer) == bool(more) and values.digest(fewer) == values.digest(within)
+
+
+def _finding(run_id: str, tool: str) -> Finding:
+    text = (
+        f"Possible duplicate: {tool} already started with these arguments in run {run_id!r}, "
+        "and its client has not had the outcome."
+    )
+    seen = {"run": run_id, "other": tool}
+    return Finding(rule="possible-duplicate", code="sibling", text=text, values=seen)

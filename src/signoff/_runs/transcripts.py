@@ -1,0 +1,195 @@
+"""An agent's steps as a conversation. Results are never stored twice: they are told from calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from signoff._core import history, model_text, values
+from signoff._core.history import History, Segment
+from signoff._core.records import Message
+from signoff._core.state import RunRow, StepRow
+from signoff._runs import views
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+
+def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
+    """Whatever else is in the run, such as calls made inside a tool, is not the model's."""
+    keyed = {step.key: step for step in steps}
+    found = []
+    for step in steps:
+        if step.message is None or step.abandoned:
+            continue
+        known: dict[str, Any] = {"run_id": run.id, "step": step.number}
+        if note := step.args.get("note"):
+            text = model_text.note(note, step.message["content"], step.actor, step.args)
+            known["reach"] = (step.args["run"], step.args["step"]) if note == "summary" else None
+            found.append(Segment(**known, kind=note, message={"role": "user", "content": text}))
+        elif step.key == history.GOAL:
+            found.append(Segment(**known, kind="request", message=step.message))
+        elif is_reply(step):
+            tell = _calls if step.message.get("tool_calls") else _answer
+            found.append(tell(tx, run, step, step.message, keyed))
+    return found
+
+
+def recall(tx: Tx, run: RunRow, steps: Sequence[StepRow], whole: bool) -> History:
+    """With `whole`, these are all of the run's steps, and earlier turns are recalled too."""
+    segments = (since_summary if whole else of)(tx, run, steps)
+    return History(
+        segments=segments, guidance=run.guidance, steps=run.steps, rejected=_rejected(steps)
+    )
+
+
+def spoken(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Message]:
+    """The run's own messages. An answer is among them only once it is released."""
+    segments = of(tx, run, steps)
+    answered = run.status == "finished"
+    return history.messages(
+        segment
+        for segment in segments
+        if segment.kind != "summary"
+        and (segment.kind != "answer" or (answered and segment is segments[-1]))
+    )
+
+
+def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
+    """A conversation's latest summary and all that it does not cover. `own` is the run's steps."""
+    found: list[Segment] = []
+    summary: list[Segment] = []
+    covered: tuple[str, int] | None = None
+    for turn in _turns(tx, run):
+        steps = own if turn is run else tx.steps.of_run(turn.id)
+        segments = of(tx, turn, steps)
+        if turn is not run and failure(turn, steps) in ("refused", "error"):
+            segments = _as_far_as_answered(turn, steps, segments)
+        if covered is None and (summary := [s for s in segments if s.kind == "summary"][-1:]):
+            covered = summary[0].reach
+        last = covered[1] if covered and covered[0] == turn.id else 0
+        found[:0] = [
+            segment
+            for segment in segments
+            if segment.kind != "summary"
+            and (segment.step > last or history.is_pinned(segment, run.id))
+        ]
+        if last:
+            break
+    return summary + found
+
+
+def failure(run: RunRow, steps: Sequence[StepRow]) -> history.Failure | None:
+    """Why the model gave no reply, if that is the last that came of a run."""
+    if run.status == "finished" or not steps or "failure" not in (about := steps[0].args):
+        return None
+    why: history.Failure = about["failure"]
+    return None if any(map(is_reply, steps[about["after"] :])) else why
+
+
+def is_reply(step: StepRow) -> bool:
+    return step.kind == "message" and (step.key or "").startswith(history.REPLY)
+
+
+def _as_far_as_answered(
+    run: RunRow, steps: Sequence[StepRow], segments: list[Segment]
+) -> list[Segment]:
+    """An earlier turn without what the model failed on, which would make every later turn fail."""
+    last = max((each.step for each in segments if each.kind in ("calls", "answer")), default=0)
+    keyed = {step.key: step for step in steps}
+    kept = []
+    for segment in segments:
+        if segment.step == last and segment.kind == "calls":
+            results = []
+            for place, call in enumerate(segment.message["tool_calls"]):
+                step = keyed.get(history.call_key(last, place))
+                tool = (step and step.tool) or call["function"]["name"]
+                told = model_text.without_result(
+                    tool, step.status if step else None, bool(step and step.starts)
+                )
+                results.append(history.result(call, told))
+            kept.append(segment.model_copy(update={"following": results}))
+        elif segment.step <= last or segment.kind == "summary":
+            kept.append(segment)
+    note = {"role": "user", "content": model_text.left_out()}
+    return [*kept, Segment(run_id=run.id, step=run.steps, kind="left_out", message=note)]
+
+
+def _rejected(steps: Sequence[StepRow]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for step in steps:
+        if step.message and step.args.get("note") in ("goal", "rewind"):
+            found.clear()  # The refusal was of a call in other circumstances.
+        elif step.problem and step.problem.kind == "rejected" and not step.abandoned:
+            for args in (step.args, step.proposed_args or step.args):
+                found.setdefault(values.digest(step.tool, args), step.number)
+    return found
+
+
+def _turns(tx: Tx, run: RunRow) -> Iterator[RunRow]:
+    """This run, then the earlier turns of its conversation from the latest back."""
+    turn: RunRow | None = run
+    while turn:
+        yield turn
+        if not turn.conversation or not turn.agent or turn.parent_step or turn.owner:
+            return
+        turn = tx.runs.last_turn(turn.conversation, turn.agent, turn.seq)
+
+
+def _calls(
+    tx: Tx, run: RunRow, reply: StepRow, message: Message, keyed: Mapping[str | None, StepRow]
+) -> Segment:
+    results, open = [], []
+    for place, call in enumerate(message["tool_calls"]):
+        step = keyed.get(history.call_key(reply.number, place))
+        if step is None:
+            told = f"{call['function']['name']} has not run."
+        elif step.message:
+            told = step.message["content"]
+        else:
+            told = _told(tx, run, step)
+        results.append(history.result(call, told))
+        if step is None or step.again or not (step.message or _has_ended(step)):
+            open.append(place)
+    return Segment(
+        run_id=run.id,
+        step=reply.number,
+        kind="calls",
+        message=message,
+        following=results,
+        open=open,
+        secrets=views.secrets(tx, reply),
+    )
+
+
+def _answer(
+    tx: Tx, run: RunRow, reply: StepRow, message: Message, keyed: Mapping[str | None, StepRow]
+) -> Segment:
+    segment = Segment(
+        run_id=run.id, step=reply.number, kind="answer", message=message, written=message["content"]
+    )
+    step = keyed.get(history.call_key(reply.number, 0))
+    if step and step.problem:
+        withdrawn = step.problem.kind == "withdrawn"
+        why = step.problem.message if withdrawn else model_text.unsent(step.problem.message)
+        told = [{"role": "user", "content": model_text.from_signoff(why)}]
+        return segment.model_copy(update={"following": told, "open": [] if withdrawn else [0]})
+    if step and step.status == "done" and step.result != message["content"]:
+        sent = {"role": "assistant", "content": model_text.as_text(step.result)}
+        by = step.actor or "a person"
+        return segment.model_copy(update={"message": sent, "replaced_by": by, "open": [0]})
+    if run.status == "cancelled":
+        why = model_text.unsent("The run was cancelled.")
+        told = [{"role": "user", "content": model_text.from_signoff(why)}]
+        return segment.model_copy(update={"following": told})
+    return segment.model_copy(update={"open": [0]})
+
+
+def _told(tx: Tx, run: RunRow, step: StepRow) -> str:
+    if step.status == "done" and not (step.problem or step.actor or step.proposed_args is not None):
+        return model_text.as_text(step.result)  # The usual case, which needs no look at a review.
+    return views.call(tx, run, step, "waiting" if not _has_ended(step) else None).for_model()
+
+
+def _has_ended(step: StepRow) -> bool:
+    return step.problem is not None or step.status == "done"

@@ -1,1 +1,0 @@
-"""Operations that learn from decisions. None of them decides, and none is needed for one."""

@@ -1,0 +1,54 @@
+"""The policy that is in force in a transaction, and the arguments that it masks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from signoff._core import secrets
+from signoff._policy import versions
+from signoff._policy.rules import Policy
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+# An id is a hash of the content, so one cache serves every store.
+_parsed: dict[str | None, Policy] = {None: Policy()}
+_combined: dict[tuple[str, str | None], Policy] = {}
+
+
+def current(tx: Tx) -> Policy:
+    """The stored policy, and with it the one that this process named, if that was replaced."""
+    if "policy" not in tx.memo:
+        policy, id, own = stored(tx), tx.state.policy_id(), tx.own_policy
+        if own and own.id != id:
+            if (own.id, id) not in _combined:
+                _combined[own.id, id] = versions.both(by_id(tx, own.id), policy)
+            if _combined[own.id, id] is not policy and not tx.state.is_applied():
+                policy = _combined[own.id, id]
+        tx.memo["policy"] = policy
+    found: Policy = tx.memo["policy"]
+    return found
+
+
+def stored(tx: Tx) -> Policy:
+    return by_id(tx, tx.state.policy_id())
+
+
+def by_id(tx: Tx, id: str | None) -> Policy:
+    if id is not None and id not in _parsed:
+        _parsed[id] = Policy.model_validate(tx.state.policy(id))
+    return _parsed[id]
+
+
+def replaced(tx: Tx) -> str | None:
+    """The id of the policy that this process named, if it holds beside the stored one."""
+    return tx.own_policy.id if tx.own_policy and current(tx) is not stored(tx) else None
+
+
+def secret_names(tx: Tx, tool_id: str | None) -> list[str]:
+    own = tx.tools.get(tool_id).secrets if tool_id else frozenset()
+    return sorted(own.union(current(tx).secrets))
+
+
+def masked(tx: Tx, tool_id: str | None, value: Any) -> Any:
+    return secrets.mask(value, secret_names(tx, tool_id))

@@ -1,0 +1,56 @@
+"""What PostgreSQL knows of other processes: which are there, and which have stalled with a lock.
+
+The server ends a transaction whose client is silent between round trips. It has no timer for a
+client that stalls within one, so a process that is kept waiting ends that transaction itself.
+"""
+
+from typing import Any
+
+from sqlalchemy import Connection, text
+
+from signoff._core.holders import this_process
+
+# For the transaction alone, so that they hold behind a pooler and leak to nobody.
+TIMERS = (
+    "SELECT set_config('lock_timeout', $1, true), "
+    "set_config('idle_in_transaction_session_timeout', $2, true), "
+    "set_config('application_name', "
+    "left(current_setting('application_name'), 40) || ' signoff ' || $2, true)"
+)
+
+# Without the probes, the server would take a machine that has vanished to be there for two hours.
+_SHOW_LIFE = (
+    "SELECT pg_advisory_lock_shared(%s), set_config('tcp_keepalives_idle', '15', false), "
+    "set_config('tcp_keepalives_interval', '5', false), "
+    "set_config('tcp_keepalives_count', '3', false)"
+)
+_CONNECTED = text(
+    "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1 "
+    "AND (classid::bigint << 32) | objid::bigint = :mark)"
+)
+_END_STALLED = text(
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+    "WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid() "
+    "AND wait_event_type = 'Client' AND clock_timestamp() - state_change > "
+    "substring(application_name FROM ' signoff ([0-9]+ms)$')::interval"
+)
+
+
+def timers(patience: float, silence: float) -> tuple[str, str]:
+    return f"{max(patience * 1000, 1):.0f}ms", f"{silence * 1000:.0f}ms"
+
+
+def show_life(driver: Any) -> None:
+    """Mark a new connection as this process's, for as long as it lasts."""
+    driver.execute(_SHOW_LIFE, [this_process().mark])
+    driver.commit()
+
+
+def is_connected(connection: Connection, mark: int) -> bool:
+    postgres = connection.dialect.name == "postgresql"
+    return postgres and bool(connection.scalar(_CONNECTED, {"mark": mark}))
+
+
+def end_stalled(connection: Connection) -> None:
+    """Roll back each of Signoff's transactions that has been silent for longer than it promised."""
+    connection.execute(_END_STALLED)
