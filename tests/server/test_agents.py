@@ -3,7 +3,7 @@
 import pytest
 
 from signoff import Forbidden, ToolFailed, Unavailable
-from signoff._core.calls import Origin
+from signoff._core.calls import RunOptions
 from signoff._runs import turns, worker_tasks
 from signoff._worker import Worker
 from signoff.testing import ScriptedModel
@@ -132,7 +132,7 @@ def test_a_token_cannot_begin_another_agents_run_or_turn_or_work_for_it(server):
     so = server.remote(agent="support")
     so.calls.record("mine")
     server.remote(agent="billing").calls.record("theirs")
-    turn = Origin(id="t", agent="billing", parent="mine", kind="agent", conversation="c-1")
+    turn = RunOptions(id="t", agent="billing", parent="mine", kind="agent", conversation="c-1")
 
     with pytest.raises(Forbidden, match="not for the agent billing"):
         so.calls.record("t", agent="billing")
