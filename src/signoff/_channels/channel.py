@@ -11,12 +11,13 @@ from urllib.parse import parse_qsl, quote, quote_plus, urlsplit
 from pydantic import model_validator
 
 from signoff._channels.delivery.outlets import Updates
-from signoff._channels.events import FOR_PEOPLE, FOR_PROGRAMS, PeopleEvents, ProgramEvents
+from signoff._channels.events import PeopleEvents, ProgramEvents
 from signoff._channels.failures import Failure, Forged
 from signoff._channels.message import Message
 from signoff._channels.options import Language, Text, mistake
 from signoff._channels.wire.http import Http
 from signoff._channels.wire.socket import Line
+from signoff._core.event_types import FOR_PEOPLE, FOR_PROGRAMS
 from signoff._core.secrets import MASK
 from signoff._core.translatable import say
 from signoff._policy.fields import Length, Names, Section, Whole

@@ -7,21 +7,10 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from signoff._channels.options import mistake
+from signoff._core.event_types import FOR_PEOPLE, FOR_PROGRAMS, ON_REQUEST
 from signoff._core.values import shorten
 from signoff._policy.document import fold, suggest
 from signoff._policy.fields import Names
-
-FOR_PEOPLE = tuple(
-    f"review.{what}"
-    for what in ("opened", "advanced", "assigned", "reminded", "escalated", "flagged", "closed")
-)
-FOR_PROGRAMS = (
-    *FOR_PEOPLE,
-    "review.decided",
-    *(f"run.{what}" for what in ("finished", "failed", "cancelled", "held", "released")),
-    *(f"run.{what}" for what in ("guided", "goal_set", "rewound")),
-)
-ON_REQUEST = ("run.started", "run.paused", "run.resumed")
 
 
 def _among(known: Sequence[str]) -> AfterValidator:
