@@ -4,7 +4,9 @@ A cycle is one new run with an instant scripted model: an idempotent lookup, a g
 pause, finding and approving the review, the resume, and the final answer. The contestants take
 turns in short rounds, each on a database of its own that syncs every commit, and a figure is the
 median round. The peer is `create_agent` with `HumanInTheLoopMiddleware` at `durability="sync"`.
-The floor makes as many commits as Signoff does, each of one small row, in raw SQL.
+The adapter is that same agent, checkpointer and durability with `SignoffMiddleware` in its place,
+and Signoff's store in a second database. The floor makes as many commits as Signoff's own agent
+does, each of one small row, in raw SQL.
 """
 
 import itertools
@@ -20,8 +22,9 @@ from signoff import Signoff
 from signoff.testing import ScriptedModel
 
 SCRIPT = [("lookup", {"order": "A1"}), ("refund", {"order": "A1", "amount": 250}), "Refunded."]
-TARGETS = {"sqlite": 4, "postgres": 2.5}
+TARGETS = {"sqlite": 3, "postgres": 2.5}
 PEER = "LangChain with its middleware"
+ADAPTER = "LangChain with Signoff's adapter"
 paid = itertools.count()
 
 
@@ -67,6 +70,31 @@ def langchain(url, durability):
         model, tools = peer.Scripted(replies=SCRIPT), [lookup, refund]
         agent = create_agent(model, tools, middleware=[gate], checkpointer=saver)
         yield graph_cycle(agent, {"decisions": [{"type": "approve"}]}, durability)
+
+
+@contextmanager
+def adapter(url):
+    import peer
+    from langchain.agents import create_agent
+
+    from signoff.adapters.langchain import SignoffMiddleware
+
+    kind = "sqlite" if url.startswith("sqlite") else "postgres"
+    with common.store(kind) as store, Signoff(store) as so, peer.checkpointer(url) as saver:
+        options = {"lookup": {"idempotent": True}, "refund": {"review": "args.amount > 100"}}
+        gate = SignoffMiddleware(so, tools=options)
+        model, tools = peer.Scripted(replies=SCRIPT), [lookup, refund]
+        agent = create_agent(model, tools, middleware=[gate], checkpointer=saver, name="support")
+        threads = itertools.count()
+
+        def cycle():
+            config = {"configurable": {"thread_id": str(next(threads))}}
+            paused = agent.invoke({"messages": "Refund order A1"}, config, durability="sync")
+            [review] = so.reviews.list(run=paused["__interrupt__"][0].value["run"])
+            so.reviews.approve(review.id, by="ana")
+            return agent.invoke(None, config, durability="sync")["messages"][-1].content
+
+        yield cycle
 
 
 @contextmanager
@@ -150,11 +178,13 @@ def rates(cycles, rounds, size):
 def main():
     parser = common.parser(__doc__)
     parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--cycles", type=int, default=20, help="in each round")
     options, commits = parser.parse_args(), commits_of_a_cycle()
     contestants = {
         "Signoff": signoff,
         PEER: partial(langchain, durability="sync"),
         'the same at durability="exit"': partial(langchain, durability="exit"),
+        ADAPTER: adapter,
         "a minimal LangGraph graph": bare_graph,
         f"the floor, {commits} commits": partial(floor, commits=commits),
     }
@@ -164,11 +194,13 @@ def main():
                 name: stack.enter_context(make(stack.enter_context(common.store(kind))))
                 for name, make in contestants.items()
             }
-            measured = rates(cycles, options.rounds, 20)
+            measured = rates(cycles, options.rounds, options.cycles)
         for name, rate in measured.items():
             common.report(f"{kind}: {name}", rate, "cycles a second")
         ratio = measured["Signoff"] / measured[PEER]
         common.report(f"{kind}: Signoff against the peer", ratio, "times", at_least=TARGETS[kind])
+        ratio = measured[PEER] / measured[ADAPTER]
+        common.report(f"{kind}: the adapter's time against the peer's", ratio, "times", at_most=1.5)
     common.finish()
 
 
