@@ -51,18 +51,18 @@ def postgres():
 @contextmanager
 def server(url):
     """A `signoff serve` in a process of its own, once it answers, and a client for it."""
-    import httpx
+    import httpx2
 
     from support import free_port
 
     command = [SIGNOFF, "serve", "--url", url, "--port", str(port := free_port())]
     with (
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as http,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as http,
     ):
         try:
             while process.poll() is None:
-                with suppress(httpx.TransportError):
+                with suppress(httpx2.TransportError):
                     http.get("/healthz").raise_for_status()
                     break
                 time.sleep(0.02)

@@ -21,7 +21,7 @@ from pathlib import Path
 from random import Random
 
 import common
-import httpx
+import httpx2
 from faults_cluster import Cluster
 
 from signoff import Unavailable
@@ -93,10 +93,10 @@ class Trial:
 
     def review(self, name, token):
         random = Random(f"{self.seed}{name}")
-        with httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=3) as http:
+        with httpx2.Client(headers={"Authorization": f"Bearer {token}"}, timeout=3) as http:
             while not self.over.wait(0.05):
                 api = f"{random.choice(self.cluster.servers)}/api/v1/reviews"
-                with suppress(httpx.HTTPError):
+                with suppress(httpx2.HTTPError):
                     queue = http.get(api, params={"limit": 12}).raise_for_status().json()["items"]
                     for review in random.sample(queue, min(len(queue), 6)):
                         self.decide(http, f"{api}/{review['id']}", name, review)

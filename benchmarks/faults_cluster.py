@@ -10,7 +10,7 @@ from pathlib import Path
 from signal import SIGCONT, SIGSTOP
 
 import common
-import httpx
+import httpx2
 import psutil
 
 from support import free_port
@@ -101,9 +101,9 @@ class Cluster(ExitStack):
             pass
 
     def stall_a_sender(self, _):
-        with suppress(httpx.HTTPError):  # After an earlier fault it may be starting, which writes.
-            transport = httpx.HTTPTransport(retries=7)
-            with httpx.Client(transport=transport, timeout=30) as http:
+        with suppress(httpx2.HTTPError):  # After an earlier fault it may be starting, which writes.
+            transport = httpx2.HTTPTransport(retries=7)
+            with httpx2.Client(transport=transport, timeout=30) as http:
                 http.get(f"{self.servers[0]}/readyz")
         with ExitStack() as stack:
             relay = self.url.startswith("postgres") and stack.enter_context(Relay(self.url))
@@ -127,8 +127,8 @@ class Cluster(ExitStack):
         while time.monotonic() < until:
             try:
                 queue = f"{self.servers[0]}/api/v1/reviews"
-                httpx.get(queue, headers=self._reader, timeout=self._lease / 2).raise_for_status()
-            except httpx.HTTPError as error:
+                httpx2.get(queue, headers=self._reader, timeout=self._lease / 2).raise_for_status()
+            except httpx2.HTTPError as error:
                 self.blocked_reads.append(repr(error))
             time.sleep(0.2)
 

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from signoff import Signoff
 
@@ -58,14 +58,14 @@ def test_a_chat_goes_on_for_many_turns_around_a_review(sqlite_url, monkeypatch):
             ["signoff", "serve", "--port", "0", "--worker", "chat_bot:so"],
         ):
             stack.enter_context(running(PROGRAMS / program, *arguments, cwd=EXAMPLES))
-        http = stack.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30))
+        http = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=30))
         so = stack.enter_context(Signoff(sqlite_url))
 
         def say(id, text):
             return http.post("/chats/c7", json={"id": id, "text": text})
 
         def is_up():
-            with suppress(httpx.ConnectError):
+            with suppress(httpx2.ConnectError):
                 return http.get("/chats/c7").is_success
 
         eventually(is_up)

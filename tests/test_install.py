@@ -15,13 +15,13 @@ pytestmark = pytest.mark.timeout(900)
 
 INBOX = r"""
 import re, subprocess, sys
-import httpx
+import httpx2
 
 command = [sys.executable.removesuffix("python") + "signoff", "serve", "--port", "0"]
 with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
     try:
         link = next(line.strip() for line in server.stdout if "secret=" in line)
-        browser = httpx.Client(follow_redirects=True, trust_env=False, timeout=60)
+        browser = httpx2.Client(follow_redirects=True, trust_env=False, timeout=60)
         form = dict(re.findall(r'name="(\w+)" value="([^"]*)"', browser.get(link).text))
         browser.post(link, data=form | {"name": "ana"})
         print(browser.get(link.partition("/setup")[0] + "/reviews/" + sys.argv[1]).text)

@@ -3,7 +3,7 @@ import logging
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 import uvicorn.server
 
@@ -22,7 +22,7 @@ def _brisk(monkeypatch):
     hurried = vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 5)}
     monkeypatch.setattr(uvicorn.server, "asyncio", SimpleNamespace(**hurried))
     # Each client would load every root certificate, and the fakes speak plain HTTP.
-    monkeypatch.setattr(httpx._transports.default, "create_ssl_context", lambda **_: None)
+    monkeypatch.setattr(httpx2._transports.default, "create_ssl_context", lambda **_: None)
 
 
 @pytest.fixture(autouse=True)

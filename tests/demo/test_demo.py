@@ -4,7 +4,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from signoff._demo import story
@@ -81,7 +81,7 @@ def test_one_command_opens_the_inbox_and_ctrl_c_stops_it(tmp_path):
     with subprocess.Popen([COMMAND, "demo"], **options) as process:
         try:
             link = next(found[0] for line in process.stdout if (found := re.search("http.*", line)))
-            with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+            with httpx2.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
                 page = browser.get(link)
         finally:
             process.send_signal(signal.SIGINT)

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from signoff import Signoff, Unavailable
@@ -37,7 +37,7 @@ def test_a_paused_run_and_a_token_move_from_sqlite_to_postgresql(sqlite_url, emp
     with serving(empty_url) as server:
         desk.url, desk.token = server.url, token
         assert (desk.resume().output, desk.start("t-2").output) == ("Done.", "Hello.")
-        assert httpx.get(f"{server.url}/readyz", verify=False).status_code == 200
+        assert httpx2.get(f"{server.url}/readyz", verify=False).status_code == 200
     assert desk.ran == [("lookup", "A1"), ("refund", "单\0", 10**30)]
     assert [run.id for run in everything(empty_url)[0]] == ["t-1", "t-2"]
 

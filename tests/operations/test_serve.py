@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from signoff import Signoff
@@ -49,7 +49,7 @@ def test_a_server_resumes_runs_and_lets_a_started_call_finish_as_it_stops(sqlite
             text=True,
         ) as process,
         Signoff(sqlite_url) as so,
-        httpx.Client(verify=False, timeout=60) as http,
+        httpx2.Client(verify=False, timeout=60) as http,
     ):
         try:
             link = next(line.strip() for line in process.stdout if "/setup?secret=" in line)
@@ -62,7 +62,7 @@ def test_a_server_resumes_runs_and_lets_a_started_call_finish_as_it_stops(sqlite
             log = [json.loads(next(process.stderr))]
             while "come to their next step" not in log[-1]["message"]:
                 log.append(json.loads(next(process.stderr)))
-            with pytest.raises(httpx.ConnectError):
+            with pytest.raises(httpx2.ConnectError):
                 http.get(link)
             (tmp_path / "go on").touch()
 

@@ -2,7 +2,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from signoff import Signoff
@@ -16,7 +16,7 @@ class Furnished:
 
     def __init__(self, server, so, path, tokens, names):
         self.server, self.so, self.tokens, self.names = server, so, tokens, names
-        self.http = httpx.Client(base_url=server.url, verify=False)
+        self.http = httpx2.Client(base_url=server.url, verify=False)
         self._live, self._first = sqlite3.connect(path), sqlite3.connect(":memory:")
         server.site.service = so._service
         for token in tokens.values():

@@ -4,7 +4,7 @@ import json
 import re
 import socket
 
-import httpx
+import httpx2
 import pytest
 
 from signoff import Invalid, Signoff
@@ -16,7 +16,7 @@ from support.server import serving
 
 def status_for(server, *parts):
     """The answer to a request that is never sent to its end."""
-    with socket.create_connection(("127.0.0.1", httpx.URL(server.url).port), timeout=60) as line:
+    with socket.create_connection(("127.0.0.1", httpx2.URL(server.url).port), timeout=60) as line:
         line.sendall(b"POST /api/v1/calls/request HTTP/1.1\r\nHost: x\r\n" + b"".join(parts))
         return int(line.recv(100).split()[1])
 
@@ -95,7 +95,7 @@ def test_all_works_under_a_prefix_behind_a_proxy_that(sqlite_url, strip):
     with (
         proxying(strip) as proxy,
         serving(sqlite_url, public_url=f"{proxy.url}/tools/signoff/") as server,
-        httpx.Client(base_url=proxy.url, verify=False, follow_redirects=True) as browser,
+        httpx2.Client(base_url=proxy.url, verify=False, follow_redirects=True) as browser,
     ):
         proxy.target = server.server.address
         so = Signoff(server.url, token=server.token(agent="support"))

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-import httpx
+import httpx2
 import pytest
 
 from signoff._accounts import sessions, users
@@ -140,7 +140,7 @@ def test_an_answer_counts_once_and_only_in_the_browser_that_asked(serve, visit):
     mine, other = server.http(), server.http()
     back = visit(mine, "u1", "https://example.com/", email="ana@example.com")
     visit(other, "u2", email="bo@example.com")
-    before = httpx.Cookies(mine.cookies)
+    before = httpx2.Cookies(mine.cookies)
 
     assert server.http().get(back).status_code == 403
     assert other.get(back).status_code == 403
@@ -152,7 +152,7 @@ def test_an_answer_counts_once_and_only_in_the_browser_that_asked(serve, visit):
 def test_a_token_with_another_nonce_is_refused(serve, provider):
     browser = serve().http()
     provider.put("/users/u1", json={"email": "ana@example.com"})
-    there = httpx.URL(browser.get("/oidc/start").headers["location"]).copy_set_param("nonce", "x")
+    there = httpx2.URL(browser.get("/oidc/start").headers["location"]).copy_set_param("nonce", "x")
 
     refused = browser.get(provider.post(there, data={"sub": "u1"}).headers["location"])
 

@@ -2,7 +2,7 @@
 
 import os
 
-import httpx
+import httpx2
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -66,7 +66,7 @@ def test_no_request_causes_a_server_error_or_an_undocumented_reply(furnished, sc
         )
         assert response.status_code < 500, case.as_curl_command()
         headers = {name: values[0] for name, values in response.headers.items()}
-        reply = httpx.Response(response.status_code, headers=headers, content=response.content)
+        reply = httpx2.Response(response.status_code, headers=headers, content=response.content)
         check_against(schema.raw_schema, line, reply)
 
     fuzz()

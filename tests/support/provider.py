@@ -4,7 +4,7 @@ import warnings
 from contextlib import contextmanager
 from operator import attrgetter
 
-import httpx
+import httpx2
 import pytest
 from authlib.oauth2 import OAuth2Request
 
@@ -20,7 +20,7 @@ def providing():
         if not hasattr(OAuth2Request, "redirect_uri"):
             _follow_authlib(patch)
         base = f"http://localhost:{running.server_port}"
-        with httpx.Client(base_url=base, verify=False) as client:
+        with httpx2.Client(base_url=base, verify=False) as client:
             yield client
 
 

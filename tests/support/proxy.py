@@ -4,7 +4,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import httpx
+import httpx2
 
 
 class Proxy(ThreadingHTTPServer):
@@ -14,7 +14,7 @@ class Proxy(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url, self.strip = f"http://127.0.0.1:{self.server_port}", strip
         self.target, self.loses, self.lost = None, lambda path, body: False, []
-        self.transport = httpx.HTTPTransport(verify=False)
+        self.transport = httpx2.HTTPTransport(verify=False)
 
     def lose_each_first_reply(self):
         last = {}
@@ -33,7 +33,7 @@ class _Handler(BaseHTTPRequestHandler):
         proxy, body = self.server, self.rfile.read(int(self.headers.get("content-length", 0)))
         there = proxy.target + self.path.removeprefix(proxy.strip)
         headers = [(name, value) for name, value in self.headers.items() if name.lower() != "host"]
-        request = httpx.Request(self.command, there, headers=headers, content=body)
+        request = httpx2.Request(self.command, there, headers=headers, content=body)
         reply = proxy.transport.handle_request(request)
         content = reply.read()
         if proxy.loses(self.path, body):

@@ -3,7 +3,7 @@
 import re
 from contextlib import ExitStack, contextmanager
 
-import httpx
+import httpx2
 
 from signoff import Signoff
 from signoff._accounts import credentials, sessions, users
@@ -47,7 +47,7 @@ class Served:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         base = self.server.address + self.site.prefix
         # `verify` only spares the loading of certificates, which plain HTTP has no use for.
-        client = httpx.Client(base_url=base, headers=headers, timeout=60, verify=False)
+        client = httpx2.Client(base_url=base, headers=headers, timeout=60, verify=False)
         return self._closing.enter_context(client)
 
     def browser(self, name):

@@ -9,7 +9,7 @@ import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from signoff import Signoff
@@ -42,10 +42,10 @@ def test_a_waiting_task_frees_the_only_worker_and_goes_on_once_it_is_decided(sql
 
     def is_up():
         try:
-            return httpx.get(
+            return httpx2.get(
                 f"http://127.0.0.1:{port}/execution/health", trust_env=False
             ).is_success
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return False
 
     def states(run):

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from signoff import Signoff
@@ -33,10 +33,10 @@ def test_a_waiting_flow_frees_the_only_worker_and_goes_on_once_it_is_decided(sql
     prefect = Path(sys.executable).with_name("prefect")
     # With no services there is no scheduler, so `wake` runs when the test says.
     server = [prefect, "server", "start", "--no-services", "--port", str(port)]
-    api = httpx.Client(base_url=env["PREFECT_API_URL"], timeout=PATIENCE, trust_env=False)
+    api = httpx2.Client(base_url=env["PREFECT_API_URL"], timeout=PATIENCE, trust_env=False)
 
     def get(path):
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             return (answer := api.get(path)).is_success and answer.json()
 
     def start(flow, **parameters):

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-import httpx
+import httpx2
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
@@ -126,7 +126,7 @@ class Fake:
         return too_many
 
     def call_back(self, method="POST", **request):
-        with httpx.Client(verify=False, trust_env=False, timeout=60) as client:
+        with httpx2.Client(verify=False, trust_env=False, timeout=60) as client:
             return client.request(method, self.callback_url, **request)
 
     @property

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
-import httpx
+import httpx2
 
 from signoff._channels.failures import Failure, answered
 from signoff._channels.wire.quiet import quietly
@@ -27,7 +27,7 @@ _LONGEST_WAIT = 3600
 class Response:
     host: str
     status: int
-    headers: httpx.Headers
+    headers: httpx2.Headers
     content: bytes
 
     @property
@@ -77,7 +77,7 @@ class Http:
     def __init__(self) -> None:
         # The environment's proxy is for the way out, and could not reach this machine's own ports.
         direct = {f"all://{host}": None for host in ("127.0.0.1", "localhost", "[::1]")}
-        self._client = httpx.Client(
+        self._client = httpx2.Client(
             timeout=TIMEOUT, mounts=direct, headers={"User-Agent": "Signoff"}
         )
 
@@ -85,14 +85,14 @@ class Http:
         self, method: str, url: str, *, params: dict[str, Any] | None = None, **options: Any
     ) -> Response:
         """`params` add to those that the URL has."""
-        target = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
+        target = httpx2.URL(url).copy_merge_params(params) if params else httpx2.URL(url)
         host = target.netloc.decode()
         try:
             with quietly(), self._client.stream(method, target, **options) as response:
                 return Response(host, response.status_code, response.headers, _body(response))
-        except httpx.TimeoutException:
+        except httpx2.TimeoutException:
             why: str = say("it gave no answer in {seconds} seconds", seconds=TIMEOUT)
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             why = str(error).rstrip(".") or type(error).__name__
         raise Failure(
             say(
@@ -132,7 +132,7 @@ class Token:
             return self.value
 
 
-def _body(response: httpx.Response) -> bytes:
+def _body(response: httpx2.Response) -> bytes:
     """The timeout is for each read, so an answer that drips in needs a limit of its own."""
     content, deadline = b"", time.monotonic() + TIMEOUT
     for chunk in response.iter_bytes():

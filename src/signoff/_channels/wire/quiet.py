@@ -11,7 +11,7 @@ _held: ContextVar[list[logging.LogRecord] | None] = ContextVar("held", default=N
 @contextmanager
 def quietly() -> Iterator[list[logging.LogRecord]]:
     """Hold back what these libraries log in this thread. Other users of them are still heard."""
-    for name in ("httpx", "httpcore.http11", "apprise", "urllib3.connectionpool"):
+    for name in ("httpx2", "httpcore2.http11", "apprise", "urllib3.connectionpool"):
         logging.getLogger(name).addFilter(_hold)
     held: list[logging.LogRecord] = []
     token = _held.set(held)
