@@ -3,9 +3,10 @@
 import re
 
 from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
 
 from signoff import Signoff
-from signoff._channels import kinds, words
+from signoff._channels import kinds
 from signoff._channels.delivery.messages import BETWEEN_DIGESTS
 from signoff._channels.kinds import slack
 
@@ -172,15 +173,16 @@ def test_a_server_warns_as_it_starts_of_settings_that_would_leave_someone_untold
 
 
 def test_every_sentence_has_its_chinese_with_the_same_blanks():
-    keywords = {"N_": None, "_say": None, "say": None}
+    keywords = {"N_": None, "_say": None, "say": None, "translate": (2,)}
     folder = ROOT / "src/signoff/_channels"
     used = {"Approve", "Reject"} | {
         message
         for path, _, message, *_ in extract_from_dir(folder, keywords=keywords)
         # That other `say` makes errors, whose Chinese is with the inbox's.
-        if "_model.sentences import" not in (folder / path).read_text(encoding="utf-8")
+        if "_core.translatable import" not in (folder / path).read_text(encoding="utf-8")
     }
-    chinese = words._catalogue("zh-Hans")
+    with (folder / "locale/zh_Hans/messages.po").open("rb") as file:
+        chinese = {each.id: each.string for each in read_po(file) if each.id}
 
     assert used == chinese.keys()
     for english, translated in chinese.items():

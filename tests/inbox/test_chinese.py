@@ -21,7 +21,7 @@ def used():
     found = list(extract_from_dir(folder, SOURCES, options, DEFAULT_KEYWORDS))
     for path in sorted(folder.parent.rglob("*.py")):
         if re.search(
-            r"sentences import .*\bsay\b|def say\(template", path.read_text()
+            r"translatable import .*\bsay\b|def say\(template", path.read_text()
         ):  # Others have a `say` too.
             found += [(path, *each) for each in extract_from_file("python", path, {"say": None})]
     return {_singular(message): path for path, _, message, *_ in reversed(found)}

@@ -10,13 +10,14 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from signoff._channels.delivery.outlets import Brief
+from signoff._channels.language import translate
 from signoff._channels.message import Fact, Message, Tone
-from signoff._channels.words import N_, say
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.records import Finding, Review
 from signoff._core.values import shorten
 from signoff._display.records import is_late, masked
 from signoff._display.text import visible
+from signoff._display.translations import N_
 
 Explain = Callable[[Finding, str], str]
 """Why a call stopped, as the inbox says it: from a finding and the language."""
@@ -190,7 +191,7 @@ class Composer:
         return _line(shorten(self._say(", ").join(names), 200))
 
     def _say(self, words: str, /, **parts: object) -> str:
-        return say(self.language, words, **parts)
+        return translate(self.language, words, **parts)
 
 
 def shown(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from signoff._channels.words import say
+from signoff._channels.language import translate
 from signoff._core.values import shorten
 
 Tone = Literal["open", "good", "bad", "plain"]
@@ -43,7 +43,7 @@ class Message:
     review_id: str | None = None
 
     def say(self, words: str) -> str:
-        return say(self.language, words)
+        return translate(self.language, words)
 
     def lines(self, facts: Sequence[Fact]) -> str:
         colon = self.say(": ")

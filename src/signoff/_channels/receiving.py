@@ -6,9 +6,10 @@ from signoff._channels import approving
 from signoff._channels.channel import Answer, Approvals, Channel, Click, Instance, Messenger
 from signoff._channels.delivery import clicks, handovers, health
 from signoff._channels.hub import Hub, log, logged
-from signoff._channels.words import N_, say
+from signoff._channels.language import translate
 from signoff._core import values
 from signoff._core.errors import NotFound
+from signoff._display.translations import N_
 
 _ANSWERS = {
     "recorded": N_("Your answer is recorded."),
@@ -47,11 +48,11 @@ class Reception:
         words = _ANSWERS.get(outcome.code, _FORBIDDEN)
         card, brief = outcome.card, outcome.brief
         if not (card and brief and isinstance(channel := self._kin[card.channel], Messenger)):
-            return Answer(False, say(settings.language, words))
+            return Answer(False, translate(settings.language, words))
         message = hub.composer(channel, card.person).review(brief, card.id, buttons=card.decides)
         return Answer(
             outcome.code == "recorded",
-            say(settings.language_of(channel, who[card.channel] or ""), words),
+            translate(settings.language_of(channel, who[card.channel] or ""), words),
             hub.addressed(channel, message, brief.responsible, card.person),
         )
 
@@ -64,7 +65,9 @@ class Reception:
             hub.service.write(health.take_up, hub.outlets[channel.name])
         language = hub.settings.language_of(channel, name or "")
         lines = [_KNOWN if name else _UNKNOWN, *([_GROUP] if chat else [])]
-        return "\n\n".join(say(language, line, user=user, name=name, chat=chat) for line in lines)
+        return "\n\n".join(
+            translate(language, line, user=user, name=name, chat=chat) for line in lines
+        )
 
     def changed(self, instance: str) -> None:
         instance = values.name(instance, "The instance's id")

@@ -4,8 +4,9 @@ from markupsafe import Markup
 
 from signoff._core.insight import Stamping, Suggestion
 from signoff._core.records import Factor
+from signoff._display.translations import N_
 from signoff._server.inbox import markup, words
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 
 _FACTORS = {
     "tool": N_("People often correct calls of this tool."),

@@ -6,9 +6,10 @@ from itertools import groupby
 from signoff._channels.delivery import health
 from signoff._channels.delivery.queries import DeliveryRow
 from signoff._core.translatable import translate
+from signoff._display.translations import N_
 from signoff._server.inbox import markup
 from signoff._server.inbox.history import Entry
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.visit import Visit
 from signoff._server.inbox.words import Look

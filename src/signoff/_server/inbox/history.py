@@ -9,8 +9,9 @@ from markupsafe import Markup
 
 from signoff._core.records import Event
 from signoff._display.records import facts
+from signoff._display.translations import N_
 from signoff._server.inbox import edits, markup
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.words import Look
 

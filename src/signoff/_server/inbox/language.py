@@ -1,14 +1,9 @@
-"""The reader's language. The catalogue is read from its `.po` files, so nothing is compiled."""
+"""Chooses the language of a page, and translates its text."""
 
-import io
 from contextvars import ContextVar
-from functools import cache
-from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 
-from babel.messages.catalog import Catalog
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
+from signoff._display import translations
 
 LANGUAGES = {"en": "English", "zh-Hans": "简体中文"}
 CATALOGUES = Path(__file__).parent / "locale"
@@ -31,28 +26,8 @@ def locale() -> str:
 
 
 def _(message: str) -> str:
-    return _catalogue(locale()).gettext(message)
+    return translations.load(CATALOGUES, current.get()).gettext(message)
 
 
 def ngettext(one: str, many: str, count: int) -> str:
-    return _catalogue(locale()).ngettext(one, many, count)
-
-
-def N_(message: str) -> str:
-    """Mark text for the catalogue. It is translated where it is shown."""
-    return message
-
-
-@cache
-def _catalogue(name: str) -> NullTranslations:
-    if name == "en":
-        return NullTranslations()
-    whole, compiled = Catalog(locale=name), io.BytesIO()
-    for path in sorted((CATALOGUES / name).glob("*.po")):
-        with path.open("rb") as source:
-            for message in read_po(source):
-                if message.id:
-                    whole[message.id] = message
-    write_mo(compiled, whole)
-    compiled.seek(0)
-    return GNUTranslations(compiled)
+    return translations.load(CATALOGUES, current.get()).ngettext(one, many, count)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from signoff._server.inbox.language import N_
+from signoff._display.translations import N_
 
 EVERYONE = ("reviewer", "admin", "auditor")
 

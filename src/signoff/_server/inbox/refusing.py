@@ -8,9 +8,10 @@ from signoff._core import digests
 from signoff._core.errors import Denied
 from signoff._core.records import Review
 from signoff._core.translatable import Sentence, translate
+from signoff._display.translations import N_
 from signoff._reviews import stages
 from signoff._server.inbox import markup, reasons, words
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 
 # A page has its own links, and its reader may have no terminal.

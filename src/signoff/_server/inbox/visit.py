@@ -12,9 +12,10 @@ from starlette.datastructures import FormData
 from signoff._core.errors import Invalid
 from signoff._core.people import Caller
 from signoff._core.translatable import say
+from signoff._display.translations import N_
 from signoff._server import browser
 from signoff._server.inbox import assets, language, nav, rendering, times
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 from signoff._server.site import site_of
 
 Query = TypeVar("Query", bound=BaseModel)

@@ -7,8 +7,9 @@ from markupsafe import Markup
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.records import Action, Review, ReviewKind
 from signoff._display.records import is_late
+from signoff._display.translations import N_
 from signoff._server.inbox import markup, times
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from signoff._core.translatable import translate
 from signoff._display.text import as_json
+from signoff._display.translations import N_
 from signoff._server.inbox.form.controls import ABSENT, Mistake, Secret
 from signoff._server.inbox.form.fields import Field
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 
 _BOUNDS = {
     "minimum": (operator.lt, N_("Enter {limit} or more.")),

@@ -8,10 +8,11 @@ from signoff._core.secrets import mask
 from signoff._core.values import shorten
 from signoff._display.shapes import Shape
 from signoff._display.text import as_json, visible
+from signoff._display.translations import N_
 from signoff._server.inbox.form import reading
 from signoff._server.inbox.form.controls import ABSENT, Json, Secret
 from signoff._server.inbox.form.fields import Field
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 
 _TYPES = {
     "string": N_("Text"),

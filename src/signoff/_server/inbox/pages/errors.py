@@ -3,8 +3,9 @@
 from fastapi import Request, Response
 
 from signoff._core.errors import SignoffError
+from signoff._display.translations import N_
 from signoff._server.inbox import refusing
-from signoff._server.inbox.language import N_, _
+from signoff._server.inbox.language import _
 from signoff._server.inbox.visit import Visit
 from signoff._server.refusals import StaleForm
 
