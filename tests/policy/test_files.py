@@ -2,10 +2,12 @@
 
 import codecs
 import json
+import subprocess
+import sys
 
 import pytest
-import yaml
 from jsonschema import Draft202012Validator
+from ruamel.yaml import YAML
 
 from signoff import Invalid
 from signoff._policy.conversations import Conversations
@@ -36,6 +38,14 @@ EXAMPLE = ROOT / "examples" / "support-policy.yaml"
         codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", " \n\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace("\n", "\t\n\t\n").encode(),
+        CLEAN.replace("\n", "\t# A comment.\n").replace(": ", ":\t").encode(),
+        CLEAN.replace("\n", "\u2028").encode(),
+        CLEAN.replace(" > 100", "\n      \t> 100").encode(),
+        CLEAN.replace("rules:", "\ufeff# A file that was joined on.\nrules:").encode(),
+        f"%YAML 1.1\n---\n{CLEAN}".encode(),
+        CLEAN.replace("action: review", "<<: {action: review, timeout: 1h}").encode(),
         CLEAN.replace("12h", "12 hours").encode(),
         CLEAN.replace("12h", "12H").encode(),
         CLEAN.replace("action: review", "Action: Review").encode(),
@@ -66,6 +76,10 @@ def test_a_file_as_people_save_it_means_the_same(lite, tmp_path, saved):
         ("12h", "12:30", 9, "such as 90s"),
         ("action: review", "action: reveiw", 7, "Did you mean `review`?"),
         ("    when", "\twhen", 6, "not tabs"),
+        ("args.amount > 100", "&& args.amount > 100", 6, "as an anchor"),
+        ("large", r'"\ud800"', 4, "invalid Unicode escape"),
+        ("large", r'"\UFFFFFFFF"', 4, "invalid Unicode escape"),
+        ("large", "large\a", 4, "control character"),
         ("groups:", "```yaml\ngroups:", 1, "Markdown fence"),
         ("action: review", "action:\xa0review", 7, "no-break or wide space"),
         ("    when", "\u3000\u3000when", 6, "no-break or wide space"),
@@ -77,6 +91,28 @@ def test_check_names_the_line_and_the_likely_fix(lite, old, new, line, fix):
 
     assert f"policy.yaml, line {line}:" in message
     assert fix in message
+
+
+@pytest.mark.parametrize("name", ["no", "on", "010", "0x1f", "12:30", "1e3", "a?b"])
+def test_a_name_that_yaml_could_take_for_something_else_stays_as_typed(lite, name):
+    lite.rules(f"name: {name}, when: args.amount > 1, action: review")
+
+    assert [finding.rule for finding in lite.pay(5).findings] == [name]
+
+
+def test_a_file_in_another_encoding_is_refused_with_its_line(lite, tmp_path):
+    (file := tmp_path / "old.yaml").write_bytes(("# A comment.\n" * 2000 + CLEAN).encode("gbk"))
+
+    raised(Invalid, lite.so.policy.apply, file, by="root", match="line 2002: .* Save the file as")
+
+
+def test_a_program_with_no_policy_file_does_not_load_the_yaml_library(sqlite_url):
+    program = f"import signoff, sys; signoff.Signoff({sqlite_url!r}).close(); print(*sys.modules)"
+
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
+
+    assert "signoff" in loaded
+    assert "yaml" not in loaded
 
 
 def test_a_quorum_of_a_group_from_accounts_is_only_a_warning(lite):
@@ -111,8 +147,8 @@ def test_the_shipped_schema_is_current_and_takes_the_example():
     editor = Draft202012Validator(shipped)
 
     assert signoff("policy", "schema").json == shipped
-    assert editor.is_valid(yaml.safe_load(EXAMPLE.read_bytes()))
-    assert not editor.is_valid(yaml.safe_load(CLEAN.replace("timeout", "timout")))
+    assert editor.is_valid(YAML().load(EXAMPLE.read_bytes()))
+    assert not editor.is_valid(YAML().load(CLEAN.replace("timeout", "timout")))
 
 
 def test_cases_beside_a_policy_pass_or_fail_with_their_line(lite):

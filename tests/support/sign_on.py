@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-import yaml
 from joserfc import jwt
 from joserfc.jwk import RSAKey
+from ruamel.yaml import YAML
 
 from support import ROOT
 
@@ -19,7 +19,7 @@ TENANT = "aaaabbbb-0000-cccc-1111-dddd2222eeee"
 EXAMPLES = {
     example["label"]: example
     for block in re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/sso.md").read_text("utf-8"), re.S)
-    for example in [yaml.safe_load(block)["oidc"]]
+    for example in [YAML(typ="safe", pure=True).load(block)["oidc"]]
 }
 
 

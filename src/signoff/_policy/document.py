@@ -1,7 +1,6 @@
 """A YAML file that a person wrote: its values, the line of each, and what is wrong with it."""
 
 import json
-import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -9,14 +8,17 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-import yaml
+from ruamel import yaml
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
 
-from signoff._core import values
+from signoff._core import text_files, values
 from signoff._core.errors import Invalid
+from signoff._core.text_files import read_text as read_text
+from signoff._policy import yaml_events
 
-MOST_BYTES = 1_000_000
-MOST_VALUES = 100_000
-DEEPEST = 64
+MAX_VALUES = 100_000
+MAX_DEPTH = 64
 
 Place = tuple[str | int, ...]
 
@@ -45,7 +47,7 @@ class Document:
     lines: dict[Place, int] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
     causes: list[Remark] = field(default_factory=list)
-    """What may be harmless, and is the likely cause if anything is wrong."""
+    """Oddities that may be harmless. They are reported, as likely causes, only with an error."""
 
     def note(self, place: Sequence[str | int], text: str, *, warning: bool = False) -> None:
         """Remark on the value at `place`, or on the nearest around it that the file has."""
@@ -80,34 +82,16 @@ def suggest(word: str, choices: Sequence[str], what: str) -> str:
     return values.shorten(f"{what}: {', '.join(choices)}.", 400) if choices else ""
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise _too_large(os.fspath(path))
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise Invalid(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise Invalid(
-            f"{path}, line {line}: this is neither UTF-8 nor UTF-16. Save the file as UTF-8."
-        ) from None
-
-
 def parse(text: str, name: str, *, typed: bool = False) -> Document:
-    """Every scalar stays text, so that `no` and `007` can be names, unless `typed`.
+    """Parse YAML. Every scalar stays text, so that `no` and `007` can be names.
 
-    Then `true`, `false` and numbers are read as JSON reads them.
+    With `typed`, `true`, `false` and numbers are read as JSON reads them.
     """
-    if len(text) > MOST_BYTES:
-        raise _too_large(name)
+    text_files.check_size(len(text), name)
     document = Document(name, causes=_pasted(text))
     try:
-        events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        _Builder(document, events, typed).build()
-    except yaml.MarkedYAMLError as error:
+        _Builder(document, yaml_events.parse(text), typed).build()
+    except MarkedYAMLError as error:
         # A bracket or quote that is never closed is noticed far from where it was opened.
         unclosed = re.search("flow|quoted|simple key", error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
@@ -117,16 +101,15 @@ def parse(text: str, name: str, *, typed: bool = False) -> Document:
         said = " ".join(filter(None, [error.problem, error.context]))
         document.remarks.append(Remark(line, f"this is not valid YAML ({said}). {fix}"))
         document.raise_errors()
-    except (yaml.YAMLError, UnicodeEncodeError):
-        odd = re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text)
-        line = text.count("\n", 0, odd.start()) + 1 if odd else 1
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
         document.remarks.append(Remark(line, "there is a control character here. Remove it."))
         document.raise_errors()
     return document
 
 
 def _pasted(text: str) -> list[Remark]:
-    """YAML's own errors name neither the line nor the cause of these."""
+    """Find mistakes that come with pasted text, whose line and cause YAML's errors do not name."""
     return [
         Remark(text.count("\n", 0, found.start()) + 1, words)
         for pattern, words in _PASTED.items()
@@ -134,14 +117,11 @@ def _pasted(text: str) -> list[Remark]:
     ]
 
 
-def _too_large(name: str) -> Invalid:
-    return Invalid(
-        f"{name} is over the limit of {MOST_BYTES / 1e6:g} MB. Check that it is the right file."
-    )
-
-
 class _Builder:
-    """PyYAML's own loader forgets lines, lets a repeated key win, and knows no limit."""
+    """Builds the values from the parser's events.
+
+    The library's loaders keep no line for each value, and put no limit on aliases or depth.
+    """
 
     def __init__(self, document: Document, events: Iterator[Any], typed: bool) -> None:
         self._document, self._events, self._typed = document, events, typed
@@ -168,8 +148,11 @@ class _Builder:
         # Left alone, the tag in `when: ! has(args.id)` would vanish, and the negation with it.
         if event.tag is not None:
             self._stop(event, f"YAML reads a `!` at the start of a value as a tag. {_QUOTE}")
-        if len(place) > DEEPEST:
-            self._stop(event, f"this is nested past the limit of {DEEPEST} levels. Flatten it.")
+        # Likewise, `&&` at the start of a value would be dropped as the name of an anchor.
+        if event.anchor and not re.fullmatch(r"[\w-]+", event.anchor):
+            self._stop(event, "YAML reads a `&` at the start of a value as an anchor. Quote it.")
+        if len(place) > MAX_DEPTH:
+            self._stop(event, f"this is nested past the limit of {MAX_DEPTH} levels. Flatten it.")
         before = self._size
         self._grow(event, 1 + len(getattr(event, "value", "")) // 100)
         if isinstance(event, yaml.ScalarEvent):
@@ -216,10 +199,10 @@ class _Builder:
 
     def _grow(self, event: Any, size: int) -> None:
         self._size += size
-        if self._size > MOST_VALUES:
+        if self._size > MAX_VALUES:
             self._stop(
                 event,
-                f"with its aliases written out, the file is over the limit of {MOST_VALUES:,} "
+                f"with its aliases written out, the file is over the limit of {MAX_VALUES:,} "
                 "values. Use fewer aliases inside aliases.",
             )
 

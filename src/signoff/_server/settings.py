@@ -12,6 +12,7 @@ from limits import parse
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr
 
 from signoff._channels.settings import ChannelSettings
+from signoff._core import text_files
 from signoff._policy import document, fields
 from signoff._policy.document import Document, Place
 from signoff._policy.fields import Length, Name, Names, Section, Whole
@@ -135,7 +136,7 @@ def load(path: str | os.PathLike[str] | None) -> Settings:
     """Read a settings file, else the one that `SIGNOFF_CONFIG` names, else the defaults."""
     if not (path := path or os.environ.get("SIGNOFF_CONFIG")):
         return Settings()
-    source = document.parse(document.read_text(path), os.fspath(path))
+    source = document.parse(text_files.read_text(path), os.fspath(path))
     source.value = _expanded(source, {} if source.value is None else source.value, ())
     source.raise_errors()
     settings = fields.validated(source, Settings, private=True)
