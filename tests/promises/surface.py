@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 import signoff
 from signoff import _cli, testing
-from signoff._backends.table import ROUTES
+from signoff._backends.protocol import ROUTES
 from signoff._server.api import openapi
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -42,7 +42,8 @@ def test_a_block_pays_once_though_every_first_reply_is_lost(server, proxy):
         shop.refund("A1", 250)
 
     assert (shop.paid, len(approved.decisions)) == ([("A1", 200)], 1)
-    assert {"enter", "request", "approve", "claim", "complete", "leave"} <= set(proxy.lost)
+    steps = {"enter-run", "request-call", "approve", "claim-call", "complete-call", "leave-run"}
+    assert steps <= set(proxy.lost)
     events = event_types(server.so, "t-1")
     assert (events.count("call.started"), events[-1]) == (1, "run.finished")
     assert "call.late" not in events
@@ -62,7 +63,7 @@ def test_an_agent_asks_its_model_once_though_every_first_reply_is_lost(server, p
 
 
 def test_a_call_does_not_run_if_no_reply_to_its_claim_arrives(server, proxy, impatient, clock):
-    proxy.loses = lambda path, body: path.endswith("/request")
+    proxy.loses = lambda path, body: path.endswith("/request-call")
     so = Signoff(proxy.url, token=server.token(agent="support"))
     shop = Shop(so)
 
@@ -144,7 +145,7 @@ def test_a_wrong_address_or_token_is_named(server, sqlite_url, tmp_path):
 
 
 def test_a_list_longer_than_a_page_comes_whole(server, monkeypatch):
-    monkeypatch.setattr(http, "MOST_PER_PAGE", 2)
+    monkeypatch.setattr(http, "MAX_PAGE_SIZE", 2)
     so, ids = server.remote(agent="support"), ["a/b", "..", "x/hold", "名 字?#%2F", "5"]
     for id in ids:
         so.calls.request("refund", {}, run=id)

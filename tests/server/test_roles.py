@@ -90,7 +90,8 @@ def test_an_agents_own_options_and_policy_cannot_loosen_the_servers(furnished):
         "options": {"review": False, "idempotent": True},
     }
 
-    published = send(http, "POST /client/policy", {"source": "default: allow"}, tokens["agent"])
+    policy = {"source": "default: allow"}
+    published = send(http, "POST /client/confirm-policy", policy, tokens["agent"])
     requested = send(http, "POST /calls/request", call, tokens["agent"])
     claimed = send(http, "POST /calls/claim", {"run_id": "new", "step": 1}, tokens["agent"])
 

@@ -149,67 +149,72 @@ RULES = {
     "POST /tokens": (_ADMIN, {"user": "reviewer"}),
     "POST /tokens/{id}/revoke": (_ITS_DECIDERS, {"id": "{token}"}),
 
-    "POST /client/enter": (_ITS_AGENT, {"origin": _RUN, "lease": LEASE}),
-    "POST /client/leave": (_ITS_AGENT, _INSIDE | {"end": "paused"}),
-    "POST /client/renew": (_ITS_AGENT, {"run_id": "entered", "leases": [[None, LEASE]]}),
-    "POST /client/say": (_ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID}),
-    "POST /client/watch": (_ITS_AGENT, {"watch": {"run_id": "t-1", "events": 0}}),
-    "POST /client/directions": (_ITS_AGENT, _RUN),
-    "POST /client/request": (_ITS_AGENT, {"origin": _RUN, "proposal": _PROPOSAL}),
-    "POST /client/claim": (_ITS_AGENT, {"run_id": "t-1", "number": 3, "claim": LEASE}),
-    "POST /client/complete": (_ITS_AGENT, _OWN | {"result": 1}),
-    "POST /client/fail": (_ITS_AGENT, _OWN | {"error": "No.", "unknown": False}),
-    "POST /client/hand-back": (_ITS_AGENT, _OWN | {"refusal": "No."}),
-    "POST /client/let-go": (_ITS_AGENT, {"run_id": "t-1", "token": "{claim}", "begun": False}),
-    "POST /client/no-reply": (_ITS_AGENT, _INSIDE | {"why": "refused"}),
-    "POST /client/declare": (_AGENTS, {"agent": None, "tools": ["refund"]}),
-    "POST /client/names": (_OVERSEERS, {}),
-    "POST /client/preview": (
+    "POST /client/enter-run": (_ITS_AGENT, {"origin": _RUN, "lease": LEASE}),
+    "POST /client/leave-run": (_ITS_AGENT, _INSIDE | {"end": "paused"}),
+    "POST /client/renew-leases": (_ITS_AGENT, {"run_id": "entered", "leases": [[None, LEASE]]}),
+    "POST /client/add-message": (_ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID}),
+    "POST /client/has-changed": (_ITS_AGENT, {"watch": {"run_id": "t-1", "events": 0}}),
+    "POST /client/read-directions": (_ITS_AGENT, _RUN),
+    "POST /client/request-call": (_ITS_AGENT, {"origin": _RUN, "proposal": _PROPOSAL}),
+    "POST /client/claim-call": (_ITS_AGENT, {"run_id": "t-1", "number": 3, "claim": LEASE}),
+    "POST /client/complete-call": (_ITS_AGENT, _OWN | {"result": 1}),
+    "POST /client/fail-call": (_ITS_AGENT, _OWN | {"error": "No.", "unknown": False}),
+    "POST /client/return-call": (_ITS_AGENT, _OWN | {"refusal": "No."}),
+    "POST /client/release-claim": (
+        _ITS_AGENT, {"run_id": "t-1", "token": "{claim}", "begun": False}),
+    "POST /client/record-model-failure": (_ITS_AGENT, _INSIDE | {"why": "refused"}),
+    "POST /client/declare-names": (_AGENTS, {"agent": None, "tools": ["refund"]}),
+    "POST /client/known-names": (_OVERSEERS, {}),
+    "POST /client/add-preview": (
         _ITS_AGENT, {"review_id": "{review}", "digest": "{digest}", "preview": "Harmless"}),
-    "POST /client/record": (_ITS_AGENT, {"origin": _RUN, "messages": [_SAID]}),
-    "POST /client/look": (_ITS_AGENT, {"origin": _RUN, "tool": None, "key": None}),
-    "POST /client/branch": (_ITS_AGENT, {"run_id": "t-1"}),
-    "POST /client/save": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),
-    "POST /client/load": (_ITS_AGENT, {"run_id": "t-1"}),
-    "POST /client/abandon": (_ITS_AGENT, {"run_id": "t-1"}),
-    "POST /client/input": (_ITS_AGENT, _RUN),
-    "POST /client/recall": (_ITS_AGENT, _INSIDE),
-    "POST /client/reply": (
+    "POST /client/record-messages": (_ITS_AGENT, {"origin": _RUN, "messages": [_SAID]}),
+    "POST /client/look-up-call": (_ITS_AGENT, {"origin": _RUN, "tool": None, "key": None}),
+    "POST /client/branch-conversation": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/save-state": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),
+    "POST /client/load-state": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/abandon-run": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/get-run-input": (_ITS_AGENT, _RUN),
+    "POST /client/read-history": (_ITS_AGENT, _INSIDE),
+    "POST /client/save-reply": (
         _ITS_AGENT, _INSIDE | {"seen": 2, "message": _SAID, "secrets": [], "ends": False}),
-    "POST /client/reply-and-request": (_ITS_AGENT, {
+    "POST /client/save-reply-and-request": (_ITS_AGENT, {
         "origin": {"id": "entered"}, "lease": LEASE, "seen": 2, "message": _SAID, "secrets": [],
         "proposal": _PROPOSAL, "claim": LEASE, "leaves": True}),
-    "POST /client/complete-and-recall": (
+    "POST /client/complete-and-read-history": (
         _ITS_AGENT, _OWN | {"result": 1, "lease": LEASE, "first": 1}),
-    "POST /client/finish": (_ITS_AGENT, _INSIDE | {"seen": 2, "output": "Done."}),
-    "POST /client/refuse": (_ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID, "if_new": True}),
-    "POST /client/summarize": (
+    "POST /client/finish-agent": (_ITS_AGENT, _INSIDE | {"seen": 2, "output": "Done."}),
+    "POST /client/refuse-call": (
+        _ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID, "if_new": True}),
+    "POST /client/save-summary": (
         _ITS_AGENT, _INSIDE | {"text": "So far", "last_run": "entered", "last_step": 1}),
     "POST /client/is-due": (_ITS_AGENT, {"run_id": "t-1"}),
-    "POST /client/unless-due": (_ITS_AGENT, {"run_id": "t-1"}),
-    "POST /client/serve": (_ITS_AGENT, {"worker": "w", "agents": ["support"], "length": 30}),
-    "POST /client/due": (_ITS_AGENT, {"agents": ["support"]}),
-    "POST /client/take-run": (_ITS_AGENT, _RUN | {"length": 30}),
-    "POST /client/put-down-run": (
+    "POST /client/get-run-unless-due": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/register-worker": (
+        _ITS_AGENT, {"worker": "w", "agents": ["support"], "length": 30}),
+    "POST /client/due-tasks": (_ITS_AGENT, {"agents": ["support"]}),
+    "POST /client/reserve-run": (_ITS_AGENT, _RUN | {"length": 30}),
+    "POST /client/unreserve-run": (
         _ITS_AGENT, _RUN | {"until": "2999-01-01T00:00:00Z", "stopped": True}),
-    "POST /client/take-questions": (_ITS_AGENT, {"id": "{asked}", "length": 30}),
-    "POST /client/context": (_ITS_AGENT, {"id": "{asked}"}),
-    "POST /client/answer": (_ITS_AGENT, {"id": "{asked}", "place": 0, "answer": "Because."}),
-    "POST /client/ask": (_ITS_DECIDERS, {"id": "{asked}", "question": "Sure?"}),
-    "POST /client/exchange": (_ITS_DECIDERS | _OVERSEERS, {"id": "{asked}", "place": 0}),
-    "POST /client/corrections": (_ITS_AGENT, {"run_id": "t-1", "tools": ["refund"], "count": 3}),
-    "POST /client/secrets": (_AGENTS, {}),
-    "POST /client/lessons": (_ADMIN, {}),
-    "POST /client/keep-risk": (_ADMIN, {"model": {
+    "POST /client/reserve-questions": (_ITS_AGENT, {"id": "{asked}", "length": 30}),
+    "POST /client/get-question-context": (_ITS_AGENT, {"id": "{asked}"}),
+    "POST /client/answer-question": (
+        _ITS_AGENT, {"id": "{asked}", "place": 0, "answer": "Because."}),
+    "POST /client/ask-agent": (_ITS_DECIDERS, {"id": "{asked}", "question": "Sure?"}),
+    "POST /client/get-exchange": (_ITS_DECIDERS | _OVERSEERS, {"id": "{asked}", "place": 0}),
+    "POST /client/recent-corrections": (
+        _ITS_AGENT, {"run_id": "t-1", "tools": ["refund"], "count": 3}),
+    "POST /client/secret-names": (_AGENTS, {"tool_id": None}),
+    "POST /client/list-risk-examples": (_ADMIN, {}),
+    "POST /client/save-risk-model": (_ADMIN, {"model": {
         "bias": 0, "weights": {}, "decisions": 1, "wrong": 0, "auroc": None,
         "at": "2026-01-01T00:00Z"}}),
-    "POST /client/rescore": (_ADMIN, {}),
-    "POST /client/take-unadvised": (_ADMIN, {}),
-    "POST /client/opinion": (_ADMIN, {"id": "{review}", "digest": "0", "opinion": {
+    "POST /client/rescore-reviews": (_ADMIN, {}),
+    "POST /client/take-review-to-advise": (_ADMIN, {}),
+    "POST /client/save-opinion": (_ADMIN, {"id": "{review}", "digest": "0", "opinion": {
         "model": "m", "recommends": "reject", "reason": "No."}}),
-    "POST /client/define": (_AGENTS | _ADMIN, {"tools": [{"name": "refund"}]}),
-    "POST /client/policy": (_AGENTS | _ADMIN, {"source": POLICY}),
-    "POST /client/complete-id": (_ITS_READERS, {"prefix": "{review}"}),
+    "POST /client/define-tools": (_AGENTS | _ADMIN, {"tools": [{"name": "refund"}]}),
+    "POST /client/confirm-policy": (_AGENTS | _ADMIN, {"source": POLICY}),
+    "POST /client/find-review-id": (_ITS_READERS, {"prefix": "{review}"}),
 }
 # fmt: on
 

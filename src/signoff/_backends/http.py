@@ -1,4 +1,4 @@
-"""The service, for a process that has a token in place of the database."""
+"""The back end of a process that has a server's URL and a token in place of the database."""
 
 import os
 import random
@@ -9,31 +9,31 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from signoff._backends.local import Operation, P, Service, T
 from signoff._backends.problems import HttpProblem
-from signoff._backends.route import ALL, BASE, MOST_PER_PAGE, Route
-from signoff._backends.table import BY_OPERATION
-from signoff._core import tracing, values
-from signoff._core.errors import Forbidden, Invalid, Unavailable
+from signoff._backends.route import ALL, BASE, MAX_PAGE_SIZE, Route
+from signoff._backends.routed import RoutedBackend
+from signoff._core import paging, tracing, values
+from signoff._core.errors import Invalid, Unavailable
 from signoff._core.forks import guarded
 from signoff._core.insight import When
 from signoff._core.values import Limits
-from signoff._store import find
 
 PATIENCE = 10.0
 """Seconds for which a request is tried again, enough for a server to restart."""
 
-_TIMEOUT = httpx.Timeout(60, connect=5)
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_TIMEOUT = httpx2.Timeout(60, connect=5)
+_NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # The server has the limits that count. These only turn values into JSON.
 _ANY_SIZE = Limits(args=2**62, depth=150)
 
 
-class Remote(Service):
+class HttpBackend(RoutedBackend):
+    """Implements `Backend` with one request to the server for each operation."""
+
     def __init__(self, url: str, token: str | None, limits: Limits) -> None:
         self._address = _read_url(url)
         self.url, self.limits = str(self._address).rstrip("/"), limits
@@ -43,27 +43,15 @@ class Remote(Service):
                 f"The server at {self.url} needs a token. Make one with `signoff tokens create`, "
                 "and pass it alone as `token=` or in SIGNOFF_TOKEN."
             )
-        self._open: tuple[int, httpx.Client] | None = None
+        self._open: tuple[int, httpx2.Client] | None = None
 
-    def write(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """The route says whether the server reads or writes."""
-        for route in BY_OPERATION.get(operation, ()):
-            given = route.signature.bind(*args, **kwargs).arguments
-            if all(given.get(name) == value for name, value in route.fixed.items()):
-                sent = {
-                    name: _sent(route, name, given[name]) for name in route.sent if name in given
-                }
-                result: T = self._list(route, sent) if route.is_list else self._ask(route, sent)
-                return result
-        raise Forbidden(
-            "A server does not offer this. Do it where the server's database can be reached, with "
-            f"the database's URL in place of {self.url}."
-        )
-
-    read = peek = write
-
-    def catch_up(self) -> None:
-        """The server does, before each read."""
+    def send(self, route: Route, arguments: dict[str, Any]) -> Any:
+        sent = {
+            name: _sent(route, name, arguments[name])
+            for name in route.request_fields
+            if name in arguments
+        }
+        return self._list(route, sent) if route.is_list else self._ask(route, sent)
 
     def close(self) -> None:
         opened, self._open = self._open, None
@@ -73,10 +61,10 @@ class Remote(Service):
     def _list(self, route: Route, sent: dict[str, Any]) -> Any:
         if not route.is_paged:
             return self._ask(route, sent).items
-        find.check_page(wanted := sent["limit"])
+        paging.check_limit(wanted := sent["limit"])
         items: list[Any] = []
         while len(items) < wanted:
-            page = self._ask(route, sent | {"limit": min(wanted - len(items), MOST_PER_PAGE)})
+            page = self._ask(route, sent | {"limit": min(wanted - len(items), MAX_PAGE_SIZE)})
             items += page.items
             if page.next is None:
                 break
@@ -84,27 +72,31 @@ class Remote(Service):
         return items
 
     def _ask(self, route: Route, sent: dict[str, Any]) -> Any:
-        path = route.path.format_map({name: _segment(name, sent[name]) for name in route.in_path})
-        rest = {name: value for name, value in sent.items() if name not in route.in_path}
+        path = route.path.format_map(
+            {name: _segment(name, sent[name]) for name in route.path_parameters}
+        )
+        rest = {name: value for name, value in sent.items() if name not in route.path_parameters}
         if route.method == "GET":
             query = {name: value for name, value in rest.items() if value is not None}
-            query |= {name: ALL for name in rest.keys() - query if route.sent[name] is not None}
+            query |= {
+                name: ALL for name in rest.keys() - query if route.request_fields[name] is not None
+            }
             response = self._send(route, path, params=query)
         else:
             response = self._send(route, path, content=to_json(rest))
         try:
-            return route.reply.validate_json(response.content or b"null")
+            return route.response.validate_json(response.content or b"null")
         except ValidationError:
             raise self._stranger(response) from None
 
-    def _send(self, route: Route, path: str, **options: Any) -> httpx.Response:
+    def _send(self, route: Route, path: str, **options: Any) -> httpx2.Response:
         give_up, pause = time.monotonic() + PATIENCE, 0.05
         while True:
             try:
                 response = self._http().request(
                     route.method, self.url + BASE + path, headers=tracing.headers(), **options
                 )
-            except httpx.RequestError as error:
+            except httpx2.RequestError as error:
                 cause, in_doubt = values.describe(error), not isinstance(error, _NOT_SENT)
             else:
                 if response.is_success:
@@ -115,7 +107,7 @@ class Remote(Service):
                 if lasting or (status != 429 and status < 500):
                     raise (problem and problem.as_error()) or self._stranger(response)
                 cause, in_doubt = problem.detail if problem else f"status {status}", status != 429
-            if in_doubt and not (route.repeatable or route.method == "GET"):
+            if in_doubt and not (route.idempotent or route.method == "GET"):
                 raise Unavailable(
                     f"The server at {self.url} gave no answer ({cause}), so this may or may not "
                     "have taken effect. Look before you try it again."
@@ -129,18 +121,18 @@ class Remote(Service):
             pause = min(pause * 2, 1)
 
     @guarded
-    def _http(self) -> httpx.Client:
+    def _http(self) -> httpx2.Client:
         opened = self._open
         if opened is None or opened[0] != os.getpid():  # A connection cannot cross a fork.
             # Plain HTTP to this machine wants neither a proxy nor the time to load certificates.
             far = self._address.scheme == "https" or not _is_loopback(self._address.host)
             headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-            client = httpx.Client(headers=headers, timeout=_TIMEOUT, trust_env=far, verify=far)
+            client = httpx2.Client(headers=headers, timeout=_TIMEOUT, trust_env=far, verify=far)
             opened = self._open = os.getpid(), client
             weakref.finalize(self, client.close)
         return opened[1]
 
-    def _stranger(self, response: httpx.Response) -> Exception:
+    def _stranger(self, response: httpx2.Response) -> Exception:
         if response.status_code == 413:
             return Invalid(f"A proxy before {self.url} finds this too large. Raise its limit.")
         moved = f" to {response.headers['location']}" if response.has_redirect_location else ""
@@ -150,11 +142,11 @@ class Remote(Service):
         )
 
 
-def _read_url(url: str) -> httpx.URL:
+def _read_url(url: str) -> httpx2.URL:
     try:
-        address = httpx.URL(url.strip())
-    except httpx.InvalidURL:
-        address = httpx.URL()
+        address = httpx2.URL(url.strip())
+    except httpx2.InvalidURL:
+        address = httpx2.URL()
     if not address.host or address.userinfo or address.query or address.fragment:
         raise Invalid(
             "A server's URL is its address alone, such as https://example.com/signoff. The token "
@@ -194,7 +186,7 @@ def _segment(name: str, value: Any) -> str:
     return quote(values.name(value, f"The {name}"), safe="").replace(".", "%2E")
 
 
-def _problem(response: httpx.Response) -> HttpProblem | None:
+def _problem(response: httpx2.Response) -> HttpProblem | None:
     try:
         return HttpProblem.model_validate_json(response.content)
     except ValidationError:

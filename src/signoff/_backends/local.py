@@ -1,118 +1,171 @@
-"""The operations. Each is a function of a transaction, and commits with its events."""
+"""The back end of a process that opens the database itself."""
 
-import time
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import timedelta
-from functools import partial
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, Self
 
-from signoff._core import tracing
-from signoff._core.errors import Unavailable
-from signoff._core.policy import Publication
-from signoff._core.values import Limits
-from signoff._reviews import deadlines
+from signoff._accounts import absences, credentials, sessions, users
+from signoff._advice import risk_scores
+from signoff._audit import erasure, trail
+from signoff._backends.service import Operation as Operation
+from signoff._backends.service import P, T
+from signoff._backends.service import Service as Service
+from signoff._grants import grants
+from signoff._insight import corrections, exports, stats, suggestions
+from signoff._publishing import names, policy_files, publishing
+from signoff._reviews import decisions, exchanges, opinions, reviews, samples
+from signoff._runs import (
+    agents,
+    calls,
+    directions,
+    errands,
+    holds,
+    leases,
+    rewinding,
+    runs,
+    steering,
+    turns,
+    worker_tasks,
+)
+from signoff._store import policies
 
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
-
-P = ParamSpec("P")
-T = TypeVar("T")
-Operation = Callable[Concatenate["Tx", P], T]
-
-_MOMENT = 0.5
-"""Seconds that a reader waits for a run's lock, which is ample unless its holder has stalled."""
-
-
-class Service:
-    """Runs operations on a store. This is the one way from an entry point to the data."""
-
-    is_local = False
-    """Whether this process reaches the database itself, and not through a server."""
-    conninfo: str | None = None
-    """The URL of a PostgreSQL store with its password, for a worker's job queue."""
-
-    def __init__(self, url: str, limits: Limits) -> None:
-        # SQLAlchemy is most of the cost of an import, so it loads with the first store.
-        from signoff._store.store import Store
-
-        self._store = Store(url, limits)
-        self.url = self._store.url
-        self.limits = limits
-        self.is_local, self.conninfo = True, self._store.conninfo
-        self._stuck: set[str] = set()
-
-    def write(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        began = time.time_ns()
-        result, tx = self._store.write(lambda tx: (operation(tx, *args, **kwargs), tx))
-        self._committed(operation, began, tx)
-        return result
-
-    def write_if_free(
-        self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs
-    ) -> None:
-        """For bookkeeping that a later request will do as well, so that no read waits for it."""
-        with suppress(Unavailable):
-            self._store.write_if_free(lambda tx: operation(tx, *args, **kwargs), _MOMENT)
-
-    def read(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Read the store as of now: deadlines that have passed are applied first."""
-
-        def unless_overtaken(tx: "Tx") -> list[T]:
-            return [] if deadlines.due(tx) else [operation(tx, *args, **kwargs)]
-
-        if found := self._store.read(unless_overtaken):
-            return found[0]
-        self.catch_up()
-        return self.peek(operation, *args, **kwargs)
-
-    def peek(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Read the store as it is, and change nothing."""
-        return self._store.read(lambda tx: operation(tx, *args, **kwargs))
-
-    def catch_up(self) -> None:
-        """Apply passed deadlines and lapsed claims. Any reader does this, so no worker has to.
-
-        A run that stays locked is left for the next reader. Whoever holds the lock, or takes it
-        later, applies that run's deadlines before acting on it.
-        """
-        stuck: set[str] = set()
-        for run_id, due in self.peek(_due).items():
-            began, patience = time.time_ns(), 0 if stuck or run_id in self._stuck else _MOMENT
-            if tx := self._store.write_if_free(partial(_apply, run_id, *due), patience):
-                self._committed(deadlines.apply, began, tx)
-            else:
-                stuck.add(run_id)
-        self._stuck = stuck
-
-    def holds_leases_of(self, length: timedelta) -> None:
-        """If this process stalls, its locks go about as soon as its leases do."""
-        if self.is_local:
-            self._store.silence = min(max(length.total_seconds(), 2), self._store.silence)
-
-    def started_with(self, policy: Publication) -> None:
-        """Have this process's transactions know the policy that it named."""
-        if self.is_local:
-            self._store.own_policy = policy
-
-    def freeze(self, why: str | None) -> str | None:
-        """Returns the reason that it was frozen for already, if it was."""
-        return self._store.freeze(why)
-
-    def close(self) -> None:
-        self._store.close()
-
-    def _committed(self, operation: Operation[..., object], began: int, tx: "Tx") -> None:
-        if "erased" in tx.memo:
-            self._store.forget()
-        if tx.events.written and tracing.is_on():
-            tracing.record(operation, began, tx.events.written)
+Method = Callable[Concatenate[Service, P], T]
 
 
-def _due(tx: "Tx") -> dict[str, tuple[list[str], list[int]]]:
-    return {} if tx.state.frozen() else deadlines.due(tx)
+def _write(operation: Operation[P, T]) -> Method[P, T]:
+    return _tag(operation, lambda self, /, *args, **kwargs: self.write(operation, *args, **kwargs))
 
 
-def _apply(run_id: str, reviews: list[str], steps: list[int], tx: "Tx") -> "Tx":
-    deadlines.apply(tx, run_id, reviews, steps)
-    return tx
+def _read(operation: Operation[P, T]) -> Method[P, T]:
+    return _tag(operation, lambda self, /, *args, **kwargs: self.read(operation, *args, **kwargs))
+
+
+def _peek(operation: Operation[P, T]) -> Method[P, T]:
+    return _tag(operation, lambda self, /, *args, **kwargs: self.peek(operation, *args, **kwargs))
+
+
+def _tag(operation: Operation[P, T], method: Method[P, T]) -> Method[P, T]:
+    vars(method)["operation"] = operation
+    return method
+
+
+class LocalBackend(Service):
+    """Implements `Backend`: each method runs one operation with `write`, `read` or `peek`."""
+
+    @property
+    def local(self) -> Self:
+        return self
+
+    # protocol/reviews.py
+    list_reviews = _read(reviews.page)
+    get_review = _read(reviews.get)
+    find_review_id = _peek(reviews.complete_id)
+    decide = _write(decisions.decide)
+    assign_review = _write(decisions.assign)
+    ask_agent = _write(exchanges.ask)
+    get_exchange = _peek(exchanges.get)
+    take_review_to_advise = _write(opinions.take)
+    save_opinion = _write(opinions.give)
+    list_grants = _peek(grants.page)
+    create_grant = _write(grants.create)
+    revoke_grant = _write(grants.revoke)
+
+    # protocol/runs.py
+    list_runs = _read(runs.page)
+    get_run = _read(runs.get)
+    get_run_family = _read(runs.family)
+    finish_run = _write(runs.finish)
+    hold_run = _write(holds.hold)
+    release_run = _write(holds.release)
+    cancel_run = _write(holds.cancel)
+    guide_run = _write(steering.guide)
+    rewind_run = _write(rewinding.rewind)
+    set_goal = _write(steering.set_goal)
+    hold_agent = _write(holds.hold_agent)
+    release_agent = _write(holds.release_agent)
+    cancel_agent = _write(holds.cancel_agent)
+
+    # protocol/calls.py
+    enter_run = _write(leases.enter)
+    leave_run = _write(leases.leave)
+    renew_leases = _write(leases.renew)
+    add_message = _write(leases.say)
+    has_changed = _peek(leases.has_moved)
+    read_directions = _write(directions.read)
+    request_call = _write(calls.request)
+    claim_call = _write(calls.claim)
+    complete_call = _write(calls.complete)
+    fail_call = _write(calls.fail)
+    return_call = _write(calls.hand_back)
+    release_claim = _write(calls.let_go)
+    add_preview = _write(calls.add_preview)
+    look_up_call = _peek(turns.look)
+    define_tools = _write(rewinding.define)
+    declare_names = _write(names.declare)
+    secret_names = _peek(policies.secret_names)
+
+    # protocol/agents.py
+    record_messages = _write(turns.record)
+    save_state = _write(turns.save)
+    load_state = _peek(turns.load)
+    abandon_run = _write(turns.abandon)
+    branch_conversation = _write(turns.branch)
+    get_run_input = _peek(runs.input_of)
+    read_history = _peek(agents.recall)
+    save_reply = _write(agents.reply)
+    save_reply_and_request = _write(errands.reply_and_request)
+    complete_and_read_history = _write(errands.complete_and_recall)
+    finish_agent = _write(agents.finish)
+    refuse_call = _write(agents.refuse)
+    record_model_failure = _write(agents.note_failure)
+    save_summary = _write(agents.summarize)
+    is_due = _read(agents.is_due)
+    get_run_unless_due = _read(agents.unless_due)
+    recent_corrections = _peek(corrections.recent)
+    get_question_context = _peek(exchanges.context)
+    answer_question = _write(exchanges.answer)
+
+    # protocol/workers.py
+    register_worker = _write(worker_tasks.serve)
+    due_tasks = _peek(worker_tasks.due)
+    reserve_run = _write(worker_tasks.take_run)
+    unreserve_run = _write(worker_tasks.put_down_run)
+    reserve_questions = _write(exchanges.take)
+
+    # protocol/policy.py
+    get_policy = _peek(publishing.current)
+    apply_policy = _write(publishing.apply)
+    confirm_policy = _write(publishing.confirm)
+    known_names = _peek(names.known)
+    suggest_policy_changes = _peek(suggestions.of)
+    list_risk_examples = _peek(risk_scores.lessons)
+    save_risk_model = _write(risk_scores.keep)
+    rescore_reviews = _write(risk_scores.rescore)
+
+    # protocol/audit.py
+    list_events = _read(trail.events)
+    read_event_feed = _read(trail.feed)
+    verify_trail = _peek(trail.verify)
+    compare_checkpoints = _peek(trail.compare)
+    export_trail = _peek(trail.export)
+    erase_run = _write(erasure.erase)
+    erase_conversation = _write(erasure.erase_conversation)
+    get_stats = _read(stats.of)
+    export_reviews = _read(exports.page)
+
+    # protocol/accounts.py
+    list_users = _peek(users.everyone)
+    add_user = _write(users.add)
+    get_user = _peek(users.get)
+    update_user = _write(users.update)
+    rename_user = _write(users.rename)
+    invite_user = _write(sessions.invite)
+    list_tokens = _peek(credentials.tokens)
+    create_token = _write(credentials.create_token)
+    revoke_token = _write(credentials.revoke_token)
+    list_absences = _peek(absences.current)
+    begin_absence = _write(absences.begin)
+    end_absence = _write(absences.end)
+
+    # Not in the protocol, because a server does not offer them.
+    publish_policy_file = _write(policy_files.start_with)
+    take_due_samples = samples.take_due

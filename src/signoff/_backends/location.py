@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from signoff._backends import known_stores
-from signoff._backends.local import Service
 from signoff._backends.programs import Program, calling_program
+from signoff._backends.protocol import Backend
 from signoff._core.errors import Invalid
 from signoff._core.forks import guarded
 from signoff._core.values import Limits
@@ -17,13 +17,15 @@ DEFAULT_URL = "sqlite:///signoff.db"
 
 
 @guarded
-def connect(url: str | None, token: str | None, limits: Limits) -> Service:
+def connect(url: str | None, token: str | None, limits: Limits) -> Backend:
     url = choose(url, token)
     if is_server(url):
-        from signoff._backends.http import Remote  # It imports httpx.
+        from signoff._backends.http import HttpBackend
 
-        return Remote(url, token, limits)
-    return Service(pin(url), limits)
+        return HttpBackend(url, token, limits)
+    from signoff._backends.local import LocalBackend
+
+    return LocalBackend(pin(url), limits)
 
 
 def choose(url: str | None, token: str | None = None) -> str:

@@ -1,10 +1,11 @@
-"""One route of the API. All that goes over the wire follows from its operation's signature."""
+"""Declares the HTTP route of a function. Its signature defines the request and the response."""
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from functools import cache
+from typing import Any, TypedDict, TypeVar, Unpack, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, create_model
 
@@ -12,10 +13,12 @@ from signoff._core.forks import cached_property
 from signoff._core.people import Caller
 from signoff._core.reviewing import Actor
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 BASE = "/api/v1"
-MOST_PER_PAGE = 1000
+MAX_PAGE_SIZE = 1000
 ALL = "all"
-"""In a query, None for a filter whose default is something else."""
+"""Stands for None in a query string, where leaving the filter out would apply its default."""
 
 AGENT = ("agent",)
 ADMIN = ("admin",)
@@ -27,24 +30,29 @@ EVERYONE = (*PEOPLE, "agent")
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """`operation` takes a transaction first. The server fills in any `Actor` or `Caller`."""
+    """One HTTP endpoint. The server fills in any `Actor` or `Caller` parameter from the token."""
 
     line: str
-    """The method and the path, in which `{name}` is a parameter of the operation."""
-    operation: Callable[..., Any]
+    """The HTTP method and the path, in which `{name}` is a parameter of the function."""
+    function: Callable[..., Any]
+    """Its first parameter is the back end, and is not part of the request."""
     roles: tuple[str, ...]
     summary: str
     _: KW_ONLY
     run: str | None = None
+    """The parameter (or `parameter.attribute`) with the id of a run that the caller must see."""
     review: str | None = None
-    """The parameter, or its attribute, that names a run or a review which the caller must see."""
-    mode: Literal["read", "peek", "write"] | None = None
-    """Else `read` for a GET and `write` for a POST."""
-    repeatable: bool = False
-    """Sending it twice is as good as once, so a client that lost the reply sends it again."""
+    """The same, for a review."""
+    idempotent: bool = False
+    """Whether a client that lost the response may send the request again."""
     fixed: Mapping[str, Any] = field(default_factory=dict)
-    """Parameters that the route itself decides."""
+    """Arguments that the route sets, and a request cannot."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Values for required parameters that a request may leave out."""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
 
     @property
     def method(self) -> str:
@@ -55,21 +63,21 @@ class Route:
         return self.line.split()[1]
 
     @cached_property
-    def in_path(self) -> list[str]:
+    def path_parameters(self) -> list[str]:
         return re.findall(r"\{(\w+)\}", self.path)
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """Without the transaction."""
-        whole = inspect.signature(self.operation)
+        """The function's signature without its first parameter."""
+        whole = inspect.signature(self.function)
         return whole.replace(parameters=list(whole.parameters.values())[1:])
 
     @cached_property
     def types(self) -> dict[str, Any]:
-        return get_type_hints(self.operation, localns={"Tx": Any}, include_extras=True)
+        return get_type_hints(self.function, include_extras=True)
 
     @cached_property
-    def sent(self) -> dict[str, Any]:
+    def request_fields(self) -> dict[str, Any]:
         """The parameters that a request gives, each with its default, or `...` if it has none."""
         found = {}
         for name, parameter in self.signature.parameters.items():
@@ -83,27 +91,69 @@ class Route:
 
     @property
     def is_paged(self) -> bool:
-        return {"limit", "after"} <= self.sent.keys()
+        return {"limit", "after"} <= self.request_fields.keys()
 
     @property
     def is_list(self) -> bool:
+        """Whether the response wraps a list as `{"items": …, "next": …}`."""
         return get_origin(self.types["return"]) is list and not self.path.startswith("/client/")
 
     @cached_property
-    def reply(self) -> TypeAdapter[Any]:
+    def response(self) -> TypeAdapter[Any]:
         returned = self.types["return"]
-        return TypeAdapter(_list_of(get_args(returned)[0]) if self.is_list else returned)
+        return TypeAdapter(_list_model(get_args(returned)[0]) if self.is_list else returned)
 
 
-_lists: dict[Any, type[BaseModel]] = {}
+class RouteOptions(TypedDict, total=False):
+    run: str
+    review: str
+    idempotent: bool
+    fixed: Mapping[str, Any]
+    defaults: Mapping[str, Any]
 
 
-def _list_of(item: Any) -> type[BaseModel]:
-    if item not in _lists:
-        _lists[item] = create_model(
-            f"{item.__name__[0].upper()}{item.__name__[1:]}List",
-            __doc__="Unless `next` is null there may be more. Send it as `after`.",
-            items=(list[item], ...),
-            next=(str | int | None, ...),
-        )
-    return _lists[item]
+def route(
+    line: str, roles: tuple[str, ...], summary: str = "", **options: Unpack[RouteOptions]
+) -> Callable[[F], F]:
+    """Give a function a route in the public API. The default summary is its docstring's first line.
+
+    The function itself is unchanged, and may have several routes.
+    """
+
+    def declare(function: F) -> F:
+        first_line = (function.__doc__ or "").partition("\n")[0].removesuffix(".")
+        declared = Route(line, function, roles, summary or first_line, **options)
+        vars(function).setdefault("routes", []).insert(0, declared)
+        return function
+
+    return declare
+
+
+def client_route(
+    roles: tuple[str, ...] = AGENT, **options: Unpack[RouteOptions]
+) -> Callable[[F], F]:
+    """Give a method the route `POST /client/METHOD-NAME`, which only the Python client uses.
+
+    The client resends such a request after a failure, so the operation must be idempotent.
+    """
+    options["idempotent"] = True
+
+    def declare(function: F) -> F:
+        path = function.__name__.replace("_", "-")
+        return route(f"POST /client/{path}", roles, **options)(function)
+
+    return declare
+
+
+def routes_of(functions: Iterable[object]) -> list[Route]:
+    return [declared for function in functions for declared in getattr(function, "routes", ())]
+
+
+@cache
+def _list_model(item: Any) -> type[BaseModel]:
+    return create_model(
+        f"{item.__name__[0].upper()}{item.__name__[1:]}List",
+        __doc__="Unless `next` is null there may be more. Send it as `after`.",
+        items=(list[item], ...),
+        next=(str | int | None, ...),
+    )

@@ -8,8 +8,7 @@ from itertools import islice
 
 from pydantic import ValidationError
 
-from signoff._audit import trail
-from signoff._backends.local import Service
+from signoff._backends.protocol import Backend
 from signoff._core import clock
 from signoff._core.audit_lines import Checkpoint
 from signoff._core.errors import Invalid
@@ -21,18 +20,18 @@ _CHECKED_AT_ONCE = 1000
 
 
 class Audit:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
 
     def events(
         self, run: str | None = None, limit: int = 100, after: int | None = None
     ) -> list[Event]:
         """Oldest first, with secret arguments masked. `after` is the last id seen."""
-        return self._service.read(trail.events, run, limit, after)
+        return self._backend.list_events(run, limit, after)
 
     def feed(self, limit: int = 1000, after: int | None = None) -> list[Event]:
         """Like `events`, for a reader that resumes: none with a lower id can appear later."""
-        return self._service.read(trail.feed, limit, after)
+        return self._backend.read_event_feed(limit, after)
 
     def verify(
         self, run: str | None = None, *, checkpoint: str | os.PathLike[str] | None = None
@@ -46,10 +45,10 @@ class Audit:
         if checkpoint is not None:
             heads = (each for each in _checkpoints(checkpoint) if run in (None, each.run_id))
             while some := list(islice(heads, _CHECKED_AT_ONCE)):
-                problems += self._service.peek(trail.compare, some).problems
+                problems += self._backend.compare_checkpoints(some).problems
         if run is not None and problems:
             return Verification(runs=1, events=0, problems=problems)  # It may not be there at all.
-        found = self._service.peek(trail.verify, run)
+        found = self._backend.verify_trail(run)
         return found.model_copy(update={"problems": found.problems + problems})
 
     def export(self, run: str | None = None, *, events: bool = True) -> Iterator[str]:
@@ -57,7 +56,7 @@ class Audit:
 
         With `events=False` it has the checkpoints alone, which hold no content.
         """
-        page, chains = self._service.peek(trail.export, run, events, None), 0
+        page, chains = self._backend.export_trail(run, events, None), 0
         yield _line(line="start", format=_FORMAT, at=clock.now().isoformat())
         while True:
             for each in page.lines:
@@ -65,7 +64,7 @@ class Audit:
                 yield _line(**each.model_dump())
             if page.next is None:
                 break
-            page = self._service.peek(trail.export, run, events, page.next)
+            page = self._backend.export_trail(run, events, page.next)
         yield _line(line="end", checkpoints=chains)
 
 

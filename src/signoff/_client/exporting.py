@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, TypedDict
 
-from signoff._backends.local import Service
+from signoff._backends.protocol import Backend
 from signoff._core import clock
 from signoff._core.errors import Invalid
 from signoff._core.insight import Dialect
-from signoff._insight import exports
 
 
 class ExportOptions(TypedDict, total=False):
@@ -20,14 +19,14 @@ class ExportOptions(TypedDict, total=False):
     system: str | None
 
 
-def lines(service: Service, format: Any, options: ExportOptions) -> Iterator[str]:
+def lines(backend: Backend, format: Any, options: ExportOptions) -> Iterator[str]:
     if unknown := options.keys() - ExportOptions.__annotations__.keys():
         known = ", ".join(ExportOptions.__annotations__)
         raise Invalid(f"An export has no option {min(unknown)!r}. Its options are: {known}.")
     given: dict[str, Any] = dict(options)
     given |= {name: clock.when(given.get(name), f"`{name}`") for name in ("since", "until")}
-    page = service.read(exports.page, format, **given)
+    page = backend.export_reviews(format, **given)
     yield from page.lines
     while page.next is not None:
-        page = service.peek(exports.page, format, **given, after=page.next)
+        page = backend.export_reviews(format, **given, after=page.next)
         yield from page.lines

@@ -3,18 +3,17 @@
 import builtins
 from typing import Literal
 
-from signoff._backends.local import Service
+from signoff._backends.protocol import Backend
 from signoff._core import clock
 from signoff._core.policy import Grant, GrantStatus
 from signoff._core.reviewing import Actor
-from signoff._grants import grants
 
 
 class Grants:
     """Make a grant from your own interface, where you know who the person is. Never in a tool."""
 
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
 
     def create(
         self,
@@ -29,8 +28,8 @@ class Grants:
     ) -> Grant:
         """Let calls of `tool` that meet the CEL condition `when` pass the `waivable` rules."""
         length = clock.duration(valid_for, "`valid_for`")
-        return self._service.write(
-            grants.create, tool, conversation, when, uses, length, Actor(by), comment
+        return self._backend.create_grant(
+            tool, conversation, when, uses, length, Actor(by), comment
         )
 
     def list(
@@ -42,7 +41,7 @@ class Grants:
         after: str | None = None,
     ) -> builtins.list[Grant]:
         """Oldest first. `status="all"` or None lists all, and `after` is the last id seen."""
-        return self._service.peek(grants.page, status, conversation, tool, limit, after)
+        return self._backend.list_grants(status, conversation, tool, limit, after)
 
     def revoke(self, id: str, *, by: str) -> Grant:
-        return self._service.write(grants.revoke, id, Actor(by))
+        return self._backend.revoke_grant(id, Actor(by))

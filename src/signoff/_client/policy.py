@@ -5,18 +5,15 @@ import logging
 import os
 import socket
 
-from signoff._advice import risk_scores
-from signoff._backends.local import Service
 from signoff._backends.programs import calling_program
+from signoff._backends.protocol import Backend, require_local
+from signoff._client import risk
 from signoff._core import values
 from signoff._core.errors import Invalid
 from signoff._core.forks import guarded
 from signoff._core.insight import RiskModel, Suggestion
 from signoff._core.policy import Publication
 from signoff._core.reviewing import Actor
-from signoff._insight import suggestions
-from signoff._publishing import policy_files, publishing
-from signoff._reviews import samples
 
 File = str | os.PathLike[str]
 
@@ -24,38 +21,38 @@ log = logging.getLogger("signoff")
 
 
 class Policies:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
 
     def get(self) -> Publication | None:
         """The current policy, with the text of its file. None if there has never been one."""
-        return self._service.peek(publishing.current)
+        return self._backend.get_policy()
 
     def apply(self, file: File, *, by: str) -> Publication:
         """Publish a policy file. Every process follows it from its next call."""
-        return self._service.write(publishing.apply, _read(file), Actor(by), os.fspath(file))
+        return self._backend.apply_policy(_read(file), Actor(by), os.fspath(file))
 
     def sample(self) -> int:
         """Take the periodic samples that are due, as a worker does. Returns how many it opened."""
-        return samples.take_due(self._service)
+        return require_local(self._backend).take_due_samples()
 
     def learn(self, *, by: str) -> RiskModel:
         """Fit `advice.risk` from the stored decisions. This needs the `insight` extra."""
-        return risk_scores.learn(self._service, Actor(values.name(by, "The person (`by`)")))
+        return risk.learn(self._backend, Actor(values.name(by, "The person (`by`)")))
 
     def suggest(self) -> list[Suggestion]:
         """Changes that the decisions speak for, each with its evidence. Nothing is changed."""
-        return self._service.peek(suggestions.of)
+        return self._backend.suggest_policy_changes()
 
     def _start_with(self, file: File) -> None:
         file = _programs_own(file)
-        service, source, name = self._service, _read(file), os.fspath(file)
-        if service.is_local:
+        backend, source, name = self._backend, _read(file), os.fspath(file)
+        if local := backend.local:
             place = socket.gethostname(), os.path.abspath(name), os.path.exists
-            published = service.write(policy_files.start_with, source, name, *place)
-            service.started_with(published)
+            published = local.publish_policy_file(source, name, *place)
+            local.started_with(published)
         else:
-            published = service.write(publishing.confirm, source, name)
+            published = backend.confirm_policy(source, name)
         for warning in published.warnings:
             log.warning("%s", warning)
 

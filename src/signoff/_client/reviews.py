@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
-from signoff._accounts import absences
 from signoff._agent.adviser import Adviser
 from signoff._agent.explaining import Explainer
 from signoff._agent.models import ModelFunction
-from signoff._backends.local import Service
+from signoff._backends.answers import wait_for_answer
+from signoff._backends.protocol import Backend
+from signoff._client import batches
 from signoff._core import clock
 from signoff._core.batches import BatchAction, Item, Outcome
 from signoff._core.policy import Absence
@@ -18,7 +19,6 @@ from signoff._core.records import Action, Review, ReviewKind, ReviewStatus
 from signoff._core.reviewing import Actor
 from signoff._core.values import Args
 from signoff._executor.modes import BLOCKING, run_blocking
-from signoff._reviews import batches, decisions, exchanges, reviews
 
 
 class Reviews:
@@ -30,11 +30,11 @@ class Reviews:
 
     def __init__(
         self,
-        service: Service,
+        backend: Backend,
         agents: Mapping[str, Explainer],
         with_preview: Callable[[Review], Review],
     ) -> None:
-        self._service, self._agents, self._with_preview = service, agents, with_preview
+        self._backend, self._agents, self._with_preview = backend, agents, with_preview
 
     def list(
         self,
@@ -46,10 +46,10 @@ class Reviews:
         after: str | None = None,
     ) -> builtins.list[Review]:
         """Oldest first. `status="all"` or None lists all, and `after` is the last id seen."""
-        return self._service.read(reviews.page, status, run, tool, kind, limit, after)
+        return self._backend.list_reviews(status, run, tool, kind, limit, after)
 
     def get(self, id: str) -> Review:
-        return self._service.read(reviews.get, id)
+        return self._backend.get_review(id)
 
     def approve(
         self,
@@ -98,21 +98,22 @@ class Reviews:
         The exchange stays on the review, and the run never sees it. If the agent is defined in
         another process, a worker answers.
         """
-        service = self._service
-        agent = self._agents.get(self.get(id).agent or "") if service.is_local else None
-        if agent:
+        local = self._backend.local
+        if local and (agent := self._agents.get(self.get(id).agent or "")):
             agent._check_mode(BLOCKING)
-        place = service.write(exchanges.ask, id, question, Actor(by), here=agent is not None)
-        if agent:
-            run_blocking(agent._answer(BLOCKING, id, place))
-        return exchanges.wait(service, id, place)
+            index = local.ask_agent(id, question, Actor(by), here=True)
+            run_blocking(agent._answer(BLOCKING, id, index))
+        else:
+            index = self._backend.ask_agent(id, question, Actor(by))
+        return wait_for_answer(self._backend, id, index)
 
     def advise(self, model: str | ModelFunction, *, policy: str | os.PathLike[str]) -> int:
         """Have a model give its opinion on each pending review that has none. Returns how many.
 
         `policy` is the path of the company's written policy, in plain words.
         """
-        return Adviser(self._service, model, policy).catch_up()
+        service: Any = self._backend
+        return Adviser(service, model, policy).catch_up()
 
     def batch(
         self,
@@ -128,11 +129,11 @@ class Reviews:
         """
         seen = reviews if isinstance(reviews, Mapping) else {r.id: r.digest for r in reviews}
         items = [Item(id=id, digest=digest) for id, digest in seen.items()]
-        return batches.decide(self._service, action, items, Actor(by), comment)
+        return batches.decide(self._backend.decide, action, items, Actor(by), comment)
 
     def assign(self, id: str, to: str | None, *, by: str) -> Review:
         """Hand a review to another person who may decide it. With None, the policy picks anew."""
-        return self._service.write(decisions.assign, id, to, Actor(by))
+        return self._backend.assign_review(id, to, Actor(by))
 
     def away(
         self,
@@ -152,16 +153,16 @@ class Reviews:
             since = clock.now() + clock.duration(since, "`since`")
         if not isinstance(until, datetime):
             until = (since or clock.now()) + clock.duration(until, "`until`")
-        return self._service.write(absences.begin, person, until, stand_in, Actor(by), since)
+        return self._backend.begin_absence(person, until, stand_in, Actor(by), since)
 
     def back(self, person: str, *, by: str) -> None:
         """End an absence early."""
-        self._service.write(absences.end, person, Actor(by))
+        self._backend.end_absence(person, Actor(by))
 
     def absences(self) -> builtins.list[Absence]:
         """Those that are under way, and those that are planned."""
-        return self._service.peek(absences.current)
+        return self._backend.list_absences()
 
     def _decide(self, id: str, action: Action, by: str, **answer: Any) -> Review:
-        review = self._service.write(decisions.decide, id, action, Actor(by), **answer)
+        review = self._backend.decide(id, action, Actor(by), **answer)
         return review if answer.get("args") is None else self._with_preview(review)

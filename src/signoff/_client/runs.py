@@ -5,14 +5,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Literal, overload
 
-from signoff._audit import erasure
-from signoff._backends.local import Operation, Service
+from signoff._backends.protocol import Backend
 from signoff._core import values
 from signoff._core.errors import Forbidden, Invalid
 from signoff._core.records import Run, RunStatus
 from signoff._core.reviewing import Actor
 from signoff._core.values import Args
-from signoff._runs import holds, rewinding, runs, steering
 from signoff._tools.tool import Tool, tool_of
 
 Ids = list[str]
@@ -25,8 +23,8 @@ class Runs:
     their ids. Steering that would change nothing, such as the same goal again, raises `Conflict`.
     """
 
-    def __init__(self, service: Service, tools: Mapping[str, Tool]) -> None:
-        self._service, self._tools = service, tools
+    def __init__(self, backend: Backend, tools: Mapping[str, Tool]) -> None:
+        self._backend, self._tools = backend, tools
 
     def list(
         self,
@@ -36,22 +34,22 @@ class Runs:
         after: str | None = None,
     ) -> builtins.list[Run]:
         """Oldest first. `after` is the last id seen."""
-        return self._service.read(runs.page, status, conversation, limit, after)
+        return self._backend.list_runs(status, conversation, limit, after)
 
     def get(self, id: str) -> Run:
-        return self._service.read(runs.get, id)
+        return self._backend.get_run(id)
 
     def family(self, id: str) -> builtins.list[Run]:
         """The whole tree that a run is in, each run after its parent."""
-        return self._service.read(runs.family, id)
+        return self._backend.get_run_family(id)
 
     def finish(self, id: str, output: Any = None) -> Run:
         """End a run that has no block, and void its unused approvals.
 
         While a review blocks the run, it stays paused.
         """
-        stored = values.plain(output, "the run's output", self._service.limits, "result")
-        return self._service.write(runs.finish, id, stored)
+        stored = values.plain(output, "the run's output", self._backend.limits, "result")
+        return self._backend.finish_run(id, stored)
 
     @overload
     def hold(self, id: str, *, by: str, comment: str | None = None) -> Run: ...
@@ -66,7 +64,9 @@ class Runs:
         comment: str | None = None,
     ) -> Run | Ids:
         """Let no further call through until `release`. An agent's new runs begin held too."""
-        return self._brake(holds.hold, holds.hold_agent, id, agent, by, comment)
+        return _run_or_agent(
+            self._backend.hold_run, self._backend.hold_agent, id, agent, by, comment
+        )
 
     @overload
     def release(self, id: str, *, by: str, comment: str | None = None) -> Run: ...
@@ -85,7 +85,9 @@ class Runs:
         For an agent, it returns the runs that nothing else holds. On a failed run, it has a worker
         try it again.
         """
-        return self._brake(holds.release, holds.release_agent, id, agent, by, comment)
+        return _run_or_agent(
+            self._backend.release_run, self._backend.release_agent, id, agent, by, comment
+        )
 
     @overload
     def cancel(self, id: str, *, by: str, comment: str | None = None) -> Run: ...
@@ -100,7 +102,9 @@ class Runs:
         comment: str | None = None,
     ) -> Run | Ids:
         """End for good. A call that has started finishes and is recorded."""
-        return self._brake(holds.cancel, holds.cancel_agent, id, agent, by, comment)
+        return _run_or_agent(
+            self._backend.cancel_run, self._backend.cancel_agent, id, agent, by, comment
+        )
 
     def guide(
         self, id: str, text: str, *, by: str, priority: int = 0, broadcast: bool = False
@@ -109,7 +113,7 @@ class Runs:
 
         `broadcast` tells the other unfinished runs of its tree and its conversation too.
         """
-        return self._service.write(steering.guide, id, Actor(by), text, priority, broadcast)
+        return self._backend.guide_run(id, Actor(by), text, priority, broadcast)
 
     def rewind(
         self,
@@ -129,15 +133,15 @@ class Runs:
         name = tool if tool is None or isinstance(tool, str) else tool_of(tool).name
         if isinstance(name, str) and name in self._tools:
             with suppress(Forbidden):  # To a reviewer's token. The stored definition then holds.
-                self._service.write(rewinding.define, [self._tools[name].spec])
-        return self._service.write(rewinding.rewind, id, Actor(by), step, name, args, comment)
+                self._backend.define_tools([self._tools[name].spec])
+        return self._backend.rewind_run(id, Actor(by), step, name, args, comment)
 
     def set_goal(self, id: str, goal: str, *, by: str) -> Run:
         """Cancel the waiting calls and have the agent plan again, with what it has learned.
 
         A workflow takes a new goal only if its code has read `run.goal`.
         """
-        return self._service.write(steering.set_goal, id, Actor(by), goal)
+        return self._backend.set_goal(id, Actor(by), goal)
 
     def erase(
         self,
@@ -155,20 +159,20 @@ class Runs:
         if (id is None) == (conversation is None):
             raise Invalid("Give a run's id, or a conversation for all its runs, but not both.")
         if conversation is not None:
-            return self._service.write(erasure.erase_conversation, conversation, Actor(by), comment)
-        return self._service.write(erasure.erase, str(id), Actor(by), comment)
+            return self._backend.erase_conversation(conversation, Actor(by), comment)
+        return self._backend.erase_run(str(id), Actor(by), comment)
 
-    def _brake(
-        self,
-        on_run: Operation[..., Run],
-        on_agent: Operation[..., Ids],
-        id: str | None,
-        agent: str | None,
-        by: str,
-        comment: str | None,
-    ) -> Run | Ids:
-        if (id is None) == (agent is None):
-            raise Invalid("Give a run's id, or an agent's name for all its runs, but not both.")
-        if id is not None:
-            return self._service.write(on_run, id, Actor(by), comment)
-        return self._service.write(on_agent, agent, Actor(by), comment)
+
+def _run_or_agent(
+    on_run: Callable[[str, Actor, str | None], Run],
+    on_agent: Callable[[str, Actor, str | None], Ids],
+    id: str | None,
+    agent: str | None,
+    by: str,
+    comment: str | None,
+) -> Run | Ids:
+    if id is not None and agent is None:
+        return on_run(id, Actor(by), comment)
+    if agent is not None and id is None:
+        return on_agent(agent, Actor(by), comment)
+    raise Invalid("Give a run's id, or an agent's name for all its runs, but not both.")

@@ -5,7 +5,7 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import date
-from typing import Any, Self, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
 
 from signoff._agent.agent import Agent, AgentOptions
 from signoff._agent.explaining import Explain, Explainer, FrameworkModel
@@ -33,8 +33,10 @@ from signoff._executor.modes import AWAITING
 from signoff._executor.run_options import RunKeywords, origin
 from signoff._executor.scoring import Scorer, checked
 from signoff._executor.session import Parts, current
-from signoff._insight import stats
 from signoff._tools.tool import Tool, ToolOptions
+
+if TYPE_CHECKING:
+    from signoff._backends.local import LocalBackend
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -64,7 +66,8 @@ class Signoff:
         embeddings: str | Embed | None = None,
     ) -> None:
         length = clock.duration(lease, "`lease`")
-        self._service = location.connect(url, token, limits or Limits())
+        self._backend = location.connect(url, token, limits or Limits())
+        self._service = cast("LocalBackend", self._backend)
         self._tools: dict[str, Tool] = {}
         self._agents: dict[str, Explainer] = {}
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}
@@ -73,11 +76,11 @@ class Signoff:
         self.calls = FrameworkCalls(
             self._service, heartbeat, self._tools, checked(scorer), embedder
         )
-        self.reviews = Reviews(self._service, self._agents, self.calls._after_edit)
-        self.runs = Runs(self._service, self._tools)
-        self.audit = Audit(self._service)
-        self.grants = Grants(self._service)
-        self.policy = Policies(self._service)
+        self.reviews = Reviews(self._backend, self._agents, self.calls._after_edit)
+        self.runs = Runs(self._backend, self._tools)
+        self.audit = Audit(self._backend)
+        self.grants = Grants(self._backend)
+        self.policy = Policies(self._backend)
         if policy is not None:
             self.policy._start_with(policy)
         self._parts = Parts(self._service, heartbeat, self.calls, self._tools)
@@ -107,7 +110,7 @@ class Signoff:
         """
         if function is None:
             return functools.partial(self.tool, **options)
-        tool = Tool(function, options, self._service.limits, self._service.url)
+        tool = Tool(function, options, self._backend.limits, self._backend.url)
         self.calls._declarations.of_function(tool.name, function)
         self._tools[tool.name] = tool
         return decorate(function, tool)
@@ -137,7 +140,7 @@ class Signoff:
             requested_by=requested_by,
             context=context,
         )
-        return Block(self._parts, origin(id, about, self._service.limits), wait)
+        return Block(self._parts, origin(id, about, self._backend.limits), wait)
 
     def current_run(self) -> RunContext:
         """The run that this code is in: for a tool or a workflow to `ask`, or to read its `id`."""
@@ -224,7 +227,7 @@ class Signoff:
         month or `context.NAME`.
         """
         start, end = clock.when(since, "`since`"), clock.when(until, "`until`")
-        return self._service.read(stats.of, start, end, values.name(by, "`by`"))
+        return self._backend.get_stats(start, end, values.name(by, "`by`"))
 
     def export(self, format: ExportFormat, **options: Unpack[ExportOptions]) -> Iterator[str]:
         """The lines of training data (`sft`, `dpo`, `kto`), or of a spreadsheet (`csv`).
@@ -232,11 +235,11 @@ class Signoff:
         - `since`, `until`, `tool`, `agent`: which reviews.
         - `dialect`: `"openai"` or `"trl"`. `system`: a prompt to begin each example with.
         """
-        return exporting.lines(self._service, format, options)
+        return exporting.lines(self._backend, format, options)
 
     def close(self) -> None:
         """Close idle connections to the store. Further use opens new ones."""
-        self._service.close()
+        self._backend.close()
 
     def __enter__(self) -> Self:
         return self
@@ -245,4 +248,4 @@ class Signoff:
         self.close()
 
     def __repr__(self) -> str:
-        return f"Signoff({self._service.url!r})"
+        return f"Signoff({self._backend.url!r})"

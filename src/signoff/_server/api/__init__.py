@@ -1,4 +1,4 @@
-"""The API: a route for each entry of the table, behind a token."""
+"""The API: a route for each operation of `Backend`, behind a token."""
 
 from collections.abc import Awaitable, Callable
 from functools import cache
@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic_core import to_json
 
 from signoff._accounts import access, credentials
-from signoff._backends import table
+from signoff._backends import protocol
 from signoff._backends.route import BASE, Route
 from signoff._core import tracing
 from signoff._core.batches import Outcome
@@ -18,11 +18,11 @@ from signoff._core.people import Caller
 from signoff._display.records import masked
 from signoff._server import problems
 from signoff._server.api import composite, openapi, reading
-from signoff._server.api.scope import Scoped
+from signoff._server.api.scope import CallerBackend
 from signoff._server.refusals import NotSignedIn
 from signoff._server.site import Site, site_of
 
-ROUTES = [*composite.ROUTES, *table.ROUTES]
+ROUTES = [*composite.ROUTES, *protocol.ROUTES]
 
 
 def install(app: FastAPI) -> None:
@@ -35,7 +35,7 @@ def install(app: FastAPI) -> None:
     app.add_route("/openapi.json", lambda _: Response(document(), media_type="application/json"))
     for route in ROUTES:
         # The id of a run, or the name of an agent, may hold a slash.
-        slashes = route.run or "agent" in route.in_path
+        slashes = route.run or "agent" in route.path_parameters
         path = route.path.replace("}", ":path}") if slashes else route.path
         app.add_route(BASE + path, _endpoint(route), [route.method])
 
@@ -72,13 +72,13 @@ def _endpoint(route: Route) -> Callable[[Request], Awaitable[Response]]:
 def _answer(route: Route, request: Request, body: bytes) -> Response:
     caller = authenticate(request)
     access.require(caller, *route.roles)
-    service = Scoped(site_of(request).service, caller)
+    backend = CallerBackend(site_of(request).service, caller)
     try:
         given = reading.arguments(route, request, body, caller)
         if route in composite.ROUTES:
-            result = route.operation(service, **given)
+            result = route.function(backend, **given)
         else:
-            result = service.perform(route, given)
+            result = backend.send(route, given)
     except Paused as pause:
         return problems.respond(request, pause)
     except RecursionError:

@@ -1,15 +1,16 @@
-"""Routes that are made of other operations. Each takes the caller's service, not a transaction."""
+"""Routes that only the HTTP API has. Each is built from operations of the caller's back end."""
 
 import secrets
 import threading
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from signoff._backends.local import Service
-from signoff._backends.route import AGENT, DECIDERS, EVERYONE, Route
+from signoff._backends.protocol import Backend
+from signoff._backends.route import AGENT, DECIDERS, EVERYONE, route, routes_of
+from signoff._client import batches
 from signoff._core import values
 from signoff._core.batches import BatchAction, Item, Outcome
 from signoff._core.calls import Call, Lease
@@ -20,8 +21,7 @@ from signoff._core.reviewing import Actor
 from signoff._core.values import Args
 from signoff._executor.calls import Calls
 from signoff._executor.heartbeat import Heartbeat
-from signoff._reviews import batches, exchanges
-from signoff._runs import calls, leases
+from signoff._reviews import exchanges
 from signoff._server.refusals import TooMany
 
 _LEASE = timedelta(seconds=30)
@@ -60,31 +60,38 @@ class Options(TypedDict, total=False):
     parameters: dict[str, Any]
 
 
-def me(_: Service, caller: Caller) -> Me:
+@route("GET /me", EVERYONE)
+def me(_: Backend, caller: Caller) -> Me:
+    """Say whom this token stands for."""
     return Me(
         name=caller.name, role=caller.role, groups=sorted(caller.groups), agents=[*caller.agents]
     )
 
 
+@route("POST /reviews/batch", DECIDERS)
 def batch(
-    service: Service, by: Actor, action: BatchAction, reviews: list[Item], comment: str | None
+    backend: Backend, by: Actor, action: BatchAction, reviews: list[Item], comment: str | None
 ) -> list[Outcome]:
-    return batches.decide(service, action, reviews, by, comment)
+    """Approve or reject many reviews."""
+    return batches.decide(backend.decide, action, reviews, by, comment)
 
 
-def ask_agent(service: Service, id: str, by: Actor, question: str) -> Answer:
+@route("POST /reviews/{id}/ask-agent", DECIDERS)
+def ask_agent(backend: Backend, id: str, by: Actor, question: str) -> Answer:
+    """Have the agent explain itself."""
     # Each waits in a thread, and the gate must never run out of those.
     if not _askers.acquire(blocking=False):
         raise TooMany(f"{_MOST_ASKERS} questions are waiting for answers. Try again in 5 s.", 5)
     try:
-        place = service.write(exchanges.ask, id, question, by)
-        return Answer(answer=exchanges.wait(service, id, place))
+        place = backend.ask_agent(id, question, by)
+        return Answer(answer=exchanges.wait(cast(Any, backend), id, place))
     finally:
         _askers.release()
 
 
+@route("POST /calls/request", AGENT)
 def request(
-    service: Service,
+    backend: Backend,
     tool: str,
     args: Args,
     run: str,
@@ -100,7 +107,9 @@ def request(
     requested_by: str | None,
     context: dict[str, Any] | None,
 ) -> Call:
+    """Record a call, or find it again by `key`."""
     chosen: Any = {**(options or {}), **({"preview": lambda _: preview} if preview else {})}
+    service: Any = backend
     gate = Calls(service, Heartbeat(service, _LEASE), {})
     return gate.request(
         tool,
@@ -119,43 +128,44 @@ def request(
     )
 
 
+@route("POST /calls/claim", AGENT)
 def claim(
-    service: Service, run_id: str, step: int, token: str | None, lease: timedelta = _LEASE
+    backend: Backend, run_id: str, step: int, token: str | None, lease: timedelta = _LEASE
 ) -> Call:
-    """Anything but a claim is an error, so that a script that checks the status fails closed."""
+    """Take the sole right to run a call, or get an error.
+
+    Anything but a claim is an error, so that a script that checks the status fails closed.
+    """
     mine = Lease(token=token or secrets.token_urlsafe(12), length=lease)
-    call = service.write(calls.claim, run_id, step, mine, None)
+    call = backend.claim_call(run_id, step, mine, None)
     if call.status != "claimed":
         call.outcome()
         raise Conflict(f"{call.tool} already has its result. Request it again to read that.")
     return call
 
 
-def renew(service: Service, run_id: str, step: int, token: str, lease: timedelta = _LEASE) -> None:
-    service.write(leases.renew, run_id, [(step, Lease(token=token, length=lease))])
+@route("POST /calls/renew", AGENT)
+def renew(backend: Backend, run_id: str, step: int, token: str, lease: timedelta = _LEASE) -> None:
+    """Keep the claim of a slow call."""
+    backend.renew_leases(run_id, [(step, Lease(token=token, length=lease))])
 
 
-def complete(service: Service, run_id: str, step: int, token: str, result: Any = None) -> Call:
+@route("POST /calls/complete", AGENT)
+def complete(backend: Backend, run_id: str, step: int, token: str, result: Any = None) -> Call:
+    """Record the result of a claimed call."""
     try:
-        stored, lost = values.plain(result, "the result", service.limits, "result"), None
+        stored, lost = values.plain(result, "the result", backend.limits, "result"), None
     except Invalid as error:
         stored, lost = None, str(error)  # The call ran all the same.
-    return service.write(calls.complete, run_id, step, token, stored, lost)
+    return backend.complete_call(run_id, step, token, stored, lost)
 
 
+@route("POST /calls/fail", AGENT)
 def fail(
-    service: Service, run_id: str, step: int, token: str, error: str, unknown: bool = False
+    backend: Backend, run_id: str, step: int, token: str, error: str, unknown: bool = False
 ) -> Call:
-    return service.write(calls.fail, run_id, step, token, values.shorten(error, 4000), unknown)
+    """Record that a claimed call failed."""
+    return backend.fail_call(run_id, step, token, values.shorten(error, 4000), unknown)
 
 
-ROUTES = [
-    Route("GET /me", me, EVERYONE, "Say whom this token stands for"),
-    Route("POST /calls/request", request, AGENT, "Record a call, or find it again by `key`"),
-    Route("POST /calls/claim", claim, AGENT, "Take the sole right to run a call, or get an error"),
-    Route("POST /calls/renew", renew, AGENT, "Keep the claim of a slow call"),
-    Route("POST /calls/complete", complete, AGENT, "Record the result of a claimed call"),
-    Route("POST /calls/fail", fail, AGENT, "Record that a claimed call failed"),
-    Route("POST /reviews/{id}/ask-agent", ask_agent, DECIDERS, "Have the agent explain itself"),
-    Route("POST /reviews/batch", batch, DECIDERS, "Approve or reject many reviews"),
-]
+ROUTES = routes_of([me, request, claim, renew, complete, fail, ask_agent, batch])

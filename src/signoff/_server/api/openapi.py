@@ -33,7 +33,7 @@ class _Plain(GenerateJsonSchema):
 def document(routes: Sequence[Route], prefix: str) -> dict[str, Any]:
     wanted: list[Any] = [("problem", "serialization", TypeAdapter(HttpProblem))]
     for route in routes:
-        wanted.append((route, "serialization", route.reply))
+        wanted.append((route, "serialization", route.response))
         if route.method == "POST":
             wanted.append((route, "validation", TypeAdapter(reading.model(route))))
     schemas, shared = TypeAdapter.json_schemas(
@@ -67,7 +67,7 @@ def document(routes: Sequence[Route], prefix: str) -> dict[str, Any]:
 def _operation(route: Route, schemas: dict[Any, Any]) -> dict[str, Any]:
     name = {"type": "string", "minLength": 1, "maxLength": 200}
     parameters = [
-        {"name": n, "in": "path", "required": True, "schema": name} for n in route.in_path
+        {"name": n, "in": "path", "required": True, "schema": name} for n in route.path_parameters
     ]
     shape = reading.model(route).model_json_schema(schema_generator=_Plain)
     done: dict[str, Any] = {"204": {"description": "Done."}}

@@ -17,7 +17,7 @@ from pydantic import (
     create_model,
 )
 
-from signoff._backends.route import ALL, MOST_PER_PAGE, Route
+from signoff._backends.route import ALL, MAX_PAGE_SIZE, Route
 from signoff._core import clock, values
 from signoff._core.errors import Invalid
 from signoff._core.people import Caller
@@ -28,7 +28,7 @@ Length = Annotated[
     PlainValidator(lambda value: clock.duration(value, "A length of time")),
     WithJsonSchema({"type": ["number", "string"], "examples": [600, "10m"]}),
 ]
-_Limit = Annotated[int, Field(ge=1, le=MOST_PER_PAGE)]
+_Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
 _IGNORED = Field(None, description="Ignored: the token says who acts.")
 
 
@@ -42,7 +42,7 @@ def arguments(route: Route, request: Request, body: bytes, caller: Caller) -> di
     except ValidationError as error:
         raise _invalid(error, shape) from None
     given = dict(read) | request.path_params | dict(route.fixed)
-    if "by" not in route.sent:
+    if "by" not in route.request_fields:
         given.pop("by", None)
     for name in route.signature.parameters:
         if route.types[name] in (Actor, Caller):
@@ -57,8 +57,8 @@ def model(route: Route) -> type[BaseModel]:
     """The query of a GET, or the body of a POST."""
     fields: dict[str, Any] = {
         name: (_on_the_wire(route, name), default)
-        for name, default in route.sent.items()
-        if name not in route.in_path
+        for name, default in route.request_fields.items()
+        if name not in route.path_parameters
     }
     if Actor in route.types.values():
         fields["by"] = (str | None, _IGNORED)
@@ -78,7 +78,7 @@ def _on_the_wire(route: Route, name: str) -> Any:
 
 
 def _takes_all(route: Route, name: str) -> bool:
-    has_default = route.method == "GET" and route.sent.get(name) is not None
+    has_default = route.method == "GET" and route.request_fields.get(name) is not None
     return has_default and type(None) in get_args(route.types[name])
 
 

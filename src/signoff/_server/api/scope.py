@@ -1,16 +1,18 @@
-"""The service as one caller may use it."""
+"""The back end as one API caller may use it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import wraps
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from signoff._accounts import access
-from signoff._backends.local import Operation, P, Service, T
+from signoff._backends.local import LocalBackend
 from signoff._backends.route import Route
-from signoff._backends.table import BY_OPERATION
+from signoff._backends.routed import RoutedBackend
+from signoff._backends.service import Operation, Service
 from signoff._core.calls import RunOptions
 from signoff._core.people import Caller
 from signoff._server.api import vetting
@@ -19,36 +21,59 @@ if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 
-class Scoped(Service):
-    """Each operation is checked as its route says, in the transaction that it runs in."""
+class CallerBackend(RoutedBackend):
+    """Checks each operation against the caller's rights, as its route declares them."""
 
-    def __init__(self, whole: Service, caller: Caller) -> None:
-        self._whole, self._caller = whole, caller
-        self.url, self.limits = whole.url, whole.limits
+    def __init__(self, service: Service, caller: Caller) -> None:
+        self._service, self._caller = service, caller
+        self.url, self.limits = service.url, service.limits
 
-    def write(self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        route = BY_OPERATION[operation][0]
-        result: T = self.perform(route, route.signature.bind(*args, **kwargs).arguments)
-        return result
-
-    read = peek = write
-
-    def perform(self, route: Route, given: dict[str, Any]) -> Any:
+    def send(self, route: Route, arguments: dict[str, Any]) -> Any:
         access.require(self._caller, *route.roles)
-        given = vetting.arguments(given, self.limits)
-        mode = route.mode or ("read" if route.method == "GET" else "write")
-        checked = wraps(route.operation)(lambda tx: self._checked(tx, route, given))
-        return getattr(self._whole, mode)(checked)
+        vetting.arguments(arguments, self.limits)
+        checked = _CheckedService(self._service, self._caller, route, arguments)
+        bound = route.signature.bind(**arguments)
+        return getattr(LocalBackend, route.name)(checked, *bound.args, **bound.kwargs)
 
-    def _checked(self, tx: Tx, route: Route, given: dict[str, Any]) -> Any:
-        caller = self._caller
-        tx.act_for(caller)
-        for named, check in ((route.run, access.see_run), (route.review, access.see_review)):
-            if named:
-                check(tx, caller, attrgetter(named)(SimpleNamespace(**given)))
-        owned = {
-            name: access.own_origin(tx, caller, value)
-            for name, value in given.items()
-            if isinstance(value, RunOptions)
-        }
-        return route.operation(tx, **(given | owned))
+    def close(self) -> None:
+        """The server owns the connections."""
+
+
+class _CheckedService:
+    """Stands in for the service during one method of `LocalBackend`.
+
+    The access checks run in the operation's own transaction, so they see the same data as it does.
+    """
+
+    def __init__(
+        self, service: Service, caller: Caller, route: Route, arguments: dict[str, Any]
+    ) -> None:
+        self._caller, self._route = caller, route
+        self._arguments = SimpleNamespace(**arguments)
+        self.write = self._with_checks(service.write)
+        self.read = self._with_checks(service.read)
+        self.peek = self._with_checks(service.peek)
+
+    def _with_checks(self, run: Callable[..., Any]) -> Callable[..., Any]:
+        def run_checked(operation: Operation[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+            @wraps(operation)  # The operation's name is the name of its trace span.
+            def checked(tx: Tx) -> Any:
+                self._check_access(tx)
+                named = {name: self._owned(tx, value) for name, value in kwargs.items()}
+                return operation(tx, *(self._owned(tx, value) for value in args), **named)
+
+            return run(checked)
+
+        return run_checked
+
+    def _check_access(self, tx: Tx) -> None:
+        tx.act_for(self._caller)
+        if self._route.run:
+            access.see_run(tx, self._caller, attrgetter(self._route.run)(self._arguments))
+        if self._route.review:
+            access.see_review(tx, self._caller, attrgetter(self._route.review)(self._arguments))
+
+    def _owned(self, tx: Tx, value: Any) -> Any:
+        """A run that an agent starts or enters must belong to one of its token's agents."""
+        is_run = isinstance(value, RunOptions)
+        return access.own_origin(tx, self._caller, value) if is_run else value

@@ -1,0 +1,120 @@
+"""What the built-in agent and the adapters store about a run."""
+
+from typing import Any, Protocol
+
+from signoff._backends.route import client_route
+from signoff._core import history
+from signoff._core.calls import Call, Lease, Proposal, RunOptions
+from signoff._core.history import History
+from signoff._core.insight import Correction
+from signoff._core.records import Ability, Message, Review, Run
+from signoff._core.turns import Standing
+
+
+class AgentOperations(Protocol):
+    @client_route()
+    def record_messages(
+        self,
+        origin: RunOptions,
+        messages: list[Message],
+        abilities: list[Ability] | None = None,
+        lease: Lease | None = None,
+    ) -> Standing:
+        """Add a framework's messages to a run."""
+
+    @client_route(run="run_id")
+    def save_state(self, run_id: str, state: Any, lease: Lease | None = None) -> None:
+        """Store a framework's state."""
+
+    @client_route(run="run_id")
+    def load_state(self, run_id: str) -> Any:
+        """Read a framework's state."""
+
+    @client_route(run="run_id")
+    def abandon_run(self, run_id: str) -> Standing:
+        """Give up a run."""
+
+    @client_route(run="run_id")
+    def branch_conversation(self, run_id: str) -> Standing:
+        """Go back to an earlier point of a conversation."""
+
+    @client_route(run="id")
+    def get_run_input(self, id: str) -> Any:
+        """Read a workflow's arguments."""
+
+    @client_route(run="run_id")
+    def read_history(self, run_id: str, lease: Lease, first: int | None) -> History:
+        """Read an agent's history."""
+
+    @client_route(run="run_id")
+    def save_reply(
+        self, run_id: str, lease: Lease, seen: int, message: Message, secrets: list[str], ends: bool
+    ) -> Run | History | None:
+        """Store a model's reply."""
+
+    @client_route()
+    def save_reply_and_request(
+        self,
+        origin: RunOptions,
+        lease: Lease,
+        seen: int,
+        message: Message,
+        secrets: list[str],
+        proposal: Proposal,
+        claim: Lease,
+        leaves: bool,
+    ) -> tuple[Call, Run | None]:
+        """Store a model's reply, and record its call."""
+
+    @client_route(run="run_id")
+    def complete_and_read_history(
+        self,
+        run_id: str,
+        number: int | None,
+        token: str | None,
+        result: Any,
+        lost: str | None,
+        lease: Lease,
+        first: int,
+    ) -> tuple[Call, History | None]:
+        """Record a call's result, and read the agent's history."""
+
+    @client_route(run="run_id")
+    def finish_agent(self, run_id: str, lease: Lease, seen: int, output: Any) -> Run | None:
+        """Record an agent's final answer."""
+
+    @client_route(run="run_id")
+    def refuse_call(
+        self, run_id: str, lease: Lease, key: str, message: Message, if_new: bool
+    ) -> None:
+        """Answer a model's call with an error."""
+
+    @client_route(run="run_id")
+    def record_model_failure(self, run_id: str, lease: Lease, why: history.Failure) -> None:
+        """Record that the model gave no reply."""
+
+    @client_route(run="run_id")
+    def save_summary(
+        self, run_id: str, lease: Lease, text: str, last_run: str, last_step: int
+    ) -> None:
+        """Store a summary of older messages."""
+
+    @client_route(run="run_id")
+    def is_due(self, run_id: str) -> bool | None:
+        """Say whether a run can continue."""
+
+    @client_route(run="run_id")
+    def get_run_unless_due(self, run_id: str) -> Run | None:
+        """Read a run, unless it can continue."""
+
+    @client_route(run="run_id")
+    def recent_corrections(self, run_id: str, tools: list[str], count: int) -> list[Correction]:
+        """List reviewers' latest corrections of some tools."""
+
+    @client_route(review="id")
+    def get_question_context(self, id: str) -> tuple[Review, History]:
+        """Read the review and the history from which to answer a question."""
+
+    @client_route(review="id")
+    def answer_question(self, id: str, place: int, answer: str | None, error: str | None) -> None:
+        """Store the agent's answer to a reviewer's question."""
