@@ -153,6 +153,8 @@ class Watch(Record):
     due: datetime | None = None
     leased: bool = False
     """Also once the process that is in the run has left."""
+    scheduled: bool = False
+    """Also once the run is due to be resumed."""
 
 
 class Call(Record):
@@ -184,6 +186,11 @@ class Call(Record):
     review: Review | None = None
     token: str | None = None
     watch: Watch | None = None
+
+    @property
+    def ended(self) -> bool:
+        """Whether the call has its outcome: a result, or a `problem` that says why it has none."""
+        return self.problem is not None or self.status == "done"
 
     def outcome(self) -> Any:
         """Return the result. If there is none, raise `Paused` or the error that says why."""
