@@ -6,7 +6,7 @@ import httpx2
 import pytest
 
 from signoff import Signoff
-from signoff._reviews import exchanges
+from signoff._server.api import composite
 
 from support import api
 
@@ -41,6 +41,6 @@ def furnished(lasting_server, migrated_sqlite, tmp_path_factory):
     url = f"sqlite:///{(path := shutil.copy(migrated_sqlite, folder))}"
     made = api.furnish(url, folder)
     with Signoff(url) as so, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exchanges, "wait", lambda *_: "No worker is there to wait for.")
+        patch.setattr(composite, "wait_for_answer", lambda *_: "No worker is there to wait for.")
         with closing(Furnished(lasting_server, so, path, *made)) as ready:
             yield ready

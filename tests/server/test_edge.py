@@ -52,10 +52,13 @@ def test_values_past_a_limit_are_refused_by_name_and_leave_nothing(server):
 @pytest.mark.parametrize(
     ("route", "change"),
     [
-        ("say", {"key": "reply2", "message": {"role": "assistant", "content": {"a": 1}}}),
-        ("say", {"key": "reply2", "message": {"role": "a", "content": "", "tool_calls": [{}]}}),
-        ("record", {"messages": [{}]}),
-        ("watch", {"watch": {"run_id": "t-1", "events": 0, "due": "2999-01-01T00:00:00"}}),
+        ("add-message", {"key": "reply2", "message": {"role": "assistant", "content": {"a": 1}}}),
+        (
+            "add-message",
+            {"key": "reply2", "message": {"role": "a", "content": "", "tool_calls": [{}]}},
+        ),
+        ("record-messages", {"messages": [{}]}),
+        ("has-changed", {"watch": {"run_id": "t-1", "events": 0, "due": "2999-01-01T00:00:00"}}),
     ],
 )
 def test_what_would_break_a_later_reading_is_refused(furnished, route, change):

@@ -1,33 +1,35 @@
-"""Copying all of one store into another, of either kind."""
+"""Copying every table from one store to another, between SQLite and PostgreSQL too."""
 
 from sqlalchemy import Connection, MetaData, func, select
 
 from signoff._store.migrate import VERSION_TABLE
 
-_STAY = (VERSION_TABLE, "signoff_workers")
-_AT_A_TIME = 200  # A row can be megabytes.
+_NOT_COPIED = (VERSION_TABLE, "signoff_workers")
+_BATCH_SIZE = 200  # A row can be megabytes.
 
 
-class Copying:
+class StoreTables:
+    """The tables of a store, as the database itself describes them."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        # Read from the database, so that no table is missed and no value is parsed on its way.
+        # Reflection misses no table, and copies stored values without parsing them.
         self._schema = MetaData()
         self._schema.reflect(
-            connection, only=lambda name, _: name.startswith("signoff_") and name not in _STAY
+            connection, only=lambda name, _: name.startswith("signoff_") and name not in _NOT_COPIED
         )
 
     def count(self, name: str) -> int:
         table = self._schema.tables[f"signoff_{name}"]
         return self._connection.scalar(select(func.count()).select_from(table)) or 0
 
-    def replace_with(self, source: "Copying") -> None:
+    def replace_with(self, source: "StoreTables") -> None:
         here, tables = self._connection, self._schema.sorted_tables
         for table in reversed(tables):
             here.execute(table.delete())
         for table in tables:
             query = select(source._schema.tables[table.name]).execution_options(
-                yield_per=_AT_A_TIME
+                yield_per=_BATCH_SIZE
             )
             for rows in source._connection.execute(query).mappings().partitions():
                 here.execute(table.insert(), [dict(row) for row in rows])

@@ -27,6 +27,7 @@ from signoff._runs import (
     worker_tasks,
 )
 from signoff._store import policies
+from signoff._store.store import Store
 
 Method = Callable[Concatenate[Service, P], T]
 
@@ -54,6 +55,10 @@ class LocalBackend(Service):
     @property
     def local(self) -> Self:
         return self
+
+    @property
+    def store(self) -> Store:
+        return self._store
 
     # protocol/reviews.py
     list_reviews = _read(reviews.page)

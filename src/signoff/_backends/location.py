@@ -8,10 +8,10 @@ from contextlib import suppress
 from signoff._backends import known_stores
 from signoff._backends.programs import Program, calling_program
 from signoff._backends.protocol import Backend
+from signoff._backends.sqlite_urls import file_of, url_of
 from signoff._core.errors import Invalid
 from signoff._core.forks import guarded
 from signoff._core.values import Limits
-from signoff._store.urls import file_of, url_of
 
 DEFAULT_URL = "sqlite:///signoff.db"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from signoff._backends import location
 from signoff._backends.programs import Program
+from signoff._backends.sqlite_urls import file_of, url_of
 from signoff._cli import output
 from signoff._client.signoff import Signoff
 from signoff._core.errors import Invalid, NotFound
-from signoff._store.urls import file_of, url_of
 
 
 def connect(url: str | None, *, create: bool = False) -> Signoff:

@@ -1,6 +1,5 @@
 """`so.audit`: who did what, and when."""
 
-import io
 import json
 import os
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from itertools import islice
 from pydantic import ValidationError
 
 from signoff._backends.protocol import Backend
-from signoff._core import clock
+from signoff._core import clock, text_files
 from signoff._core.audit_lines import Checkpoint
 from signoff._core.errors import Invalid
 from signoff._core.records import Event, Verification
@@ -76,7 +75,9 @@ def _checkpoints(path: str | os.PathLike[str]) -> Iterator[Checkpoint]:
     """A file that lost lines is refused, or it would vouch for runs that it no longer names."""
     again = "Give a whole file from `signoff audit export`."
     count, ended = 0, False
-    for number, text in _lines(path):
+    for number, text in enumerate(text_files.read_lines(path, _LONGEST_LINE), 1):
+        if not text.strip():
+            continue
         try:
             line = json.loads(text.lstrip("\ufeff"))  # Files that were joined keep their marks.
             if (kind := line["line"]) == "checkpoint":
@@ -93,16 +94,3 @@ def _checkpoints(path: str | os.PathLike[str]) -> Iterator[Checkpoint]:
             raise Invalid(f"{path}, line {number}: this is no line of an export. {again}") from None
     if not ended:
         raise Invalid(f"{path} is empty or cut short: its last line is not its end. {again}")
-
-
-def _lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
-    try:
-        with open(path, "rb") as raw:
-            text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]))
-            for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
-                if line.strip():
-                    yield number, line
-    except OSError as error:
-        raise Invalid(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeError:
-        raise Invalid(f"{path} is neither UTF-8 nor UTF-16. Save it as UTF-8.") from None

@@ -8,9 +8,8 @@ import socket
 from signoff._backends.programs import calling_program
 from signoff._backends.protocol import Backend, require_local
 from signoff._client import risk
-from signoff._core import values
+from signoff._core import text_files, values
 from signoff._core.errors import Invalid
-from signoff._core.forks import guarded
 from signoff._core.insight import RiskModel, Suggestion
 from signoff._core.policy import Publication
 from signoff._core.reviewing import Actor
@@ -74,10 +73,7 @@ def _programs_own(file: File) -> File:
     return file
 
 
-@guarded
 def _read(file: File) -> str:
-    from signoff._policy import document  # It imports YAML.
-
     if not isinstance(file, str | os.PathLike) or "\n" in str(file):
         raise Invalid('A policy is given as the path of its file, as in `policy="policy.yaml"`.')
-    return document.read_text(file)
+    return text_files.read_text(file)

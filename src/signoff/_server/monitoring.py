@@ -38,7 +38,7 @@ def install(app: FastAPI, site: Site) -> None:
         site.service.peek(metrics.ping)
         return JSONResponse({"status": "ok"})
 
-    def metrics(request: Request) -> Response:
+    def scrape(request: Request) -> Response:
         if site.settings.metrics == "token":
             access.require(api.authenticate(request), "admin", "auditor")
         site.limit("10/second", "reading metrics", request.client.host if request.client else "")
@@ -46,7 +46,7 @@ def install(app: FastAPI, site: Site) -> None:
 
     app.add_route("/healthz", alive)
     app.add_route("/readyz", ready)
-    app.add_route("/metrics", metrics)
+    app.add_route("/metrics", scrape)
 
 
 class _Store(Collector):

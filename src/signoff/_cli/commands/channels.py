@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from signoff._backends.protocol import require_local
 from signoff._cli import output
 from signoff._cli.options import Json, Url
 from signoff._cli.store import connect
@@ -33,7 +34,6 @@ def try_out(
     url: Url = None,
 ) -> None:
     """Send a test message, and say what is wrong if it does not go. No server need run."""
-    from signoff._accounts import users
     from signoff._channels import trial
 
     settings = _settings(config)
@@ -41,7 +41,7 @@ def try_out(
     address = (settings.public_url or "http://127.0.0.1:8470").rstrip("/")
     if to and channel.identity == "mail" and "@" not in to and not settings.id_of(to, channel):
         with connect(url) as so:
-            to = so._service.peek(users.get, to).email or to
+            to = so._backend.get_user(to).email or to
     try:
         result = trial.run(settings, channel, address, to, connect=True)
     finally:
@@ -64,7 +64,7 @@ def list_(config: Config = None, json: Json = False, url: Url = None) -> None:
 
     settings = _settings(config)
     with connect(url) as so:
-        found = so._service.peek(health.of_channels, settings.channels)
+        found = require_local(so._backend).peek(health.of_channels, settings.channels)
     rows = [
         {
             "name": each.name,
@@ -104,7 +104,8 @@ def retry(name: Name, config: Config = None, url: Url = None) -> None:
     settings = _settings(config)
     outlet = settings.outlet(_named(settings, name))
     with connect(url) as so:
-        output.say(f"Deliveries now due for {name}: {so._service.write(health.retry, outlet)}.")
+        count = require_local(so._backend).write(health.retry, outlet)
+    output.say(f"Deliveries now due for {name}: {count}.")
 
 
 def _record(name: str, error: str | None, url: str | None) -> None:
@@ -113,7 +114,7 @@ def _record(name: str, error: str | None, url: str | None) -> None:
 
     try:
         with connect(url) as so:
-            so._service.write(health.note_test, name, error, True)
+            require_local(so._backend).write(health.note_test, name, error, True)
     except SignoffError as why:
         output.note(f"This result is not recorded as the channel's status. {why}")
 

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from signoff._backends.protocol import require_local
 from signoff._cli import output
 from signoff._core.errors import Invalid, SignoffError
 
@@ -59,7 +60,7 @@ def demo(
             f"The model {model} failed: {error} Check its name, OPENAI_API_KEY and OPENAI_BASE_URL."
         ) from None
     with made.so as so:
-        server = Server(so._service, port=port)
+        server = Server(require_local(so._backend), port=port)
         server.site.sample = True
         server.site.background += [Worker(so).in_background(), made.going_on()]
         link = server.entry_link(YOU)
@@ -68,7 +69,7 @@ def demo(
                 link=link,
                 model=f"The model is {model}." if model else "The agent's model is scripted.",
                 shop=made.shop.file,
-                url=shlex.quote(so._service.url),
+                url=shlex.quote(so._backend.url),
                 folder=folder,
             )
         )

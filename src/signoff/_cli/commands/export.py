@@ -11,6 +11,7 @@ from signoff import Signoff
 from signoff._cli import files
 from signoff._cli.options import Since, Until, Url, keyword
 from signoff._cli.store import connect
+from signoff._core import text_files
 from signoff._core.errors import Invalid
 
 app = typer.Typer()
@@ -37,12 +38,10 @@ def export(
     url: Url = None,
 ) -> None:
     """Write training data, a spreadsheet of reviews, or a feed of events. Secrets are masked."""
-    from signoff._policy import document
-
     if (format := format.strip().lower()) not in _FORMATS:
         raise Invalid(f"There is no format {format!r}. Give one of {', '.join(_FORMATS)}.")
     options: dict[str, Any] = {"since": since, "until": until, "tool": tool, "agent": agent}
-    options |= {"dialect": keyword(dialect), "system": system and document.read_text(system)}
+    options |= {"dialect": keyword(dialect), "system": system and text_files.read_text(system)}
     if format == "events" and any(options.values()):
         raise Invalid("The feed has every event, so that it can be resumed. Begin it with --after.")
     if format != "events" and (follow or after is not None):

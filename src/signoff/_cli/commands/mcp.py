@@ -109,5 +109,5 @@ def _check_upstream(upstream: str) -> None:
         fit = False
     if not fit or not upstream.isprintable():
         raise Invalid("--upstream must be a URL, such as http://localhost:8000/mcp.")
-    if not (find_spec("mcp") and find_spec("httpx2")):
+    if not find_spec("mcp"):
         raise Invalid('--upstream needs the extra `mcp`. In a clone: pip install ".[mcp]"')

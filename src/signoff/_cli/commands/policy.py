@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from signoff._backends.protocol import require_local
 from signoff._cli import output
 from signoff._cli.options import By, Json, Url
 from signoff._cli.store import connect, connect_for_policy
-from signoff._core import clock
+from signoff._core import clock, text_files
 from signoff._core.errors import Invalid, NotFound, SignoffError
 from signoff._core.policy import Names
 from signoff._policy.rules import Policy
@@ -53,7 +54,7 @@ def apply(file: File, by: By, url: Url = None) -> None:
     with connect_for_policy(url, file) as so:
         for warning in so.policy.apply(file, by=by).warnings:
             output.note(warning)
-        output.say(f"{file} is now the policy of {so._service.url}.")
+        output.say(f"{file} is now the policy of {so._backend.url}.")
 
 
 @policy.command()
@@ -139,7 +140,8 @@ def simulate(
     else:
         with connect(url) as so:
             scored = new.reads_risk or bool(current and current.reads_risk)
-            report = simulation.simulate(new, recordings.calls(so._service, start, scored), current)
+            calls = recordings.calls(require_local(so._backend), start, scored)
+            report = simulation.simulate(new, calls, current)
     if as_json:
         output.print_json(asdict(report))
     else:
@@ -202,20 +204,18 @@ def schema() -> None:
 
 
 def _load(file: Path, *, quiet: bool = False, known: Names | None = None) -> Policy:
-    from signoff._policy import document, loading
+    from signoff._policy import loading
 
-    loaded = loading.load(document.read_text(file), str(file), known, every=True)
+    loaded = loading.load(text_files.read_text(file), str(file), known, every=True)
     for warning in () if quiet else loaded.warnings:
         output.note(warning)
     return loaded.policy
 
 
 def _known_names(url: str | None) -> Names | None:
-    from signoff._publishing import names
-
     try:
         with connect(url) as so:
-            return so._service.peek(names.known)
+            return so._backend.known_names()
     except SignoffError as error:
         if url:
             raise

@@ -15,7 +15,6 @@ from signoff._core.errors import Invalid
 from signoff._core.records import Review
 from signoff._display import answers, records
 from signoff._display.shapes import Place
-from signoff._reviews import reviews as service
 
 app = typer.Typer()
 reviews = typer.Typer(help="See what waits for a person, and decide.", no_args_is_help=True)
@@ -189,7 +188,7 @@ def assign(
 
 
 def _find(so: Signoff, prefix: str) -> Review:
-    return so.reviews.get(so._service.peek(service.complete_id, prefix))
+    return so.reviews.get(so._backend.find_review_id(prefix))
 
 
 def _batch(

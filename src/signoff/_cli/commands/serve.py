@@ -11,6 +11,8 @@ import typer
 
 from signoff._backends import location
 from signoff._backends.programs import Program
+from signoff._backends.protocol import require_local
+from signoff._backends.sqlite_urls import file_of
 from signoff._cli import logs, output
 from signoff._cli.commands.worker import load
 from signoff._cli.options import Config
@@ -18,7 +20,6 @@ from signoff._cli.store import locate
 from signoff._client.signoff import Signoff
 from signoff._core.errors import Invalid
 from signoff._core.values import Limits
-from signoff._store.urls import file_of
 
 app = typer.Typer()
 
@@ -51,14 +52,15 @@ def serve(
         theirs = opened.enter_context(_load(worker, url)) if worker else None
         store = _store(url, policy or config, theirs)
         so = opened.enter_context(Signoff(store, policy=policy, limits=limits))
-        if theirs and theirs._service.url != so._service.url:
+        if theirs and theirs._backend.url != so._backend.url:
             raise Invalid(
-                f"{worker} uses {theirs._service.url}, but this server would serve "
-                f"{so._service.url}. Give both the same database, with --url or SIGNOFF_URL."
+                f"{worker} uses {theirs._backend.url}, but this server would serve "
+                f"{so._backend.url}. Give both the same database, with --url or SIGNOFF_URL."
             )
-        server, working = Server(so._service, chosen, host=host, port=port), Worker(theirs or so)
+        server = Server(require_local(so._backend), chosen, host=host, port=port)
+        working = Worker(theirs or so)
         server.site.background.append(working.in_background())
-        output.say(f"Signoff serves {so._service.url} at {server.url}")
+        output.say(f"Signoff serves {so._backend.url} at {server.url}")
         if working.agents:
             output.say(f"It resumes the runs of {', '.join(working.agents)}.")
         if link := server.first_admin_link():
@@ -80,6 +82,6 @@ def _load(target: str, url: str | None) -> Signoff:
 def _store(url: str | None, file: Path | None, theirs: Signoff | None) -> str:
     """Where no store is named, that of the worker's module, or of the policy or settings file."""
     named = url or os.environ.get("SIGNOFF_URL")
-    if theirs and not named and file_of(theirs._service.url):
-        return theirs._service.url
+    if theirs and not named and file_of(theirs._backend.url):
+        return theirs._backend.url
     return locate(url, create=True, program=Program.at(file) if file and not url else None)

@@ -2,17 +2,21 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from signoff._audit import backups
+from signoff._backends.sqlite_urls import url_of
 from signoff._cli import output
 from signoff._cli.options import By
 from signoff._cli.store import connect
+from signoff._client.signoff import Signoff
 from signoff._core.errors import Conflict, Invalid, NotFound
 from signoff._core.reviewing import Actor
-from signoff._store.urls import url_of
+
+if TYPE_CHECKING:
+    from signoff._audit.backups import Copied
+    from signoff._store.store import Store
 
 app = typer.Typer()
 group = typer.Typer(help="Back up, restore or move the store.", no_args_is_help=True)
@@ -27,6 +31,8 @@ Url = Annotated[
 @group.command()
 def backup(file: File, url: Url = None) -> None:
     """Write the store, as of one moment, to a new file. The store may be in use."""
+    from signoff._audit import backups
+
     if file.exists():
         raise Conflict(f"{file} is there already. Name a new file.")
     try:
@@ -34,7 +40,7 @@ def backup(file: File, url: Url = None) -> None:
         with tempfile.TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder, "backup.db")
             with connect(url) as old, connect(url_of(draft), create=True) as new:
-                copied = backups.back_up(old._service, new._service)
+                copied = backups.back_up(_store_of(old), _store_of(new))
             draft.chmod(0o600)
             draft.rename(file)
     except OSError as error:
@@ -45,10 +51,12 @@ def backup(file: File, url: Url = None) -> None:
 @group.command()
 def restore(file: File, by: By, url: Url = None) -> None:
     """Fill an empty store from a backup, and hold the runs that were unfinished."""
+    from signoff._audit import backups
+
     if not file.is_file() or not file.stat().st_size:
         raise NotFound(f"There is no backup at {file}. Name one that `signoff store backup` made.")
     with connect(url_of(file)) as old, connect(url, create=True) as new:
-        copied = backups.copy(old._service, new._service, Actor(by, via="cli"))
+        copied = backups.copy(_store_of(old), _store_of(new), Actor(by, via="cli"))
     output.say(f"Restored {_size(copied)}.")
     if copied.held:
         output.say(
@@ -63,10 +71,18 @@ def copy(
     url: Url = None,
 ) -> None:
     """Move to another database, with paused runs as they are. First stop all that uses it."""
+    from signoff._audit import backups
+
     with connect(url) as old, connect(to, create=True) as new:
-        output.say(f"Copied {_size(backups.move(old._service, new._service))}.")
+        output.say(f"Copied {_size(backups.move(_store_of(old), _store_of(new)))}.")
     output.note("The old store takes no more calls or decisions. Set SIGNOFF_URL to the new one.")
 
 
-def _size(copied: backups.Copied) -> str:
-    return f"{copied.runs:,} run{'s' * (copied.runs != 1)} and {copied.events:,} events"
+def _store_of(so: Signoff) -> "Store":
+    if so._backend.local is None:
+        raise Invalid(f"{so._backend.url} is a server. Give the URL of its database.")
+    return so._backend.local.store
+
+
+def _size(copied: "Copied") -> str:
+    return f"{output.many(copied.runs, 'run')} and {copied.events:,} events"

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from signoff._accounts import credentials
 from signoff._cli import output
 from signoff._cli.options import By, Json, Url
 from signoff._cli.store import connect
@@ -34,8 +33,7 @@ def create(
     if (user is None) == (not agent):
         raise Invalid("Say whom the token is for, with either --user NAME or --agent NAME.")
     with connect(url, create=user is None) as so:
-        made = so._service.write(
-            credentials.create_token,
+        made = so._backend.create_token(
             Actor(by, via="cli"),
             user=user,
             agents=agent or [],
@@ -53,7 +51,7 @@ def list_(
 ) -> None:
     """List the tokens, oldest first."""
     with connect(url) as so:
-        found = so._service.peek(credentials.tokens, user)
+        found = so._backend.list_tokens(user)
     if json:
         output.print_json(found)
         return
@@ -72,10 +70,10 @@ def revoke(
     url: Url = None,
 ) -> None:
     """End a token at once."""
+    from signoff._accounts import credentials
+
     with connect(url) as so:
-        ended = so._service.write(
-            credentials.revoke_token, credentials.id_in(id), Actor(by, via="cli")
-        )
+        ended = so._backend.revoke_token(credentials.id_in(id), Actor(by, via="cli"))
     if json:
         output.print_json(ended)
         return

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from signoff._accounts import sessions, users
 from signoff._cli import output
 from signoff._cli.options import By, Config, Json, Url
 from signoff._cli.store import connect
@@ -38,7 +37,7 @@ def add(
     """Make an account. It has no password until its person follows an invitation."""
     given = _given(role=role, groups=groups, email=email)
     with connect(url, create=True) as so:
-        user = so._service.write(users.add, name, _actor(by), **given)
+        user = so._backend.add_user(name, _actor(by), **given)
     _show(user, json)
     if not json:
         output.note(f"For a link to choose a password: signoff users invite {user.name}")
@@ -48,7 +47,7 @@ def add(
 def list_(json: Json = False, url: Url = None) -> None:
     """List the accounts."""
     with connect(url) as so:
-        found = so._service.peek(users.everyone)
+        found = so._backend.list_users()
     if json:
         output.print_json(found)
         return
@@ -85,7 +84,7 @@ def rename(
 ) -> None:
     """Give an account another name. Earlier decisions stay on record under the old one."""
     with connect(url) as so:
-        _show(so._service.write(users.rename, name, to, _actor(by)), json)
+        _show(so._backend.rename_user(name, to, _actor(by)), json)
 
 
 @group.command()
@@ -107,7 +106,7 @@ def invite(name: Name, by: By, config: Config = None, url: Url = None) -> None:
 
     public = settings.load(config).public_url
     with connect(url) as so:
-        secret, reached = so._service.write(sessions.invite, name, _actor(by)), so._service.url
+        secret, reached = so._backend.invite_user(name, _actor(by)), so._backend.url
     server = reached if reached.startswith("http") else None
     base = public or server or f"http://127.0.0.1:{settings.PORT}"
     output.say(f"{base.rstrip('/')}/setup?secret={secret}")
@@ -117,7 +116,7 @@ def invite(name: Name, by: By, config: Config = None, url: Url = None) -> None:
 
 def _change(name: str, by: str, json: bool, url: str | None, **given: Any) -> None:
     with connect(url) as so:
-        _show(so._service.write(users.update, name, _actor(by), **given), json)
+        _show(so._backend.update_user(name, _actor(by), **given), json)
 
 
 def _given(role: str | None, groups: list[str] | None, email: str | None) -> dict[str, Any]:

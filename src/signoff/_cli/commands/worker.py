@@ -27,7 +27,7 @@ def worker(
     with load(target) as so:
         logs.start()
         working = Worker(so, concurrency)
-        output.note(f"Working for {', '.join(working.agents)} on {so._service.url}")
+        output.note(f"Working for {', '.join(working.agents)} on {so._backend.url}")
         working.run()
 
 

@@ -3,11 +3,12 @@
 import secrets
 import threading
 from datetime import timedelta
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
+from signoff._backends.answers import wait_for_answer
 from signoff._backends.protocol import Backend
 from signoff._backends.route import AGENT, DECIDERS, EVERYONE, route, routes_of
 from signoff._client import batches
@@ -21,7 +22,6 @@ from signoff._core.reviewing import Actor
 from signoff._core.values import Args
 from signoff._executor.calls import Calls
 from signoff._executor.heartbeat import Heartbeat
-from signoff._reviews import exchanges
 from signoff._server.refusals import TooMany
 
 _LEASE = timedelta(seconds=30)
@@ -84,7 +84,7 @@ def ask_agent(backend: Backend, id: str, by: Actor, question: str) -> Answer:
         raise TooMany(f"{_MOST_ASKERS} questions are waiting for answers. Try again in 5 s.", 5)
     try:
         place = backend.ask_agent(id, question, by)
-        return Answer(answer=exchanges.wait(cast(Any, backend), id, place))
+        return Answer(answer=wait_for_answer(backend, id, place))
     finally:
         _askers.release()
 

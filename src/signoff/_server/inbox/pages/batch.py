@@ -6,12 +6,14 @@ from fastapi import APIRouter, Query, Response
 from markupsafe import Markup
 
 from signoff._accounts import access
+from signoff._client import batches
 from signoff._core.batches import BatchAction, Item, Outcome
 from signoff._core.people import Caller
 from signoff._core.queues import Name
 from signoff._core.records import Review
 from signoff._display.records import masked
-from signoff._reviews import batches, queues, review_detail, reviews
+from signoff._reviews import queues, review_detail, reviews
+from signoff._server.api.scope import CallerBackend
 from signoff._server.inbox import edits, refusing, words
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
@@ -57,7 +59,8 @@ def decide(visit: ByPerson) -> Response:
         return visit.page("batch.html", 422, items=[])
     items = [Item(id=id, digest=digest) for id, digest in ticked.items()]
     action, comment = cast(BatchAction, visit.field("action")), visit.field("comment")
-    outcomes = batches.decide(visit.service, action, items, visit.person, comment)
+    backend = CallerBackend(visit.service, visit.person)
+    outcomes = batches.decide(backend.decide, action, items, visit.person.actor, comment)
     refused = [each.id for each in outcomes if each.error and each.id.isalnum()]
     now = {each.review.id: each for each in visit.service.peek(_shown, visit.person, refused)}
     results = [_result(each, now.get(each.id), ticked[each.id]) for each in outcomes]

@@ -6,8 +6,10 @@ from fastapi import APIRouter, Response
 from markupsafe import Markup
 
 from signoff._accounts import access
+from signoff._backends.answers import wait_for_answer
 from signoff._core.errors import Invalid, Unavailable
 from signoff._reviews import exchanges
+from signoff._server.api.scope import CallerBackend
 from signoff._server.inbox import refusing
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
@@ -35,7 +37,7 @@ def ask(visit: ByPerson, id: str, part: bool = False) -> Response:
     if part:
         return _talk(visit, id)
     with suppress(Unavailable):
-        exchanges.wait(visit.service, id, place, _PATIENCE)
+        wait_for_answer(CallerBackend(visit.service, visit.person), id, place, _PATIENCE)
     return visit.go(visit.url(f"/reviews/{id}", **view_of(visit).query) + "#chat")
 
 
