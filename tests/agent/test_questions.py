@@ -69,8 +69,6 @@ def test_a_worker_answers_the_next_question_meanwhile_and_can_stop(so, url, revi
 @pytest.mark.parametrize("review", ["sync"], indirect=True)
 def test_a_question_whose_worker_died_ends_and_can_be_asked_again(so, review, clock):
     write = so._service.write
-    if so._service.conninfo:
-        write(worker_tasks.prepare_queue)
     write(worker_tasks.serve, "died", ["support"], so._parts.heartbeat.length)
     write(exchanges.ask, review.id, "Why?", Actor("ana"))
 

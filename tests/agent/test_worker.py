@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from signoff import Paused, Signoff, Unavailable
-from signoff._worker import Worker, worker
+from signoff._store.workers import is_served
+from signoff._worker import Worker
 
 from support import eventually
 from support.cli import COMMAND, signoff
@@ -41,49 +42,6 @@ def test_workers_resume_a_run_once_after_each_decision(so, desk, spawn):
 
     assert (reaches(so, "finished").output, desk.paid, len(desk.asked)) == ("Done.", [250, 260], 3)
     assert all(each.is_alive() for each in workers)
-
-
-@pytest.mark.parametrize("backend", ["postgres"])
-def test_on_postgresql_the_decision_itself_enqueues_the_job(desk, sql, monkeypatch):
-    monkeypatch.setattr(worker, "_SWEEP_BESIDE_QUEUE", 3600)
-    desk.script = [refund_call(250), "Done."]
-    so, agent = desk.open()
-
-    with so, Worker(so).in_background():
-        eventually(lambda: sql("SELECT id FROM procrastinate_workers"))
-        agent.start("Refund", id="t-1")
-        approve(so)
-        reaches(so, "finished")
-        eventually(lambda: not sql("SELECT id FROM procrastinate_jobs"))
-
-    assert sql("SELECT last_value >= 1 AND is_called FROM procrastinate_jobs_id_seq") == [(True,)]
-
-
-@pytest.mark.parametrize("backend", ["postgres"])
-@pytest.mark.parametrize(
-    "fault", ["PERFORM pg_terminate_backend(pg_backend_pid())", "RAISE deadlock_detected"]
-)
-def test_a_decision_whose_job_could_not_be_enqueued_is_tried_again(desk, sql, fault):
-    desk.script = [refund_call(250), "Done."]
-    so, agent = desk.open()
-
-    with so, Worker(so).in_background():
-        eventually(lambda: sql("SELECT id FROM procrastinate_workers"))
-        agent.start("Refund", id="t-1")
-        sql(
-            "CREATE SEQUENCE tries",
-            f"""CREATE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-                IF nextval('tries') = 1 THEN {fault}; END IF;
-                RETURN NEW;
-            END $$""",
-            "CREATE TRIGGER cut BEFORE INSERT ON procrastinate_jobs FOR EACH ROW "
-            "EXECUTE FUNCTION cut()",
-        )
-        approve(so)
-        reaches(so, "finished")
-
-    assert desk.paid == [250]
-    assert sql("SELECT last_value > 1 FROM tries") == [(True,)]
 
 
 def test_a_run_whose_process_died_is_recovered(so, desk, spawn):
@@ -132,7 +90,7 @@ def test_sigterm_lets_the_call_finish_and_leaves_the_rest_to_the_next_worker(so,
     first = spawn(desk.work, stops=["refund"]).wait_at("refund")
 
     first.signal(signal.SIGTERM)
-    eventually(lambda: not so._service.peek(lambda tx: tx.jobs.is_served("support", tx.now)))
+    eventually(lambda: not so._service.peek(is_served, "support"))
 
     assert (first.go_on().result(), desk.paid, len(desk.asked)) == ("stopped", [250], 1)
     spawn(desk.work)
@@ -203,7 +161,7 @@ def test_a_worker_answers_a_reviewer_or_its_absence_is_named(so, desk, spawn):
     raised(Unavailable, so.reviews.ask_agent, review.id, "Why?", by="ana", match="signoff worker")
 
     spawn(desk.work)
-    eventually(lambda: so._service.peek(lambda tx: tx.jobs.is_served("support", tx.now)))
+    eventually(lambda: so._service.peek(is_served, "support"))
 
     assert so.reviews.ask_agent(review.id, "Why?", by="ana") == "It arrived broken."
     assert (so.runs.get("t-1"), desk.ran) == (before, [])

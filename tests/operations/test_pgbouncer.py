@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from signoff import Paused, Signoff
-from signoff._worker import Worker, worker
+from signoff._worker import Worker, sweep
 
 from support import eventually
 from support.pgbouncer import pooling
@@ -47,7 +47,7 @@ def test_fifty_calls_pause_are_approved_and_run_once(pooled):
 
 
 def test_a_worker_takes_its_jobs_from_the_queue(pooled, monkeypatch, caplog):
-    monkeypatch.setattr(worker, "_SWEEP_BESIDE_QUEUE", 1e12)
+    monkeypatch.setattr(sweep, "INTERVAL_WITH_QUEUE", 1e12)
     with Signoff(pooled) as so:
 
         @so.tool(review=True)
@@ -66,4 +66,4 @@ def test_a_worker_takes_its_jobs_from_the_queue(pooled, monkeypatch, caplog):
                 so.reviews.approve(paused.value.reviews[0].id, by="ana")
             eventually(lambda: {run.status for run in so.runs.list()} == {"finished"})
 
-    assert "The job queue stopped" not in caplog.text
+    assert "The job queue cannot be used" not in caplog.text

@@ -10,7 +10,7 @@ import tomllib
 import pytest
 
 from signoff import Paused, Signoff
-from signoff._worker import Worker, worker
+from signoff._worker import Worker, sweep
 
 from support import ROOT, eventually
 from support.cli import COMMAND
@@ -98,7 +98,7 @@ class Proactor(asyncio.SelectorEventLoop):
 @pytest.mark.parametrize("backend", ["postgres"])
 def test_a_worker_hears_its_queue_on_a_loop_that_psycopg_cannot_use(so, monkeypatch):
     monkeypatch.setattr(asyncio.events, "new_event_loop", Proactor)
-    monkeypatch.setattr(worker, "_SWEEP_BESIDE_QUEUE", 1e12)
+    monkeypatch.setattr(sweep, "INTERVAL_WITH_QUEUE", 1e12)
     loops = []
 
     @so.tool(review=True)

@@ -3,6 +3,8 @@
 from html.parser import HTMLParser
 from urllib.parse import urljoin
 
+from signoff._store import workers
+
 from support import eventually
 from support.scene import Shop
 from support.server import Served
@@ -133,4 +135,4 @@ class Office(Served):
         return self.open(name, "/batch").all("input", name="csrf")[0]["value"]
 
     def wait_for_worker(self, agent):
-        eventually(lambda: self._service.peek(lambda tx: tx.jobs.is_served(agent, tx.now)))
+        eventually(lambda: self._service.peek(workers.is_served, agent))

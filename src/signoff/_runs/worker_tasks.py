@@ -1,4 +1,4 @@
-"""What a worker asks of the store. Each is safe to repeat, from any number of workers."""
+"""The operations that workers use. Each is safe to repeat, from any number of workers."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from signoff._core import values
 from signoff._core.errors import Unavailable
 from signoff._core.records import Record, Task
 from signoff._runs import runs, scheduling, transitions
-from signoff._store import find
+from signoff._store import find, jobs, workers
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
+
+_QUEUE_HEAD_START = timedelta(seconds=1)
 
 
 class Turn(Record):
@@ -33,52 +35,60 @@ class Failure(Record):
         return cls(error=values.describe(error), retryable=isinstance(error, Unavailable))
 
 
-def prepare_queue(tx: Tx) -> None:
-    tx.runs.lock_name("job queue")
-    tx.jobs.install()
-
-
 def serve(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
-    """Say that a worker is alive and has these agents' code. With none, it has gone."""
-    tx.jobs.serve(worker, access.own_agents(tx, agents), tx.now, tx.now + length, not tx.caller)
+    """Record that a worker is alive and runs these agents. With no agents, that it has stopped."""
+    workers.register(tx, worker, access.own_agents(tx, agents), tx.now + length, listens=False)
+
+
+def serve_from_queue(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
+    """Like `serve`, for a worker that takes jobs from the queue on PostgreSQL."""
+    workers.register(tx, worker, agents, tx.now + length, listens=True)
 
 
 def due(tx: Tx, agents: list[str], limit: int) -> list[tuple[Task, str]]:
-    """The runs to resume, those of dead processes included, and the reviews with a question."""
-    return tx.jobs.due(agents, access.own_agents(tx, agents), tx.now, limit)
+    """The reviews with an open question, and the runs to resume, including dead processes' runs."""
+    return workers.due(tx, agents, access.own_agents(tx, agents), limit, tx.now)
+
+
+def missed_by_queue(tx: Tx, agents: list[str], limit: int) -> list[tuple[Task, str]]:
+    """Like `due`, without the runs that the queue is probably about to deliver."""
+    return workers.due(tx, agents, agents, limit, tx.now - _QUEUE_HEAD_START)
 
 
 def take_run(tx: Tx, id: str, length: timedelta) -> Turn | None:
-    """None if there is nothing to do in the run now."""
+    """Reserve a run for a worker. None if the run is not due, or another process has it."""
     run = find.run(tx, id)
     if runs.is_leased(tx, run):
         return None
-    died = run.lease is not None
-    if died:
+    process_died = run.lease is not None
+    if process_died:
         run.lease = run.lease_until = None
         tx.emit(run, "run.recovered")
     if run.ended or run.held or run.agent is None:
         run.wake_at = None
-    elif died or (run.wake_at and run.wake_at <= tx.now):
+    elif process_died or (run.wake_at and run.wake_at <= tx.now):
+        # If this worker dies before it takes the lease, the run becomes due again.
         run.wake_at = tx.now + length
+        jobs.mark_reserved(tx, run)
         return Turn(agent=run.agent, until=run.wake_at)
     return None
 
 
 def put_down_run(tx: Tx, id: str, until: datetime, stopped: bool, failure: Failure | None) -> None:
-    """`until` is that of the turn. A wake that has come since is kept.
+    """End the reservation that lasts `until`. If the run has become due again, it stays due.
 
-    A run that the worker `stopped` goes to the next worker.
+    If the worker has `stopped`, the run goes to another worker.
     """
     run = find.run(tx, id)
     if run.ended:
         return
+    if run.wake_at == until:
+        run.wake_at = None
     if failure and failure.retryable:
-        run.wake_at = run.wake_at or until
+        if run.wake_at is None:
+            scheduling.look_in_soon(tx, run)
     elif failure and run.status != "failed" and not runs.is_leased(tx, run):
-        # It failed outside any pass, as a framework's run does, and a person must see that.
+        # No session recorded the failure, as happens in a framework's run. A person must see it.
         transitions.set_status(tx, run, "failed", error=failure.error)
     elif stopped and run.status != "failed":
         scheduling.wake(tx, run)
-    elif run.wake_at == until:
-        run.wake_at = None

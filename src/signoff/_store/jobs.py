@@ -1,99 +1,89 @@
-"""Statements about workers, and the work that waits for them."""
+"""Adding jobs to procrastinate's queue on PostgreSQL, in the transaction that makes work due.
 
-from collections.abc import Collection
+`runs.wake_at` and `reviews.ask_at` say what is due. A job only delivers that work to a worker, so
+a missing job delays it until the worker's next sweep, and a duplicate finds nothing to do.
+"""
+
+from __future__ import annotations
+
+import logging
 from datetime import datetime
-from functools import cache
 from typing import TYPE_CHECKING
 
-from sqlalchemy import BindParameter, Connection, bindparam, func, literal, select, union_all
+from sqlalchemy import Connection, func, select, text
 
 from signoff._core import values
 from signoff._core.records import Task
-from signoff._store.line import line_of
-from signoff._store.prepared import Prepared
-from signoff._store.schema.runs import reviews, runs, workers
-from signoff._store.visibility import OWNER, of_owners
+from signoff._core.state import RunRow
+from signoff._store.schema.runs import workers
 
 if TYPE_CHECKING:
-    from procrastinate import App
+    from signoff._store.transaction import Tx
 
-TASK = "signoff.work"
+log = logging.getLogger("signoff")
 
-_NOW = bindparam("now", type_=runs.c.wake_at.type)
-_ALIVE = select(workers.c.id).where(
-    workers.c.agent == bindparam("agent"), workers.c.alive_until > _NOW
+TASK_NAME = "signoff.work"
+ENQUEUE_FUNCTION = "signoff_enqueue_job"
+"""An SQL function that the first worker creates. See `_worker/queue_schema.py`."""
+
+_ENQUEUE = text(f"SELECT {ENQUEUE_FUNCTION}(:queue, :task, :id, :at)")
+_AGENTS_WITH_A_QUEUE = select(workers.c.agent).where(
+    workers.c.listens, func.to_regproc(ENQUEUE_FUNCTION).is_not(None)
 )
-_SERVED = Prepared(_ALIVE)
-_HEARD = Prepared(_ALIVE.where(workers.c.listens))
-_AGENTS: BindParameter[list[str]] = bindparam("agents", expanding=True)
-_OWNERS: BindParameter[list[str]] = bindparam("owners", expanding=True)
-_RESUME = select(literal("resume"), runs.c.id).where(runs.c.agent.in_(_AGENTS), OWNER.in_(_OWNERS))
-_DUE = union_all(
-    select(literal("answer"), reviews.c.id).where(
-        reviews.c.agent.in_(_AGENTS), reviews.c.ask_at <= _NOW, of_owners(_OWNERS)
-    ),
-    _RESUME.where(runs.c.lease_until <= _NOW),
-    _RESUME.where(runs.c.wake_at <= _NOW, runs.c.lease_until.is_(None)),
-).limit(bindparam("limit"))
 
 
-class Jobs:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+def schedule(tx: Tx, run: RunRow) -> None:
+    """Have a worker resume the run at its `wake_at`.
 
-    def install(self) -> None:
-        """Make procrastinate's tables, which only a store that has had a worker needs."""
-        from procrastinate.schema import SchemaManager
-
-        if self._connection.scalar(select(func.to_regclass("procrastinate_jobs"))) is None:
-            as_is = {"no_parameters": True}
-            self._connection.exec_driver_sql(SchemaManager.get_schema(), execution_options=as_is)
-
-    def is_served(self, agent: str, now: datetime) -> bool:
-        return _SERVED.value(self._connection, {"agent": agent, "now": now}) is not None
-
-    def serve(
-        self, id: str, agents: Collection[str], now: datetime, until: datetime, listens: bool
-    ) -> None:
-        """One that `listens` takes jobs from PostgreSQL's queue. One that has a token cannot."""
-        gone = (workers.c.id == id) | (workers.c.alive_until <= now)
-        self._connection.execute(workers.delete().where(gone))
-        worker = {"id": id, "alive_until": until, "listens": listens}
-        if rows := [worker | {"agent": agent} for agent in agents]:
-            self._connection.execute(workers.insert(), rows)
-
-    def due(
-        self, agents: list[str], owners: list[str], now: datetime, limit: int
-    ) -> list[tuple[Task, str]]:
-        asked = {"agents": agents, "owners": owners, "now": now, "limit": limit}
-        found = self._connection.execute(_DUE, asked)
-        return [(task, id) for task, id in found]
-
-    def enqueue(self, agent: str, task: Task, id: str, now: datetime) -> None:
-        """On PostgreSQL, tell a live worker at once, if and when this transaction commits.
-
-        With none that listens there is no job, so a store that never has one keeps no queue.
-        """
-        asked, here = {"agent": agent, "now": now}, self._connection
-        if here.dialect.name == "postgresql" and _HEARD.value(here, asked):
-            from procrastinate.exceptions import ConnectorException
-
-            line_of(here).make_way()
-            ours = here.connection.driver_connection
-            job = _queue().configure_task(TASK, queue=queue_of(agent), connection=ours)
-            try:
-                job.defer(task=task, id=id)
-            except ConnectorException as error:
-                raise error.__cause__ or error from None  # The driver's, which the store knows.
+    A run that has a lease gets no job, so call this again when the lease is released.
+    """
+    if run.wake_at and run.lease is None and tx.memo.get("reserved") != run.id:
+        enqueue(tx, run, "resume", run.id, run.wake_at if run.wake_at > tx.now else None)
 
 
-def queue_of(agent: str) -> str:
-    """A queue for each agent, so that a job reaches only workers that have its code."""
+def mark_reserved(tx: Tx, run: RunRow) -> None:
+    """Add no job for the run in this transaction, because a worker is about to resume it."""
+    tx.memo["reserved"] = run.id
+
+
+def enqueue(tx: Tx, run: RunRow, task: Task, id: str, at: datetime | None = None) -> None:
+    """Add a job for the run's agent, if one of its workers takes jobs from the queue."""
+    # A sub-agent under another agent's token is left to the sweep, which checks the owner too.
+    if run.agent is None or run.owner is not None or run.agent not in _agents_with_a_queue(tx):
+        return
+    job = {"queue": queue_name(run.agent), "task": task, "id": id, "at": at}
+    if problem := tx.connection.scalar(_ENQUEUE, job):
+        log.warning("No job was queued for %r, so a worker will find it later. %s", id, problem)
+
+
+def queue_name(agent: str) -> str:
+    """Each agent has its own queue, so that a job reaches only workers that have its code."""
     return "signoff-" + values.fingerprint(agent)
 
 
-@cache
-def _queue() -> "App":
-    from procrastinate import App, SyncPsycopgConnector
+def _agents_with_a_queue(tx: Tx) -> frozenset[str]:
+    if not _is_postgres(tx):
+        return frozenset()
+    return tx.cached(
+        "agents with a queue", lambda: frozenset(tx.connection.scalars(_AGENTS_WITH_A_QUEUE))
+    )
 
-    return App(connector=SyncPsycopgConnector())  # Never opened: it writes on our connection.
+
+def _is_postgres(tx: Tx) -> bool:
+    return tx._connection.dialect.name == "postgresql"
+
+
+class Jobs:
+    """`tx.jobs`, until its callers use this module's functions."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def is_served(self, agent: str, now: datetime) -> bool:
+        alive = select(workers.c.id).where(workers.c.agent == agent, workers.c.alive_until > now)
+        return self._connection.scalar(alive) is not None
+
+    def enqueue(self, agent: str, task: Task, id: str, now: datetime) -> None:
+        here = self._connection
+        if here.dialect.name == "postgresql" and agent in set(here.scalars(_AGENTS_WITH_A_QUEUE)):
+            here.scalar(_ENQUEUE, {"queue": queue_name(agent), "task": task, "id": id, "at": None})

@@ -1,4 +1,4 @@
-"""What is done by the clock. Each chore is safe to repeat, from any number of processes."""
+"""Periodic maintenance. Any number of processes can run the same chore at the same time."""
 
 import asyncio
 import logging
@@ -19,20 +19,20 @@ CHORES: list[tuple[Chore, float]] = [
     (erasure.enforce_retention, 3600),
     (risk_scores.refresh, 3600),
 ]
-"""Each with the seconds between its turns."""
+"""Each chore, with the number of seconds between two of its runs."""
 
 
-async def keep_doing(service: Service) -> None:
-    if service.is_local:  # A server does its own.
-        await asyncio.gather(*(_repeat(service, chore, pause) for chore, pause in CHORES))
+async def run(service: Service) -> None:
+    """Repeat the chores until cancelled."""
+    await asyncio.gather(*(_repeat(service, chore, interval) for chore, interval in CHORES))
 
 
-async def _repeat(service: Service, chore: Chore, pause: float) -> None:
+async def _repeat(service: Service, chore: Chore, interval: float) -> None:
     while True:
         try:
             await asyncio.to_thread(chore, service)
         except Unavailable as error:
-            log.debug("%s waits for the store. %s", chore.__name__, error)
+            log.debug("%s is waiting for the store. %s", chore.__name__, error)
         except Exception:
-            log.exception("%s failed, and is tried again in %g seconds.", chore.__name__, pause)
-        await asyncio.sleep(pause)
+            log.exception("%s failed, and is tried again in %g seconds.", chore.__name__, interval)
+        await asyncio.sleep(interval)

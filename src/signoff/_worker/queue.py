@@ -1,86 +1,161 @@
-"""On PostgreSQL, procrastinate hands a worker each job as its transaction commits."""
+"""The job queue on PostgreSQL, where procrastinate dispatches a worker's tasks.
+
+procrastinate limits how many run at once, starts scheduled jobs on time, retries a job when the
+store fails, and finds the jobs of dead workers.
+
+Jobs have no `lock` and no `queueing_lock`, because the run's lease already keeps two workers out
+of one run. With a lock, a job that is scheduled for later would block a decision's job for the
+same run. With a queueing lock, a job could not be retried while a newer one is waiting.
+"""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
+from functools import partial
+from typing import Any
 
-from procrastinate import App, PsycopgConnector
+import psycopg
+from procrastinate import App, PsycopgConnector, RetryStrategy
+from procrastinate.exceptions import ConnectorException
+from psycopg import sql
+from psycopg_pool import AsyncConnectionPool
 
-from signoff._backends.local import Service
+from signoff._core.errors import Unavailable
 from signoff._core.records import Task
 from signoff._store import jobs
-from signoff._worker.tasks import Tasks
+from signoff._worker import queue_schema
+from signoff._worker.tasks import TaskRunner
 
 log = logging.getLogger("signoff")
+
+_RETRY = RetryStrategy(max_attempts=5, exponential_wait=2)
+"""After 2, 4, 8, 16 and 32 seconds. Work that is still due after that is left to the sweep."""
+_POLL_SECONDS = 0.5
+"""How often to look for jobs that no notification announces, such as scheduled ones."""
+_RESTART_SECONDS = 2
+_MAINTENANCE_QUEUE = "signoff-maintenance"
 
 _Work = Callable[[Task, str], Awaitable[None]]
 
 
-async def listen(service: Service, tasks: Tasks, lease: timedelta) -> None:
-    """Until cancelled. While the queue is down, the worker's own sweep finds the same work.
+class JobQueue:
+    def __init__(self, conninfo: str, runner: TaskRunner, lease: timedelta) -> None:
+        self._conninfo, self._runner, self._lease = conninfo, runner, lease.total_seconds()
+        self._schema: str | None = None
+        self._last_problem: str | None = None
 
-    The queue has a thread and an event loop of its own. On Windows psycopg refuses the usual
-    loop, and the one that it takes could not start the subprocesses of an agent's tools.
-    """
-    home, own = asyncio.get_running_loop(), asyncio.SelectorEventLoop()
+    @property
+    def is_usable(self) -> bool:
+        """While it is not, the worker's sweep does all the work."""
+        return self._schema is not None
 
-    async def at_home(task: Task, id: str) -> None:
-        if doing := tasks.begin(task, id):
-            await asyncio.wait([doing])
-
-    async def work(task: Task, id: str) -> None:
-        await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(at_home(task, id), home))
-
-    listening = own.create_task(_keep_listening(str(service.conninfo), tasks, lease, work))
-
-    def host() -> None:
-        with asyncio.Runner(loop_factory=lambda: own) as runner:
-            runner.run(asyncio.wait([listening]))
-
-    hosting = home.run_in_executor(None, host)
-    try:
-        await asyncio.shield(hosting)
-    finally:
-        own.call_soon_threadsafe(listening.cancel)
-        await hosting
-
-
-async def _keep_listening(conninfo: str, tasks: Tasks, lease: timedelta, work: _Work) -> None:
-    # It warns of an App that is made outside a module's top level, and logs each job.
-    logging.getLogger("procrastinate").setLevel(logging.ERROR)
-    while True:
+    async def prepare(self) -> None:
+        """Create or upgrade the queue's tables. A failure is logged, and `run` tries again."""
         try:
-            await _listen(conninfo, tasks, lease.total_seconds(), work)
-        except Exception as error:
-            log.warning("The job queue stopped, and is started again. %s", type(error).__name__)
-        await asyncio.sleep(2)
+            self._schema = await asyncio.to_thread(queue_schema.prepare, self._conninfo)
+            self._last_problem = None
+        except (Unavailable, psycopg.Error) as error:
+            self._mark_unusable(error)
 
+    async def run(self) -> None:
+        """Take jobs until cancelled.
 
-async def _listen(conninfo: str, tasks: Tasks, lease: float, work: _Work) -> None:
-    # A pooler in transaction mode may lose prepared statements.
-    options = {"prepare_threshold": None}
-    app = App(connector=PsycopgConnector(conninfo=conninfo, kwargs=options, min_size=1, max_size=4))
-    app.task(name=jobs.TASK)(work)
+        procrastinate gets its own thread and event loop. On Windows psycopg refuses the default
+        loop, and the loop that it accepts cannot start the subprocesses of an agent's tools.
+        """
+        worker_loop, queue_loop = asyncio.get_running_loop(), asyncio.SelectorEventLoop()
 
-    async with app.open_async():
-        rescuing = asyncio.create_task(_rescue(app, lease))
+        async def work(task: Task, id: str) -> None:
+            running = asyncio.run_coroutine_threadsafe(self._runner.run(task, id), worker_loop)
+            await asyncio.wrap_future(running)
+
+        taking_jobs = queue_loop.create_task(self._keep_taking_jobs(work))
+
+        def run_queue_loop() -> None:
+            with asyncio.Runner(loop_factory=lambda: queue_loop) as runner:
+                runner.run(asyncio.wait([taking_jobs]))
+
+        thread = worker_loop.run_in_executor(None, run_queue_loop)
         try:
+            await asyncio.shield(thread)
+        finally:
+            queue_loop.call_soon_threadsafe(taking_jobs.cancel)
+            await thread
+
+    async def _keep_taking_jobs(self, work: _Work) -> None:
+        # It warns about an App that is created inside a function, and logs every job.
+        if not (library_log := logging.getLogger("procrastinate")).level:
+            library_log.setLevel(logging.ERROR)
+        this_task = asyncio.current_task()
+        assert this_task is not None
+        while True:
+            if self._schema is not None:
+                try:
+                    await self._take_jobs(self._schema, work)
+                except Exception as error:
+                    self._mark_unusable(error)
+            if this_task.cancelling():  # An error during shutdown replaces the cancellation.
+                return
+            await asyncio.sleep(_RESTART_SECONDS)
+            await self.prepare()
+
+    async def _take_jobs(self, schema: str, work: _Work) -> None:
+        connector = PsycopgConnector(
+            pool_factory=partial(_SchemaPool, schema),
+            conninfo=self._conninfo,
+            kwargs={"prepare_threshold": None},  # PgBouncer may lose prepared statements.
+            min_size=1,
+            max_size=4,
+            timeout=5,
+        )
+        app = App(connector=connector)
+        app.task(name=jobs.TASK_NAME, retry=_RETRY)(work)
+
+        # procrastinate notices that its listener or heartbeat has failed only if the app has a
+        # periodic task. Without one, a worker gets no notifications after a database restart.
+        @app.periodic(cron=f"* * * * * */{min(max(round(self._lease), 1), 30)}")
+        @app.task(name="signoff.retry_stalled_jobs", queue=_MAINTENANCE_QUEUE, priority=1)
+        async def retry_stalled_jobs(timestamp: int) -> None:
+            for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=self._lease):
+                with suppress(ConnectorException):  # Another worker may have retried it already.
+                    await app.job_manager.retry_job(job)
+
+        async with app.open_async():
             await app.run_worker_async(
-                queues=[jobs.queue_of(agent) for agent in tasks.agents],
-                concurrency=tasks.concurrency,
-                fetch_job_polling_interval=0.5,
+                queues=[_MAINTENANCE_QUEUE, *map(jobs.queue_name, self._runner.agents)],
+                concurrency=self._runner.concurrency,
+                fetch_job_polling_interval=_POLL_SECONDS,
+                update_heartbeat_interval=self._lease / 4,
+                stalled_worker_timeout=max(2 * self._lease, 60),
+                # The runner finishes its tasks anyway, and a long run must not delay a restart.
+                shutdown_graceful_timeout=0,
                 delete_jobs="always",
                 install_signal_handlers=False,
             )
-        finally:
-            rescuing.cancel()
-            await asyncio.gather(rescuing, return_exceptions=True)
+
+    def _mark_unusable(self, error: Exception) -> None:
+        self._schema = None
+        problem = str(error.__cause__ if isinstance(error, ConnectorException) else error)
+        if (problem := problem.strip().partition("\n")[0]) != self._last_problem:
+            log.warning("The job queue cannot be used, so this worker polls. %s", problem)
+        self._last_problem = problem
 
 
-async def _rescue(app: App, lease: float) -> None:
-    """A dead worker's jobs go back in the queue. The run's lease keeps that from doing harm."""
-    while True:
-        for job in await app.job_manager.get_stalled_jobs(task_name=jobs.TASK):
-            await app.job_manager.retry_job(job)
-        await asyncio.sleep(lease)
+class _SchemaPool(AsyncConnectionPool):
+    """Makes procrastinate's queries use the tables in `schema`."""
+
+    def __init__(self, schema: str, **options: Any) -> None:
+        super().__init__(**options)
+        # For each transaction, because PgBouncer keeps no setting from one to the next.
+        self._use_schema = sql.SQL("SET LOCAL search_path = {}").format(sql.Identifier(schema))
+
+    async def getconn(self, timeout: float | None = None) -> psycopg.AsyncConnection:
+        connection = await super().getconn(timeout)
+        try:
+            await connection.execute(self._use_schema)
+        except BaseException:
+            await self.putconn(connection)
+            raise
+        return connection

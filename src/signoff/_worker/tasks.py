@@ -1,4 +1,7 @@
-"""The two things that a worker does for an agent: go on with a run, and answer a reviewer."""
+"""A worker's two tasks: resuming a run, and answering a reviewer's questions.
+
+The job queue and the sweep both hand their work to `TaskRunner`.
+"""
 
 import asyncio
 import logging
@@ -14,60 +17,53 @@ from signoff._runs import worker_tasks
 
 log = logging.getLogger("signoff")
 
-_AFTER_FAILURE = 0.5
+_PAUSE_AFTER_FAILURE = 0.5
+"""Seconds for which a failed task keeps its place, so that the sweep does not retry it at once."""
 
 
-class Tasks:
+class TaskRunner:
     def __init__(self, so: Signoff, concurrency: int) -> None:
         self._service, self._lease = so._service, so._parts.heartbeat.length
         self._resumers, self._agents = dict(so._resumers), so._agents
         self.agents, self.concurrency = sorted(self._resumers), concurrency
-        self._open: dict[tuple[Task, str], asyncio.Task[None]] = {}
-        self._backlog = False
+        self._running: dict[asyncio.Task[bool], tuple[Task, str]] = {}
 
-    @property
-    def wants_more(self) -> bool:
-        """Whether work was left for want of room, and there is room now."""
-        return self._backlog and len(self._open) < self.concurrency
+    def has_room_for(self, task: Task) -> bool:
+        """Runs and questions are counted apart, so that a question never waits for a long run."""
+        return sum(kind == task for kind, _ in self._running.values()) < self.concurrency
 
-    async def begin_due(self) -> None:
-        self._backlog = False
-        # Twice as many as can run, since those under way may be among them.
-        most = 2 * self.concurrency
-        for task, id in await AWAITING.do(self._service.peek, worker_tasks.due, self.agents, most):
-            self.begin(task, id)
+    def is_running(self, task: Task, id: str) -> bool:
+        return (task, id) in self._running.values()
 
-    def begin(self, task: Task, id: str) -> "asyncio.Task[None] | None":
-        """None if it is under way or must wait. It stays due in the store until it is taken."""
-        if (task, id) in self._open or is_stopping():
-            return None
-        # A person is waiting for an answer, so it does not queue behind long runs.
-        if len(self._open) >= self.concurrency * (2 if task == "answer" else 1):
-            self._backlog = True
-            return None
-        self._open[task, id] = doing = asyncio.create_task(self._do(task, id))
-        return doing
+    def start(self, task: Task, id: str) -> "asyncio.Task[bool]":
+        """Start a task in the background. Its result is False if it has to be tried again."""
+        running = asyncio.create_task(self._attempt(task, id))
+        self._running[running] = task, id
+        running.add_done_callback(self._running.pop)
+        return running
 
-    async def rest(self, seconds: float) -> None:
-        """Wait, but with a backlog only until there is room."""
-        if self._backlog and self._open:
-            await asyncio.wait(self._open.values(), timeout=seconds, return_when="FIRST_COMPLETED")
-        else:
-            await asyncio.sleep(seconds)
+    async def run(self, task: Task, id: str) -> None:
+        """Wait for room, then run a task. Cancelling this does not interrupt a started task."""
+        while not self.has_room_for(task):
+            await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
+        if not await asyncio.shield(self.start(task, id)):
+            raise Unavailable(f"The worker could not {task} {id!r} yet.")
 
-    async def finish(self) -> None:
-        if self._open:
-            log.info("Letting %d runs come to their next step.", len(self._open))
-            await asyncio.wait(self._open.values())
+    async def wait_until_idle(self) -> None:
+        if self._running:
+            log.info("Waiting for %d runs to finish their current step.", len(self._running))
+            await asyncio.wait(self._running)
 
-    async def _do(self, task: Task, id: str) -> None:
+    async def _attempt(self, task: Task, id: str) -> bool:
+        if is_stopping():
+            return False
         try:
             await (self._resume(id) if task == "resume" else self._answer(id))
-        except SignoffError as error:  # It is still due in the store, so it is tried again.
+        except SignoffError as error:
             log.warning("The worker could not %s %r yet. %s", task, id, error)
-            await asyncio.sleep(_AFTER_FAILURE)
-        finally:
-            del self._open[task, id]
+            await asyncio.sleep(_PAUSE_AFTER_FAILURE)
+            return False
+        return True
 
     async def _resume(self, id: str) -> None:
         write = self._service.write
@@ -80,7 +76,7 @@ class Tasks:
             with suppress(Paused):
                 await self._resumers[turn.agent](id)
         except (Exception, SystemExit) as error:
-            # Our own errors say all there is to say. One from the user's code needs its trace.
+            # Signoff's own errors explain themselves. One from the user's code needs a traceback.
             ours = isinstance(error, Unavailable) or (
                 isinstance(error, SignoffError) and error.__cause__ is None
             )

@@ -1,4 +1,4 @@
-"""The worker's life: starting, looking for work, and stopping."""
+"""Starting and stopping a worker, and the background loops that it consists of."""
 
 import asyncio
 import logging
@@ -6,45 +6,53 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from signoff._client.signoff import Signoff
 from signoff._core.errors import Unavailable
 from signoff._executor import session
+from signoff._executor.modes import AWAITING
 from signoff._runs import worker_tasks
 from signoff._worker import chores
-from signoff._worker.tasks import Tasks
+from signoff._worker.sweep import Sweep
+from signoff._worker.tasks import TaskRunner
+
+if TYPE_CHECKING:
+    from signoff._worker.queue import JobQueue
 
 log = logging.getLogger("signoff")
 
-_SWEEP, _SWEEP_BESIDE_QUEUE = 0.1, 1.0
-"""Seconds between looks at the store."""
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 class Worker:
-    """Serves the agents, workflows and resumers that `so` has. With none, it does the chores.
+    """Runs the agents, workflows and resumers of `so`, and the periodic chores.
 
-    What is due is read from the store, so no work is lost with a worker. On PostgreSQL a job
-    queue tells it sooner.
+    The store records what is due, so no work is lost when a worker dies.
     """
 
     def __init__(self, so: Signoff, concurrency: int = 16) -> None:
-        self._service, self._concurrency = so._service, concurrency
-        self._lease = so._parts.heartbeat.length
-        self._tasks = Tasks(so, concurrency)
-        self.agents = sorted(so._resumers)
+        self._service, self._lease = so._service, so._parts.heartbeat.length
+        self._runner = TaskRunner(so, concurrency)
+        self.agents = self._runner.agents
+        self._queue: JobQueue | None = None
+        if self.agents and self._service.conninfo:
+            from signoff._worker import queue  # Needs the `postgres` extra.
+
+            self._queue = queue.JobQueue(self._service.conninfo, self._runner, self._lease)
         self._id = secrets.token_hex(8)
         self._stopping, self._ready = threading.Event(), threading.Event()
-        self._failure: BaseException | None = None
+        self._startup_error: BaseException | None = None
 
     def run(self) -> None:
-        """Work until a signal. Calls that have started then finish, unless a second one comes."""
+        """Work until SIGTERM or Ctrl+C, then let started calls finish. A second signal exits."""
 
         def stop(*_: object) -> None:
-            for each in _SIGNALS:  # First, or a second signal could wait for the lock in `set`.
+            # Reset the handlers first, or a second signal could deadlock on the lock in `set`.
+            for each in _SIGNALS:
                 signal.signal(each, signal.SIG_DFL)
             self._stopping.set()
 
@@ -54,74 +62,87 @@ class Worker:
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._host, name="signoff-worker", daemon=True)
+        thread = threading.Thread(target=self._run_in_thread, name="signoff-worker", daemon=True)
         thread.start()
         self._ready.wait()
-        if self._failure:
-            raise self._failure
+        if self._startup_error:
+            raise self._startup_error
         try:
             yield
         finally:
             self._stopping.set()
             thread.join()
 
-    def _host(self) -> None:
+    def _run_in_thread(self) -> None:
         try:
             asyncio.run(self._work())
         except BaseException as error:
             if self._ready.is_set():
                 raise
-            self._failure = error
+            self._startup_error = error
         finally:
             self._ready.set()
 
     async def _work(self) -> None:
-        # A run takes a thread for each level of sync code that it is inside, and one for the store.
-        threads = ThreadPoolExecutor(8 * self._concurrency, "signoff-worker")
+        # A run needs a thread for each nested level of sync code, and one for the store.
+        threads = ThreadPoolExecutor(8 * self._runner.concurrency, "signoff-worker")
         asyncio.get_running_loop().set_default_executor(threads)
         session.stop.set(self._stopping)
-        queued = bool(self.agents and self._service.conninfo)
-        if queued:
-            # First, since a decision enqueues its job as soon as a worker is known to be alive.
-            await asyncio.to_thread(self._service.write, worker_tasks.prepare_queue)
-        await self._announce(self.agents)
+        if self._queue:
+            await self._queue.prepare()
+        if self.agents:
+            await self._register(self.agents)
         self._ready.set()
-        beside = [asyncio.create_task(chores.keep_doing(self._service))]
-        if queued:
-            from signoff._worker.queue import listen
 
-            beside.append(asyncio.create_task(listen(self._service, self._tasks, self._lease)))
+        loops = [asyncio.create_task(each) for each in self._loops()]
         try:
-            await self._sweep(_SWEEP_BESIDE_QUEUE if queued else _SWEEP)
+            ended, _ = await asyncio.wait(loops, return_when=asyncio.FIRST_COMPLETED)
+            for each in ended:
+                each.result()
         finally:
             self._stopping.set()
-            for task in beside:
-                task.cancel()
+            for each in loops:
+                each.cancel()
+            await asyncio.gather(*loops, return_exceptions=True)
+            await self._runner.wait_until_idle()
+
+    def _loops(self) -> Iterator[Coroutine[Any, Any, object]]:
+        """The worker stops as soon as one of these ends."""
+        yield self._wait_for_stop()
+        if self._service.is_local:  # Otherwise the server does the chores.
+            yield chores.run(self._service)
+        if self.agents:
+            yield self._stay_registered()
+            yield Sweep(self._service, self._runner, self._has_queue).run()
+        if self._queue:
+            yield self._queue.run()
+
+    async def _wait_for_stop(self) -> None:
+        # Python runs signal handlers only when the main thread wakes, so this one keeps waking.
+        while not self._stopping.is_set():
+            await asyncio.sleep(0.1)
+
+    def _has_queue(self) -> bool:
+        return self._queue is not None and self._queue.is_usable
+
+    async def _stay_registered(self) -> None:
+        """Renew the registration before it expires, and when the queue comes or goes."""
+        every = self._lease.total_seconds() / 4
+        try:
+            while True:
+                await asyncio.sleep(min(every, 1))
+                registered_at, had_queue = self._registration
+                if time.monotonic() >= registered_at + every or had_queue != self._has_queue():
+                    with suppress(Unavailable):  # The sweep logs that the store is down.
+                        await self._register(self.agents)
+        finally:
             try:
-                await self._announce([])
+                await self._register([])
             except Unavailable as error:
                 log.warning("%s", error)
-            await asyncio.gather(*beside, return_exceptions=True)
-            await self._tasks.finish()
 
-    async def _sweep(self, pause: float) -> None:
-        announced, looked, trouble = time.monotonic(), 0.0, None
-        while not self._stopping.is_set():
-            now = time.monotonic()
-            if self.agents and (now >= looked + pause or self._tasks.wants_more):
-                looked = now
-                try:
-                    if now >= announced + self._lease.total_seconds() / 4:
-                        await self._announce(self.agents)
-                        announced = now
-                    await self._tasks.begin_due()
-                    trouble = None
-                except Unavailable as error:
-                    if str(error) != trouble:
-                        log.warning("The worker waits for the store. %s", trouble := str(error))
-            await self._tasks.rest(_SWEEP)
-
-    async def _announce(self, agents: list[str]) -> None:
-        if self.agents:
-            write = self._service.write
-            await asyncio.to_thread(write, worker_tasks.serve, self._id, agents, self._lease)
+    async def _register(self, agents: list[str]) -> None:
+        now, has_queue = time.monotonic(), self._has_queue()
+        register = worker_tasks.serve_from_queue if has_queue else worker_tasks.serve
+        await AWAITING.do(self._service.write, register, self._id, agents, self._lease)
+        self._registration = now, has_queue
