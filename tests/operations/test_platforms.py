@@ -26,8 +26,8 @@ for name in ("SIGHUP", "SIGKILL", "SIGPIPE", "SIGQUIT", "SIGALRM"):
     delattr(signal, name)
 import signoff._core.forks
 platform, sys.platform = sys.platform, "win32"
-from signoff._store import pins
-pins.sys, sys.platform = type("sys", (), {"platform": "win32"}), platform
+from signoff._store import sqlite_locks
+sqlite_locks.sys, sys.platform = type("sys", (), {"platform": "win32"}), platform
 
 from signoff import Paused, Signoff
 from support.server import serving
