@@ -10,7 +10,7 @@ import sqlalchemy
 from signoff import Signoff
 from signoff.testing import Clock
 
-from support import missing
+from support import internals, missing
 from support.postgres import Postgres, find_programs
 from support.processes import Process
 
@@ -114,7 +114,7 @@ def over_http(lasting_server, sqlite_url):
 
     # Stopping a server takes longer than most tests, so one serves each test's store in turn.
     with Signoff(sqlite_url) as store:
-        lasting_server.site.service = store._service
+        internals.switch_store(lasting_server, store)
         yield lambda *agents, **options: team.over_http(lasting_server, agents, **options)
 
 

@@ -7,7 +7,6 @@ import pytest
 from pydantic import SecretStr
 
 from signoff import Conflict, Invalid, Signoff, Unavailable
-from signoff._agent.adviser import Adviser
 from signoff.testing import ScriptedModel
 
 from support.completions import completion, refusal
@@ -146,7 +145,7 @@ def test_half_an_answer_or_half_an_opinion_is_not_shown(local, provider, tmp_pat
     (rules := tmp_path / "rules.md").write_text("Purge nothing recent.")
 
     raised(Unavailable, local.reviews.ask_agent, review.id, "Why?", by="ana", match="cut off")
-    assert Adviser(local._service, MODEL, rules).catch_up() == 0
+    assert local.reviews.advise(MODEL, policy=rules) == 0
 
     review = local.reviews.get(review.id)
     assert (review.exchanges[0].answer, review.advice.opinion, provider.script) == (None, None, [])

@@ -3,10 +3,9 @@ import asyncio
 import pytest
 
 from signoff import Conflict, ToolFailed
-from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
-from support import eventually
+from support import eventually, internals
 from support.desk import refund_call, words
 from support.gate import Shop, raised
 
@@ -63,7 +62,7 @@ def test_an_approval_reaches_the_sub_agent_when_the_top_is_resumed(so, team, mod
 
 
 def test_a_childs_end_wakes_its_parent(so, team):
-    with Worker(so).in_background():
+    with internals.worker(so).in_background():
         so.reviews.approve(so.reviews.list()[0].id, by="ana")
         eventually(lambda: statuses(so) == ["finished"] * 3)
 

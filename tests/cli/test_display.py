@@ -1,9 +1,12 @@
+"""Unit tests of how text and changes are shown, over more cases than a page could hold."""
+
 import json
 import sys
 import unicodedata
 
 import pytest
 
+from signoff._core.secrets import mask, unmask
 from signoff._display.diff import changes
 from signoff._display.text import as_json, split, visible
 
@@ -96,3 +99,29 @@ def test_a_changed_secret_shows_as_changed_and_masked():
         ("Token", "changed", "********", "********"),
         ("users.0", "added", None, {"pin": "********"}),
     ]
+
+
+@pytest.mark.parametrize(
+    "item", ["user{}@example.com".format, lambda n: {"host": f"h{n}", "path": "/", "password": n}]
+)
+def test_a_long_list_takes_comparisons_in_step_with_its_length(item):
+    class Counted(str):
+        __hash__ = str.__hash__
+
+        def __eq__(self, other):
+            nonlocal count
+            count += 1
+            return super().__eq__(other)
+
+    def counted(value):
+        return (
+            value | {"host": Counted(value["host"])} if isinstance(value, dict) else Counted(value)
+        )
+
+    count, stored = 0, [counted(item(n)) for n in range(2000)]
+
+    restored = unmask(mask(stored[1:], ["password"]), stored, ["password"])
+
+    assert count < 20 * len(stored)
+    assert restored == stored[1:]
+    assert [each.kind for each in changes(stored, restored)] == ["removed"]

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from pydantic import SecretStr
 
 from signoff import Invalid, Paused, Signoff
-from signoff._server.inbox import language
-from signoff._server.inbox.form import Form
 
 from support import shared_data
 from support.forms import AWKWARD, AWKWARD_SCHEMA, ORDER, SCHEMA, Line, Order, Sheet
@@ -43,7 +41,7 @@ def test_real_schemas_render_as_fields_and_their_examples_come_back_unchanged():
         form = Sheet(tool["parameters"], args).post()
         exactly(form.value(), args)
         assert not form.changed
-        with_json += form.has_json or "arg-json" in Form(tool["parameters"]).html()
+        with_json += form.has_json or "arg-json" in Sheet(tool["parameters"]).html
     assert with_json == 0
 
 
@@ -258,9 +256,7 @@ def test_the_gates_complaints_stand_beside_their_fields_in_the_readers_language(
         form = sheet.post()
         with pytest.raises(Invalid) as caught:
             so.reviews.approve(review.id, by="ana", args=form.value())
-        token = language.current.set("en")
         sheet.load(form, caught.value.fields)
-        language.current.reset(token)
         assert sheet.error("Count") == "Enter 1 or more."
         assert "hunter2" not in sheet.html
 

@@ -3,20 +3,17 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
 
 from signoff import Invalid
-from signoff._server import inbox
-from signoff._server.inbox.form import Form
 
-from support import shared_data
+from support import ROOT, shared_data
 from support.browser import violations
-from support.forms import AWKWARD, AWKWARD_SCHEMA, ORDER, SCHEMA
+from support.forms import AWKWARD, AWKWARD_SCHEMA, ORDER, SCHEMA, Form
 
-STYLES = sorted((Path(inbox.__file__).parent / "static" / "css").glob("*.css"))
+STYLES = sorted(ROOT.glob("src/signoff/_server/inbox/static/css/*.css"))
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Form</title>
 <meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/css">
 <main class="card padded"><form method="post" class="stack">{}

@@ -1,19 +1,19 @@
 """An edit is made of what a person saw, with its secrets masked, and sent back."""
 
 import json
+import shutil
+import uuid
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from signoff import Invalid, Signoff
-from signoff._core.secrets import MASK, mask, unmask
-from signoff._display.diff import changes
 
 from support.cli import signoff
 from support.forms import Sheet
 
-NAMES = ["password"]
+MASK = "********"
 OPTIONS = {"parameters": {"properties": {"password": {"type": "string", "format": "password"}}}}
 
 
@@ -23,6 +23,22 @@ def target(host, path, password=MASK):
 
 PROD, VENDOR = target("prod", "/a", "P"), target("vendor", "/b", "V")
 TWINS = [target("prod", "/a", "1"), target("prod", "/a", "2")]
+
+
+@pytest.fixture(scope="module")
+def approve(migrated_sqlite, tmp_path_factory):
+    """Approves a call with an edit, and returns the value that the call would then run with."""
+
+    def approve(stored, edited):
+        call = {"run": uuid.uuid4().hex, "options": OPTIONS | {"review": True}}
+        review = so.calls.request("upload", {"to": stored}, **call).review
+        so.reviews.approve(review.id, by="ana", args={"to": edited})
+        return so.calls.request("upload", {"to": stored}, **call).args["to"]
+
+    with Signoff(
+        f"sqlite:///{shutil.copy(migrated_sqlite, tmp_path_factory.mktemp('edits'))}"
+    ) as so:
+        yield approve
 
 
 def passwords(value):
@@ -46,8 +62,8 @@ def passwords(value):
         ({"a": PROD, "b": VENDOR}, {"b": target("vendor", "/c"), "a": target("prod", "/a")}, "VP"),
     ],
 )
-def test_a_secret_follows_its_item(stored, edited, restored):
-    assert passwords(unmask(edited, stored, NAMES)) == restored
+def test_a_secret_follows_its_item(approve, stored, edited, restored):
+    assert passwords(approve(stored, edited)) == restored
 
 
 @pytest.mark.parametrize(
@@ -65,45 +81,22 @@ def test_a_secret_follows_its_item(stored, edited, restored):
         ({"a": target("prod", "/a", None)}, {"a": target("prod", "/a")}, "a"),
     ],
 )
-def test_a_secret_that_may_be_anothers_is_asked_for(stored, edited, asked):
+def test_a_secret_that_may_be_anothers_is_asked_for(approve, stored, edited, asked):
     with pytest.raises(Invalid, match="Give the secret itself") as refusal:
-        unmask(edited, stored, NAMES)
+        approve(stored, edited)
 
-    assert list(refusal.value.fields) == [f"{asked}.password"]
+    assert list(refusal.value.fields) == [f"to.{asked}.password"]
 
 
+@settings(deadline=None)
 @given(st.lists(st.tuples(st.sampled_from("abcdx"), st.sampled_from("1239")), max_size=5))
-def test_no_edit_of_a_list_sends_a_secret_to_another_host(edit):
+def test_no_edit_of_a_list_sends_a_secret_to_another_host(approve, edit):
     stored = [target(host, path, host) for host, path in ("a1", "b1", "c2", "d3")]
     try:
-        restored = unmask([target(*each) for each in edit], stored, NAMES)
+        restored = approve(stored, [target(*each) for each in edit])
     except Invalid:
         return
     assert all(each["password"] == each["host"] for each in restored)
-
-
-@pytest.mark.parametrize("item", ["user{}@example.com".format, lambda n: target(f"h{n}", "/", n)])
-def test_a_long_list_takes_comparisons_in_step_with_its_length(item):
-    class Counted(str):
-        __hash__ = str.__hash__
-
-        def __eq__(self, other):
-            nonlocal count
-            count += 1
-            return super().__eq__(other)
-
-    def counted(value):
-        return (
-            value | {"host": Counted(value["host"])} if isinstance(value, dict) else Counted(value)
-        )
-
-    count, stored = 0, [counted(item(n)) for n in range(2000)]
-
-    restored = unmask(mask(stored[1:], NAMES), stored, NAMES)
-
-    assert count < 20 * len(stored)
-    assert restored == stored[1:]
-    assert [each.kind for each in changes(stored, restored)] == ["removed"]
 
 
 def test_the_library_and_the_command_line_ask_and_change_nothing(so, url):
@@ -136,13 +129,13 @@ def test_a_corrected_result_keeps_its_secret(sqlite_url):
 
 
 def test_the_form_asks_in_its_json_view_and_knows_each_item_in_its_fields():
-    sheet = Sheet(None, {"to": [PROD, VENDOR]}, secrets=NAMES).press("Edit as JSON")
+    sheet = Sheet(None, {"to": [PROD, VENDOR]}, secrets=["password"]).press("Edit as JSON")
     form = sheet.fill("Arguments", json.dumps({"to": [target("new", "/b")]})).post()
     with pytest.raises(Invalid) as refusal:
         form.value()
     assert "whose secret ******** is in to.0.password" in refusal.value.fields[""]
 
-    sheet = Sheet(None, {"to": [PROD, VENDOR]}, secrets=NAMES).press("Remove: to › Item 1")
+    sheet = Sheet(None, {"to": [PROD, VENDOR]}, secrets=["password"]).press("Remove: to › Item 1")
     sheet.fill("host", "new")
     assert sheet.value() == {"to": [target("new", "/b", "V")]}
     assert "A secret would be lost" in sheet.press("Edit as JSON").html

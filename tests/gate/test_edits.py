@@ -5,10 +5,9 @@ from functools import partial
 import pytest
 
 from signoff import Invalid, Signoff
-from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
-from support import eventually
+from support import eventually, internals
 from support.gate import Shop, pause, raised, refund_of
 
 TWO_PEOPLE = """
@@ -112,7 +111,7 @@ def test_the_old_preview_names_its_arguments_until_a_worker_makes_a_new_one(stag
             assert (review.preview, earlier.text) == (None, "250 leaves")
             assert earlier.args == refund_of(250)
 
-    with Worker(staged).in_background():
+    with internals.worker(staged).in_background():
         eventually(lambda: staged.reviews.get(review.id).preview)
     review = staged.reviews.get(review.id)
     assert (review.preview, review.earlier_preview, shop.paid) == ("80 leaves", None, [])

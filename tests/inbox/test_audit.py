@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-from signoff._core import clock as time
-
 
 def lines(page):
     return [each.text for each in page.all("li") if "log" in each.within[-1].get("class", "")]
@@ -33,9 +31,9 @@ def test_a_changed_secret_counts_as_an_edit_and_cannot_be_searched_for(office):
 
 
 def test_days_are_the_readers_own_and_include_the_last(office, clock):
-    clock.advance(timedelta(hours=47 - time.now().hour))  # 23:00 or so in UTC, tomorrow.
+    clock.advance(timedelta(hours=47 - clock.now().hour))  # 23:00 or so in UTC, tomorrow.
     office.shop.email()
-    day = time.now().date()
+    day = clock.now().date()
 
     def found(day):
         return bool(lines(office.open("eve", "/audit", type="review", since=day, until=day)))

@@ -9,15 +9,16 @@ import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir, extract_from_file
 from babel.messages.pofile import read_po
 
-from signoff._server.inbox import language
+from support import ROOT
 
+SERVER = ROOT / "src/signoff/_server"
 SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 
 
 @pytest.fixture(scope="module")
 def used():
     """Each message, by its singular, with the first file that has it."""
-    folder, options = language.CATALOGUES.parents[1], {"**.html": {"silent": "false"}}
+    folder, options = SERVER, {"**.html": {"silent": "false"}}
     found = list(extract_from_dir(folder, SOURCES, options, DEFAULT_KEYWORDS))
     for path in sorted(folder.parent.rglob("*.py")):
         if re.search(
@@ -30,7 +31,7 @@ def used():
 @pytest.fixture(scope="module")
 def translated():
     pairs = []
-    for path in sorted((language.CATALOGUES / "zh_Hans").glob("*.po")):
+    for path in sorted((SERVER / "inbox/locale/zh_Hans").glob("*.po")):
         with path.open("rb") as file:
             messages = [each for each in read_po(file, abort_invalid=True) if each.id]
         pairs += [(_singular(each.id), _singular(each.string)) for each in messages]

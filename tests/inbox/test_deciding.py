@@ -4,9 +4,7 @@ import json
 
 import pytest
 
-from signoff._worker import Worker
-
-from support import shared_data
+from support import internals, shared_data
 
 
 def test_a_review_says_who_what_why_what_it_affects_and_what_silence_does(office):
@@ -145,7 +143,7 @@ def test_the_agent_answers_or_the_page_says_why_it_cannot(office):
     review = office.shop.team()
     unheard = office.open("bo", review).press("Ask", question="Why all of it?")
     assert (unheard.status, "no worker is running" in unheard) == (503, True)
-    with Worker(office.so).in_background():
+    with internals.worker(office.so).in_background():
         office.wait_for_worker("billing")
         assert "the whole shipment was lost" in unheard.press("Ask")
     assert office.now(review).exchanges[0].question == "Why all of it?"

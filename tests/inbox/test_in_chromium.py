@@ -6,8 +6,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from signoff._worker import Worker
-
+from support import internals
 from support.browser import DESK, PHONE, TOO_WIDE, look_now, press, violations
 
 BOXES = "all => all.map(each => JSON.stringify(each.getBoundingClientRect()))"
@@ -61,7 +60,7 @@ def test_asking_the_agent_leaves_an_edit_in_place_and_then_a_rewind(office, visi
     review = office.shop.team()
     page = visit("bo", f"/reviews/{review.id}?do=edit")
     page.get_by_label("Amount").fill("150")
-    with Worker(office.so).in_background():
+    with internals.worker(office.so).in_background():
         office.wait_for_worker("billing")
         page.get_by_label("Your question").fill("Why all of it?")
         page.keyboard.press("Enter")

@@ -5,19 +5,14 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from signoff._accounts import credentials, sessions, users
-from signoff._core import clock as time
-
+from support import internals
 from support.browser import PHONE, TOO_WIDE, press, violations
-from support.server import OPERATOR
-
-
-def account(office, name):
-    return office.so._service.peek(users.get, name)
+from support.server import serving
+from support.sign_on import providing
 
 
 def give_password(office, name):
-    office.so._service.write(sessions.set_password, name, "a hash", OPERATOR)
+    internals.set_password(office.so, name, "a long password")
 
 
 def test_a_reload_makes_no_second_token_and_ends_no_link(office, visit):
@@ -32,7 +27,7 @@ def test_a_reload_makes_no_second_token_and_ends_no_link(office, visit):
 
     page.get_by_label("For agents").fill("support")
     token = secret_after("Make the token")
-    assert len(office.so._service.peek(credentials.tokens)) == 1
+    assert len(office.command("tokens", "list", "--json").json) == 1
     assert office.http(token).get("/api/v1/reviews").status_code == 200
 
     page.goto(f"{office.url}/admin/people?name=olga")
@@ -52,23 +47,22 @@ def test_an_old_form_sent_again_does_not_end_a_newer_link(office):
 
 def test_a_page_left_open_undoes_no_later_change(office, visit):
     page = visit("ana", "/admin/people/bo")
-    office.so._service.write(users.update, "bo", OPERATOR, role="auditor")
+    office.command("users", "update", "bo", "--role", "auditor")
     page.get_by_label("Email").fill("bo@example.com")
     press(page, "Save")
-    assert (account(office, "bo").role, account(office, "bo").email) == (
-        "auditor",
-        "bo@example.com",
-    )
+    bo = office.accounts()["bo"]
+    assert (bo.role, bo.email) == ("auditor", "bo@example.com")
 
     page.goto(f"{office.url}/admin/people/bo")
-    office.so._service.write(users.update, "bo", OPERATOR, groups=["CN=legal,OU=staff"])
+    api = office.http(office.token(user="ana"))
+    api.post("/api/v1/users/bo/update", json={"groups": ["CN=legal,OU=staff"]}).raise_for_status()
     page.get_by_label("Groups").fill("night")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("has changed meanwhile")
     expect(page.get_by_label("Groups")).to_have_value("CN=legal,OU=staff")
     page.get_by_label("Groups").fill("night")
     press(page, "Save")
-    assert account(office, "bo").groups == ["night"]
+    assert office.accounts()["bo"].groups == ["night"]
 
 
 def test_the_last_admin_who_can_sign_in_stays_though_another_is_invited(office, visit):
@@ -85,11 +79,13 @@ def test_the_last_admin_who_can_sign_in_stays_though_another_is_invited(office, 
     assert api.post("/api/v1/users/root/update", json={"disabled": True}).status_code == 200
 
 
-def test_a_password_is_no_way_in_where_passwords_are_off(office):
+def test_a_password_is_no_way_in_where_passwords_are_off(office, sqlite_url):
     give_password(office, office.user("root", "admin"))
-    office.so._service.write(users.note_settings, passwords=False, provider=True, listed=[])
 
-    assert "last admin" in office.open("ana", "/admin/people/ana").press("Disable")
+    with providing() as provider:
+        oidc = {"issuer": provider.url, "client_id": "signoff", "allowed_groups": ["staff"]}
+        with serving(sqlite_url, passwords=False, oidc=oidc):
+            assert "last admin" in office.open("ana", "/admin/people/ana").press("Disable")
 
 
 def test_an_account_in_another_letter_case_is_the_policys_and_can_be_renamed(office, visit):
@@ -114,8 +110,8 @@ def test_the_stand_in_of_a_disabled_person_reads_and_cancels_nothing(office):
 
 
 @pytest.mark.parametrize("scripts", [True, False])
-def test_an_absence_is_planned_from_the_menu_and_called_off(office, visit, scripts):
-    today = time.now().date()
+def test_an_absence_is_planned_from_the_menu_and_called_off(office, visit, scripts, clock):
+    today = clock.now().date()
     office.so.reviews.away("cy", until="1d", stand_in="bo", by="cy")
     page = visit("bo", java_script_enabled=scripts, timezone_id="UTC")
     page.get_by_role("link", name="Away").click()

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from support import internals
 from support.browser import PHONE, TOO_WIDE, look_now, violations
 
 OUT_OF_SIGHT = """all => all.filter(each => {
@@ -37,7 +38,7 @@ def test_a_row_of_the_queue_keeps_its_stage_assignee_and_agent(office, visit):
 
 
 def test_a_colleagues_decision_on_a_full_page_is_no_new_review(office, visit, monkeypatch):
-    monkeypatch.setattr("signoff._reviews.queues.PAGE", 2)
+    internals.override(monkeypatch, "reviews in a page", 2)
     first, *_ = (office.shop.email(f"t-{number}") for number in range(3))
     page = visit("bo", **PHONE)
 

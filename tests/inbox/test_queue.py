@@ -2,7 +2,7 @@
 
 import sqlalchemy
 
-from signoff._reviews import queues
+from support import internals
 
 
 def test_each_queue_holds_what_its_name_says(any_office):
@@ -49,7 +49,7 @@ def test_filters_search_and_order(any_office):
 
 
 def test_pages_follow_on_and_a_decision_leads_to_the_next_review(office, monkeypatch):
-    monkeypatch.setattr(queues, "PAGE", 2)
+    internals.override(monkeypatch, "reviews in a page", 2)
     first, second, third = (office.shop.email(f"t-{number}") for number in range(3))
 
     assert office.open("bo").follow("Next page").rows == [third.id]
@@ -77,26 +77,28 @@ def test_an_address_that_makes_no_sense_is_refused_with_a_page(office):
         assert "Back to the inbox" in page
 
 
-def test_no_query_of_a_queue_or_a_review_reads_a_whole_table(office):
+def test_no_query_of_a_queue_or_a_review_reads_a_whole_table(office, sqlite_url):
     """Finished work then costs nothing, however much of it there is."""
-    review, engine = office.shop.approval(), office.so._service._store._engine
+    review = office.shop.approval()
     office.so.reviews.reject(office.shop.email().id, by="bo")
     asked = {}
 
     def note(connection, cursor, statement, parameters, *_):
         asked[statement] = parameters
 
-    sqlalchemy.event.listen(engine, "before_cursor_execute", note)
+    sqlalchemy.event.listen(sqlalchemy.Engine, "before_cursor_execute", note)
     for name in ("ana", "bo"):
         for query in ({}, {"scope": "all", "order": "deadline"}, {"scope": "closed"}, {"q": "x"}):
             assert office.open(name, **query).status == 200
             assert office.open(name, review, **query).status == 200
         assert office.client(name).get("/live/queue", params={"shown": review.id}).is_success
         assert office.open(name, f"/runs/{review.run_id}").status == 200
-    sqlalchemy.event.remove(engine, "before_cursor_execute", note)
+    sqlalchemy.event.remove(sqlalchemy.Engine, "before_cursor_execute", note)
 
     large = ("signoff_reviews", "signoff_runs", "signoff_steps", "signoff_events")
-    with engine.connect() as connection:
+    with sqlalchemy.create_engine(
+        sqlite_url, poolclass=sqlalchemy.NullPool
+    ).connect() as connection:
         plans = [
             row.detail
             for statement, parameters in asked.items()
@@ -114,7 +116,7 @@ def news(page):
 
 def test_a_review_that_moves_up_from_the_next_page_is_not_new(any_office, monkeypatch):
     office = any_office
-    monkeypatch.setattr(queues, "PAGE", 2)
+    internals.override(monkeypatch, "reviews in a page", 2)
     asked = [office.shop.email(f"t-{number}") for number in range(4)]
     orders = ("", "newest", "deadline", "risk")
     pages = [office.open("bo", order=order) for order in orders]

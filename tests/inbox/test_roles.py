@@ -2,7 +2,7 @@
 
 import pytest
 
-from signoff._server.inbox import pages
+from support import internals
 
 ADMIN, MEMBER, OUTSIDER, AUDITOR = "ana", "bo", "zed", "eve"
 EVERYONE = {ADMIN, MEMBER, OUTSIDER, AUDITOR}
@@ -72,8 +72,7 @@ def send(office):
 
 
 def test_the_table_has_every_route():
-    routes = [route for router in pages.routers() for route in router.routes]
-    assert {f"{method} {route.path}" for route in routes for method in route.methods} == {*ROUTES}
+    assert internals.page_routes() == {*ROUTES}
 
 
 def test_each_route_lets_in_its_roles_and_no_other(office, send):

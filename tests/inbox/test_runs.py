@@ -4,9 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from signoff._runs import run_detail
-
-from support import cli
+from support import cli, internals
 from support.toy import Toy
 
 RUN = "/runs/ticket-4821"
@@ -28,7 +26,7 @@ def test_a_reviewer_finds_the_runs_of_their_groups_reviews(any_office, monkeypat
     assert titles(office.open("bo", "/runs").follow("Paused")) == ["mail"]
     assert titles(office.open("bo", "/runs", q="TRIAGE")) == ["tag"]
     assert office.open("bo", "/runs/tag", do="rewind", step=1).status == 200
-    monkeypatch.setattr(run_detail, "PAGE", 3)
+    internals.override(monkeypatch, "runs in a page", 3)
     assert titles(office.open("eve", "/runs").follow("Next page")) == ["mail"]
 
 
@@ -214,7 +212,7 @@ def test_a_rewind_neither_offers_nor_takes_another_agents_tool(office):
 
 
 def test_a_long_run_is_read_in_pages_and_no_step_is_skipped(office, monkeypatch):
-    monkeypatch.setattr(run_detail, "_STEPS", 3)
+    internals.override(monkeypatch, "steps in a page", 3)
     office.shop.enter("long", lambda run: [run.say("user", f"line {n}") for n in range(5)])
     page = office.open("ana", "/runs/long")
     both = page.follow("Show 2 earlier steps").all(kind="said") + page.all(kind="said")

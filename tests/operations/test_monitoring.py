@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from signoff.testing import ScriptedModel
 
+from support import internals
 from support.desk import refund_call
 from support.gate import Shop
 from support.server import serving
@@ -65,8 +66,8 @@ def test_without_its_store_a_server_is_alive_but_not_ready(url, sql, caplog):
         )
         assert http.get("/readyz").status_code == 200
     assert (alive.status_code, ready.status_code, found["store_up",]) == (200, 503, 0)
-    assert server.so._service.url not in ready.text
-    assert server.so._service.url in caplog.text
+    assert internals.store_url(server.so) not in ready.text
+    assert internals.store_url(server.so) in caplog.text
 
 
 # In a process of its own, as a tracer cannot be taken back.

@@ -1,6 +1,7 @@
 """`signoff serve` as a process."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -77,7 +78,9 @@ def test_a_server_resumes_runs_and_lets_a_started_call_finish_as_it_stops(sqlite
 
 
 def test_what_cannot_be_served_is_named(server, sqlite_url, tmp_path, monkeypatch):
-    monkeypatch.setattr("signoff._cli.logs.start", lambda: None)
+    # Else the command's log handler would stay, for all later tests.
+    monkeypatch.setattr("logging.basicConfig", lambda **_: None)
+    monkeypatch.setattr(logging.getLogger("signoff"), "setLevel", lambda _: None)
     monkeypatch.setattr("sys.path", [*sys.path])
     monkeypatch.setenv("SIGNOFF_URL", sqlite_url)
     monkeypatch.chdir(tmp_path)

@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import psycopg
-import pytest
 from promises.stored import DUMPS, back_then
 
-from signoff import NotFound, Signoff
-from signoff._accounts import sessions, users
+from signoff import Signoff
+
+from support.server import serving
 
 PEOPLE = f"""
 INSERT INTO signoff_users VALUES ('Olga', 'reviewer', NULL, FALSE, NULL, 'at-the-provider', 0);
@@ -33,9 +33,10 @@ def test_what_was_stored_of_people_follows_the_present_rules(backend, empty_url)
     with back_then(), Signoff(empty_url) as so:
         review = next(each for each in so.reviews.list() if each.reviewers == "support")
         assert review.flag.code == "away"
-        assert so._service.peek(users.caller, "olga", "inbox").groups == {"finance"}
-        with pytest.raises(NotFound):
-            so._service.peek(sessions.invited, "secret")
+        with serving(empty_url) as server:
+            olga = server.http(server.token(user="olga")).get("/api/v1/me").json()
+            assert olga["groups"] == ["finance"]
+            assert server.http().get("/setup?secret=secret").status_code == 404
         for name in ("ana", "Olga"):
             review = so.reviews.approve(review.id, by=name)
         assert review.status == "approved"

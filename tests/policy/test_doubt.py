@@ -6,16 +6,27 @@ from decimal import Decimal
 import pytest
 
 from signoff import Denied, Invalid, Paused
-from signoff._policy.conditions import Unevaluable, expression
+
+from support.cli import signoff
 
 DOUBT = "cannot be evaluated"
 
 
-def answer(condition, **args):
-    try:
-        return expression(condition).holds({"args": args})
-    except Unevaluable:
-        return DOUBT
+@pytest.fixture
+def answer(tmp_path):
+    """What a condition gives for these arguments, according to `signoff policy test`."""
+
+    def answer(condition, **args):
+        files = {
+            "policy.yaml": {"rules": [{"when": condition, "action": "review"}]},
+            "policy.test.yaml": {"cases": [{"tool": "send", "args": args, "expect": "review"}]},
+        }
+        for name, content in files.items():
+            (tmp_path / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8")
+        [case] = json.loads(signoff("policy", "test", tmp_path / "policy.yaml", "--json").out)
+        return DOUBT if case["unevaluable"] else bool(case["rules"])
+
+    return answer
 
 
 def asks_when(shop, condition):
@@ -66,7 +77,7 @@ def asks_when(shop, condition):
         ("math.greatest(args.x, 2) == 3 && [?args.?y, 1u] == [1]", 3, True),
     ],
 )
-def test_a_comparison_answers_only_what_is_sure(condition, x, expected):
+def test_a_comparison_answers_only_what_is_sure(answer, condition, x, expected):
     assert answer(condition, x=x) == expected
 
 
@@ -169,7 +180,7 @@ def test_a_decimal_too_large_to_hold_is_asked_about(lite, condition):
         [{"https://other.test": "a@example.com"}],
     ],
 )
-def test_an_address_whose_host_is_not_certain_is_outside(to):
+def test_an_address_whose_host_is_not_certain_is_outside(answer, to):
     assert answer("outside(args.to, ['example.com'])", to=to) is True
 
 
@@ -183,14 +194,14 @@ def test_an_address_whose_host_is_not_certain_is_outside(to):
         {"to": ["a@example.com"], "cc": [], "bcc": None},
     ],
 )
-def test_a_plain_address_of_ours_is_inside(to):
+def test_a_plain_address_of_ours_is_inside(answer, to):
     assert answer("outside(args.to, ['example.com'])", to=to) is False
 
 
 @pytest.mark.parametrize(
     "text", [json.dumps({"note": "要退款"}), "退\U000e0020款", json.dumps("drop\ntable")]
 )
-def test_a_keyword_is_found_through_escapes_and_invisible_characters(text):
+def test_a_keyword_is_found_through_escapes_and_invisible_characters(answer, text):
     assert answer("mentions(args, ['退款', 'drop table'])", text=text) is True
 
 

@@ -10,7 +10,6 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from signoff import Invalid
-from signoff._policy.conversations import Conversations
 
 from support import ROOT, shared_data
 from support.cli import signoff
@@ -227,12 +226,15 @@ LOGS = {
 
 
 @pytest.mark.parametrize("form", LOGS)
-def test_a_log_gives_each_call_once_with_its_result_in_any_known_form(tmp_path, form):
+def test_a_log_gives_each_call_once_with_its_result_in_any_known_form(lite, tmp_path, form):
     (file := tmp_path / "talks.jsonl").write_text(json.dumps({"messages": LOGS[form]}))
+    when = "args.amount == 500 && result.paid == 500"
+    policy = lite.write(f"rules: [{{tools: refund, when: {when}, action: verify}}]")
 
-    [call] = Conversations(file)
+    report = signoff("policy", "simulate", policy, "--conversations", file, "--json").json
 
-    assert (call.tool.name, call.args, call.result) == ("refund", LARGE, {"paid": 500})
+    assert sum(report["calls"].values()) == 1
+    assert [(rule["calls"], rule["unevaluable"]) for rule in report["rules"]] == [(1, 0)]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 import pytest
 
 from signoff import Conflict, Forbidden, Signoff
-from signoff._audit import erasure
+
+from support import internals
 
 NO_BIG = "rules: [{name: no-big, tools: pay, when: args.amount > 100, action: deny}]"
 LOOSER = NO_BIG.replace("100", "99999")
@@ -135,7 +136,7 @@ def test_secrets_groups_and_retention_hold_in_every_process(start, clock, caplog
     clock.advance("3d")
     server = start()
 
-    assert erasure.enforce_retention(server._service) == 0
+    assert internals.enforce_retention(server) == 0
     review = pay(first, card="4111").review
     assert server.runs.get(review.run_id).steps[0].secrets == ["card"]
     assert server.reviews.approve(review.id, by="ana").status == "approved"
@@ -149,8 +150,8 @@ def test_an_edit_in_place_may_shorten_retention(start, clock):
     start("a/policy.yaml", "retention: 1d")
     clock.advance("3d")
 
-    assert erasure.enforce_retention(first._service) == 0
-    assert erasure.enforce_retention(start()._service) == 1
+    assert internals.enforce_retention(first) == 0
+    assert internals.enforce_retention(start()) == 1
 
 
 def test_an_apply_wins_over_every_program(start, tmp_path):

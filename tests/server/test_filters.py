@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 
 from signoff import Invalid
-from signoff._core import clock as time
 
 from support.cli import signoff
 from support.history import History
@@ -48,10 +47,10 @@ def test_every_way_in_takes_the_same_words(server, root, sqlite_url):
         assert "t-1" in browser.get(address).text
 
 
-def test_a_period_is_read_alike_by_every_way_in(server, root, tmp_path):
+def test_a_period_is_read_alike_by_every_way_in(server, root, tmp_path, clock):
     (policy := tmp_path / "policy.yaml").write_text("timezone: Pacific/Kiritimati\nrules: []")
     server.so.policy.apply(policy, by="root")
-    day, http = str(time.now().date() - timedelta(3)), server.http(server.token(root))
+    day, http = str(clock.now().date() - timedelta(3)), server.http(server.token(root))
 
     start = server.so.stats(since=day).since
     assert start.utcoffset() == timedelta(hours=14)

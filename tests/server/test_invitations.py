@@ -2,10 +2,8 @@
 
 import pytest
 
-from signoff._accounts import sessions
-
 from support.provider import providing
-from support.server import OPERATOR, serving
+from support.server import serving
 
 pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
 
@@ -15,7 +13,7 @@ def test_an_invitation_ends_at_its_accounts_first_single_sign_on(sqlite_url):
         oidc = {"issuer": str(provider.base_url), "client_id": "signoff", "client_secret": "s3"}
         with serving(sqlite_url, oidc=oidc | {"allowed_groups": ["finance"]}) as server:
             name, browser = server.user("ana@example.com"), server.http()
-            link = f"/setup?secret={server.so._service.write(sessions.invite, name, OPERATOR)}"
+            link = "/setup" + server.command("users", "invite", name).out.split("/setup")[1].strip()
             assert server.http().get(link).status_code == 200
 
             claims = {"email": name, "email_verified": True, "groups": ["finance"]}

@@ -5,11 +5,9 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 
-from signoff._accounts import sessions, users
-
-from support import free_port
+from support import free_port, internals
 from support.provider import providing
-from support.server import OPERATOR, serving
+from support.server import serving
 
 pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
 
@@ -54,10 +52,6 @@ def sign_in(visit):
     return sign_in
 
 
-def accounts(server):
-    return {user.name: user for user in server.so._service.peek(users.everyone)}
-
-
 def test_a_person_signs_in_and_sees_the_reviews_of_the_groups_in_their_claims(serve, visit):
     server = serve("/signoff", allowed_groups=["finance"])
     ours, theirs = (
@@ -71,7 +65,7 @@ def test_a_person_signs_in_and_sees_the_reviews_of_the_groups_in_their_claims(se
     assert browser.get(back).headers["location"] == f"/signoff{page}"
     assert browser.get(page).status_code == 200
     assert browser.get(f"/reviews/{theirs.review.id}").status_code == 403
-    assert accounts(server)["ana@example.com"].external
+    assert server.accounts()["ana@example.com"].external
 
 
 def test_groups_and_roles_follow_the_provider_at_each_sign_in(serve, sign_in):
@@ -80,9 +74,9 @@ def test_groups_and_roles_follow_the_provider_at_each_sign_in(serve, sign_in):
     )
 
     sign_in(server, "u1", login="ana", realm={"roles": ["it", "finance"]})
-    before = accounts(server)["ana"]
+    before = server.accounts()["ana"]
     sign_in(server, "u1", login="renamed")
-    [after] = accounts(server).values()
+    [after] = server.accounts().values()
 
     assert (before.role, before.groups) == ("admin", ["finance", "it"])
     assert (after.name, after.role, after.groups) == ("ana", "reviewer", [])
@@ -95,7 +89,7 @@ def test_what_the_provider_is_not_asked_for_stays_as_an_admin_set_it(serve, sign
 
     assert sign_in(server, "u1", email="ana@example.com", groups=["it"]).status_code == 303
 
-    [ana] = accounts(server).values()
+    [ana] = server.accounts().values()
     assert (ana.role, ana.groups) == ("auditor", ["finance"])
 
 
@@ -103,7 +97,7 @@ def test_those_who_may_not_sign_in_are_told_why(serve, sign_in):
     server, staff = serve(allowed_groups=["staff"]), {"groups": "staff"}
     server.user("bo@example.com", "admin", password="a long password")
     server.user("cy@example.com")
-    server.so._service.write(users.update, "cy@example.com", OPERATOR, disabled=True)
+    server.command("users", "disable", "cy@example.com")
     assert sign_in(server, "di", email="di@example.com", **staff).status_code == 303
 
     for why, claims in {
@@ -117,7 +111,7 @@ def test_those_who_may_not_sign_in_are_told_why(serve, sign_in):
         refused = sign_in(server, "someone-else", **claims)
         assert (refused.status_code, why in refused.text) == (403, True), why
         assert "signoff_session" not in refused.headers.get("set-cookie", "")
-    assert "ed@example.com" not in accounts(server)
+    assert "ed@example.com" not in server.accounts()
 
 
 def test_nobody_is_admitted_until_the_settings_say_who(serve, sign_in, tmp_path):
@@ -130,7 +124,7 @@ def test_nobody_is_admitted_until_the_settings_say_who(serve, sign_in, tmp_path)
         refused = sign_in(server, name, email=f"{name}@example.com", groups=groups)
         assert (refused.status_code, "oidc.allowed_domains" in refused.text) == (403, True)
 
-    assert [(each.name, each.external) for each in accounts(server).values()] == [
+    assert [(each.name, each.external) for each in server.accounts().values()] == [
         ("cy@example.com", False)
     ]
 
@@ -169,17 +163,17 @@ def test_a_provider_that_has_no_such_issuer_gives_a_clear_page(serve, provider):
 def test_someone_who_is_no_longer_admitted_loses_every_way_in(serve, sign_in):
     server = serve(allowed_domains=["example.com"])
     sign_in(server, "u9", email="di@example.com")
-    api, service = server.http(server.token(user="di@example.com")), server.so._service
-    service.write(sessions.set_password, "di@example.com", "a hash", OPERATOR)
+    api = server.http(server.token(user="di@example.com"))
+    internals.set_password(server.so, "di@example.com", "a long password")
 
     refused = sign_in(server, "u9", email="di@elsewhere.test")
 
     assert (refused.status_code, "di@elsewhere.test is in no group" in refused.text) == (403, True)
-    assert accounts(server)["di@example.com"].email is None
+    assert server.accounts()["di@example.com"].email is None
     assert api.get("/api/v1/reviews").status_code == 401
-    assert service.peek(sessions.password_of, "di@example.com") is None
+    assert not server.accounts()["di@example.com"].has_password
     sign_in(server, "u9", email="di@example.com")
-    assert accounts(server)["di@example.com"].email == "di@example.com"
+    assert server.accounts()["di@example.com"].email == "di@example.com"
 
 
 def test_a_mailbox_does_not_get_a_second_account(serve, sign_in):
@@ -190,7 +184,7 @@ def test_a_mailbox_does_not_get_a_second_account(serve, sign_in):
     tries = [sign_in(server, name, email=f"{name}@example.com") for name in ("cy", "cy", "bo")]
 
     assert [each.status_code for each in tries] == [303, 303, 403]
-    assert {name: each.external for name, each in accounts(server).items()} == {
+    assert {name: each.external for name, each in server.accounts().items()} == {
         "bo": False,
         "cy": True,
     }

@@ -4,31 +4,32 @@ import re
 
 import pytest
 
-from signoff import Invalid
-from signoff._server import settings
-
-from support import ROOT
+from support import ROOT, internals
+from support.cli import signoff
 
 EXAMPLE = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/server.md").read_text("utf-8"), re.S)[1]
 
 
 @pytest.fixture
-def load(tmp_path, monkeypatch):
+def save(tmp_path, monkeypatch):
     monkeypatch.setenv("OIDC_SECRET", "s3cret")
 
-    def load(text):
+    def save(text):
         (path := tmp_path / "server.yaml").write_bytes(text.encode())
-        return settings.load(path)
+        return path
 
-    return load
+    return save
 
 
-def test_the_manuals_example_reads_alike_however_it_is_saved(load):
+def test_the_manuals_example_reads_alike_however_it_is_saved(save):
+    def load(text):
+        return internals.load_settings(save(text))
+
     clean = load(EXAMPLE)
 
     assert clean.oidc.client_secret.get_secret_value() == "s3cret"
     assert load("\ufeff\r\n" + EXAMPLE.replace("\n", " \r\n")) == clean
-    assert load("# Nothing yet.\n") == settings.Settings()
+    assert load("# Nothing yet.\n") == load("passwords: true")
 
 
 @pytest.mark.parametrize(
@@ -53,8 +54,8 @@ def test_the_manuals_example_reads_alike_however_it_is_saved(load):
         ("oidc: {issuer: 'https://example.com', client_secret: '${OIDC_SECRET}'}", "client_id"),
     ],
 )
-def test_a_mistake_is_named_and_no_secret_is(load, text, words):
-    with pytest.raises(Invalid, match=words) as error:
-        load(text)
+def test_a_mistake_is_named_and_no_secret_is(save, text, words):
+    refusal = signoff("channels", "list", "--config", save(text)).refusal
 
-    assert "s3cret" not in str(error.value)
+    assert words in refusal
+    assert "s3cret" not in refusal

@@ -1,20 +1,16 @@
 """Passwords, links and sessions."""
 
 import pytest
-from argon2 import PasswordHasher
 
-from signoff._accounts import users
-from signoff._server import signin
-
-from support.server import OPERATOR, serving, submit
+from support import internals
+from support.server import serving, submit
 
 PASSWORD = "a long password"
 
 
 @pytest.fixture(autouse=True)
 def _quick_hashes(monkeypatch):
-    monkeypatch.setattr(signin, "_hasher", PasswordHasher(1, 8, 1))
-    monkeypatch.setattr(signin, "_nobodys", lambda: signin._hasher.hash(""))
+    internals.use_cheap_password_hashes(monkeypatch)
 
 
 def sign_in(server, name, password=PASSWORD, address=None):
@@ -41,7 +37,7 @@ def test_only_the_first_visitor_of_a_first_link_becomes_admin(server):
 
     assert [server.http().get(link).status_code for link in (one, another)] == [404, 404]
     assert server.server.first_admin_link() is None
-    assert server.so._service.peek(users.get, "ana").role == "admin"
+    assert server.accounts()["ana"].role == "admin"
     assert sign_in(server, " Ana ").status_code == 303
 
 
@@ -78,7 +74,7 @@ def test_a_session_ends_with_time_signing_out_or_its_account(server, clock):
     kept.cookies = ana.cookies
 
     submit(ana, "/", "/signout")
-    server.so._service.write(users.update, "bo", OPERATOR, disabled=True)
+    server.command("users", "disable", "bo")
     before = [each.get("/").status_code for each in (kept, bo, cy)]
     clock.advance("13h")
 

@@ -1,14 +1,14 @@
 """The manual's settings for Google, Entra ID and Keycloak, with claims as each sends them."""
 
-from contextlib import ExitStack
+import hashlib
+import sqlite3
+from contextlib import ExitStack, closing
 
 import pytest
 
-from signoff._accounts import users
-from signoff._core.values import fingerprint
-from signoff._server import settings
-
-from support.server import OPERATOR, serving
+from support import internals
+from support.cli import signoff
+from support.server import serving
 from support.sign_on import EXAMPLES, entra, google, keycloak, providing
 
 ANA, BO = "ana@example.com", "bo@example.com"
@@ -25,8 +25,8 @@ def serve(provider, sqlite_url, monkeypatch):
     """Gives a server, and a function that signs in to it from a new browser."""
 
     def start(label, **changes):
-        if EXAMPLES[label]["issuer"] == settings.GOOGLE:
-            monkeypatch.setattr(settings, "GOOGLE", provider.url)
+        if EXAMPLES[label]["issuer"] == "https://accounts.google.com":
+            internals.override(monkeypatch, "the address of Google", provider.url)
         oidc = provider.as_in_manual(label, **changes)
         server = running.enter_context(serving(sqlite_url, oidc=oidc))
         return server, lambda claims: provider.sign_in(server.http(), claims)
@@ -36,8 +36,7 @@ def serve(provider, sqlite_url, monkeypatch):
 
 
 def accounts(server):
-    everyone = server.so._service.peek(users.everyone)
-    return {user.name: (user.role, user.groups) for user in everyone}
+    return {name: (user.role, user.groups) for name, user in server.accounts().items()}
 
 
 def refusal(response):
@@ -88,7 +87,7 @@ def test_an_address_that_is_not_verified_opens_no_domain_and_gets_no_mail(serve)
     assert "in no group" in refusal(sign_in(entra(BO)))
     assert sign_in(entra(ANA, roles=["finance"])).status_code == 303
 
-    assert server.so._service.peek(users.get, ANA).email is None
+    assert server.accounts()[ANA].email is None
 
 
 def test_too_many_groups_for_entra_to_send_change_nothing_and_are_explained(serve):
@@ -155,16 +154,18 @@ def test_a_provider_that_is_silent_on_an_address_is_asked_and_else_needs_trust(s
     refusal(sign_in(silent | {"sub": "3", "email": "cy@example.com", "email_verified": False}))
 
 
-def test_an_account_that_the_first_release_made_is_found_with_no_verified_address(serve, provider):
-    server, sign_in = serve("Microsoft")
-
-    def as_released(tx):
-        users.add(tx, ANA, OPERATOR)
-        users.find(tx, ANA).subject = fingerprint(provider.url, "ana")
+def test_an_account_that_the_first_release_made_is_found_with_no_verified_address(
+    serve, provider, sqlite_url
+):
+    def subject(issuer):
+        return hashlib.sha256(f'["{issuer}","ana"]'.encode()).hexdigest()[:32]
 
     # As that release computed it, for the manual's issuer.
-    assert fingerprint(EXAMPLES["Microsoft"]["issuer"], "ana") == "2b8e940fb94dc6d89b8e476c5d1a2de9"
-    server.so._service.write(as_released)
+    assert subject(EXAMPLES["Microsoft"]["issuer"]) == "2b8e940fb94dc6d89b8e476c5d1a2de9"
+    signoff("users", "add", ANA, url=sqlite_url)
+    with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as database, database:
+        database.execute("UPDATE signoff_users SET subject = ?", [subject(provider.url)])
+    server, sign_in = serve("Microsoft")
 
     assert sign_in(entra("renamed@example.com", sub="ana", roles=["finance"])).status_code == 303
     assert accounts(server) == {ANA: ("reviewer", ["finance"])}

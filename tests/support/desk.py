@@ -7,6 +7,7 @@ from pathlib import Path
 from signoff import Signoff
 from signoff.testing import ScriptedModel
 
+from support import internals
 from support.processes import stop_at
 
 LOOKUP = ("lookup", {"order_id": "A1"})
@@ -107,10 +108,8 @@ class Desk:
             return agent.resume(id)
 
     def work(self, stops=()):
-        from signoff._worker import Worker
-
         so, _ = self.open(lambda place: place in stops and stop_at(place))
-        Worker(so).run()
+        internals.worker(so).run()
         return "stopped"
 
     def _note(self, name, line):

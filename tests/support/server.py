@@ -2,17 +2,16 @@
 
 import re
 from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 
 import httpx2
 
 from signoff import Signoff
-from signoff._accounts import credentials, sessions, users
-from signoff._core.reviewing import Actor
-from signoff._server.serving import Server
-from signoff._server.settings import Settings
-from signoff._server.signin import hash_password
 
-OPERATOR = Actor("operator")
+from support import internals
+from support.cli import signoff
+
+OPERATOR = internals.operator()
 
 
 class Served:
@@ -23,15 +22,25 @@ class Served:
         self._service, self._closing = so._service, closing
 
     def user(self, name, role="reviewer", groups=(), password=None, email=None):
-        self._service.write(users.add, name, OPERATOR, role=role, groups=groups, email=email)
+        internals.add_user(self.so, name, role=role, groups=groups, email=email)
         if password:
-            self._service.write(sessions.set_password, name, hash_password(password), OPERATOR)
+            internals.set_password(self.so, name, password)
         return name
 
     def token(self, user=None, agent=None):
         agents = [agent] if isinstance(agent, str) else agent or []
-        made = self._service.write(credentials.create_token, OPERATOR, user=user, agents=agents)
-        return made.secret
+        return internals.create_token(self.so, user=user, agents=agents)
+
+    def command(self, *words):
+        """Run a `signoff` command, which must succeed, on the server's store."""
+        done = signoff(*words, url=internals.store_url(self.so))
+        assert done.code == 0, done.err
+        return done
+
+    def accounts(self):
+        """Each account by its name, as `signoff users list --json` gives it."""
+        listed = self.command("users", "list", "--json").json
+        return {each["name"]: SimpleNamespace(**each) for each in listed}
 
     def remote(self, user=None, agent=None, **options):
         """A `Signoff` that has only a token."""
@@ -66,7 +75,9 @@ def submit(browser, page, to=None, headers=None, **fields):
 @contextmanager
 def serving(url, *, policy=None, port=0, **settings):
     """`settings` are the keys of a settings file."""
-    with Signoff(url, policy=policy) as so:
-        server = Server(so._service, Settings.model_validate(settings), port=port)
-        with server, ExitStack() as closing:
-            yield Served(so, server, closing)
+    with (
+        Signoff(url, policy=policy) as so,
+        internals.server(so, settings, port) as server,
+        ExitStack() as closing,
+    ):
+        yield Served(so, server, closing)

@@ -23,7 +23,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from signoff._core import clock
+from signoff.testing import Clock
 
 from support import eventually
 
@@ -119,7 +119,7 @@ class Fake:
 
     def over(self, most, key=""):
         """Count a call, and say whether it passes the limit for a minute."""
-        now = clock.now().timestamp()
+        now = Clock().now().timestamp()
         self._times[key] = [at for at in self._times.get(key, []) if at > now - 60] + [now]
         if too_many := len(self._times[key]) > most:
             self.faults.append(f"over {most} calls in a minute")

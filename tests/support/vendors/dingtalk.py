@@ -4,7 +4,7 @@ import json
 import time
 from urllib.parse import parse_qs, urlsplit
 
-from signoff._core import clock
+from signoff.testing import Clock
 
 from support.vendors import Fake, Instance, Post, mac, plain_post, seal
 
@@ -179,12 +179,12 @@ class DingTalkApproval(_App):
             fields = {each["name"]: each["value"] for each in body["formComponentValues"]}
             assert all(type(value) is str and len(value) <= 65_535 for value in fields.values())
             self.instances.append(made := Instance(f"inst-{self.number()}", fields))
-            made.began = clock.now()
+            made.began = Clock().now()
             return {"instanceId": made.id}
         if not (found := self.instance(body["processInstanceId"])):
             return _error("processInstanceNotExist")
         if path == "workflow/processInstances/terminate":
-            if found.status != "pending" or (clock.now() - found.began).total_seconds() < 15:
+            if found.status != "pending" or (Clock().now() - found.began).total_seconds() < 15:
                 return _error("aflowProcessInstStatusException")
             found.status = "withdrawn"
             return {"success": True, "result": True}

@@ -6,7 +6,7 @@ import time
 
 from websockets.frames import Frame, Opcode
 
-from signoff._core import clock
+from signoff.testing import Clock
 
 from support.vendors import Fake, Instance, Post, plain_post, seal
 
@@ -99,7 +99,7 @@ class WeCom(_App):
         assert body["agentid"] == 1000002
         if path == "message/update_template_card":
             post, since = self._codes.pop(body["response_code"], (None, None))
-            if not post or (clock.now() - since).days >= 3:
+            if not post or (Clock().now() - since).days >= 3:
                 return _answer(60140)
             assert body["userids"] == [post.to]
             post.become(_read(body["template_card"]))
@@ -116,7 +116,7 @@ class WeCom(_App):
         self.posts.append(post)
         if not post.buttons:  # Only a card that can call back has a code.
             return _answer()
-        self._codes[code := f"code{self.number()}"] = post, clock.now()
+        self._codes[code := f"code{self.number()}"] = post, Clock().now()
         return _answer(response_code=code)
 
     def press(self, post, user, action, **how):

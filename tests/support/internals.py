@@ -1,0 +1,98 @@
+"""What tests need of Signoff that its public API does not offer.
+
+Tests call these rather than import private names, so a change inside Signoff is followed here once.
+Each function imports what it needs, which keeps child processes quick to start.
+"""
+
+import functools
+
+_SETTINGS = {
+    "audit lines in a page": "signoff._audit.trail._LINES_A_PAGE",
+    "reviews in a page": "signoff._reviews.queues.PAGE",
+    "runs in a page": "signoff._runs.run_detail.PAGE",
+    "steps in a page": "signoff._runs.run_detail._STEPS",
+    "the address of Google": "signoff._server.settings.GOOGLE",
+}
+
+
+def override(monkeypatch, setting, value):
+    """Change a fixed value for one test, as a rule to reach a limit with little data."""
+    monkeypatch.setattr(_SETTINGS[setting], value)
+
+
+def use_cheap_password_hashes(monkeypatch):
+    from argon2 import PasswordHasher
+
+    hasher = PasswordHasher(1, 8, 1)
+    monkeypatch.setattr("signoff._server.signin._hasher", hasher)
+    monkeypatch.setattr("signoff._server.signin._nobodys", lambda: hasher.hash(""))
+
+
+def store_url(so):
+    return so._backend.url
+
+
+def worker(so):
+    """What `signoff worker` runs, with `run()` and `in_background()`."""
+    from signoff._worker import Worker
+
+    return Worker(so)
+
+
+def enforce_retention(so):
+    """Erase what is past its retention, as a worker does each hour. Returns how many runs."""
+    from signoff._audit import erasure
+
+    return erasure.enforce_retention(so._backend)
+
+
+def server(so, settings, port):
+    """What `signoff serve` runs, to be entered with `with`. `settings` are a file's keys."""
+    from signoff._server.serving import Server
+    from signoff._server.settings import Settings
+
+    return Server(so._backend, Settings.model_validate(settings), port=port)
+
+
+def switch_store(server, so):
+    """Have a running server serve another store."""
+    server.site.service = so._backend
+
+
+def load_settings(path):
+    from signoff._server import settings
+
+    return settings.load(path)
+
+
+def page_routes():
+    """Every route of the inbox, as in "GET /runs"."""
+    from signoff._server.inbox import pages
+
+    routes = [route for router in pages.routers() for route in router.routes]
+    return {f"{method} {route.path}" for route in routes for method in route.methods}
+
+
+@functools.cache
+def operator():
+    from signoff._core.reviewing import Actor
+
+    return Actor("operator")
+
+
+def add_user(so, name, **details):
+    """Quicker than `signoff users add`, which opens the store again."""
+    so._backend.add_user(name, operator(), **details)
+
+
+def create_token(so, **holder):
+    """Quicker than `signoff tokens create`, which opens the store again."""
+    return so._backend.create_token(operator(), **holder).secret
+
+
+def set_password(so, name, password):
+    """Set a password with no invitation, and whether or not the server allows passwords."""
+    from signoff._accounts import sessions
+    from signoff._server.signin import hash_password
+
+    so._backend.write(sessions.set_password, name, hash_password(password), operator())
