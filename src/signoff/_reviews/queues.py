@@ -54,10 +54,10 @@ def listing(tx: Tx, caller: Caller, view: View, after: str | None) -> Listing:
         for scope in scopes
     }
     tools, agents, groups = ({row[place] for row in census} - {None} for place in range(3))
-    reviews = [reviews.view(tx, row) for row in rows[:PAGE]]
+    shown = [reviews.view(tx, row) for row in rows[:PAGE]]
     latest = page(tx, caller, view.replace(order="newest"), None, 1) if len(rows) >= PAGE else []
     newest = latest[0].id if latest else None
-    return Listing(reviews, len(rows) > PAGE, newest, counts, tools, agents, groups)
+    return Listing(shown, len(rows) > PAGE, newest, counts, tools, agents, groups)
 
 
 def arrivals(
