@@ -60,6 +60,9 @@ def test_no_request_causes_a_server_error_or_an_undocumented_reply(furnished, sc
         case.path_parameters = mixed(case.path_parameters, in_path, data.draw)
         if isinstance(case.body, dict):
             case.body = mixed(case.body, real, data.draw)
+        for part in (case.query, case.body):  # The server would rightly keep the test waiting.
+            if isinstance(part, dict) and "wait" in part:
+                part["wait"] = 0.001
         response = case.call(
             base_url=furnished.server.url,
             headers={"Authorization": f"Bearer {token}"},

@@ -153,6 +153,10 @@ RULES = {
     "POST /client/leave-run": (_ITS_AGENT, _INSIDE | {"end": "paused"}),
     "POST /client/renew-leases": (_ITS_AGENT, {"run_id": "entered", "leases": [[None, LEASE]]}),
     "POST /client/add-message": (_ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID}),
+    "POST /client/check-watches": (
+        _AGENTS | _PEOPLE,
+        {"watches": [{"run_id": "t-1", "events": 0}]},
+    ),
     "POST /client/has-changed": (_ITS_AGENT, {"watch": {"run_id": "t-1", "events": 0}}),
     "POST /client/read-directions": (_ITS_AGENT, _RUN),
     "POST /client/request-call": (_ITS_AGENT, {"origin": _RUN, "proposal": _PROPOSAL}),
@@ -188,6 +192,7 @@ RULES = {
     "POST /client/save-summary": (
         _ITS_AGENT, _INSIDE | {"text": "So far", "last_run": "entered", "last_step": 1}),
     "POST /client/is-due": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/watches-until-due": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/get-run-unless-due": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/register-worker": (
         _ITS_AGENT, {"worker": "w", "agents": ["support"], "length": 30}),
@@ -200,6 +205,10 @@ RULES = {
     "POST /client/answer-question": (
         _ITS_AGENT, {"id": "{asked}", "place": 0, "answer": "Because."}),
     "POST /client/ask-agent": (_ITS_DECIDERS, {"id": "{asked}", "question": "Sure?"}),
+    "POST /client/watches-until-answered": (
+        _ITS_DECIDERS | _OVERSEERS,
+        {"id": "{asked}", "place": 0},
+    ),
     "POST /client/get-exchange": (_ITS_DECIDERS | _OVERSEERS, {"id": "{asked}", "place": 0}),
     "POST /client/recent-corrections": (
         _ITS_AGENT, {"run_id": "t-1", "tools": ["refund"], "count": 3}),

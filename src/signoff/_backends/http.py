@@ -6,6 +6,7 @@ import re
 import time
 import weakref
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -13,14 +14,18 @@ import httpx2
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
+from signoff._backends.long_polls import LongPoller
 from signoff._backends.problems import HttpProblem
-from signoff._backends.route import ALL, BASE, MAX_PAGE_SIZE, Route
+from signoff._backends.protocol import Backend
+from signoff._backends.route import ALL, BASE, MAX_PAGE_SIZE, Route, routes_of
 from signoff._backends.routed import RoutedBackend
 from signoff._core import paging, tracing, values
+from signoff._core.calls import Watch
 from signoff._core.errors import Invalid, Unavailable
 from signoff._core.forks import guarded
 from signoff._core.insight import When
 from signoff._core.values import Limits
+from signoff._core.waiters import Waiter, Watchers
 
 PATIENCE = 10.0
 """Seconds for which a request is tried again, enough for a server to restart."""
@@ -44,6 +49,7 @@ class HttpBackend(RoutedBackend):
                 "and pass it alone as `token=` or in SIGNOFF_TOKEN."
             )
         self._open: tuple[int, httpx2.Client] | None = None
+        self._watchers = Watchers()
 
     def send(self, route: Route, arguments: dict[str, Any]) -> Any:
         sent = {
@@ -52,6 +58,14 @@ class HttpBackend(RoutedBackend):
             if name in arguments
         }
         return self._list(route, sent) if route.is_list else self._ask(route, sent)
+
+    def watch(self, *watches: Watch) -> Waiter:
+        return self._watchers.watch(watches, self._new_poller) if watches else Waiter(())
+
+    def _new_poller(self) -> LongPoller:
+        [route] = routes_of([Backend.check_watches])
+        url = self.url + BASE + route.path
+        return LongPoller(url, partial(self._ask, route), self._new_client)
 
     def close(self) -> None:
         opened, self._open = self._open, None
@@ -121,13 +135,16 @@ class HttpBackend(RoutedBackend):
             pause = min(pause * 2, 1)
 
     @guarded
+    def _new_client(self) -> httpx2.Client:
+        # Plain HTTP to this machine wants neither a proxy nor the time to load certificates.
+        far = self._address.scheme == "https" or not _is_loopback(self._address.host)
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        return httpx2.Client(headers=headers, timeout=_TIMEOUT, trust_env=far, verify=far)
+
     def _http(self) -> httpx2.Client:
         opened = self._open
         if opened is None or opened[0] != os.getpid():  # A connection cannot cross a fork.
-            # Plain HTTP to this machine wants neither a proxy nor the time to load certificates.
-            far = self._address.scheme == "https" or not _is_loopback(self._address.host)
-            headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-            client = httpx2.Client(headers=headers, timeout=_TIMEOUT, trust_env=far, verify=far)
+            client = self._new_client()
             opened = self._open = os.getpid(), client
             weakref.finalize(self, client.close)
         return opened[1]

@@ -9,6 +9,9 @@ from signoff._audit import erasure, trail
 from signoff._backends.service import Operation as Operation
 from signoff._backends.service import P, T
 from signoff._backends.service import Service as Service
+from signoff._core.calls import Watch
+from signoff._core.values import Limits
+from signoff._core.waiters import Waiter, Watchers
 from signoff._grants import grants
 from signoff._insight import corrections, exports, stats, suggestions
 from signoff._publishing import names, policy_files, publishing
@@ -24,10 +27,12 @@ from signoff._runs import (
     runs,
     steering,
     turns,
+    watches,
     worker_tasks,
 )
 from signoff._store import policies
 from signoff._store.store import Store
+from signoff._store.watcher import StoreWatcher
 
 Method = Callable[Concatenate[Service, P], T]
 
@@ -52,6 +57,10 @@ def _tag(operation: Operation[P, T], method: Method[P, T]) -> Method[P, T]:
 class LocalBackend(Service):
     """Implements `Backend`: each method runs one operation with `write`, `read` or `peek`."""
 
+    def __init__(self, url: str, limits: Limits) -> None:
+        super().__init__(url, limits)
+        self._watchers = Watchers()
+
     @property
     def local(self) -> Self:
         return self
@@ -60,6 +69,13 @@ class LocalBackend(Service):
     def store(self) -> Store:
         return self._store
 
+    def watch(self, *watches: Watch) -> Waiter:
+        return self._watchers.watch(watches, lambda: StoreWatcher(self._store))
+
+    def close(self) -> None:
+        self._watchers.close()
+        super().close()
+
     # protocol/reviews.py
     list_reviews = _read(reviews.page)
     get_review = _read(reviews.get)
@@ -67,6 +83,7 @@ class LocalBackend(Service):
     decide = _write(decisions.decide)
     assign_review = _write(decisions.assign)
     ask_agent = _write(exchanges.ask)
+    watches_until_answered = _peek(watches.while_unanswered)
     get_exchange = _peek(exchanges.get)
     take_review_to_advise = _write(opinions.take)
     save_opinion = _write(opinions.give)
@@ -94,6 +111,7 @@ class LocalBackend(Service):
     leave_run = _write(leases.leave)
     renew_leases = _write(leases.renew)
     add_message = _write(leases.say)
+    check_watches = _peek(watches.met)
     has_changed = _peek(leases.has_moved)
     read_directions = _write(directions.read)
     request_call = _write(calls.request)
@@ -124,6 +142,7 @@ class LocalBackend(Service):
     record_model_failure = _write(agents.note_failure)
     save_summary = _write(agents.summarize)
     is_due = _read(agents.is_due)
+    watches_until_due = _read(watches.until_due)
     get_run_unless_due = _read(agents.unless_due)
     recent_corrections = _peek(corrections.recent)
     get_question_context = _peek(exchanges.context)

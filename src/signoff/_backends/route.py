@@ -17,6 +17,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 BASE = "/api/v1"
 MAX_PAGE_SIZE = 1000
+MAX_WAIT = 300
+"""The most seconds for which the server holds a request."""
 ALL = "all"
 """Stands for None in a query string, where leaving the filter out would apply its default."""
 
@@ -45,6 +47,8 @@ class Route:
     """The same, for a review."""
     idempotent: bool = False
     """Whether a client that lost the response may send the request again."""
+    long_poll: bool = False
+    """Whether a request may give `wait`, to have the server hold it until something changes."""
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """Arguments that the route sets, and a request cannot."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -108,6 +112,7 @@ class RouteOptions(TypedDict, total=False):
     run: str
     review: str
     idempotent: bool
+    long_poll: bool
     fixed: Mapping[str, Any]
     defaults: Mapping[str, Any]
 

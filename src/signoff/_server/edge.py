@@ -79,7 +79,7 @@ class Edge:
             if not status:
                 response = await run_in_threadpool(problems.respond, Request(scope), error)
                 await response(scope, receive, answer)
-        self._note(scope, status, time.monotonic() - began)
+        self._note(scope, status, time.monotonic() - began - state.get("waited", 0))
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
         route, caller = _route(scope), scope["state"].get("caller")

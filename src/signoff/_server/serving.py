@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import uvicorn
 
 from signoff._accounts import sessions
-from signoff._backends.local import Service
+from signoff._backends.local import LocalBackend
 from signoff._core.errors import Invalid, Unavailable
 from signoff._server.app import create_app
 from signoff._server.settings import Settings
@@ -21,7 +21,7 @@ class Server:
 
     def __init__(
         self,
-        service: Service,
+        service: LocalBackend,
         settings: Settings | None = None,
         *,
         host: str = "127.0.0.1",
@@ -58,7 +58,8 @@ class Server:
 
     def stop(self) -> None:
         """Take no new request, finish those under way, then end what runs in the background."""
-        self.site.stopping = self._uvicorn.should_exit = True
+        self._uvicorn.should_exit = True
+        self.site.begin_stopping()
 
     def __enter__(self) -> Self:
         self._thread = threading.Thread(target=self.run, name="signoff-server", daemon=True)
@@ -94,7 +95,7 @@ class _Uvicorn(uvicorn.Server):
         self.settled.set()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self._site.stopping = True
+        self._site.begin_stopping()
         super().handle_exit(sig, frame)
 
 

@@ -64,6 +64,7 @@ class LimitSettings(Section):
     result: Size = ByteSize(8_000_000)
     depth: Annotated[Whole, Field(le=150)] = 64
     token: Rate = "1000/second"
+    waits: Whole = 2000
     sign_in: Rate = "10/minute"
 
 

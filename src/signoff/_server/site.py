@@ -3,8 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -14,7 +14,8 @@ from fastapi import Depends, Request, Response
 from prometheus_client import CollectorRegistry
 
 from signoff._accounts import credentials, users
-from signoff._backends.local import Service
+from signoff._backends.local import LocalBackend
+from signoff._core.waiters import Waiter
 from signoff._server.refusals import TooMany
 from signoff._server.settings import Settings
 
@@ -24,7 +25,7 @@ _parse = cache(limits.parse)
 
 
 class Site:
-    def __init__(self, service: Service, settings: Settings, address: str) -> None:
+    def __init__(self, service: LocalBackend, settings: Settings, address: str) -> None:
         self.service, self.settings = service, settings
         self.url = (settings.public_url or address).rstrip("/")
         """Where people reach the server, with its prefix and no slash at the end."""
@@ -45,10 +46,27 @@ class Site:
         """True in the demo, whose pages say that their data is made up."""
         self.metrics = CollectorRegistry()
         self.stopping = False
-        """True from the first signal. A response that streams or waits should end on it."""
+        """True from the first signal."""
+        self._waiters: set[Waiter] = set()
         self._rates = limits.strategies.SlidingWindowCounterRateLimiter(
             limits.storage.MemoryStorage()
         )
+
+    def begin_stopping(self) -> None:
+        self.stopping = True
+        for waiter in list(self._waiters):
+            waiter.interrupt()
+
+    @contextmanager
+    def ended_at_shutdown(self, waiter: Waiter) -> Iterator[None]:
+        """For a request that waits, which would otherwise keep the server from stopping."""
+        self._waiters.add(waiter)
+        try:
+            if self.stopping:
+                waiter.interrupt()
+            yield
+        finally:
+            self._waiters.discard(waiter)
 
     def limit(self, rate: str, what: str, *who: str, count: bool = True) -> None:
         """Count one more of `what`, or raise `TooMany`. Without `count`, only look."""

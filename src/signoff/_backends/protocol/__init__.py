@@ -16,8 +16,10 @@ from signoff._backends.protocol.reviews import ReviewOperations
 from signoff._backends.protocol.runs import RunOperations
 from signoff._backends.protocol.workers import WorkerOperations
 from signoff._backends.route import routes_of
+from signoff._core.calls import Watch
 from signoff._core.errors import Forbidden
 from signoff._core.values import Limits
+from signoff._core.waiters import Waiter
 
 if TYPE_CHECKING:
     from signoff._backends.local import LocalBackend
@@ -42,6 +44,13 @@ class Backend(
     @property
     def local(self) -> "LocalBackend | None":
         """The back end itself if this process opens the database, and otherwise None."""
+
+    def watch(self, *watches: Watch) -> Waiter:
+        """Begin to wait until any of `watches` is met. This itself does not block.
+
+        With no watches, the waiter is woken by the next commit that the process hears of: any on
+        SQLite, one that concerns a waiting run on PostgreSQL, and none over HTTP.
+        """
 
     def close(self) -> None:
         """Close idle connections. Further use opens new ones."""

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from signoff._backends.route import client_route
 from signoff._core import history
-from signoff._core.calls import Call, Lease, Proposal, RunOptions
+from signoff._core.calls import Call, Lease, Proposal, RunOptions, Watch
 from signoff._core.history import History
 from signoff._core.insight import Correction
 from signoff._core.records import Ability, Message, Review, Run
@@ -102,6 +102,10 @@ class AgentOperations(Protocol):
     @client_route(run="run_id")
     def is_due(self, run_id: str) -> bool | None:
         """Say whether a run can continue."""
+
+    @client_route(run="run_id")
+    def watches_until_due(self, run_id: str) -> list[Watch]:
+        """List what to watch while a run cannot continue, and nothing once it can or has ended."""
 
     @client_route(run="run_id")
     def get_run_unless_due(self, run_id: str) -> Run | None:

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 from signoff._backends.route import (
     ADMIN,
     AGENT,
+    EVERYONE,
     client_route,
 )
 from signoff._core.calls import (
@@ -55,6 +56,10 @@ class CallOperations(Protocol):
     @client_route(run="run_id")
     def add_message(self, run_id: str, lease: Lease, key: str, message: Message) -> None:
         """Add a message to a run."""
+
+    @client_route(EVERYONE, long_poll=True)
+    def check_watches(self, watches: list[Watch]) -> list[int]:
+        """List the indexes of the watches that are met. One on an unknown run counts as met."""
 
     @client_route(run="watch.run_id")
     def has_changed(self, watch: Watch) -> bool:

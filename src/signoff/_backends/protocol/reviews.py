@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any, Protocol
 
 from signoff._backends.route import ADMIN, DECIDERS, EVERYONE, PEOPLE, F, client_route, route
+from signoff._core.calls import Watch
 from signoff._core.policy import Grant
 from signoff._core.records import Action, Exchange, Opinion, Review, Run
 from signoff._core.reviewing import Actor
@@ -30,7 +31,7 @@ class ReviewOperations(Protocol):
     ) -> list[Review]:
         """List reviews, oldest first."""
 
-    @route("GET /reviews/{id}", EVERYONE, review="id")
+    @route("GET /reviews/{id}", EVERYONE, review="id", long_poll=True)
     def get_review(self, id: str) -> Review:
         """Read a review."""
 
@@ -62,6 +63,10 @@ class ReviewOperations(Protocol):
     @client_route(DECIDERS, review="id")
     def ask_agent(self, id: str, question: str, by: Actor) -> int:
         """Record a reviewer's question to the agent, and return its index."""
+
+    @client_route(PEOPLE, review="id")
+    def watches_until_answered(self, id: str, place: int) -> list[Watch]:
+        """List what to watch while a question is open, and nothing once it is not."""
 
     @client_route(PEOPLE, review="id")
     def get_exchange(self, id: str, place: int) -> Exchange:

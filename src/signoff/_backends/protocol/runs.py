@@ -15,7 +15,7 @@ class RunOperations(Protocol):
     ) -> list[Run]:
         """List runs, oldest first."""
 
-    @route("GET /runs/{id}", EVERYONE, run="id")
+    @route("GET /runs/{id}", EVERYONE, run="id", long_poll=True)
     def get_run(self, id: str) -> Run:
         """Read a run and its steps."""
 

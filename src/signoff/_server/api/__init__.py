@@ -1,7 +1,7 @@
 """The API: a route for each operation of `Backend`, behind a token."""
 
 from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -17,7 +17,7 @@ from signoff._core.errors import Invalid, Paused
 from signoff._core.people import Caller
 from signoff._display.records import masked
 from signoff._server import problems
-from signoff._server.api import composite, openapi, reading
+from signoff._server.api import composite, long_polls, openapi, reading
 from signoff._server.api.scope import CallerBackend
 from signoff._server.refusals import NotSignedIn
 from signoff._server.site import Site, site_of
@@ -33,14 +33,15 @@ def install(app: FastAPI) -> None:
         return to_json(openapi.document(ROUTES, site.prefix))
 
     app.add_route("/openapi.json", lambda _: Response(document(), media_type="application/json"))
+    polls = long_polls.LongPolls(site)
     for route in ROUTES:
         # The id of a run, or the name of an agent, may hold a slash.
         slashes = route.run or "agent" in route.path_parameters
         path = route.path.replace("}", ":path}") if slashes else route.path
-        app.add_route(BASE + path, _endpoint(route), [route.method])
+        app.add_route(BASE + path, _endpoint(route, polls), [route.method])
 
 
-def authenticate(request: Request) -> Caller:
+def authenticate(request: Request, allowance: str = "one token") -> Caller:
     """By the token alone. A cookie never counts here, so no other site can use a session."""
     site = site_of(request)
     scheme, _, secret = request.headers.get("authorization", "").strip().partition(" ")
@@ -54,27 +55,43 @@ def authenticate(request: Request) -> Caller:
             "This token is unknown, expired or revoked. Make another with `signoff tokens create`."
         )
     caller, note_use = found
+    is_counted = hasattr(request.state, "caller")  # A long poll is checked again after its wait.
     request.state.caller = caller
-    site.limit(site.settings.limits.token, "one token", caller.credential)
+    if not is_counted:
+        site.limit(site.settings.limits.token, allowance, caller.credential)
     if note_use:
         site.service.write_if_free(credentials.note_use, caller.credential)
     return caller
 
 
-def _endpoint(route: Route) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(
+    route: Route, polls: long_polls.LongPolls
+) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         with tracing.continuing(request.headers):
-            return await run_in_threadpool(_answer, route, request, await request.body())
+            body = await request.body()
+            if long_polls.is_asked_for(route, request):
+                # Counted apart, so that waiting never uses up what a token's calls need.
+                read = partial(_read, route, request, body, "one token's waiting requests")
+                await polls.hold(request, route, *await run_in_threadpool(read))
+            return await run_in_threadpool(_answer, route, request, body)
 
     return endpoint
 
 
-def _answer(route: Route, request: Request, body: bytes) -> Response:
-    caller = authenticate(request)
+def _read(
+    route: Route, request: Request, body: bytes, allowance: str = "one token"
+) -> tuple[Caller, dict[str, Any]]:
+    caller = authenticate(request, allowance)
     access.require(caller, *route.roles)
-    backend = CallerBackend(site_of(request).service, caller)
+    return caller, reading.arguments(route, request, body, caller)
+
+
+def _answer(route: Route, request: Request, body: bytes) -> Response:
     try:
-        given = reading.arguments(route, request, body, caller)
+        caller, given = _read(route, request, body)
+        given = {name: given[name] for name in route.signature.parameters}
+        backend = CallerBackend(site_of(request).service, caller)
         if route in composite.ROUTES:
             result = route.function(backend, **given)
         else:

@@ -17,10 +17,11 @@ from pydantic import (
     create_model,
 )
 
-from signoff._backends.route import ALL, MAX_PAGE_SIZE, Route
+from signoff._backends.route import ALL, MAX_PAGE_SIZE, MAX_WAIT, Route
 from signoff._core import clock, values
 from signoff._core.errors import Invalid
 from signoff._core.people import Caller
+from signoff._core.records import RunStatus
 from signoff._core.reviewing import Actor
 
 Length = Annotated[
@@ -29,6 +30,14 @@ Length = Annotated[
     WithJsonSchema({"type": ["number", "string"], "examples": [600, "10m"]}),
 ]
 _Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
+_WAIT = Field(
+    0,
+    ge=0,
+    le=MAX_WAIT,
+    description="The most seconds to wait before answering: for a review until it is no longer "
+    "pending, and for a run until it has finished, failed or been cancelled.",
+)
+_WHILE = Field(None, description="With `wait`, answer as soon as the run has any other status.")
 _IGNORED = Field(None, description="Ignored: the token says who acts.")
 
 
@@ -60,6 +69,10 @@ def model(route: Route) -> type[BaseModel]:
         for name, default in route.request_fields.items()
         if name not in route.path_parameters
     }
+    if route.long_poll:
+        fields["wait"] = (float, _WAIT)
+    if route.long_poll and route.run:
+        fields["while"] = (RunStatus | None, _WHILE)
     if Actor in route.types.values():
         fields["by"] = (str | None, _IGNORED)
     name = "".join(word.title() for word in re.findall(r"[a-z]+", re.sub("{.*}", "", route.path)))

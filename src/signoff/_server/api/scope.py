@@ -13,8 +13,9 @@ from signoff._backends.local import LocalBackend
 from signoff._backends.route import Route
 from signoff._backends.routed import RoutedBackend
 from signoff._backends.service import Operation, Service
-from signoff._core.calls import RunOptions
+from signoff._core.calls import RunOptions, Watch
 from signoff._core.people import Caller
+from signoff._core.waiters import Waiter
 from signoff._server.api import vetting
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 class CallerBackend(RoutedBackend):
     """Checks each operation against the caller's rights, as its route declares them."""
 
-    def __init__(self, service: Service, caller: Caller) -> None:
+    def __init__(self, service: LocalBackend, caller: Caller) -> None:
         self._service, self._caller = service, caller
         self.url, self.limits = service.url, service.limits
 
@@ -34,6 +35,9 @@ class CallerBackend(RoutedBackend):
         checked = _CheckedService(self._service, self._caller, route, arguments)
         bound = route.signature.bind(**arguments)
         return getattr(LocalBackend, route.name)(checked, *bound.args, **bound.kwargs)
+
+    def watch(self, *watches: Watch) -> Waiter:
+        return self._service.watch(*watches)
 
     def close(self) -> None:
         """The server owns the connections."""
