@@ -1,1 +1,1 @@
-"""The audit trail, and the care of stored data: verifying, exporting, erasing and backing up."""
+"""Verifying and exporting the audit trail, erasing runs, and backing up a store."""

@@ -1,4 +1,4 @@
-"""Erasing what a run held, on request or when its retention ends.
+"""Erasing a run's content, on request or when its retention period ends.
 
 What stays is who did what and when: ids, tools, rules, people, statuses and times, and the hash of
 each business key.
@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from signoff._audit import erasure_queries as queries
 from signoff._core import chain, values
 from signoff._core.errors import Conflict
 from signoff._core.records import Decision, Finding, Problem
@@ -18,66 +19,66 @@ from signoff._core.state import ReviewRow, RunRow, StepRow
 from signoff._reviews import liveness
 from signoff._runs import holds, runs, transitions
 from signoff._store import find, policies
+from signoff._store.transaction import Tx
 
 if TYPE_CHECKING:
-    from signoff._audit.erasure_queries import Eraser
-    from signoff._backends.local import Service
-    from signoff._store.transaction import Tx
+    from signoff._backends.service import Service
 
-GONE = "This was erased."
-_RUNS_AT_ONCE = 20  # A decision waits for this transaction on SQLite.
+ERASED_TEXT = "This was erased."
+_BATCH_SIZE = 20  # Few, because on SQLite every other write waits for the transaction.
 
 
 def erase(tx: Tx, id: str, by: Actor, comment: str | None = None) -> list[str]:
-    """Erase a run and all below it, and return the ids of those that were not erased before."""
-    return _on_request(tx, [id], by, comment)
+    """Erase a run and its descendants. Returns the ids of those that were not already erased."""
+    return _erase_trees(tx, [id], by, comment)
 
 
 def erase_conversation(
     tx: Tx, conversation: str, by: Actor, comment: str | None = None
 ) -> list[str]:
-    ids = _eraser(tx).of_conversation(values.name(conversation, "A conversation's id"))
-    return _on_request(tx, ids, by, comment)
+    ids = queries.runs_of_conversation(tx, values.name(conversation, "A conversation's id"))
+    return _erase_trees(tx, ids, by, comment)
 
 
 def enforce_retention(service: Service) -> int:
-    """Erase the runs that have outlived the policy's `retention`, and return how many."""
+    """Erase the ended runs that are older than the policy's `retention`. Returns how many."""
     count = 0
     for status in ("finished", "cancelled"):
         after = 0
-        while due := service.peek(_outlived, status, after):
-            count += service.write(_expire, [id for _, id in due])
+        while due := service.peek(_past_retention, status, after):
+            count += service.write(_erase_past_retention, [id for _, id in due])
             after = due[-1][0]
     return count
 
 
-def _on_request(tx: Tx, ids: Sequence[str], by: Actor, comment: str | None) -> list[str]:
+def _erase_trees(tx: Tx, ids: Sequence[str], by: Actor, comment: str | None) -> list[str]:
     comment = holds.checked(tx, by, comment)
     found = {run.id: run for id in ids for run in find.tree(tx, id) if not run.erased_at}
     for run in found.values():
         if obstacle := _obstacle(tx, run):
             raise Conflict(f"Run {run.id!r} cannot be erased yet: {obstacle}")
-    # First, while each still has its conversation.
+    # This comes first, because erasing a run removes its conversation's id.
     trimmed = {run.id: _trim_later_turns(tx, run, found) for run in found.values()}
     for run in found.values():
         _erase(tx, run, by.name, comment=comment, via=by.via, trimmed=trimmed[run.id] or None)
     return list(found)
 
 
-def _cutoff(tx: Tx) -> datetime | None:
+def _retention_cutoff(tx: Tx) -> datetime | None:
     retention = policies.current(tx).retention
     return tx.now - retention if retention else None
 
 
-def _outlived(tx: Tx, status: str, after: int) -> list[tuple[int, str]]:
-    cutoff = _cutoff(tx)
-    return _eraser(tx).idle(cutoff, status, after, _RUNS_AT_ONCE) if cutoff else []
+def _past_retention(tx: Tx, status: str, after: int) -> list[tuple[int, str]]:
+    cutoff = _retention_cutoff(tx)
+    return queries.idle_runs(tx, cutoff, status, after, _BATCH_SIZE) if cutoff else []
 
 
-def _expire(tx: Tx, ids: Sequence[str]) -> int:
+def _erase_past_retention(tx: Tx, ids: Sequence[str]) -> int:
     count = 0
     for id in ids:
-        run, cutoff = find.run(tx, id), _cutoff(tx)  # Either may have changed since it was listed.
+        # The run or the policy may have changed since the run was listed.
+        run, cutoff = find.run(tx, id), _retention_cutoff(tx)
         old = cutoff and run.updated_at < cutoff and not run.erased_at
         if old and not _obstacle(tx, run) and not tx.reviews.pending(id):
             _erase(tx, run, None, retention=policies.current(tx).retention)
@@ -86,22 +87,27 @@ def _expire(tx: Tx, ids: Sequence[str]) -> int:
 
 
 def _obstacle(tx: Tx, run: RunRow) -> str | None:
+    """Why the run cannot be erased yet, or None if it can."""
     for id in (run.id, *(parent.run_id for parent in find.parents(tx, run))):
         if not (each := find.run(tx, id, lock=False)).ended:
             who = "it" if id == run.id else f"run {id!r}, above it,"
             return f"{who} is {each.status}. Let that end, or cancel it with `signoff runs cancel`."
     steps = tx.steps.unfinished(run.id)
-    calling = any(step.claim_until and not liveness.has_lapsed(tx, step) for step in steps)
-    if calling or runs.is_leased(tx, run):
+    is_calling = any(step.claim_until and not liveness.has_lapsed(tx, step) for step in steps)
+    if is_calling or runs.is_leased(tx, run):
         return "a process is still at work in it. Try again when that has left."
     return None
 
 
 def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[str]:
-    """A later turn repeats this one in its summaries, and in the state that a framework saved."""
+    """Remove the summaries and saved framework state of later turns, which repeat this run.
+
+    Returns the ids of the turns that were changed.
+    """
+    if not run.conversation:
+        return []
     trimmed = []
-    seq = run.seq or 0
-    for id in _eraser(tx).of_conversation(run.conversation, seq) if run.conversation else ():
+    for id in queries.runs_of_conversation(tx, run.conversation, run.seq or 0):
         if id in erased or (later := find.run(tx, id)).agent != run.agent:
             continue
         steps = tx.steps.of_run(id)
@@ -115,18 +121,17 @@ def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[st
             )
         tx.saved.put(id, None)
         for step in summaries:
-            step.message, step.abandoned = {"role": "system", "content": GONE}, True
+            step.message, step.abandoned = {"role": "system", "content": ERASED_TEXT}, True
         trimmed.append(id)
     return trimmed
 
 
 def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
-    store = _eraser(tx)
     for review in tx.reviews.pending(run.id):
         transitions.close_review(tx, run, review, "cancelled", by)
     steps = tx.steps.of_run(run.id)
     reviews = tx.reviews.page(after=0, limit=2**31 - 1, run_id=run.id)
-    questions = {_drop_options(tx, row) for rows in (steps, reviews) for row in rows}
+    questions = {_remove_question_options(tx, row) for rows in (steps, reviews) for row in rows}
     for step in steps:
         _blank_step(step)
     for review in reviews:
@@ -135,16 +140,19 @@ def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
     run.conversation = run.requested_by = run.unread = run.rewinds = None
     run.guidance, run.context, run.erased_at = [], {}, tx.now
     tx.flush()
-    store.blank([link.blanked() for link in tx.events.chain(run.id)])
-    store.drop_copies(run.id)
+    queries.overwrite_events(tx, [link.blanked() for link in tx.events.chain(run.id)])
+    queries.delete_copies(tx, run.id)
     for id in sorted(filter(None, questions)):
-        store.drop_unused_tool(id)
+        queries.delete_tool_if_unused(tx, id)
     tx.emit(run, chain.ERASED, by=by, **why)  # type: ignore[arg-type]
     tx.memo["erased"] = True
 
 
-def _drop_options(tx: Tx, row: StepRow | ReviewRow) -> str | None:
-    """The options of a question are part of its tool's definition. Returns the id of that."""
+def _remove_question_options(tx: Tx, row: StepRow | ReviewRow) -> str | None:
+    """Point a question at a tool definition without its options, which are content.
+
+    Returns the id of the old definition, or None if the row is not a question with options.
+    """
     if not (id := row.tool_id) or not (spec := tx.tools.get(id)).question or not spec.parameters:
         return None
     bare = type(spec)(name=spec.name, question=True)
@@ -159,11 +167,11 @@ def _blank_step(step: StepRow) -> None:
     step.proposed_args = step.reason = step.confidence = step.result = step.native = None
     step.args, step.cautions, step.holder, step.result_type = {}, [], None, None
     if step.message:
-        step.message = {"role": step.message["role"], "content": GONE}
+        step.message = {"role": step.message["role"], "content": ERASED_TEXT}
     if step.status == "started":
-        step.status, step.problem = "unknown", Problem(kind="unconfirmed", message=GONE)
+        step.status, step.problem = "unknown", Problem(kind="unconfirmed", message=ERASED_TEXT)
     elif step.problem:
-        step.problem = Problem(kind=step.problem.kind, message=GONE, by=step.problem.by)
+        step.problem = Problem(kind=step.problem.kind, message=ERASED_TEXT, by=step.problem.by)
 
 
 def _blank_review(review: ReviewRow) -> None:
@@ -173,19 +181,13 @@ def _blank_review(review: ReviewRow) -> None:
     review.args, review.proposed_args = {}, None if review.proposed_args is None else {}
     review.decisions = [_blank_decision(each) for each in review.decisions]
     findings = [
-        Finding(rule=each.rule, code="erased", text=GONE, action=each.action)
+        Finding(rule=each.rule, code="erased", text=ERASED_TEXT, action=each.action)
         for each in review.requirements.findings
     ]
     review.requirements = review.requirements.model_copy(update={"findings": findings})
 
 
 def _blank_decision(decision: Decision) -> Decision:
-    """Empty arguments still say that it was an edit."""
+    """An edit keeps empty arguments, so that the record still shows that it was an edit."""
     edit: object = None if decision.args is None else {}
     return decision.model_copy(update={"args": edit, "result": None, "comment": None, "digest": ""})
-
-
-def _eraser(tx: Tx) -> Eraser:
-    from signoff._audit.erasure_queries import Eraser
-
-    return tx.part(Eraser)

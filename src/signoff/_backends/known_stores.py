@@ -1,7 +1,8 @@
 """Finding the SQLite file that a program used before, whichever folder it is started in.
 
-A new store has no policy and knows of no call, so it would allow and repeat everything. A store is
-looked for in the working folder, in the program's project, and where a note says that it was.
+A new store has no policy and no record of calls, so it would allow and repeat everything. We look
+in the working folder, in the program's project, and at the path in a pointer file: a small file
+that records where this program's store was last time.
 """
 
 import hashlib
@@ -13,97 +14,102 @@ from pathlib import Path
 from signoff._backends.programs import Program
 from signoff._core.errors import Invalid
 
-_NAME_IT = "by its absolute path, in SIGNOFF_URL, `--url` or `Signoff(url)`"
+_NAME_HINT = "by its absolute path, in SIGNOFF_URL, `--url` or `Signoff(url)`"
 
 
 def find(program: Program, name: Path) -> Path:
-    """The file that the relative `name` stands for. If there is none yet, the one to make."""
-    here = _normal(Path.cwd() / name)
-    in_project = [_normal(folder / name) for folder in program.project_folders()]
-    notes = _notes(program, name)
-    noted = next(filter(None, map(_read, notes)), None)
-    chosen = _choose(program, here, noted, [file for file in in_project if _is_there(file)])
-    is_new = not _is_there(chosen)
-    if program.is_trying_out(chosen.parent) or (is_new and not chosen.parent.is_dir()):
+    """The store file that the relative path `name` refers to, or the one to create."""
+    here = _normalized(Path.cwd() / name)
+    in_project = [_normalized(folder / name) for folder in program.project_folders()]
+    pointers = _pointer_files(program, name)
+    recorded = next(filter(None, map(_read, pointers)), None)
+    chosen = _choose(program, here, recorded, [file for file in in_project if _exists(file)])
+    is_new = not _exists(chosen)
+    if program.is_scratch_folder(chosen.parent) or (is_new and not chosen.parent.is_dir()):
         return chosen
-    # Another account, or a service with no home, finds a store in the project without a note.
-    needs_note = chosen not in in_project
-    for number, note in enumerate(notes):
-        if (number == 0 or needs_note or _is_there(note)) and _read(note) != chosen:
-            _write(note, chosen, replace=noted is not None)
-    kept = next(filter(None, map(_read, notes)), None)
-    if noted is None and kept not in (None, chosen):
-        return find(program, name)  # Another process was first, from another folder.
-    if kept is None and needs_note and is_new:
+    # A store in the project needs no pointer: another account, or one with no home, finds it too.
+    needs_pointer = chosen not in in_project
+    for number, pointer in enumerate(pointers):
+        if (number == 0 or needs_pointer or _exists(pointer)) and _read(pointer) != chosen:
+            _write(pointer, chosen, replace=recorded is not None)
+    kept = next(filter(None, map(_read, pointers)), None)
+    if recorded is None and kept not in (None, chosen):
+        return find(program, name)  # A process in another folder wrote its pointer first.
+    if kept is None and needs_pointer and is_new:
         raise Invalid(
             f"{program.name} has no store yet, and would not find {chosen} again from another "
-            f"folder, as {notes[0].parent} cannot be written. Name the store {_NAME_IT}."
+            f"folder, as {pointers[0].parent} cannot be written. Name the store {_NAME_HINT}."
         )
     return chosen
 
 
-def _choose(program: Program, here: Path, noted: Path | None, in_project: list[Path]) -> Path:
-    if noted and _is_there(noted):
-        known = [noted]
-    elif noted == here:
+def _choose(program: Program, here: Path, recorded: Path | None, in_project: list[Path]) -> Path:
+    if recorded and _exists(recorded):
+        known = [recorded]
+    elif recorded == here:
         return here  # It was deleted, to start over.
     else:
         known = in_project[:1] if in_project[:1] == [here] else in_project
-    found = list({file.resolve(): file for file in (*known, here) if _is_there(file)}.values())
+    found = list({file.resolve(): file for file in (*known, here) if _exists(file)}.values())
     if len(found) > 1:
         raise Invalid(
             f"{program.name} could mean the store at {found[0]} or the one at {found[1]}. Each "
-            f"has its own policy and its own record of what has run. Name one {_NAME_IT}."
+            f"has its own policy and its own record of what has run. Name one {_NAME_HINT}."
         )
-    if noted and not found:
+    if recorded and not found:
         raise Invalid(
-            f"{program.name} used the store at {noted}, which is gone or out of reach. A new one "
-            f"would have no policy and no record of what has run. Name the store {_NAME_IT}. To "
-            f"start over, run it once in {noted.parent}, which must exist."
+            f"{program.name} used the store at {recorded}, which is gone or out of reach. A new "
+            f"one would have no policy and no record of what has run. Name the store {_NAME_HINT}. "
+            f"To start over, run it once in {recorded.parent}, which must exist."
         )
     return found[0] if found else here
 
 
-def _notes(program: Program, name: Path) -> list[Path]:
-    """The first is always kept. The others serve where cron or systemd sets other variables."""
+def _pointer_files(program: Program, name: Path) -> list[Path]:
+    """Where the pointer files are. The first is always written.
+
+    The others are found even under cron or systemd, where the environment is different.
+    """
     usual = os.path.expanduser("~/.local/state")
     states = [os.environ.get("XDG_STATE_HOME") or usual, *(() if program.file else [usual])]
     # The name keeps its symbolic links, since `current/job.py` is one program in every release.
     key = _hash(f"{program.name}\0{name}")
-    notes = [Path(state, "signoff", "stores", key) for state in states]
+    pointers = [Path(state, "signoff", "stores", key) for state in states]
     if program.file:
-        notes.append(program.file.with_name(f".{program.file.name}.{_hash(str(name))[:6]}.signoff"))
-    return notes
+        pointers.append(
+            program.file.with_name(f".{program.file.name}.{_hash(str(name))[:6]}.signoff")
+        )
+    return pointers
 
 
-def _read(note: Path) -> Path | None:
+def _read(pointer: Path) -> Path | None:
     with suppress(OSError):
-        file = Path(os.fsdecode(note.read_bytes()).removesuffix("\n"))
+        file = Path(os.fsdecode(pointer.read_bytes()).removesuffix("\n"))
         return file if file.is_absolute() else None
     return None
 
 
-def _write(note: Path, store: Path, *, replace: bool) -> None:
-    """A note appears whole, and of two first ones the earlier stands."""
-    if not note.is_absolute():  # The account has no home.
+def _write(pointer: Path, store: Path, *, replace: bool) -> None:
+    """Write a pointer atomically. Without `replace`, one that another process wrote is kept."""
+    if not pointer.is_absolute():  # The account has no home folder.
         return
     with suppress(OSError):
-        note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=note.parent) as folder:
-            draft = Path(folder, "note")
-            draft.write_bytes(os.fsencode(store) + b"\n")
+        pointer.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=pointer.parent) as folder:
+            temporary = Path(folder, "pointer")
+            temporary.write_bytes(os.fsencode(store) + b"\n")
             if not replace:
-                with suppress(OSError):  # It is there, or this file system has no links.
-                    os.link(draft, note)
-            if replace or _read(note) is None:
-                draft.replace(note)
+                with suppress(OSError):  # It exists, or the file system has no hard links.
+                    os.link(temporary, pointer)
+            if replace or _read(pointer) is None:
+                temporary.replace(pointer)
 
 
-def _is_there(file: Path) -> bool:
-    return os.path.exists(file)  # `Path.exists` raises for a folder that is closed to us.
+def _exists(file: Path) -> bool:
+    return os.path.exists(file)  # `Path.exists` raises for a folder that we may not read.
 
 
-def _normal(file: Path) -> Path:
+def _normalized(file: Path) -> Path:
     return Path(os.path.normpath(file))
 
 

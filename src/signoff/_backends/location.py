@@ -1,4 +1,4 @@
-"""Which store or server a program uses."""
+"""Choosing and opening the store or server that a program uses."""
 
 import os
 import shlex
@@ -18,6 +18,7 @@ DEFAULT_URL = "sqlite:///signoff.db"
 
 @guarded
 def connect(url: str | None, token: str | None, limits: Limits) -> Backend:
+    """Only the chosen back end is imported: the local one loads SQLAlchemy and every operation."""
     url = choose(url, token)
     if is_server(url):
         from signoff._backends.http import HttpBackend
@@ -25,14 +26,14 @@ def connect(url: str | None, token: str | None, limits: Limits) -> Backend:
         return HttpBackend(url, token, limits)
     from signoff._backends.local import LocalBackend
 
-    return LocalBackend(pin(url), limits)
+    return LocalBackend(resolve(url), limits)
 
 
 def choose(url: str | None, token: str | None = None) -> str:
     """The URL that was given, else the environment's, else the default.
 
-    A token says that a server is to judge the calls, and a store of one's own would allow them
-    all. Only a database that is named outright overrules the environment's token.
+    A token means that a server should judge the calls, so falling back to a local store, which
+    would allow them all, is an error. Only an explicit database URL overrides SIGNOFF_TOKEN.
     """
     chosen = str(url or os.environ.get("SIGNOFF_URL") or DEFAULT_URL)
     if is_server(chosen):
@@ -55,13 +56,13 @@ def is_server(url: str) -> bool:
     return url.strip().lower().startswith(("http:", "https:"))
 
 
-def pin(url: str, whose: Callable[[], Program | None] = calling_program) -> str:
+def resolve(url: str, find_program: Callable[[], Program | None] = calling_program) -> str:
     """Turn a relative SQLite URL into that of the store which the program has used so far."""
     file = file_of(url)
     if file is None or file.is_absolute():
         return url
     try:
-        program = whose()
+        program = find_program()
         return url_of(known_stores.find(program, file) if program else file)
     except FileNotFoundError:
         raise Invalid(
@@ -71,7 +72,7 @@ def pin(url: str, whose: Callable[[], Program | None] = calling_program) -> str:
 
 
 def as_option(url: str) -> str:
-    """What a command in the working folder needs to reach this SQLite store."""
+    """The `--url` option that a command run in the working folder needs for this store, if any."""
     if not url.startswith("sqlite:") or os.environ.get("SIGNOFF_URL"):
         return ""
     with suppress(OSError):

@@ -1,4 +1,4 @@
-"""An error as an RFC 9457 problem, and back."""
+"""Converting between an exception and the RFC 9457 body of an error response."""
 
 from http import HTTPStatus
 from typing import Any
@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from signoff._core import errors
 
-_PUBLIC = {
+_PUBLIC_ERRORS = {
     name: kind
     for name, kind in vars(errors).items()
     if isinstance(kind, type) and issubclass(kind, BaseException) and name[0] != "_"
@@ -35,15 +35,15 @@ class HttpProblem(BaseModel):
 
     @classmethod
     def of(cls, error: BaseException, status: int, detail: str) -> "HttpProblem":
-        kind = next((k.__name__ for k in type(error).__mro__ if k in _PUBLIC.values()), None)
+        kind = next((k.__name__ for k in type(error).__mro__ if k in _PUBLIC_ERRORS.values()), None)
         more = ("fields", "by", "comment", "reason", "run_id") if kind else ()
         about: dict[str, Any] = {name: getattr(error, name, None) or None for name in more}
         title = HTTPStatus(status).phrase
         return cls(title=title, status=status, detail=detail, error=kind, **about)
 
     def as_error(self) -> BaseException | None:
-        """None if Signoff's own rules did not raise it, as for a path that does not exist."""
-        kind = _PUBLIC.get(self.error or "")
+        """The exception to raise. None for a plain HTTP error, such as an unknown path."""
+        kind = _PUBLIC_ERRORS.get(self.error or "")
         if kind is errors.Paused:
             return errors.Paused(self.reason or "busy", self.run_id or "")
         if kind is errors.Invalid:

@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-_PROJECT_MARKS = (".git", "pyproject.toml")
+_PROJECT_MARKERS = (".git", "pyproject.toml")
 
-_first_folder: str | None = None
+_initial_folder: str | None = None
 with suppress(OSError):  # The folder has been deleted.
-    _first_folder = os.getcwd()
+    _initial_folder = os.getcwd()
 
 
 @dataclass(frozen=True)
 class Program:
     name: str
-    """What it is known by on this machine, and in messages."""
+    """Identifies the program on this machine, and names it in messages."""
     file: Path | None = None
     """Its file, if that is in a project of the user's and not among installed packages."""
 
@@ -31,7 +31,10 @@ class Program:
         return cls(str(path), None if _is_installed(path) else path.resolve())
 
     def project_folders(self) -> Iterator[Path]:
-        """From its folder up to its project's root. A folder that all share is no project."""
+        """The folders from the program's own up to its project's root.
+
+        The home and temporary folders are shared by all programs, so the search stops below them.
+        """
         if self.file is None:
             return
         shared = {Path(each).resolve() for each in (os.path.expanduser("~"), tempfile.gettempdir())}
@@ -39,17 +42,17 @@ class Program:
             if folder != self.file.parent and (folder in shared or folder == folder.parent):
                 return
             yield folder
-            if folder in shared or any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS):
+            if folder in shared or any(os.path.exists(folder / mark) for mark in _PROJECT_MARKERS):
                 return
 
-    def is_trying_out(self, folder: Path) -> bool:
+    def is_scratch_folder(self, folder: Path) -> bool:
         """Whether this is a temporary folder that the program itself does not live in."""
         root = _temporary_root(folder)
         return root is not None and (self.file is None or _temporary_root(self.file) != root)
 
 
 def calling_program() -> Program | None:
-    """The nearest caller that the user wrote, or else the nearest installed one.
+    """The nearest caller on the stack that the user wrote, or else the nearest installed one.
 
     None if only the working folder counts: at a prompt, in a notebook, and in a test that has
     moved to a folder of its own, which must not be given the project's real store.
@@ -66,8 +69,8 @@ def calling_program() -> Program | None:
                 found = caller
                 break
             found = found or caller
-    moved = os.getcwd() != _first_folder
-    if found and moved and ("_pytest" in sys.modules or found.is_trying_out(Path.cwd())):
+    moved = os.getcwd() != _initial_folder
+    if found and moved and ("_pytest" in sys.modules or found.is_scratch_folder(Path.cwd())):
         return None
     return found
 

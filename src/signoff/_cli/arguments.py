@@ -1,4 +1,4 @@
-"""Values that a person types on the command line, read as the tool's schema would have them."""
+"""Parsing values from the command line into the types that a tool's schema expects."""
 
 import copy
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ Whole = Annotated[
 def edited(
     args: Args, schema: Schema | None, whole: str | None, settings: Sequence[str] | None
 ) -> Args | None:
-    """None if there is no edit."""
+    """The arguments after `--args` and `--set`. None if neither was given."""
     if whole is None and not settings:
         return None
     new = copy.deepcopy(args) if whole is None else read_json(whole, "--args")
@@ -39,7 +39,7 @@ def edited(
 
 
 def value(text: str, place: Place, what: str, like: Any = None) -> Any:
-    """Text stays text wherever it may, so an id such as 007 keeps its zeros."""
+    """Parse one value. It stays text if the schema allows, so an id such as 007 keeps its zeros."""
     shapes, best = place.shapes_for(like)
     if text == "null" and place.nullable and not (place.open and isinstance(like, str)):
         return None
@@ -72,7 +72,7 @@ def _set(args: Args, place: Place, name: str, text: str) -> None:
         shapes, best = place.shapes_for(holder)
         known = shapes[best].properties
         if isinstance(holder, dict) and key not in holder and key not in known:
-            # A misspelt name would be added, and the real argument approved as it was.
+            # Otherwise a misspelt name would be added, and the real argument approved unedited.
             names = ", ".join(holder | known) or "none"
             raise Invalid(f"There is no argument {name}. The names here are: {names}.")
         place = shapes[best].within(key)

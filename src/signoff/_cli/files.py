@@ -20,9 +20,9 @@ Output = Annotated[
 
 @contextmanager
 def writing(path: Path | None) -> Iterator[TextIO]:
-    """UTF-8, whatever the locale, and for its owner alone.
+    """Open `path`, or standard output, as UTF-8. Only its owner can read the file.
 
-    An earlier file stays as it is until the new one is whole.
+    An existing file is replaced only once the new one is complete.
     """
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""The log of a command that keeps running: on standard error, as text or as lines of JSON."""
+"""Logging for long-running commands: to standard error, as text or as JSON lines."""
 
 import json
 import logging

@@ -23,7 +23,7 @@ By = Annotated[
     typer.Option(default_factory=getpass.getuser, show_default="your login name", help="Who acts."),
 ]
 Comment = Annotated[str | None, typer.Option(help="Why, for the agent and the audit trail.")]
-Limit = Annotated[int, typer.Option(help="The most to list.")]
+Limit = Annotated[int, typer.Option(help="How many to list at most.")]
 Since = Annotated[str | None, typer.Option(help="From a day such as 2026-11-01, or 30d ago.")]
 Until = Annotated[str | None, typer.Option(help="Up to the start of such a day, or 7d ago.")]
 After = Annotated[str | None, typer.Option(help="The last id seen.")]

@@ -1,4 +1,4 @@
-"""Printing. Whatever passes through here stays text: it is never markup or a terminal's escape."""
+"""Printing. Nothing printed here is interpreted as markup or as a terminal escape sequence."""
 
 import codecs
 import json
@@ -29,7 +29,7 @@ def print_json(value: Any) -> None:
             return records.masked(item).model_dump(mode="json")
         return to_jsonable_python(item)
 
-    # Windows gives a pipe or a file an old code page, in which only escapes are still JSON.
+    # On Windows a pipe or file may use a legacy code page, where only ASCII is valid JSON.
     is_utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
     print((text.as_json if is_utf8 else json.dumps)(plain(value), indent=2))
 
@@ -39,7 +39,7 @@ def say(words: str) -> None:
 
 
 def note(words: str) -> None:
-    """Say something beside the answer, on standard error, where a pipe does not take it in."""
+    """Print a remark to standard error, so that it stays out of a pipe."""
     sys.stdout.flush()
     print(text.visible(words), file=sys.stderr)
 
@@ -51,7 +51,7 @@ def table(
     empty: str = "Nothing to show.",
     whole: Collection[str] = ("id",),
 ) -> None:
-    """One line a row in a pipe. A terminal folds long cells, except in the columns of `whole`."""
+    """Print a table. On a terminal long cells wrap, except in the columns named in `whole`."""
     from rich.table import Table
 
     grid = Table(box=None, pad_edge=False, header_style="dim")
@@ -62,12 +62,12 @@ def table(
     show(grid if grid.row_count else styled(empty))
 
 
-def more(listed: Sequence[Any], limit: int) -> None:
+def note_next_page(listed: Sequence[Any], limit: int) -> None:
     if listed and len(listed) == limit:
         note(f"There may be more. To see them, add --after {listed[-1].id}")
 
 
-def many(count: int, noun: str) -> str:
+def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
@@ -77,7 +77,9 @@ def styled(value: Any, style: str = "", *, one_line: bool = False) -> "Text":
 
     if isinstance(value, Text):
         return value
-    words = "-" if value is None else moment(value) if isinstance(value, datetime) else str(value)
+    words = (
+        "-" if value is None else local_time(value) if isinstance(value, datetime) else str(value)
+    )
     shown = Text(style=style, overflow="fold")
     for piece in text.split(words, one_line=one_line):
         if piece.hidden:
@@ -87,12 +89,12 @@ def styled(value: Any, style: str = "", *, one_line: bool = False) -> "Text":
     return shown
 
 
-def moment(at: datetime) -> str:
+def local_time(at: datetime) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M:%S}"
 
 
 def show(*parts: "RenderableType") -> None:
-    """Print what was built from `styled`. In a pipe no line is broken."""
+    """Print Rich objects built with `styled`. Lines are not wrapped in a pipe."""
     from rich.console import Console
 
     width = None if sys.stdout.isatty() else _UNBOUNDED

@@ -16,10 +16,13 @@ def connect(url: str | None, *, create: bool = False) -> Signoff:
 
 
 def connect_for_policy(url: str | None, file: Path) -> Signoff:
-    """One file may be meant for several stores, so one in another folder is never assumed."""
+    """Open the store to publish a policy file to.
+
+    One file may serve several stores, so a store in another folder has to be named with `--url`.
+    """
     chosen = location.choose(url)
-    if not url and (known := location.pin(chosen, lambda: Program.at(file))) != chosen:
-        here = location.pin(chosen, lambda: None)
+    if not url and (known := location.resolve(chosen, lambda: Program.at(file))) != chosen:
+        here = location.resolve(chosen, lambda: None)
         if known != here:
             raise Invalid(
                 f"{file} goes with the store {known}, and this folder has none. Name that with "
@@ -29,13 +32,13 @@ def connect_for_policy(url: str | None, file: Path) -> Signoff:
 
 
 def locate(url: str | None, *, create: bool = False, program: Program | None = None) -> str:
-    """Only a command that sets something up passes `create`.
+    """The URL of the store that a command should use.
 
-    For any other a new, empty store would be a wrong answer: a mistyped path would have no
-    reviews pending and a perfect audit trail. `program` is what the command is for, such as an
-    MCP server: from any folder, it leads to the store that it led to before.
+    Only a command that sets something up passes `create`. For any other, a new store would
+    mislead: a mistyped path would show no pending reviews and an intact audit trail. With
+    `program`, such as an MCP server, the result is the store that it used before, from any folder.
     """
-    chosen = location.pin(location.choose(url), lambda: program)
+    chosen = location.resolve(location.choose(url), lambda: program)
     file = file_of(chosen)
     if file is None or os.path.exists(file):
         return chosen

@@ -14,8 +14,8 @@ from signoff._core.errors import Invalid
 from signoff._core.records import Event, Verification
 
 _FORMAT = "signoff-audit/1"
-_LONGEST_LINE = 100_000_000
-_CHECKED_AT_ONCE = 1000
+_MAX_LINE_LENGTH = 100_000_000
+_BATCH_SIZE = 1000
 
 
 class Audit:
@@ -29,7 +29,7 @@ class Audit:
         return self._backend.list_events(run, limit, after)
 
     def feed(self, limit: int = 1000, after: int | None = None) -> list[Event]:
-        """Like `events`, for a reader that resumes: none with a lower id can appear later."""
+        """Like `events`, but safe to resume from: no event with a lower id can appear later."""
         return self._backend.read_event_feed(limit, after)
 
     def verify(
@@ -37,23 +37,23 @@ class Audit:
     ) -> Verification:
         """Check the hash chain of one run, or of all. This changes nothing.
 
-        `checkpoint` is a file that `export` filled. It also finds a chain that was since written
-        anew, and a run that was removed whole.
+        `checkpoint` is a file of the lines from an earlier `export`. With it, the check also finds
+        a chain that has been rewritten since, and a run that has been deleted.
         """
         problems: list[str] = []
         if checkpoint is not None:
-            heads = (each for each in _checkpoints(checkpoint) if run in (None, each.run_id))
-            while some := list(islice(heads, _CHECKED_AT_ONCE)):
-                problems += self._backend.compare_checkpoints(some).problems
+            checkpoints = (each for each in _checkpoints(checkpoint) if run in (None, each.run_id))
+            while batch := list(islice(checkpoints, _BATCH_SIZE)):
+                problems += self._backend.compare_checkpoints(batch).problems
         if run is not None and problems:
-            return Verification(runs=1, events=0, problems=problems)  # It may not be there at all.
+            return Verification(runs=1, events=0, problems=problems)  # The run may be deleted.
         found = self._backend.verify_trail(run)
         return found.model_copy(update={"problems": found.problems + problems})
 
     def export(self, run: str | None = None, *, events: bool = True) -> Iterator[str]:
         """The trail as lines of JSON, each chain followed by its checkpoint.
 
-        With `events=False` it has the checkpoints alone, which hold no content.
+        With `events=False` it has only the checkpoints, which hold no content.
         """
         page, chains = self._backend.export_trail(run, events, None), 0
         yield _line(line="start", format=_FORMAT, at=clock.now().isoformat())
@@ -72,25 +72,27 @@ def _line(**fields: object) -> str:
 
 
 def _checkpoints(path: str | os.PathLike[str]) -> Iterator[Checkpoint]:
-    """A file that lost lines is refused, or it would vouch for runs that it no longer names."""
-    again = "Give a whole file from `signoff audit export`."
+    """The checkpoints in an export. An incomplete file is refused, as it would skip batch runs."""
+    advice = "Give a whole file from `signoff audit export`."
     count, ended = 0, False
-    for number, text in enumerate(text_files.read_lines(path, _LONGEST_LINE), 1):
+    for number, text in enumerate(text_files.read_lines(path, _MAX_LINE_LENGTH), 1):
         if not text.strip():
             continue
         try:
-            line = json.loads(text.lstrip("\ufeff"))  # Files that were joined keep their marks.
+            line = json.loads(text.lstrip("\ufeff"))  # Joined files each start with a BOM.
             if (kind := line["line"]) == "checkpoint":
                 count += 1
                 yield Checkpoint.model_validate(line)
             elif kind == "end" and line["checkpoints"] != count:
-                raise Invalid(f"{path} lacks checkpoints that it once had. {again}")
+                raise Invalid(f"{path} lacks checkpoints that it once had. {advice}")
             elif kind == "end":
                 count = 0
             ended = kind == "end"
         except Invalid:
             raise
         except (ValueError, KeyError, TypeError, RecursionError, ValidationError):
-            raise Invalid(f"{path}, line {number}: this is no line of an export. {again}") from None
+            raise Invalid(
+                f"{path}, line {number}: this is no line of an export. {advice}"
+            ) from None
     if not ended:
-        raise Invalid(f"{path} is empty or cut short: its last line is not its end. {again}")
+        raise Invalid(f"{path} is empty or cut short: its last line is not its end. {advice}")

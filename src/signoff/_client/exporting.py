@@ -1,4 +1,4 @@
-"""Exports, a page at a time, so that one of any size takes little memory."""
+"""Reading an export page by page, so that a large one needs little memory."""
 
 from collections.abc import Iterator
 from datetime import date

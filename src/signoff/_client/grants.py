@@ -10,7 +10,7 @@ from signoff._core.reviewing import Actor
 
 
 class Grants:
-    """Make a grant from your own interface, where you know who the person is. Never in a tool."""
+    """Make grants from your own interface, where you know who the person is, never from a tool."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -26,7 +26,7 @@ class Grants:
         by: str,
         comment: str | None = None,
     ) -> Grant:
-        """Let calls of `tool` that meet the CEL condition `when` pass the `waivable` rules."""
+        """Let calls of `tool` skip the `waivable` rules, if they meet the CEL condition `when`."""
         length = clock.duration(valid_for, "`valid_for`")
         return self._backend.create_grant(
             tool, conversation, when, uses, length, Actor(by), comment

@@ -1,4 +1,4 @@
-"""`so.policy`: the rules that the store holds."""
+"""`so.policy`: reading and publishing the store's policy."""
 
 import filecmp
 import logging
@@ -32,7 +32,7 @@ class Policies:
         return self._backend.apply_policy(_read(file), Actor(by), os.fspath(file))
 
     def sample(self) -> int:
-        """Take the periodic samples that are due, as a worker does. Returns how many it opened."""
+        """Open the periodic samples that are due, as a worker does. Returns how many."""
         return require_local(self._backend).take_due_samples()
 
     def learn(self, *, by: str) -> RiskModel:
@@ -40,15 +40,16 @@ class Policies:
         return risk.learn(self._backend, Actor(values.name(by, "The person (`by`)")))
 
     def suggest(self) -> list[Suggestion]:
-        """Changes that the decisions speak for, each with its evidence. Nothing is changed."""
+        """Policy changes that past decisions support, each with its evidence. None is applied."""
         return self._backend.suggest_policy_changes()
 
     def _start_with(self, file: File) -> None:
-        file = _programs_own(file)
+        """Publish the file given as `Signoff(policy=…)`, or check that the server has it."""
+        file = _resolve(file)
         backend, source, name = self._backend, _read(file), os.fspath(file)
         if local := backend.local:
-            place = socket.gethostname(), os.path.abspath(name), os.path.exists
-            published = local.publish_policy_file(source, name, *place)
+            location = socket.gethostname(), os.path.abspath(name), os.path.exists
+            published = local.publish_policy_file(source, name, *location)
             local.started_with(published)
         else:
             published = backend.confirm_policy(source, name)
@@ -56,13 +57,16 @@ class Policies:
             log.warning("%s", warning)
 
 
-def _programs_own(file: File) -> File:
-    """A program keeps its store in any folder, so it must not take that folder's policy to it."""
+def _resolve(file: File) -> File:
+    """Resolve a relative path in the program's project, and only then in the working folder.
+
+    A program uses the same store from any folder, so it must not publish another folder's policy.
+    """
     if not isinstance(file, str | os.PathLike) or os.path.isabs(file):
         return file
     program = calling_program()
-    near = [folder / file for folder in program.project_folders()] if program else []
-    own = [each for each in near if os.path.isfile(each)]
+    candidates = [folder / file for folder in program.project_folders()] if program else []
+    own = [each for each in candidates if os.path.isfile(each)]
     if not own or not os.path.isfile(file):
         return own[0] if own else file
     if not any(filecmp.cmp(file, each, shallow=False) for each in own):

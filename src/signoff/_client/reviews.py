@@ -1,4 +1,4 @@
-"""`so.reviews`: what waits for people, and their answers."""
+"""`so.reviews`: listing and deciding reviews."""
 
 import builtins
 import os
@@ -22,7 +22,7 @@ from signoff._executor.modes import BLOCKING, run_blocking
 
 
 class Reviews:
-    """Each answer returns the review.
+    """Each method that decides a review returns it as it is afterwards.
 
     `digest` is the review's digest as the person saw it. Left out, it means the arguments as first
     proposed, so an answer never applies to an edit that its author has not seen.
@@ -89,11 +89,11 @@ class Reviews:
         comment: str | None = None,
         digest: str | None = None,
     ) -> Review:
-        """Have a call run again: it was cut off before its effect, or its result is no good."""
+        """Run a call again, because it was interrupted before its effect or its result is wrong."""
         return self._decide(id, "retry", by, args=args, comment=comment, digest=digest)
 
     def ask_agent(self, id: str, question: str, *, by: str) -> str:
-        """Have the agent explain itself, and return its answer. No tool runs.
+        """Ask the agent a question about its call, and return the answer. No tool runs.
 
         The exchange stays on the review, and the run never sees it. If the agent is defined in
         another process, a worker answers.
@@ -125,14 +125,14 @@ class Reviews:
     ) -> builtins.list[Outcome]:
         """Approve or reject many reviews, given as records or as `{id: digest}`.
 
-        Each has an outcome of its own: the `review`, or an `error` and its `message`.
+        Each review gets its own outcome: the `review`, or an `error` and its `message`.
         """
         seen = reviews if isinstance(reviews, Mapping) else {r.id: r.digest for r in reviews}
         items = [Item(id=id, digest=digest) for id, digest in seen.items()]
         return batches.decide(self._backend.decide, action, items, Actor(by), comment)
 
     def assign(self, id: str, to: str | None, *, by: str) -> Review:
-        """Hand a review to another person who may decide it. With None, the policy picks anew."""
+        """Hand a review to another person who may decide it. With None, the policy reassigns it."""
         return self._backend.assign_review(id, to, Actor(by))
 
     def away(
@@ -160,7 +160,7 @@ class Reviews:
         self._backend.end_absence(person, Actor(by))
 
     def absences(self) -> builtins.list[Absence]:
-        """Those that are under way, and those that are planned."""
+        """List current and planned absences."""
         return self._backend.list_absences()
 
     def _decide(self, id: str, action: Action, by: str, **answer: Any) -> Review:

@@ -17,7 +17,7 @@ Ids = list[str]
 
 
 class Runs:
-    """`hold`, `release` and `cancel` act on a run and all below it, and return the run.
+    """`hold`, `release` and `cancel` act on a run and its descendants, and return the run.
 
     With `agent=` in place of an id, they act on all of that agent's unfinished runs, and return
     their ids. Steering that would change nothing, such as the same goal again, raises `Conflict`.
@@ -44,7 +44,7 @@ class Runs:
         return self._backend.get_run_family(id)
 
     def finish(self, id: str, output: Any = None) -> Run:
-        """End a run that has no block, and void its unused approvals.
+        """End a run that was not entered with `so.run`, and void its unused approvals.
 
         While a review blocks the run, it stays paused.
         """
@@ -63,7 +63,7 @@ class Runs:
         by: str,
         comment: str | None = None,
     ) -> Run | Ids:
-        """Let no further call through until `release`. An agent's new runs begin held too."""
+        """Let no further call through until `release`. An agent's new runs start on hold."""
         return _run_or_agent(
             self._backend.hold_run, self._backend.hold_agent, id, agent, by, comment
         )
@@ -82,8 +82,8 @@ class Runs:
     ) -> Run | Ids:
         """Lift a run's own hold, or an agent's. Neither lifts the other.
 
-        For an agent, it returns the runs that nothing else holds. On a failed run, it has a worker
-        try it again.
+        For an agent, it returns the runs that are no longer held at all. Releasing a failed run
+        makes a worker try it again.
         """
         return _run_or_agent(
             self._backend.release_run, self._backend.release_agent, id, agent, by, comment
@@ -101,7 +101,7 @@ class Runs:
         by: str,
         comment: str | None = None,
     ) -> Run | Ids:
-        """End for good. A call that has started finishes and is recorded."""
+        """End a run permanently. A call that has already started finishes and is recorded."""
         return _run_or_agent(
             self._backend.cancel_run, self._backend.cancel_agent, id, agent, by, comment
         )
@@ -109,9 +109,10 @@ class Runs:
     def guide(
         self, id: str, text: str, *, by: str, priority: int = 0, broadcast: bool = False
     ) -> Run:
-        """Add an instruction to all later reasoning. The higher priority prevails, then the later.
+        """Give the agent an instruction for the rest of the run.
 
-        `broadcast` tells the other unfinished runs of its tree and its conversation too.
+        If instructions conflict, the higher priority wins, and then the later one. `broadcast`
+        also sends it to the other unfinished runs in the same tree or conversation.
         """
         return self._backend.guide_run(id, Actor(by), text, priority, broadcast)
 
@@ -125,14 +126,15 @@ class Runs:
         by: str,
         comment: str | None = None,
     ) -> Run:
-        """Have `step` and all after it done anew, `step` with `tool` and `args` if they are given.
+        """Redo `step` and all later steps. `tool` and `args` replace those of the call at `step`.
 
-        Without them a call is made again as the step shows it, with any edit of a reviewer's.
-        Nothing is undone. The run's `effects` are the calls that stand.
+        Without them the call is repeated as recorded, including any reviewer's edit. Nothing is
+        undone: the run's `effects` list the calls that have already taken effect.
         """
         name = tool if tool is None or isinstance(tool, str) else tool_of(tool).name
         if isinstance(name, str) and name in self._tools:
-            with suppress(Forbidden):  # To a reviewer's token. The stored definition then holds.
+            # A reviewer's token may not define tools. The stored definition is then used.
+            with suppress(Forbidden):
                 self._backend.define_tools([self._tools[name].spec])
         return self._backend.rewind_run(id, Actor(by), step, name, args, comment)
 
@@ -151,7 +153,7 @@ class Runs:
         by: str,
         comment: str | None = None,
     ) -> Ids:
-        """Erase for good what an ended run and all below it hold, or every run of a conversation.
+        """Permanently erase the content of an ended run and its descendants, or of a conversation.
 
         Returns the ids of the runs that it erased. Their audit trail still verifies, and their
         business keys stay taken. `comment` is kept, so put nothing personal in it.

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from signoff._cli import files, output, sheets
+from signoff._cli import details, files, output
 from signoff._cli.options import Json, Limit, Url
 from signoff._cli.store import connect
 from signoff._core.records import Event
 from signoff._display import diff
 from signoff._display.records import facts
-from signoff._display.text import as_json as spelled
+from signoff._display.text import as_json as to_json
 
 app = typer.Typer()
 audit = typer.Typer(help="Read and check the audit trail.", no_args_is_help=True)
@@ -39,7 +39,7 @@ def events(
     rows = [[it.id, it.at, it.run_id, it.step, it.type, it.by, _details(it)] for it in found]
     columns = ["id", "time", "run", "step", "event", "by", "details"]
     output.table(columns, rows, empty="No events.", whole=("id", "event"))
-    output.more(found, limit)
+    output.note_next_page(found, limit)
 
 
 @audit.command()
@@ -65,7 +65,7 @@ def verify(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Name any event that was changed, removed or reordered, and fail if there is one."""
+    """Check that no event was changed, removed or reordered, and fail if one was."""
     with connect(url) as so:
         checked = so.audit.verify(run, checkpoint=checkpoint)
     if as_json:
@@ -73,31 +73,35 @@ def verify(
     else:
         for problem in checked.problems:
             output.say(problem)
-        verdict = output.many(len(checked.problems), "problem") if checked.problems else "intact"
-        size = f"{output.many(checked.events, 'event')} in {output.many(checked.runs, 'run')}"
+        verdict = (
+            output.count_of(len(checked.problems), "problem") if checked.problems else "intact"
+        )
+        size = (
+            f"{output.count_of(checked.events, 'event')} in {output.count_of(checked.runs, 'run')}"
+        )
         output.say(f"Checked {size}: {verdict}.")
     raise typer.Exit(bool(checked.problems))
 
 
 def _details(event: Event) -> str:
-    """What a person decided or wrote is told in full, with an edit as what it changed."""
+    """An event in one line. A person's words are never shortened, and an edit shows its changes."""
     data = facts(event)
     if event.type == "review.decided":
         did = "edit and " * bool(event.erased and data.get("edited")) + data.get("action", "decide")
-        told = [f"{did} {data.get('tool', '')}".strip(), *_edits(data)]
-        told += [f"for {data['stands_for']}"] if "stands_for" in data else []
+        parts = [f"{did} {data.get('tool', '')}".strip(), *_edits(data)]
+        parts += [f"for {data['stands_for']}"] if "stands_for" in data else []
     elif event.type == "run.rewound" and not event.erased:
         tools = dict.fromkeys(data[name] for name in ("tool_before", "tool") if name in data)
-        told = [f"to step {data['to']}", " -> ".join(tools), *_edits(data)]
-        told += [f"not undone: {each['tool']}" for each in data.get("effects", ())]
+        parts = [f"to step {data['to']}", " -> ".join(tools), *_edits(data)]
+        parts += [f"not undone: {each['tool']}" for each in data.get("effects", ())]
     else:
-        told = [sheets.brief({k: v for k, v in data.items() if k not in _IN_FULL}, 100)]
-    told += [f"{name} {spelled(data[name])}" for name in _IN_FULL if name in data]
-    return ", ".join(filter(None, [*told, "details erased" * event.erased]))
+        parts = [details.brief({k: v for k, v in data.items() if k not in _IN_FULL}, 100)]
+    parts += [f"{name} {to_json(data[name])}" for name in _IN_FULL if name in data]
+    return ", ".join(filter(None, [*parts, "details erased" * event.erased]))
 
 
 def _edits(data: dict[str, Any]) -> list[str]:
     return [
-        f"{each.name}: {spelled(each.before)} -> {spelled(each.after)}"
+        f"{each.name}: {to_json(each.before)} -> {to_json(each.after)}"
         for each in diff.changes(data.get("args_before"), data.get("args_after"))
     ]

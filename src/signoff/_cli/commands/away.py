@@ -31,7 +31,7 @@ def set_(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Assign nothing to a person for a time."""
+    """Mark a person as away, so that no review is assigned to them."""
     start, end = None if since is None else _time(since), _time(until)
     with connect(url) as so:
         absence = so.reviews.away(person, until=end, since=start, stand_in=stand_in, by=by)
@@ -39,15 +39,15 @@ def set_(
         output.print_json(absence)
     else:
         instead = f", and {stand_in} stands in" if stand_in else ""
-        begins = f" from {output.moment(absence.since)}" if absence.since else ""
+        begins = f" from {output.local_time(absence.since)}" if absence.since else ""
         output.say(
-            f"{absence.person} is away{begins} until {output.moment(absence.until)}{instead}."
+            f"{absence.person} is away{begins} until {output.local_time(absence.until)}{instead}."
         )
 
 
 @away.command()
 def end(person: Person, by: By, url: Url = None) -> None:
-    """Say that a person is back early, or call off a planned absence."""
+    """End an absence early, or cancel a planned one."""
     with connect(url) as so:
         so.reviews.back(person, by=by)
     output.say(f"{person} is back.")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from signoff._server.settings import Settings
 
 app = typer.Typer()
-channels = typer.Typer(help="Try and watch the channels that tell people.", no_args_is_help=True)
+channels = typer.Typer(help="Test and monitor notification channels.", no_args_is_help=True)
 app.add_typer(channels, name="channels")
 
 Config = Annotated[Path | None, typer.Option(help="The settings file. Else SIGNOFF_CONFIG.")]
@@ -33,7 +33,7 @@ def try_out(
     config: Config = None,
     url: Url = None,
 ) -> None:
-    """Send a test message, and say what is wrong if it does not go. No server need run."""
+    """Send a test message, and report why if it fails. This needs no running server."""
     from signoff._channels import trial
 
     settings = _settings(config)
@@ -59,7 +59,7 @@ def try_out(
 
 @channels.command("list")
 def list_(config: Config = None, json: Json = False, url: Url = None) -> None:
-    """Show whether each channel works, what waits for it and why it fails."""
+    """Show each channel's status, its queued deliveries and its latest error."""
     from signoff._channels.delivery import health
 
     settings = _settings(config)
@@ -98,7 +98,7 @@ def list_(config: Config = None, json: Json = False, url: Url = None) -> None:
 
 @channels.command()
 def retry(name: Name, config: Config = None, url: Url = None) -> None:
-    """Have the server try again, now, all that a channel has not delivered."""
+    """Have the server retry a channel's undelivered messages now."""
     from signoff._channels.delivery import health
 
     settings = _settings(config)
@@ -109,7 +109,7 @@ def retry(name: Name, config: Config = None, url: Url = None) -> None:
 
 
 def _record(name: str, error: str | None, url: str | None) -> None:
-    """A test needs no store. Where there is one, the channel's status follows the test."""
+    """Record a test's result as the channel's status, if there is a store to record it in."""
     from signoff._channels.delivery import health
 
     try:

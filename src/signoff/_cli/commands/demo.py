@@ -80,5 +80,5 @@ def demo(
 
 
 def _has_screen() -> bool:
-    """Without one, Python would start a text browser, which would use up the link and block."""
+    """Without a display, Python would open a text browser, which uses up the link and blocks."""
     return sys.platform != "linux" or bool(os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"})

@@ -25,7 +25,7 @@ def create(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Let calls pass the rules that are `waivable`, and print the grant's id."""
+    """Let calls skip the `waivable` rules, and print the grant's id."""
     with connect(url) as so:
         made = so.grants.create(
             tool,

@@ -79,7 +79,7 @@ def mcp(
         requested_by=requested_by,
         **names,
     )
-    # A client starts the proxy in a folder of its own choosing.
+    # An MCP client may start the proxy in any folder.
     store = locate(url, create=True, program=_program(command or [str(upstream)]))
     with Signoff(store, policy=policy) as so:
         gate = Gate(so, settings)
@@ -94,7 +94,7 @@ def mcp(
 
 
 def _program(words: list[str]) -> Program:
-    """The server's script, or else its command, which is hashed because it may hold a key."""
+    """Identify an MCP server by its script, or by a hash of its command, which may hold a key."""
     script = next((word for word in words if word.endswith(_SCRIPTS) and os.path.isfile(word)), "")
     if script:
         return Program.at(script)

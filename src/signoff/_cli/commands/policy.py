@@ -43,8 +43,9 @@ def check(file: File, url: Url = None) -> None:
         for tool in tools:
             whose = f"the agent {agent}" if agent else "an agent"
             output.note(f"warning: {whose} has options for `{tool}`, but no such tool.")
-    counts = f"{output.many(len(found.rules), 'rule')}, {output.many(len(found.groups), 'group')}"
-    output.say(f"{file} is valid: {counts}, default {found.default}.")
+    rules = output.count_of(len(found.rules), "rule")
+    groups = output.count_of(len(found.groups), "group")
+    output.say(f"{file} is valid: {rules}, {groups}, default {found.default}.")
 
 
 @policy.command()
@@ -121,7 +122,7 @@ def simulate(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Play past calls through a policy, and say what it would do. Nothing is changed."""
+    """Replay past calls against a policy, and show what it would do. Nothing is changed."""
     from signoff._policy import simulation
     from signoff._policy.conversations import Conversations
     from signoff._publishing import recordings
@@ -134,7 +135,7 @@ def simulate(
         report = simulation.simulate(new, played := Conversations(conversations), current)
         if skipped := played.unreadable:
             output.note(
-                f"Left out {output.many(len(skipped), 'call')} whose arguments are not a JSON "
+                f"Left out {output.count_of(len(skipped), 'call')} whose arguments are not a JSON "
                 f"object within the limits. The first is in {skipped[0]}."
             )
     else:
@@ -152,12 +153,12 @@ def simulate(
 def sample(url: Url = None) -> None:
     """Take the periodic samples that are due. A worker does this by itself."""
     with connect(url) as so:
-        output.say(f"Opened {output.many(so.policy.sample(), 'sample')}.")
+        output.say(f"Opened {output.count_of(so.policy.sample(), 'sample')}.")
 
 
 @policy.command()
 def learn(by: By, url: Url = None, as_json: Json = False) -> None:
-    """Fit the risk of a call from the stored decisions. A worker then keeps it fresh."""
+    """Fit the risk model on the stored decisions. A worker then keeps it up to date."""
     with connect(url) as so:
         model = so.policy.learn(by=by)
     if as_json:
@@ -174,7 +175,7 @@ def learn(by: By, url: Url = None, as_json: Json = False) -> None:
 
 @policy.command()
 def suggest(url: Url = None, as_json: Json = False) -> None:
-    """Propose changes that the decisions speak for, with their evidence. Nothing is changed."""
+    """Suggest policy changes that past decisions support, with evidence. None is applied."""
     with connect(url) as so:
         found = so.policy.suggest()
     if as_json:
@@ -225,7 +226,7 @@ def _known_names(url: str | None) -> Names | None:
 
 
 def _current(url: str | None, *, needed: bool) -> Policy | None:
-    """A store with no policy allows everything. With no store, there is nothing to compare with."""
+    """The store's policy, which is empty if it has none. None if there is no store."""
     from signoff._policy import loading
 
     try:
@@ -244,8 +245,10 @@ def _print_report(report: "Report", other: str) -> None:
         sum(report.answers.values()),
         report.labelled,
     )
-    also = f" and {output.many(answers, 'final answer')}" if answers else ""
-    output.say(f"Played {output.many(total, 'call')}{also} in {output.many(report.runs, 'run')}.")
+    also = f" and {output.count_of(answers, 'final answer')}" if answers else ""
+    output.say(
+        f"Played {output.count_of(total, 'call')}{also} in {output.count_of(report.runs, 'run')}."
+    )
     if not report.runs:
         return
     output.say(f"{_share(report.runs_asked, report.runs)} runs would wait for a person.\n")

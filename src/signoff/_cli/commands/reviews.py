@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from signoff._cli import arguments, output, sheets
+from signoff._cli import arguments, details, output
 from signoff._cli.options import After, By, Comment, Json, Limit, Url, keyword
 from signoff._cli.store import connect
 from signoff._client.signoff import Signoff
@@ -50,24 +50,24 @@ def list_(
     output.table(
         ["id", "kind", "tool", "arguments", "run", *last],
         [
-            [it.id, it.kind, it.tool, sheets.brief(it.args), it.run_id]
+            [it.id, it.kind, it.tool, details.brief(it.args), it.run_id]
             + (
                 [it.reviewers, it.expires_at]
                 if pending
-                else [sheets.status(it.status), it.created_at]
+                else [details.status(it.status), it.created_at]
             )
             for it in map(records.masked, found)
         ],
         empty="No reviews are pending." if pending else "No such reviews.",
     )
-    output.more(found, limit)
+    output.note_next_page(found, limit)
 
 
 @reviews.command()
 def show(id: Id, url: Url = None, as_json: Json = False) -> None:
     """Show a review: why it stopped, all its arguments, and what people did."""
     with connect(url) as so:
-        (output.print_json if as_json else sheets.review)(_find(so, id))
+        (output.print_json if as_json else details.review)(_find(so, id))
 
 
 @reviews.command()
@@ -81,7 +81,7 @@ def approve(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Let a call run, edited if you say so, or accept its result."""
+    """Let a call run, optionally with edited arguments, or accept its result."""
     with connect(url) as so:
         if len(ids) > 1 and (settings or whole):
             raise Invalid("An edit is for one review. Give a single id.")
@@ -148,7 +148,7 @@ def retry(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Have a call run again: it was cut off before its effect, or its result is no good."""
+    """Run a call again, because it was interrupted before its effect or its result is wrong."""
     with connect(url) as so:
         it = _find(so, id)
         args = arguments.edited(it.args, it.parameters, whole, settings)
@@ -164,7 +164,7 @@ def ask_agent(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Have the agent explain itself. A worker must be running, and no tool runs."""
+    """Ask the agent about its call. A worker must be running, and no tool runs."""
     with connect(url) as so:
         answer = so.reviews.ask_agent(_find(so, id).id, question, by=by)
     (output.print_json if as_json else output.say)(answer)
@@ -200,19 +200,19 @@ def _batch(
     comment: str | None,
     as_json: bool,
 ) -> None:
-    """Exits, with a failure if any of them was refused."""
+    """Decide several reviews and exit, with status 1 if any decision was refused."""
     if digests and len(digests) != len(ids):
         raise Invalid(f"There are {len(ids)} ids. Give one --digest for each, in order, or none.")
     found = [_find(so, id) for id in ids]
     seen = digests or [join(values.digest(it.tool, it.proposed_args), it.stage) for it in found]
-    bound = {it.id: digest for it, digest in zip(found, seen, strict=True)}
-    outcomes = so.reviews.batch(action, bound, by=by, comment=comment)
+    digests_by_id = {it.id: digest for it, digest in zip(found, seen, strict=True)}
+    outcomes = so.reviews.batch(action, digests_by_id, by=by, comment=comment)
     if as_json:
         output.print_json(
             [each.model_copy(update={"review": records.masked(each.review)}) for each in outcomes]
         )
     for each in () if as_json else outcomes:
-        output.say(_standing(each.review) if each.review else f"{each.id}: {each.message}")
+        output.say(_status_line(each.review) if each.review else f"{each.id}: {each.message}")
     raise typer.Exit(any(each.error for each in outcomes))
 
 
@@ -220,12 +220,12 @@ def _report(before: Review, after: Review, as_json: bool) -> None:
     if as_json:
         output.print_json(after)
         return
-    if lines := list(sheets.changes(before.args, after.args, after.secrets)):
+    if lines := list(details.changes(before.args, after.args, after.secrets)):
         output.show(*lines)
-    output.say(_standing(after))
+    output.say(_status_line(after))
 
 
-def _standing(it: Review) -> str:
+def _status_line(it: Review) -> str:
     if it.status != "pending":
         return f"Review {it.id} of {it.tool} is {it.status}."
     who = it.via or it.reviewers or "another reviewer"

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from signoff._cli import arguments, output, sheets
+from signoff._cli import arguments, details, output
 from signoff._cli.options import After, By, Comment, Json, Limit, Url, keyword
 from signoff._cli.store import connect
 from signoff._core import values
 from signoff._core.errors import Invalid
 from signoff._core.records import Review, Run
-from signoff._display.text import as_json as spelled
+from signoff._display.text import as_json as to_json
 
 if TYPE_CHECKING:
     from signoff import Signoff
@@ -40,13 +40,13 @@ def list_(
     output.table(
         ["id", "status", "agent", "goal", "steps", "updated"],
         [
-            [it.id, sheets.status(it.status), it.agent, goal, len(it.steps), it.updated_at]
+            [it.id, details.status(it.status), it.agent, goal, len(it.steps), it.updated_at]
             for it in found
             for goal in [it.goal and values.shorten(" ".join(it.goal.split()), 60)]
         ],
         empty="No such runs.",
     )
-    output.more(found, limit)
+    output.note_next_page(found, limit)
 
 
 @runs.command()
@@ -63,7 +63,7 @@ def show(
     if as_json:
         output.print_json(it)
         return
-    sheets.run(it, whole)
+    details.run(it, whole)
     for review in waiting:
         output.say(
             f"Its sub-agent {review.agent or review.run_id} waits for a review of {review.tool}. "
@@ -72,6 +72,7 @@ def show(
 
 
 def _waiting_below(so: "Signoff", run: Run) -> list[Review]:
+    """The pending reviews of the run's descendants."""
     below = [
         each.id
         for each in so.runs.family(run.id)
@@ -81,9 +82,11 @@ def _waiting_below(so: "Signoff", run: Run) -> list[Review]:
     return [each for each in waiting if any(up.run_id == run.id for up in each.parents)]
 
 
-def _add_brake(word: str, did: str, help: str) -> None:
+def _add_control_command(word: str, did: str, help: str) -> None:
+    """Add `hold`, `release` or `cancel`, which take the same arguments."""
+
     @runs.command(word, help=help)
-    def brake(
+    def control(
         by: By,
         id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The run's id.")] = None,
         agent: Annotated[str | None, typer.Option(help="All this agent's runs instead.")] = None,
@@ -108,12 +111,12 @@ def _add_brake(word: str, did: str, help: str) -> None:
             output.say(f"{agent} has no unfinished run, so nothing was cancelled.")
         else:
             new = " New ones begin held, until you release the agent." * (word == "hold")
-            output.say(f"{did} {output.many(len(done), 'unfinished run')} of {agent}.{new}")
+            output.say(f"{did} {output.count_of(len(done), 'unfinished run')} of {agent}.{new}")
 
 
-_add_brake("hold", "Held", "Let no further call through, in a run and all below it.")
-_add_brake("release", "Released", "Lift a hold, or have a worker try a failed run again.")
-_add_brake("cancel", "Cancelled", "End a run and all below it, for good.")
+_add_control_command("hold", "Held", "Stop further calls in a run and its descendants.")
+_add_control_command("release", "Released", "Lift a hold, or have a worker try a failed run again.")
+_add_control_command("cancel", "Cancelled", "End a run and its descendants permanently.")
 
 
 @runs.command()
@@ -121,12 +124,12 @@ def guide(
     id: Id,
     text: Annotated[str, typer.Argument(help="The instruction.")],
     by: By,
-    priority: Annotated[int, typer.Option(help="The higher prevails, then the later.")] = 0,
+    priority: Annotated[int, typer.Option(help="The higher wins, then the later.")] = 0,
     broadcast: Annotated[bool, typer.Option("--broadcast", help="Tell related runs too.")] = False,
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Add an instruction to all of a run's later reasoning."""
+    """Give the agent an instruction for the rest of the run."""
     with connect(url) as so:
         it = so.runs.guide(id, text, by=by, priority=priority, broadcast=broadcast)
     _report(it, as_json, "Guided")
@@ -135,7 +138,7 @@ def guide(
 @runs.command()
 def rewind(
     id: Id,
-    step: Annotated[int, typer.Option(help="The first step to do anew.")],
+    step: Annotated[int, typer.Option(help="The first step to redo.")],
     by: By,
     tool: Annotated[str | None, typer.Option(help="Call this tool there instead.")] = None,
     settings: arguments.Set = None,
@@ -144,7 +147,7 @@ def rewind(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Have a step and all after it done anew. Nothing is undone."""
+    """Redo a step and all later steps. Nothing is undone."""
     with connect(url) as so:
         old = next((each.args for each in so.runs.get(id).steps if each.number == step), None)
         if settings and old is None and whole is None:
@@ -153,7 +156,7 @@ def rewind(
         it = so.runs.rewind(id, step, tool=tool, args=args, by=by, comment=comment)
     _report(it, as_json, "Rewound")
     for each in () if as_json else it.effects:
-        output.say(f"Not undone: {each.tool} {spelled(each.args)} (step {each.step})")
+        output.say(f"Not undone: {each.tool} {to_json(each.args)} (step {each.step})")
 
 
 @runs.command("set-goal")
@@ -174,17 +177,17 @@ def erase(
     by: By,
     id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The run's id.")] = None,
     conversation: Annotated[str | None, typer.Option(help="All its runs instead.")] = None,
-    comment: Annotated[str | None, typer.Option(help="Why. It is kept for good.")] = None,
+    comment: Annotated[str | None, typer.Option(help="Why. This is never erased.")] = None,
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Erase what an ended run and all below it hold. This cannot be undone."""
+    """Erase the content of an ended run and its descendants. This cannot be undone."""
     with connect(url) as so:
         erased = so.runs.erase(id, conversation=conversation, by=by, comment=comment)
     if as_json:
         output.print_json(erased)
     elif erased:
-        output.say(f"Erased {output.many(len(erased), 'run')}: {', '.join(erased)}.")
+        output.say(f"Erased {output.count_of(len(erased), 'run')}: {', '.join(erased)}.")
     else:
         output.say("That was erased before." if id else "No run is in that conversation.")
 

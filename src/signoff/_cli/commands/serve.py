@@ -49,39 +49,39 @@ def serve(
     if location.is_server(location.choose(url)):
         raise Invalid("A server needs a database, not another server. Name it with --url.")
     with ExitStack() as opened:
-        theirs = opened.enter_context(_load(worker, url)) if worker else None
-        store = _store(url, policy or config, theirs)
+        worker_so = opened.enter_context(_load(worker, url)) if worker else None
+        store = _store(url, policy or config, worker_so)
         so = opened.enter_context(Signoff(store, policy=policy, limits=limits))
-        if theirs and theirs._backend.url != so._backend.url:
+        if worker_so and worker_so._backend.url != so._backend.url:
             raise Invalid(
-                f"{worker} uses {theirs._backend.url}, but this server would serve "
+                f"{worker} uses {worker_so._backend.url}, but this server would serve "
                 f"{so._backend.url}. Give both the same database, with --url or SIGNOFF_URL."
             )
         server = Server(require_local(so._backend), chosen, host=host, port=port)
-        working = Worker(theirs or so)
-        server.site.background.append(working.in_background())
+        job_worker = Worker(worker_so or so)
+        server.site.background.append(job_worker.in_background())
         output.say(f"Signoff serves {so._backend.url} at {server.url}")
-        if working.agents:
-            output.say(f"It resumes the runs of {', '.join(working.agents)}.")
+        if job_worker.agents:
+            output.say(f"It resumes the runs of {', '.join(job_worker.agents)}.")
         if link := server.first_admin_link():
             output.say(f"Open this link to become its admin. It works once:\n\n  {link}\n")
         print(end="", flush=True)
-        # Once it has stopped in good order, Uvicorn sends the signal on to these.
+        # After a graceful shutdown, Uvicorn raises the signal again for these handlers.
         for each in (signal.SIGINT, signal.SIGTERM):
             signal.signal(each, lambda *_: server.stop())
-        gc.freeze()  # Else a page in ten waits while the collector goes through all loaded code.
+        gc.freeze()  # Otherwise some requests wait while the collector scans all loaded modules.
         server.run()
 
 
 def _load(target: str, url: str | None) -> Signoff:
     if url:
-        os.environ["SIGNOFF_URL"] = locate(url, create=True)  # For a plain `Signoff()` in there.
+        os.environ["SIGNOFF_URL"] = locate(url, create=True)  # For a `Signoff()` with no URL.
     return load(target)
 
 
-def _store(url: str | None, file: Path | None, theirs: Signoff | None) -> str:
-    """Where no store is named, that of the worker's module, or of the policy or settings file."""
+def _store(url: str | None, file: Path | None, worker_so: Signoff | None) -> str:
+    """The store to serve: the one named, else the worker's, else that of the policy or settings."""
     named = url or os.environ.get("SIGNOFF_URL")
-    if theirs and not named and file_of(theirs._backend.url):
-        return theirs._backend.url
+    if worker_so and not named and file_of(worker_so._backend.url):
+        return worker_so._backend.url
     return locate(url, create=True, program=Program.at(file) if file and not url else None)

@@ -31,7 +31,7 @@ def stats(
         found = so.stats(since=since, until=until, by=by)
     if as_json:
         return output.print_json(found)
-    output.say(f"From {output.moment(found.since)} to {output.moment(found.until)}\n")
+    output.say(f"From {output.local_time(found.since)} to {output.local_time(found.until)}\n")
     rows = [
         _row(each.name, each)
         for each in found.groups

@@ -30,13 +30,13 @@ Url = Annotated[
 
 @group.command()
 def backup(file: File, url: Url = None) -> None:
-    """Write the store, as of one moment, to a new file. The store may be in use."""
+    """Write the store, as of one local_time, to a new file. The store may be in use."""
     from signoff._audit import backups
 
     if file.exists():
         raise Conflict(f"{file} is there already. Name a new file.")
     try:
-        # Under its name there is a whole backup or nothing.
+        # The file appears only once the backup is complete.
         with tempfile.TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder, "backup.db")
             with connect(url) as old, connect(url_of(draft), create=True) as new:
@@ -70,7 +70,7 @@ def copy(
     to: Annotated[str, typer.Argument(help="An empty store's URL.", show_default=False)],
     url: Url = None,
 ) -> None:
-    """Move to another database, with paused runs as they are. First stop all that uses it."""
+    """Move the store, paused runs included, to another database. Stop its processes first."""
     from signoff._audit import backups
 
     with connect(url) as old, connect(to, create=True) as new:
@@ -85,4 +85,4 @@ def _store_of(so: Signoff) -> "Store":
 
 
 def _size(copied: "Copied") -> str:
-    return f"{output.many(copied.runs, 'run')} and {copied.events:,} events"
+    return f"{output.count_of(copied.runs, 'run')} and {copied.events:,} events"

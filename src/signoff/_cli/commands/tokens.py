@@ -29,7 +29,7 @@ def create(
     json: Json = False,
     url: Url = None,
 ) -> None:
-    """Print a new token, alone. Only its hash is stored, so it cannot be shown again."""
+    """Create a token and print it. Only its hash is stored, so it cannot be shown again."""
     if (user is None) == (not agent):
         raise Invalid("Say whom the token is for, with either --user NAME or --agent NAME.")
     with connect(url, create=user is None) as so:

@@ -13,7 +13,7 @@ from signoff._core.people import User
 from signoff._core.reviewing import Actor
 
 app = typer.Typer()
-group = typer.Typer(help="The accounts of a server's people.", no_args_is_help=True)
+group = typer.Typer(help="Manage user accounts.", no_args_is_help=True)
 app.add_typer(group, name="users")
 
 Name = Annotated[str, typer.Argument(help="As the policy and the audit trail spell it.")]
@@ -34,8 +34,8 @@ def add(
     json: Json = False,
     url: Url = None,
 ) -> None:
-    """Make an account. It has no password until its person follows an invitation."""
-    given = _given(role=role, groups=groups, email=email)
+    """Create an account. It has no password until its owner accepts an invitation."""
+    given = _fields(role=role, groups=groups, email=email)
     with connect(url, create=True) as so:
         user = so._backend.add_user(name, _actor(by), **given)
     _show(user, json)
@@ -53,7 +53,10 @@ def list_(json: Json = False, url: Url = None) -> None:
         return
     output.table(
         ("name", "role", "groups", "email", "signs in"),
-        ((u.name, u.role, ", ".join(u.groups) or None, u.email, _way_in(u)) for u in found),
+        (
+            (u.name, u.role, ", ".join(u.groups) or None, u.email, _sign_in_methods(u))
+            for u in found
+        ),
         empty="There are no accounts. Make one with `signoff users add NAME`.",
     )
 
@@ -69,7 +72,7 @@ def update(
     url: Url = None,
 ) -> None:
     """Replace an account's groups, role or mail address. An empty value removes them."""
-    if not (given := _given(role=role, groups=groups, email=email)):
+    if not (given := _fields(role=role, groups=groups, email=email)):
         raise Invalid("Say what to change, with --groups, --role or --email.")
     _change(name, by, json, url, **given)
 
@@ -89,7 +92,7 @@ def rename(
 
 @group.command()
 def disable(name: Name, by: By, json: Json = False, url: Url = None) -> None:
-    """Shut a person out at once, and revoke their sessions, tokens and links."""
+    """Disable an account at once, and revoke its sessions, tokens and links."""
     _change(name, by, json, url, disabled=True)
 
 
@@ -119,7 +122,7 @@ def _change(name: str, by: str, json: bool, url: str | None, **given: Any) -> No
         _show(so._backend.update_user(name, _actor(by), **given), json)
 
 
-def _given(role: str | None, groups: list[str] | None, email: str | None) -> dict[str, Any]:
+def _fields(role: str | None, groups: list[str] | None, email: str | None) -> dict[str, Any]:
     listed = groups and [name.strip() for text in groups for name in re.split("[,，、]", text)]
     given = {"role": role and role.strip().lower(), "groups": listed, "email": email}
     return {name: value for name, value in given.items() if value is not None}
@@ -137,6 +140,6 @@ def _show(user: User, json: bool) -> None:
     output.say(f"{user.name}: {' '.join(about)}{', disabled' if user.disabled else ''}")
 
 
-def _way_in(user: User) -> str | None:
+def _sign_in_methods(user: User) -> str | None:
     ways = [way for way, has in (("password", user.has_password), ("sso", user.external)) if has]
     return "disabled" if user.disabled else ", ".join(ways) or None

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from signoff._cli.output import moment, show, styled
+from signoff._cli.output import local_time, show, styled
 from signoff._core import values
 from signoff._core.records import Review, Run, Step
 from signoff._core.values import Args
@@ -19,9 +19,14 @@ _COLOURS = {
     **dict.fromkeys(("approved", "finished", "done"), "green"),
     **dict.fromkeys(("rejected", "failed", "refused", "expired"), "red"),
 }
-_DID = {"approve": "approved", "reject": "rejected", "respond": "answered", "retry": "retried"}
+_PAST_TENSE = {
+    "approve": "approved",
+    "reject": "rejected",
+    "respond": "answered",
+    "retry": "retried",
+}
 _NOTES = {"guidance": "guidance", "goal": "new goal", "rewind": "rewind", "summary": "summary"}
-_LONGEST_RESULT = 500
+_MAX_RESULT_LENGTH = 500
 
 
 def status(word: str | None) -> "Text":
@@ -29,7 +34,7 @@ def status(word: str | None) -> "Text":
 
 
 def brief(args: Args, most: int = 70) -> str:
-    """For a list, where an ellipsis shows that there is more."""
+    """Arguments on one line for a table, cut off with an ellipsis if they are long."""
     return values.shorten(" ".join(f"{k}={as_json(v)}" for k, v in args.items()), most)
 
 
@@ -39,13 +44,13 @@ def _earlier_impact(it: Review) -> str | None:
     return f"Not known since the edit. For {brief(earlier.args, 200)} it was: {earlier.text}"
 
 
-def review(real: Review) -> None:
-    it = records.masked(real)
+def review(original: Review) -> None:
+    it = records.masked(original)
     chain = " > ".join(each or "?" for each in [*(p.agent for p in it.parents), it.agent])
     said = [it.agent_reason, it.confidence is not None and f"(confidence {it.confidence:g})"]
     why = "\n".join(finding.text for finding in it.findings)
     has_result = it.kind in ("verification", "sample")
-    _sheet(
+    _print_fields(
         [
             ("Review", _joined(it.id, f"  {it.kind}, ", status(it.status))),
             ("Tool", f"{it.tool} ({it.title})" if it.title else it.tool),
@@ -57,13 +62,13 @@ def review(real: Review) -> None:
             ("Impact", it.preview or _earlier_impact(it)),
             ("Agent says", " ".join(each for each in said if each)),
             ("Arguments", None if it.question else _lines(_arguments(it.args))),
-            ("Edit", _lines(changes(real.proposed_args, real.args, real.secrets))),
+            ("Edit", _lines(changes(original.proposed_args, original.args, original.secrets))),
             ("Result", as_json(it.result, indent=2) if has_result else None),
             ("Respond with", it.status == "pending" and not it.options and _answer(it)),
             ("Stages", _lines(_stages(it))),
             ("Assigned to", it.assignee),
             ("Warning", it.flag and it.flag.text),
-            ("Warning", _holder(it)),
+            ("Warning", _live_process_warning(it)),
             ("Decisions", _lines(_decisions(it))),
             *(
                 (label, words)
@@ -80,10 +85,10 @@ def review(real: Review) -> None:
     )
 
 
-def run(real: Run, whole: bool) -> None:
-    it = records.masked(real)
+def run(original: Run, whole: bool) -> None:
+    it = records.masked(original)
     effects = [f"{each.tool} {as_json(each.args)} (step {each.step})" for each in it.effects]
-    _sheet(
+    _print_fields(
         [
             ("Run", _joined(it.id, "  ", status(it.status))),
             ("Agent", it.agent),
@@ -101,13 +106,13 @@ def run(real: Run, whole: bool) -> None:
     )
     print()
     rows = []
-    for step, unmasked in zip(it.steps, real.steps, strict=True):
+    for step, unmasked in zip(it.steps, original.steps, strict=True):
         who, lines = _message(step) if step.message else _call(step, unmasked, whole)
         if step.abandoned:
             lines.append(styled("(set aside by a rewind)"))
         at = f"{step.created_at.astimezone():%H:%M:%S}"
         rows.append((f"{step.number:>3}", at, who, _lines(lines, "dim" * step.abandoned)))
-    _grid(rows)
+    _print_grid(rows)
 
 
 def changes(before: Any, after: Any, secrets: Collection[str] = ()) -> Iterator["Text"]:
@@ -123,7 +128,7 @@ def _answer(it: Review) -> str | None:
     return "null" if answers.is_nothing(schema) else None if place.open else answers.wanted(place)
 
 
-def _holder(it: Review) -> str | None:
+def _live_process_warning(it: Review) -> str | None:
     if it.holder is None:
         return None
     return (
@@ -146,9 +151,13 @@ def _stages(it: Review) -> Iterator["Text"]:
 
 def _decisions(it: Review) -> Iterator["Text"]:
     for each in it.decisions:
-        did = _DID[each.action] if each.args is None else f"edited and {_DID[each.action]}"
+        did = (
+            _PAST_TENSE[each.action]
+            if each.args is None
+            else f"edited and {_PAST_TENSE[each.action]}"
+        )
         parts = [
-            f"{moment(each.at)}  {each.by} {did}",
+            f"{local_time(each.at)}  {each.by} {did}",
             f" for {each.stands_for}" * bool(each.stands_for),
             f" with {as_json(each.result)}" * (each.action == "respond"),
             " (void since an edit)" * each.void,
@@ -163,24 +172,24 @@ def _message(step: Step) -> tuple[str, list["Text"]]:
     if step.note:
         by = f"{step.by}: " if step.by else ""
         return _NOTES[step.note], [styled(f"{by}{content}", "cyan")]
-    # A reply's calls are steps of their own. It is listed all the same, as a place to rewind to.
+    # A reply that only calls tools is listed too, because a run can be rewound to it.
     calls = [call["function"]["name"] for call in step.message.get("tool_calls") or ()]
     lines = [styled(_plain(content))] if content else []
     return str(step.message["role"]), lines or [_line(f"(calls {', '.join(calls)})", "dim")]
 
 
-def _call(step: Step, real: Step, whole: bool) -> tuple[str, list["Text"]]:
+def _call(step: Step, original: Step, whole: bool) -> tuple[str, list["Text"]]:
     review = f", review {step.review_id}" if step.review_id else ""
     call = _line(f"{step.tool} {as_json(step.args)}", "bold")
     lines = [_joined(call, "  ", status(step.status), review)]
-    if real.proposed_args is not None:
-        lines += changes(real.proposed_args, real.args, real.secrets)
+    if original.proposed_args is not None:
+        lines += changes(original.proposed_args, original.args, original.secrets)
     if step.problem:
         lines.append(styled(step.problem.message, "red"))
     elif step.status == "done":
         result = as_json(step.result)
-        if not whole and len(result) > _LONGEST_RESULT:
-            result = f"{values.shorten(result, _LONGEST_RESULT)} (--whole shows the rest)"
+        if not whole and len(result) > _MAX_RESULT_LENGTH:
+            result = f"{values.shorten(result, _MAX_RESULT_LENGTH)} (--whole shows the rest)"
         lines.append(_line(f"= {result}" + f" (from {step.by})" * bool(step.by)))
     return "call", lines
 
@@ -201,12 +210,12 @@ def _lines(lines: Iterable["Text"], style: str = "") -> "Text":
     return styled("\n", style).join(lines)
 
 
-def _sheet(rows: Iterable[tuple[str, Any]]) -> None:
-    _grid([(styled(label, "dim"), value) for label, value in rows if value])
+def _print_fields(rows: Iterable[tuple[str, Any]]) -> None:
+    _print_grid([(styled(label, "dim"), value) for label, value in rows if value])
 
 
-def _grid(rows: list[Any]) -> None:
-    """Text that has several lines stays in its column, so it cannot pass for another row."""
+def _print_grid(rows: list[Any]) -> None:
+    """Print aligned rows. Multi-line text stays in its column, so it cannot imitate a row."""
     from rich.table import Table
 
     grid = Table.grid(padding=(0, 2))
