@@ -8,8 +8,6 @@ import pytest
 
 from signoff import Signoff, Unavailable
 from signoff._core.reviewing import Actor
-from signoff._reviews import exchanges
-from signoff._runs import worker_tasks
 from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
@@ -68,9 +66,8 @@ def test_a_worker_answers_the_next_question_meanwhile_and_can_stop(so, url, revi
 
 @pytest.mark.parametrize("review", ["sync"], indirect=True)
 def test_a_question_whose_worker_died_ends_and_can_be_asked_again(so, review, clock):
-    write = so._service.write
-    write(worker_tasks.serve, "died", ["support"], so._parts.heartbeat.length)
-    write(exchanges.ask, review.id, "Why?", Actor("ana"))
+    so._backend.register_worker("died", ["support"], so._parts.heartbeat.length)
+    so._backend.ask_agent(review.id, "Why?", Actor("ana"))
 
     clock.advance("61s")
 

@@ -12,7 +12,7 @@ from signoff._audit import erasure
 from signoff._core.calls import RunOptions
 from signoff._core.reviewing import Actor
 from signoff._reviews import exchanges
-from signoff._runs import turns, worker_tasks
+from signoff._runs import turns
 from signoff._worker.chores import CHORES
 from signoff.testing import ScriptedModel, ScriptedReviewer
 
@@ -84,7 +84,7 @@ def fill(so):
     agent = so.agent("clerk", model=ScriptedModel(("pay", {"to": MARK}), MARK), tools=[pay])
     agent.start(MARK, id="chat", conversation=MARK)
     [review] = so.reviews.list(run="chat")
-    write(worker_tasks.serve, "worker", ["clerk"], timedelta(1))
+    so._backend.register_worker("worker", ["clerk"], timedelta(1))
     write(exchanges.ask, review.id, f"Who is {MARK}?", Actor("ana"))
     so.runs.cancel("chat", by="ana", comment=MARK)
 

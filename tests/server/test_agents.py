@@ -4,7 +4,7 @@ import pytest
 
 from signoff import Forbidden, ToolFailed, Unavailable
 from signoff._core.calls import RunOptions
-from signoff._runs import turns, worker_tasks
+from signoff._runs import turns
 from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
@@ -99,11 +99,9 @@ def test_a_sub_agent_has_nothing_to_do_with_a_real_agent_of_its_name(server):
     [review] = so.reviews.list()
     server.so.reviews.approve(review.id, by="ana")
 
-    assert so._service.peek(worker_tasks.due, ["support", "billing"], 9) == [
-        ("resume", review.run_id)
-    ]
+    assert so._backend.due_tasks(["support", "billing"], 9) == [("resume", review.run_id)]
     for other in (real, server.so):
-        assert other._service.peek(worker_tasks.due, ["billing"], 9) == []
+        assert other._backend.due_tasks(["billing"], 9) == []
     assert (real.runs.list(), real.reviews.list(status=None), real.audit.events()) == ([], [], [])
     with pytest.raises(Forbidden, match="belongs to another agent"):
         real.calls.record(review.run_id)

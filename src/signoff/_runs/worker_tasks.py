@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from signoff._accounts import access
-from signoff._core import values
-from signoff._core.errors import Unavailable
-from signoff._core.records import Record, Task
+from signoff._core.records import Task
+from signoff._core.workers import Failure, Reservation
 from signoff._runs import runs, scheduling, transitions
 from signoff._store import find, jobs, workers
 
@@ -18,29 +17,12 @@ if TYPE_CHECKING:
 _QUEUE_HEAD_START = timedelta(seconds=1)
 
 
-class Turn(Record):
-    """Other workers stay off a run until `until`, by which time its own lease does that."""
-
-    agent: str
-    until: datetime
-
-
-class Failure(Record):
-    error: str
-    retryable: bool
-    """It was the store that failed, so the run is worth another try."""
-
-    @classmethod
-    def of(cls, error: BaseException) -> Failure:
-        return cls(error=values.describe(error), retryable=isinstance(error, Unavailable))
-
-
 def serve(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
     """Record that a worker is alive and runs these agents. With no agents, that it has stopped."""
     workers.register(tx, worker, access.own_agents(tx, agents), tx.now + length, listens=False)
 
 
-def serve_from_queue(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
+def register_queue_worker(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
     """Like `serve`, for a worker that takes jobs from the queue on PostgreSQL."""
     workers.register(tx, worker, agents, tx.now + length, listens=True)
 
@@ -55,7 +37,7 @@ def missed_by_queue(tx: Tx, agents: list[str], limit: int) -> list[tuple[Task, s
     return workers.due(tx, agents, agents, limit, tx.now - _QUEUE_HEAD_START)
 
 
-def take_run(tx: Tx, id: str, length: timedelta) -> Turn | None:
+def take_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
     """Reserve a run for a worker. None if the run is not due, or another process has it."""
     run = find.run(tx, id)
     if runs.is_leased(tx, run):
@@ -70,7 +52,7 @@ def take_run(tx: Tx, id: str, length: timedelta) -> Turn | None:
         # If this worker dies before it takes the lease, the run becomes due again.
         run.wake_at = tx.now + length
         jobs.mark_reserved(tx, run)
-        return Turn(agent=run.agent, until=run.wake_at)
+        return Reservation(agent=run.agent, until=run.wake_at)
     return None
 
 

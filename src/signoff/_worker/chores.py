@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from signoff._advice import risk_scores
 from signoff._audit import erasure
-from signoff._backends.local import Service
+from signoff._backends.service import Service
 from signoff._core.errors import Unavailable
 from signoff._reviews import samples
 

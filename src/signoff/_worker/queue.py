@@ -22,8 +22,10 @@ from procrastinate.exceptions import ConnectorException
 from psycopg import sql
 from psycopg_pool import AsyncConnectionPool
 
+from signoff._backends.service import Service
 from signoff._core.errors import Unavailable
 from signoff._core.records import Task
+from signoff._runs import worker_tasks
 from signoff._store import jobs
 from signoff._worker import queue_schema
 from signoff._worker.tasks import TaskRunner
@@ -41,8 +43,9 @@ _Work = Callable[[Task, str], Awaitable[None]]
 
 
 class JobQueue:
-    def __init__(self, conninfo: str, runner: TaskRunner, lease: timedelta) -> None:
-        self._conninfo, self._runner, self._lease = conninfo, runner, lease.total_seconds()
+    def __init__(self, service: Service, runner: TaskRunner) -> None:
+        self._service, self._runner = service, runner
+        self._conninfo, self._lease = str(service.conninfo), runner.lease.total_seconds()
         self._schema: str | None = None
         self._last_problem: str | None = None
 
@@ -50,6 +53,14 @@ class JobQueue:
     def is_usable(self) -> bool:
         """While it is not, the worker's sweep does all the work."""
         return self._schema is not None
+
+    def register_worker(self, worker: str, agents: list[str], length: timedelta) -> None:
+        """Like the back end's method. It also makes decisions add jobs for these agents."""
+        self._service.write(worker_tasks.register_queue_worker, worker, agents, length)
+
+    def due_tasks(self, agents: list[str], limit: int) -> list[tuple[Task, str]]:
+        """Like the back end's method, without the runs that the queue is about to deliver."""
+        return self._service.peek(worker_tasks.missed_by_queue, agents, limit)
 
     async def prepare(self) -> None:
         """Create or upgrade the queue's tables. A failure is logged, and `run` tries again."""

@@ -7,13 +7,16 @@ queue has missed, and the runs of dead processes.
 import asyncio
 import logging
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from signoff._backends.local import Service
+from signoff._backends.protocol import Backend
 from signoff._core.errors import Unavailable
 from signoff._core.records import Task
 from signoff._executor.modes import AWAITING
-from signoff._runs import worker_tasks
 from signoff._worker.tasks import TaskRunner
+
+if TYPE_CHECKING:
+    from signoff._worker.queue import JobQueue
 
 log = logging.getLogger("signoff")
 
@@ -22,16 +25,19 @@ INTERVAL, INTERVAL_WITH_QUEUE = 0.1, 1.0
 
 
 class Sweep:
-    def __init__(self, service: Service, runner: TaskRunner, has_queue: Callable[[], bool]) -> None:
-        self._service, self._runner, self._has_queue = service, runner, has_queue
+    def __init__(
+        self, backend: Backend, runner: TaskRunner, usable_queue: "Callable[[], JobQueue | None]"
+    ) -> None:
+        self._backend, self._runner, self._usable_queue = backend, runner, usable_queue
         self._started: set[asyncio.Task[bool]] = set()
         self._last_problem: str | None = None
 
     async def run(self) -> None:
         """Sweep until cancelled."""
         while True:
-            has_backlog = self._start(await self._find_due())
-            interval = INTERVAL_WITH_QUEUE if self._has_queue() else INTERVAL
+            queue = self._usable_queue()
+            has_backlog = self._start(await self._find_due(queue or self._backend))
+            interval = INTERVAL_WITH_QUEUE if queue else INTERVAL
             if has_backlog and self._started:
                 await asyncio.wait(
                     self._started, timeout=interval, return_when=asyncio.FIRST_COMPLETED
@@ -39,12 +45,11 @@ class Sweep:
             else:
                 await asyncio.sleep(interval)
 
-    async def _find_due(self) -> list[tuple[Task, str]]:
-        find = worker_tasks.missed_by_queue if self._has_queue() else worker_tasks.due
+    async def _find_due(self, source: "Backend | JobQueue") -> list[tuple[Task, str]]:
         # More than can run at once, because tasks that are running may be among them.
         limit = 3 * self._runner.concurrency
         try:
-            due = await AWAITING.do(self._service.peek, find, self._runner.agents, limit)
+            due = await AWAITING.do(source.due_tasks, self._runner.agents, limit)
         except Unavailable as error:
             if str(error) != self._last_problem:
                 log.warning("The worker is waiting for the store. %s", error)

@@ -10,10 +10,9 @@ from contextlib import suppress
 from signoff._client.signoff import Signoff
 from signoff._core.errors import Paused, SignoffError, Unavailable
 from signoff._core.records import Task
+from signoff._core.workers import Failure
 from signoff._executor.modes import AWAITING
 from signoff._executor.session import is_stopping
-from signoff._reviews import exchanges, reviews
-from signoff._runs import worker_tasks
 
 log = logging.getLogger("signoff")
 
@@ -23,7 +22,7 @@ _PAUSE_AFTER_FAILURE = 0.5
 
 class TaskRunner:
     def __init__(self, so: Signoff, concurrency: int) -> None:
-        self._service, self._lease = so._service, so._parts.heartbeat.length
+        self._backend, self.lease = so._backend, so._parts.heartbeat.length
         self._resumers, self._agents = dict(so._resumers), so._agents
         self.agents, self.concurrency = sorted(self._resumers), concurrency
         self._running: dict[asyncio.Task[bool], tuple[Task, str]] = {}
@@ -66,30 +65,29 @@ class TaskRunner:
         return True
 
     async def _resume(self, id: str) -> None:
-        write = self._service.write
-        turn = await AWAITING.do(write, worker_tasks.take_run, id, self._lease)
-        if turn is None:
+        reserved = await AWAITING.do(self._backend.reserve_run, id, self.lease)
+        if reserved is None:
             return
-        log.debug("Resuming run %r of %s.", id, turn.agent)
+        log.debug("Resuming run %r of %s.", id, reserved.agent)
         failure = None
         try:
             with suppress(Paused):
-                await self._resumers[turn.agent](id)
+                await self._resumers[reserved.agent](id)
         except (Exception, SystemExit) as error:
             # Signoff's own errors explain themselves. One from the user's code needs a traceback.
             ours = isinstance(error, Unavailable) or (
                 isinstance(error, SignoffError) and error.__cause__ is None
             )
-            log.warning("Run %r of %s failed: %s", id, turn.agent, error, exc_info=not ours)
-            failure = worker_tasks.Failure.of(error)
-        await AWAITING.do(write, worker_tasks.put_down_run, id, turn.until, is_stopping(), failure)
+            log.warning("Run %r of %s failed: %s", id, reserved.agent, error, exc_info=not ours)
+            failure = Failure.of(error)
+        await AWAITING.do(self._backend.unreserve_run, id, reserved.until, is_stopping(), failure)
 
     async def _answer(self, id: str) -> None:
-        agent = await AWAITING.do(self._service.write, exchanges.take, id, self._lease)
+        agent = await AWAITING.do(self._backend.reserve_questions, id, self.lease)
         if agent in self._agents:
             await self._agents[agent]._answer(AWAITING, id)
         elif agent:
-            review = await AWAITING.do(self._service.read, reviews.get, id)
+            review = await AWAITING.do(self._backend.get_review, id)
             why = "The worker that resumes it does not have its model."
-            for place in range(len(review.exchanges)):
-                await AWAITING.do(self._service.write, exchanges.answer, id, place, None, why)
+            for index in range(len(review.exchanges)):
+                await AWAITING.do(self._backend.answer_question, id, index, None, why)

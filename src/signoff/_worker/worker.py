@@ -12,11 +12,10 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from signoff._client.signoff import Signoff
+from signoff._core import forks
 from signoff._core.errors import Unavailable
 from signoff._executor import session
 from signoff._executor.modes import AWAITING
-from signoff._runs import worker_tasks
-from signoff._worker import chores
 from signoff._worker.sweep import Sweep
 from signoff._worker.tasks import TaskRunner
 
@@ -35,14 +34,13 @@ class Worker:
     """
 
     def __init__(self, so: Signoff, concurrency: int = 16) -> None:
-        self._service, self._lease = so._service, so._parts.heartbeat.length
-        self._runner = TaskRunner(so, concurrency)
+        self._backend, self._runner = so._backend, TaskRunner(so, concurrency)
         self.agents = self._runner.agents
         self._queue: JobQueue | None = None
-        if self.agents and self._service.conninfo:
-            from signoff._worker import queue  # Needs the `postgres` extra.
+        if self.agents and (local := self._backend.local) and local.conninfo:
+            from signoff._worker import queue  # It needs the `postgres` extra.
 
-            self._queue = queue.JobQueue(self._service.conninfo, self._runner, self._lease)
+            self._queue = queue.JobQueue(local, self._runner)
         self._id = secrets.token_hex(8)
         self._stopping, self._ready = threading.Event(), threading.Event()
         self._startup_error: BaseException | None = None
@@ -109,11 +107,14 @@ class Worker:
     def _loops(self) -> Iterator[Coroutine[Any, Any, object]]:
         """The worker stops as soon as one of these ends."""
         yield self._wait_for_stop()
-        if self._service.is_local:  # Otherwise the server does the chores.
-            yield chores.run(self._service)
+        if local := self._backend.local:  # Otherwise the server does the chores.
+            with forks.guard():
+                from signoff._worker import chores
+
+            yield chores.run(local)
         if self.agents:
             yield self._stay_registered()
-            yield Sweep(self._service, self._runner, self._has_queue).run()
+            yield Sweep(self._backend, self._runner, self._usable_queue).run()
         if self._queue:
             yield self._queue.run()
 
@@ -122,17 +123,17 @@ class Worker:
         while not self._stopping.is_set():
             await asyncio.sleep(0.1)
 
-    def _has_queue(self) -> bool:
-        return self._queue is not None and self._queue.is_usable
+    def _usable_queue(self) -> "JobQueue | None":
+        return self._queue if self._queue and self._queue.is_usable else None
 
     async def _stay_registered(self) -> None:
         """Renew the registration before it expires, and when the queue comes or goes."""
-        every = self._lease.total_seconds() / 4
+        every = self._runner.lease.total_seconds() / 4
         try:
             while True:
                 await asyncio.sleep(min(every, 1))
-                registered_at, had_queue = self._registration
-                if time.monotonic() >= registered_at + every or had_queue != self._has_queue():
+                registered_at, queue = self._registration
+                if time.monotonic() >= registered_at + every or queue is not self._usable_queue():
                     with suppress(Unavailable):  # The sweep logs that the store is down.
                         await self._register(self.agents)
         finally:
@@ -142,7 +143,7 @@ class Worker:
                 log.warning("%s", error)
 
     async def _register(self, agents: list[str]) -> None:
-        now, has_queue = time.monotonic(), self._has_queue()
-        register = worker_tasks.serve_from_queue if has_queue else worker_tasks.serve
-        await AWAITING.do(self._service.write, register, self._id, agents, self._lease)
-        self._registration = now, has_queue
+        now, queue = time.monotonic(), self._usable_queue()
+        register = (queue or self._backend).register_worker
+        await AWAITING.do(register, self._id, agents, self._runner.lease)
+        self._registration = now, queue

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from signoff._backends.route import client_route
 from signoff._core.records import Task
-from signoff._runs.worker_tasks import Failure, Turn
+from signoff._core.workers import Failure, Reservation
 
 
 class WorkerOperations(Protocol):
@@ -18,7 +18,7 @@ class WorkerOperations(Protocol):
         """List the tasks that are due for some agents."""
 
     @client_route(run="id")
-    def reserve_run(self, id: str, length: timedelta) -> Turn | None:
+    def reserve_run(self, id: str, length: timedelta) -> Reservation | None:
         """Keep other workers from resuming a run."""
 
     @client_route(run="id")
