@@ -10,6 +10,7 @@ _SETTINGS = {
     "audit lines in a page": "signoff._audit.trail._LINES_A_PAGE",
     "reviews in a page": "signoff._reviews.queues.PAGE",
     "runs in a page": "signoff._runs.run_detail.PAGE",
+    "seconds between reads of all watched runs": "signoff._store.watcher._READ_ALL_EVERY",
     "steps in a page": "signoff._runs.run_detail._STEPS",
     "the address of Google": "signoff._server.settings.GOOGLE",
 }
