@@ -7,7 +7,7 @@ Each function imports what it needs, which keeps child processes quick to start.
 import functools
 
 _SETTINGS = {
-    "audit lines in a page": "signoff._audit.trail._LINES_A_PAGE",
+    "audit lines in a page": "signoff._audit.trail._LINES_PER_PAGE",
     "reviews in a page": "signoff._reviews.queues.PAGE",
     "runs in a page": "signoff._runs.run_detail.PAGE",
     "seconds between reads of all watched runs": "signoff._store.watcher._READ_ALL_EVERY",
@@ -26,7 +26,7 @@ def use_cheap_password_hashes(monkeypatch):
 
     hasher = PasswordHasher(1, 8, 1)
     monkeypatch.setattr("signoff._server.signin._hasher", hasher)
-    monkeypatch.setattr("signoff._server.signin._nobodys", lambda: hasher.hash(""))
+    monkeypatch.setattr("signoff._server.signin._dummy_hash", lambda: hasher.hash(""))
 
 
 def store_url(so):

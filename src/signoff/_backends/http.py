@@ -28,19 +28,19 @@ from signoff._core.values import Limits
 from signoff._core.waiters import Waiter, Watchers
 
 PATIENCE = 10.0
-"""Seconds for which a request is tried again, enough for a server to restart."""
+"""For how many seconds a failed request is retried. That is enough for a server to restart."""
 
 _TIMEOUT = httpx2.Timeout(60, connect=5)
 _NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
-# The server has the limits that count. These only turn values into JSON.
-_ANY_SIZE = Limits(args=2**62, depth=150)
+# The server enforces the real limits. The client only converts values to JSON.
+_NO_LIMITS = Limits(args=2**62, depth=150)
 
 
 class HttpBackend(RoutedBackend):
     """Implements `Backend` with one request to the server for each operation."""
 
     def __init__(self, url: str, token: str | None, limits: Limits) -> None:
-        self._address = _read_url(url)
+        self._address = _parse_url(url)
         self.url, self.limits = str(self._address).rstrip("/"), limits
         self._token = (token or os.environ.get("SIGNOFF_TOKEN") or "").strip()
         if not re.fullmatch(r"[!-~]+", self._token):
@@ -48,16 +48,16 @@ class HttpBackend(RoutedBackend):
                 f"The server at {self.url} needs a token. Make one with `signoff tokens create`, "
                 "and pass it alone as `token=` or in SIGNOFF_TOKEN."
             )
-        self._open: tuple[int, httpx2.Client] | None = None
+        self._pid_and_client: tuple[int, httpx2.Client] | None = None
         self._watchers = Watchers()
 
     def send(self, route: Route, arguments: dict[str, Any]) -> Any:
-        sent = {
-            name: _sent(route, name, arguments[name])
+        fields = {
+            name: _encode(route, name, arguments[name])
             for name in route.request_fields
             if name in arguments
         }
-        return self._list(route, sent) if route.is_list else self._ask(route, sent)
+        return self._list(route, fields) if route.is_list else self._call(route, fields)
 
     def watch(self, *watches: Watch) -> Waiter:
         return self._watchers.watch(watches, self._new_poller) if watches else Waiter(())
@@ -65,91 +65,92 @@ class HttpBackend(RoutedBackend):
     def _new_poller(self) -> LongPoller:
         [route] = routes_of([Backend.check_watches])
         url = self.url + BASE + route.path
-        return LongPoller(url, partial(self._ask, route), self._new_client)
+        return LongPoller(url, partial(self._call, route), self._new_client)
 
     def close(self) -> None:
-        opened, self._open = self._open, None
+        opened, self._pid_and_client = self._pid_and_client, None
         if opened and opened[0] == os.getpid():
             opened[1].close()
 
-    def _list(self, route: Route, sent: dict[str, Any]) -> Any:
+    def _list(self, route: Route, fields: dict[str, Any]) -> Any:
+        """Request as many pages as it takes to reach the caller's `limit`."""
         if not route.is_paged:
-            return self._ask(route, sent).items
-        paging.check_limit(wanted := sent["limit"])
+            return self._call(route, fields).items
+        paging.check_limit(wanted := fields["limit"])
         items: list[Any] = []
         while len(items) < wanted:
-            page = self._ask(route, sent | {"limit": min(wanted - len(items), MAX_PAGE_SIZE)})
+            page = self._call(route, fields | {"limit": min(wanted - len(items), MAX_PAGE_SIZE)})
             items += page.items
             if page.next is None:
                 break
-            sent = sent | {"after": page.next}
+            fields = fields | {"after": page.next}
         return items
 
-    def _ask(self, route: Route, sent: dict[str, Any]) -> Any:
-        path = route.path.format_map(
-            {name: _segment(name, sent[name]) for name in route.path_parameters}
-        )
-        rest = {name: value for name, value in sent.items() if name not in route.path_parameters}
+    def _call(self, route: Route, fields: dict[str, Any]) -> Any:
+        in_path = {name: _path_segment(name, fields[name]) for name in route.path_parameters}
+        path = route.path.format_map(in_path)
+        rest = {name: value for name, value in fields.items() if name not in in_path}
         if route.method == "GET":
-            query = {name: value for name, value in rest.items() if value is not None}
-            query |= {
-                name: ALL for name in rest.keys() - query if route.request_fields[name] is not None
-            }
-            response = self._send(route, path, params=query)
+            response = self._request(route, path, params=_query(route, rest))
         else:
-            response = self._send(route, path, content=to_json(rest))
+            response = self._request(route, path, content=to_json(rest))
         try:
             return route.response.validate_json(response.content or b"null")
         except ValidationError:
-            raise self._stranger(response) from None
+            raise self._unexpected(response) from None
 
-    def _send(self, route: Route, path: str, **options: Any) -> httpx2.Response:
-        give_up, pause = time.monotonic() + PATIENCE, 0.05
+    def _request(self, route: Route, path: str, **options: Any) -> httpx2.Response:
+        """Send a request until it succeeds, as long as sending it again is safe and may help."""
+        deadline, delay = time.monotonic() + PATIENCE, 0.05
         while True:
             try:
-                response = self._http().request(
+                response = self._client().request(
                     route.method, self.url + BASE + path, headers=tracing.headers(), **options
                 )
             except httpx2.RequestError as error:
-                cause, in_doubt = values.describe(error), not isinstance(error, _NOT_SENT)
+                cause, may_have_run = values.describe(error), not isinstance(error, _NOT_SENT)
             else:
                 if response.is_success:
                     return response
                 problem, status = _problem(response), response.status_code
-                # A 503 of Signoff's own that names no time is not one that waiting would mend.
-                lasting = problem and status == 503 and "retry-after" not in response.headers
-                if lasting or (status != 429 and status < 500):
-                    raise (problem and problem.as_error()) or self._stranger(response)
-                cause, in_doubt = problem.detail if problem else f"status {status}", status != 429
-            if in_doubt and not (route.idempotent or route.method == "GET"):
+                # Signoff's own 503 has a Retry-After header whenever trying again can help.
+                is_final = problem and status == 503 and "retry-after" not in response.headers
+                if is_final or (status != 429 and status < 500):
+                    raise (problem and problem.as_error()) or self._unexpected(response)
+                cause = problem.detail if problem else f"status {status}"
+                may_have_run = status != 429
+            if may_have_run and not (route.idempotent or route.method == "GET"):
                 raise Unavailable(
                     f"The server at {self.url} gave no answer ({cause}), so this may or may not "
                     "have taken effect. Look before you try it again."
                 )
-            if time.monotonic() + pause > give_up:
+            if time.monotonic() + delay > deadline:
                 raise Unavailable(
                     f"The server at {self.url} cannot be used: {cause.rstrip('.')}. Check the URL, "
                     "and that the server is running."
                 )
-            time.sleep(pause * random.uniform(0.5, 1))
-            pause = min(pause * 2, 1)
+            time.sleep(delay * random.uniform(0.5, 1))
+            delay = min(delay * 2, 1)
 
     @guarded
     def _new_client(self) -> httpx2.Client:
-        # Plain HTTP to this machine wants neither a proxy nor the time to load certificates.
-        far = self._address.scheme == "https" or not _is_loopback(self._address.host)
+        # Plain HTTP to this machine must not use a proxy, and need not load certificates.
+        is_remote = self._address.scheme == "https" or not _is_loopback(self._address.host)
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        return httpx2.Client(headers=headers, timeout=_TIMEOUT, trust_env=far, verify=far)
+        return httpx2.Client(
+            headers=headers, timeout=_TIMEOUT, trust_env=is_remote, verify=is_remote
+        )
 
-    def _http(self) -> httpx2.Client:
-        opened = self._open
-        if opened is None or opened[0] != os.getpid():  # A connection cannot cross a fork.
+    def _client(self) -> httpx2.Client:
+        opened = self._pid_and_client
+        if opened is None or opened[0] != os.getpid():  # A forked child needs its own connections.
             client = self._new_client()
-            opened = self._open = os.getpid(), client
+            opened = self._pid_and_client = os.getpid(), client
             weakref.finalize(self, client.close)
         return opened[1]
 
-    def _stranger(self, response: httpx2.Response) -> Exception:
+    def _unexpected(self, response: httpx2.Response) -> Exception:
+        """The error for a response that did not come from a Signoff server of this release."""
         if response.status_code == 413:
             return Invalid(f"A proxy before {self.url} finds this too large. Raise its limit.")
         moved = f" to {response.headers['location']}" if response.has_redirect_location else ""
@@ -159,7 +160,7 @@ class HttpBackend(RoutedBackend):
         )
 
 
-def _read_url(url: str) -> httpx2.URL:
+def _parse_url(url: str) -> httpx2.URL:
     try:
         address = httpx2.URL(url.strip())
     except httpx2.InvalidURL:
@@ -176,17 +177,17 @@ def _is_loopback(host: str) -> bool:
     return host in ("localhost", "127.0.0.1", "::1")
 
 
-def _sent(route: Route, name: str, value: Any) -> Any:
-    """In a form that means to the server what it would mean to an embedded store."""
+def _encode(route: Route, name: str, value: Any) -> Any:
+    """Convert an argument to JSON data that the server reads as a local store would read it."""
     kind = route.types[name]
     if kind == When | None and isinstance(value, datetime):
-        return value.isoformat()  # If it names no zone, the policy's applies.
+        return value.isoformat()  # Without a time zone, the policy's applies.
     if route.method == "GET" and kind == str | None and not isinstance(value, str | None):
-        values.name(value, f"The {name}")  # A query would turn it into text.
-    return _plain(name, value)
+        values.name(value, f"The {name}")  # Refuse it: a query string would make it text.
+    return _to_json_data(name, value)
 
 
-def _plain(name: str, value: Any) -> Any:
+def _to_json_data(name: str, value: Any) -> Any:
     if isinstance(value, BaseModel):
         return value
     if isinstance(value, timedelta):
@@ -194,12 +195,21 @@ def _plain(name: str, value: Any) -> Any:
     if isinstance(value, datetime) and value.tzinfo is None:
         value = value.astimezone()  # The server may be in another zone.
     if isinstance(value, str) and name != "result":
-        return values.text(value, f"the {name}", _ANY_SIZE)
-    return values.plain(value, f"the {name}", _ANY_SIZE)
+        return values.text(value, f"the {name}", _NO_LIMITS)
+    return values.plain(value, f"the {name}", _NO_LIMITS)
 
 
-def _segment(name: str, value: Any) -> str:
-    # Dots too, or an id of `..` would be read as a step up.
+def _query(route: Route, fields: dict[str, Any]) -> dict[str, Any]:
+    """A query string has no null. None is left out, or is `ALL` where the default differs."""
+    return {
+        name: ALL if value is None else value
+        for name, value in fields.items()
+        if value is not None or route.request_fields[name] is not None
+    }
+
+
+def _path_segment(name: str, value: Any) -> str:
+    # Dots are escaped too, or the id `..` would mean the parent path.
     return quote(values.name(value, f"The {name}"), safe="").replace(".", "%2E")
 
 

@@ -1,4 +1,4 @@
-"""The model that the settings name as pre-reviewer, at work beside the server."""
+"""Runs the adviser from the settings, a model that gives opinions on reviews, in a thread."""
 
 import logging
 import threading
@@ -16,11 +16,11 @@ _PAUSE, _PAUSE_AFTER_FAILURE = 1, 30
 
 def install(site: Site) -> None:
     if settings := site.settings.adviser:
-        site.background.append(_at_work(Adviser(site.service, settings.model, settings.policy)))
+        site.background.append(_running(Adviser(site.service, settings.model, settings.policy)))
 
 
 @contextmanager
-def _at_work(adviser: Adviser) -> Iterator[None]:
+def _running(adviser: Adviser) -> Iterator[None]:
     stopped = threading.Event()
 
     def work() -> None:
@@ -33,7 +33,7 @@ def _at_work(adviser: Adviser) -> Iterator[None]:
                 log.warning("The adviser failed, and reviews go on: %s", values.describe(error))
                 pause = _PAUSE_AFTER_FAILURE
 
-    # Nothing waits for it, not even the server's end.
+    # A daemon thread, so that a slow model cannot delay the server's shutdown.
     threading.Thread(target=work, name="signoff-adviser", daemon=True).start()
     try:
         yield

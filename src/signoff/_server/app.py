@@ -1,4 +1,4 @@
-"""The application: every route, around one `Site`."""
+"""Builds the FastAPI application for a `Site`."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -19,8 +19,8 @@ def create_app(site: Site) -> FastAPI:
                 await running.enter_async_context(contextmanager_in_threadpool(job))
             yield
 
-    # FastAPI's own documentation pages load their scripts from another host.
-    # Its own telemetry would export addresses, and those hold the secrets of links.
+    # FastAPI's documentation pages are off because they load scripts from another host.
+    # Its telemetry is off because it would export URLs, which can contain a link's secret.
     app = FastAPI(
         lifespan=lifespan,
         openapi_url=None,

@@ -1,4 +1,4 @@
-"""The person behind a browser's request: the session cookie, and the CSRF token of forms."""
+"""Session cookies, CSRF tokens, and the dependencies that identify a page's visitor."""
 
 import hmac
 import re
@@ -16,7 +16,7 @@ from signoff._server.refusals import NotSignedIn, StaleForm
 from signoff._server.site import site_of
 
 CSRF_FIELD = "csrf"
-_MOST_FIELDS = 20_000
+_MAX_FIELDS = 20_000
 
 
 def current(request: Request) -> Caller | None:
@@ -33,7 +33,7 @@ def csrf_token(request: Request) -> str:
     """For the hidden field `csrf` of a form, or the header `X-CSRF-Token`."""
     seed = cookie(request, "session") or cookie(request, "visitor")
     if not seed:
-        # The sign-in form needs a token too, or another site could sign a person in as someone.
+        # The sign-in form needs a token too, or another site could choose who signs in.
         seed = request.state.visitor = getattr(request.state, "visitor", secrets.token_hex(24))
         request.state.cookies = cookies = Response()
         set_cookie(request, cookies, "visitor", seed)
@@ -47,24 +47,24 @@ async def check_csrf(request: Request) -> None:
     if sent is None:
         form = await request.form(
             max_files=0,
-            max_fields=_MOST_FIELDS,
+            max_fields=_MAX_FIELDS,
             max_part_size=site_of(request).settings.limits.request,
         )
         sent = str(form.get(CSRF_FIELD, ""))
-    foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-    if foreign or not hmac.compare_digest(sent.encode(), csrf_token(request).encode()):
+    is_cross_site = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    if is_cross_site or not hmac.compare_digest(sent.encode(), csrf_token(request).encode()):
         raise StaleForm("This form is from another session. Go back, reload it and try again.")
 
 
 def local_path(request: Request, path: str | None) -> str:
-    """`path` if it leads to a page of this server, prefix included, else the first page."""
+    """A safe redirect target: `path` if it is on this server, and otherwise the home page."""
     home = f"{site_of(request).prefix}/"
-    ours = path and path.startswith(home) and not re.search(r"^//|[\\\x00-\x20\x7f]", path)
-    return path if path and ours else home
+    is_local = path and path.startswith(home) and not re.search(r"^//|[\\\x00-\x20\x7f]", path)
+    return path if path and is_local else home
 
 
 def signed_in(request: Request, session: str, next: str | None) -> Response:
-    """Send a browser on with a new session."""
+    """Set the session cookie, and redirect to `next`."""
     response = RedirectResponse(local_path(request, next), 303)
     set_cookie(request, response, "session", session, site_of(request).settings.session)
     return response
@@ -75,13 +75,13 @@ def cookie(request: Request, name: str) -> str | None:
 
 
 def set_cookie(
-    request: Request, response: Response, name: str, value: str, lasts: timedelta | None = None
+    request: Request, response: Response, name: str, value: str, max_age: timedelta | None = None
 ) -> None:
     site = site_of(request)
     response.set_cookie(
         _cookie_name(request, name),
         value,
-        max_age=None if lasts is None else int(lasts.total_seconds()),
+        max_age=None if max_age is None else int(max_age.total_seconds()),
         path=site.prefix or "/",
         secure=site.url.startswith("https:") or request.url.scheme == "https",
         httponly=True,
@@ -90,7 +90,7 @@ def set_cookie(
 
 
 def _cookie_name(request: Request, name: str) -> str:
-    """Cookies ignore ports, so two servers on one machine would sign each other's people out."""
+    """The name depends on the store, since servers on different ports of a host share cookies."""
     store = hmac.new(site_of(request).key.encode(), b"cookie", "sha256").hexdigest()[:6]
     return f"signoff_{name}_{store}"
 

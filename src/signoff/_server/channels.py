@@ -1,4 +1,4 @@
-"""Channels in a server: their threads, and the address at which vendors call back."""
+"""Starts the channels' delivery threads, and serves the URL that vendors call back."""
 
 from functools import partial
 
@@ -47,20 +47,20 @@ async def callback(request: Request, name: str) -> Response:
         raise NotFound("There is no such channel. Check the name against the server's settings.")
     query, headers = dict(request.query_params), dict(request.headers)
     sent = wire.Request(request.method, query, headers, await request.body())
-    desk = Reception(hub, hub.channels[name])
+    reception = Reception(hub, hub.channels[name])
     try:
-        reply = await run_in_threadpool(hub.channels[name].receive, sent, desk)
+        reply = await run_in_threadpool(hub.channels[name].receive, sent, reception)
     except Forged as why:
         log.warning("Channel %s refused a callback: %s.", name, why)
         raise NotSignedIn("This callback cannot be verified. The server's log says why.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Invalid("This is not a callback of the shape that this channel takes.") from None
     answer = PlainTextResponse if isinstance(reply.body, str) else JSONResponse
-    return answer(reply.body, background=BackgroundTask(partial(desk.later, reply.after)))
+    return answer(reply.body, background=BackgroundTask(partial(reception.later, reply.after)))
 
 
-def _explain(finding: Finding, spoken: str) -> str:
-    before = language.current.set(spoken)
+def _explain(finding: Finding, language_code: str) -> str:
+    before = language.current.set(language_code)
     try:
         return reasons.explain(finding).striptags()
     finally:

@@ -19,8 +19,8 @@ class Claims:
 
     @property
     def is_partial(self) -> bool:
-        """Whether the provider's UserInfo may have something that these lack."""
-        # Entra ID, which names a tenant, and Google put in the ID token all that they ever tell.
+        """Whether the provider's UserInfo endpoint may have claims that the ID token lacks."""
+        # Google and Entra ID (known by its `tid` claim) put all their claims in the ID token.
         if self._settings.is_google or "tid" in self._claims:
             return False
         wanted = self._settings.name_claim, self._settings.groups_claim, "email_verified"
@@ -29,11 +29,11 @@ class Claims:
     def completed(self, userinfo: Mapping[str, Any]) -> "Claims":
         more = dict(userinfo)
         if more.get("email") != self._claims.get("email", more.get("email")):
-            more.pop("email_verified", None)  # It speaks of another address.
+            more.pop("email_verified", None)  # It is about a different address.
         return Claims(self._settings, {**more, **self._claims})
 
     def name(self) -> str:
-        """The name for a new account. The policy gives groups by name, so nobody may choose it."""
+        """A new account's name. The policy gives groups by name, so users must not pick it."""
         settings = self._settings
         name = _claim(self._claims, settings.name_claim)
         if not isinstance(name, str) or not name.strip():
@@ -107,7 +107,7 @@ class Claims:
         )
 
     def _verified(self) -> bool | None:
-        """None if the provider does not say. `xms_edov` is how Entra ID says it."""
+        """Whether the email is verified, or None if unknown. Entra ID's claim is `xms_edov`."""
         for name in ("email_verified", "xms_edov"):
             if (said := self._claims.get(name)) is not None:
                 return str(said).lower() in ("true", "1")
@@ -131,13 +131,13 @@ class Claims:
         return claim and _claim(self._claims, claim)
 
     def _groups(self) -> list[str] | None:
-        """None if the provider has no say in them."""
+        """The person's groups, or None if groups do not come from this provider."""
         claim, sent = self._settings.groups_claim, self._sent_groups()
         if claim is None or (sent is None and self._is_google):
             return None
         elsewhere = claim in (self._claims.get("_claim_names") or ())
         if sent is None and (elsewhere or (claim == "groups" and self._claims.get("hasgroups"))):
-            # To keep the old ones would let someone stay in a group that they have left.
+            # Keeping the account's old groups would let someone stay in one that they have left.
             raise Forbidden(
                 say(
                     "You are in more groups than {provider} can send, so it sent none. Your "
@@ -148,20 +148,20 @@ class Claims:
             )
         # A provider may leave the claim out for someone who is in no group.
         listed = sent if isinstance(sent, list) else [sent]
-        return [_plain(group) for group in listed if isinstance(group, str)]
+        return [_group_name(group) for group in listed if isinstance(group, str)]
 
 
-def _plain(group: str) -> str:
+def _group_name(group: str) -> str:
     """Keycloak sends `it` as the path `/it`. The rest of a path stays: `/sales/it` is not `it`."""
     return group.removeprefix("/")
 
 
 def _overlap(configured: Iterable[str], groups: Iterable[str]) -> bool:
-    return not {folded(_plain(each)) for each in configured}.isdisjoint(map(folded, groups))
+    return not {folded(_group_name(each)) for each in configured}.isdisjoint(map(folded, groups))
 
 
 def _claim(claims: Mapping[str, Any], name: str) -> Any:
-    """A name with dots is a claim's own, as a URL is, or else a path into one."""
+    """Look up a claim by its whole name, which may be a URL, or else as a dotted path."""
     outer, _, inner = name.partition(".")
     if name not in claims and isinstance(claims.get(outer), dict):
         return _claim(claims[outer], inner)

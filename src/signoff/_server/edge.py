@@ -1,4 +1,4 @@
-"""What every request passes through: the prefix, the size limit, headers and the log."""
+"""Middleware for every request: the path prefix, size limit, security headers and log."""
 
 import logging
 import time
@@ -53,7 +53,7 @@ class Edge:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        self._put_under_prefix(scope)
+        self._add_prefix(scope)
         state, began, status = scope.setdefault("state", {}), time.monotonic(), 0
 
         async def answer(message: Message) -> None:
@@ -72,27 +72,27 @@ class Edge:
             pass
         except Exception as error:
             if not isinstance(error, TooLarge):
-                # An exception's own words can quote an argument, and that may be a secret.
+                # The exception's message is left out, as it may quote a secret argument.
                 where = "".join(traceback.format_tb(error.__traceback__))
                 log.error("%s failed with %s:\n%s", _route(scope), type(error).__name__, where)
                 error = RuntimeError("The server failed. Its log says where.")
             if not status:
                 response = await run_in_threadpool(problems.respond, Request(scope), error)
                 await response(scope, receive, answer)
-        self._note(scope, status, time.monotonic() - began - state.get("waited", 0))
+        self._record(scope, status, time.monotonic() - began - state.get("waited", 0))
 
-    def _note(self, scope: Scope, status: int, seconds: float) -> None:
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
         route, caller = _route(scope), scope["state"].get("caller")
         self._requests.labels(route, status).inc()
         self._seconds.labels(route).observe(seconds)
         line = {"route": route, "status": status, "ms": round(seconds * 1000, 1)}
         line["caller"] = caller and caller.name
-        # Workers and open pages ask all the time, so what goes well is left to `debug`.
+        # Workers and open pages send many requests, so successes are logged at debug level.
         level = logging.INFO if status >= 400 else logging.DEBUG
         log.log(level, "%s %s %s ms %a", *line.values(), extra=line)
 
-    def _put_under_prefix(self, scope: Scope) -> None:
-        """Some proxies take the prefix off, and some leave it on."""
+    def _add_prefix(self, scope: Scope) -> None:
+        """Make the path start with the prefix, whether or not a proxy has removed it."""
         prefix = scope["root_path"] = self._site.prefix
         if not f"{scope['path']}/".startswith(f"{prefix}/"):
             scope["path"] = prefix + scope["path"]
@@ -101,34 +101,34 @@ class Edge:
             scope["path"], scope["raw_path"] = f"{prefix}/", f"{prefix}/".encode()
 
     async def _within_limit(self, scope: Scope, receive: Receive) -> Receive:
-        """Read the body here, since a parser further in would take a refusal for its own error."""
-        most = self._site.settings.limits.request
+        """Read the whole body here, because a form parser would report `TooLarge` as bad input."""
+        limit = self._site.settings.limits.request
         size = int(Headers(scope=scope).get("content-length", 0))
         chunks, more, read = [], True, 0
-        while more and max(size, read) <= most:
+        while more and max(size, read) <= limit:
             message = await receive()
             if message["type"] == "http.disconnect":
                 raise ClientDisconnect
             chunks.append(message.get("body", b""))
             read, more = read + len(chunks[-1]), message.get("more_body", False)
-        if max(size, read) > most:
+        if max(size, read) > limit:
             raise TooLarge(
-                f"This request is over the limit of {most / 1e6:g} MB. Send less, or raise "
+                f"This request is over the limit of {limit / 1e6:g} MB. Send less, or raise "
                 "`limits.request` in the server's settings."
             )
         unread = [{"type": "http.request", "body": b"".join(chunks)}]
 
-        async def again() -> Message:
+        async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        return again
+        return replay
 
 
 def _route(scope: Scope) -> str:
-    """The route's pattern, as a path or a query can hold the secret of a link."""
-    # FastAPI names only routes of its own kind.
+    """The route's pattern, for logs and metrics. The real URL can contain a link's secret."""
+    # FastAPI puts only its own routes in the scope, not those from `add_route`.
     plain = (r for r in scope["app"].routes if getattr(r, "endpoint", r) is scope.get("endpoint"))
     route = scope.get("route") or next(plain, None)
     if scope["method"] not in (getattr(route, "methods", None) or ()):
-        return "other"  # Or a caller could make up a new series with each request.
+        return "other"  # Otherwise a caller could create any number of metric labels.
     return f"{scope['method']} {getattr(route, 'path_format', '-')}"

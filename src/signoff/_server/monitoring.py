@@ -1,4 +1,4 @@
-"""For a load balancer and for Prometheus. Nothing here names a person, a tool or a run."""
+"""Health checks and Prometheus metrics. None of them names a person, a tool or a run."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ _QUANTILES: dict[str, Callable[[Sequence[float]], float]] = {
 
 
 def install(app: FastAPI, site: Site) -> None:
-    site.metrics.register(_Store(site))
+    site.metrics.register(_StoreCollector(site))
     ProcessCollector(registry=site.metrics)
 
     async def alive(_: Request) -> Response:
@@ -49,7 +49,7 @@ def install(app: FastAPI, site: Site) -> None:
     app.add_route("/metrics", scrape)
 
 
-class _Store(Collector):
+class _StoreCollector(Collector):
     """Read from the store at each scrape, so every server gives the same figures."""
 
     def __init__(self, site: Site) -> None:

@@ -27,7 +27,7 @@ from signoff._server.site import Site
 
 log = logging.getLogger("signoff.server")
 
-_TIME_AT_PROVIDER = timedelta(minutes=15)
+_SIGN_IN_TIMEOUT = timedelta(minutes=15)
 
 
 def install(app: FastAPI, site: Site, settings: OidcSettings) -> None:
@@ -39,11 +39,11 @@ def install(app: FastAPI, site: Site, settings: OidcSettings) -> None:
 
 
 class _Provider:
-    """What a sign-in has to remember is in a signed cookie, so any server can finish it."""
+    """The state of a sign-in is kept in a signed cookie, so any server can finish it."""
 
     def __init__(self, site: Site, settings: OidcSettings) -> None:
         self._site, self._settings = site, settings
-        self._back = f"{site.url}/oidc/callback"
+        self._redirect_uri = f"{site.url}/oidc/callback"
         self._signer = URLSafeTimedSerializer(site.key, salt="oidc")
         self._client: Any = OAuth().register(
             "provider",
@@ -61,34 +61,34 @@ class _Provider:
         next = request.query_params.get("next", "")[:2000]
         try:
             with self._failures():
-                begun = await self._client.create_authorization_url(self._back)
+                saved = await self._client.create_authorization_url(self._redirect_uri)
         except ProviderFailed as error:
             return await run_in_threadpool(door.refused, request, error, next)
-        response = RedirectResponse(begun.pop("url"), 303)
-        remembered = self._signer.dumps(begun | {"next": next})
-        browser.set_cookie(request, response, "oidc", remembered, _TIME_AT_PROVIDER)
+        response = RedirectResponse(saved.pop("url"), 303)
+        signed = self._signer.dumps(saved | {"next": next})
+        browser.set_cookie(request, response, "oidc", signed, _SIGN_IN_TIMEOUT)
         return response
 
     async def callback(self, request: Request) -> Response:
-        begun = {"next": ""}
+        saved = {"next": ""}
         try:
-            begun = self._begun(request)
+            saved = self._saved_state(request)
             code = self._code(request)
             with self._failures():
-                claims = await self._claims(code, begun)
+                claims = await self._claims(code, saved)
             session = await run_in_threadpool(self._sign_in, claims)
         except (Forbidden, Invalid, ProviderFailed) as error:
-            return await run_in_threadpool(door.refused, request, error, begun["next"])
-        response = browser.signed_in(request, session, begun["next"])
+            return await run_in_threadpool(door.refused, request, error, saved["next"])
+        response = browser.signed_in(request, session, saved["next"])
         browser.set_cookie(request, response, "oidc", "", timedelta())
         return response
 
-    def _begun(self, request: Request) -> dict[str, str]:
+    def _saved_state(self, request: Request) -> dict[str, str]:
         cookie, state = browser.cookie(request, "oidc") or "", request.query_params.get("state", "")
         try:
-            begun: dict[str, str] = self._signer.loads(cookie, _TIME_AT_PROVIDER.seconds)
-            if hmac.compare_digest(begun["state"].encode(), state.encode()):
-                return begun
+            saved: dict[str, str] = self._signer.loads(cookie, _SIGN_IN_TIMEOUT.seconds)
+            if hmac.compare_digest(saved["state"].encode(), state.encode()):
+                return saved
         except BadData:
             pass
         raise Forbidden(
@@ -108,16 +108,16 @@ class _Provider:
             say("{provider} did not sign you in. {why}", provider=self._settings.label, why=why)
         )
 
-    async def _claims(self, code: str, begun: dict[str, str]) -> Claims:
+    async def _claims(self, code: str, saved: dict[str, str]) -> Claims:
         client = self._client
         token = await client.fetch_access_token(
-            self._back, code=code, code_verifier=begun["code_verifier"]
+            self._redirect_uri, code=code, code_verifier=saved["code_verifier"]
         )
         issuer = client.server_metadata["issuer"]
         # Google may leave the scheme out.
         spellings = [issuer, issuer.partition("://")[2]] if self._settings.is_google else [issuer]
         checks = {"iss": {"essential": True, "values": spellings}}
-        token["userinfo"] = dict(await client.parse_id_token(token, begun["nonce"], checks))
+        token["userinfo"] = dict(await client.parse_id_token(token, saved["nonce"], checks))
         claims = Claims(self._settings, token["userinfo"] | {"iss": issuer})
         if claims.is_partial and "userinfo_endpoint" in client.server_metadata:
             return claims.completed(await client.userinfo(token=token))

@@ -13,7 +13,7 @@ from signoff._core import errors
 from signoff._server.refusals import NotSignedIn, TooMany, status_of
 from signoff._server.site import site_of
 
-_FOR_PROGRAMS = ("/api/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/channels/")
+_JSON_PATHS = ("/api/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/channels/")
 
 
 def install(app: FastAPI) -> None:
@@ -25,8 +25,8 @@ def respond(request: Request, error: BaseException) -> Response:
     site, headers = site_of(request), {}
     if isinstance(error, RequestValidationError):
         fields = {str(each["loc"][-1]): each["msg"] for each in error.errors()}
-        said = " ".join(f"{name}: {problem}." for name, problem in fields.items())
-        error = errors.Invalid(f"This request is not complete. {said}", fields=fields)
+        details = " ".join(f"{name}: {problem}." for name, problem in fields.items())
+        error = errors.Invalid(f"This request is not complete. {details}", fields=fields)
     if isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
     else:
@@ -34,20 +34,20 @@ def respond(request: Request, error: BaseException) -> Response:
     if isinstance(error, TooMany):
         headers["Retry-After"] = str(error.seconds)
     elif isinstance(error, errors.Unavailable) and site.service.url in str(error):
-        site.note_outage(str(error))  # Where the store is, is not for every caller.
+        site.note_outage(str(error))  # Callers must not learn the store's URL.
         error = errors.Unavailable("The server's store is not answering. Its log says why.")
         headers["Retry-After"] = "1"
 
     path = request.scope["path"]
-    for_person = not path.removeprefix(site.prefix).startswith(_FOR_PROGRAMS)
-    if for_person and isinstance(error, NotSignedIn):
+    is_page = not path.removeprefix(site.prefix).startswith(_JSON_PATHS)
+    if is_page and isinstance(error, NotSignedIn):
         back = request.scope["raw_path"].decode("latin-1") + f"?{request.url.query}".rstrip("?")
         query = {"next": back}
         if request.method not in ("GET", "HEAD"):  # Back to the page that had the form.
             page = re.sub(r"^\w+://[^/]*", "", request.headers.get("referer", ""))
             query = {"next": page, "unsent": "1"}
         return RedirectResponse(f"{site.prefix}/signin?{urlencode(query)}", 303)
-    if for_person and site.error_page:
+    if is_page and site.error_page:
         response = site.error_page(request, status, error)
     else:
         response = _problem(status, error)

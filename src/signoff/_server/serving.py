@@ -17,7 +17,7 @@ from signoff._server.site import Site
 
 
 class Server:
-    """It holds its port from the start. `run` serves until a signal, and `with` in a thread."""
+    """Binds its port when created. `run` serves until a signal, and `with` serves in a thread."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class Server:
         self._uvicorn = _Uvicorn(self)
 
     def first_admin_link(self) -> str | None:
-        """None once an admin can sign in."""
+        """A one-time link that makes its visitor the admin. None once an admin can sign in."""
         if (oidc := self.site.settings.oidc) and oidc.admin_groups:
             return None
         secret = self.site.service.write(sessions.invite_first_admin)
@@ -54,17 +54,17 @@ class Server:
             self._uvicorn.run([self._socket])
         finally:
             self._socket.close()
-            self._uvicorn.settled.set()
+            self._uvicorn.startup_ended.set()
 
     def stop(self) -> None:
-        """Take no new request, finish those under way, then end what runs in the background."""
+        """Refuse new requests, finish those in progress, and then stop the background jobs."""
         self._uvicorn.should_exit = True
         self.site.begin_stopping()
 
     def __enter__(self) -> Self:
         self._thread = threading.Thread(target=self.run, name="signoff-server", daemon=True)
         self._thread.start()
-        self._uvicorn.settled.wait()
+        self._uvicorn.startup_ended.wait()
         if not self._uvicorn.started:
             raise Unavailable("The server did not start. Its log says why.")
         return self
@@ -87,12 +87,12 @@ class _Uvicorn(uvicorn.Server):
             timeout_graceful_shutdown=5,
         )
         super().__init__(config)
-        self.settled = threading.Event()
+        self.startup_ended = threading.Event()
         self._site = server.site
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self.settled.set()
+        self.startup_ended.set()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._site.begin_stopping()

@@ -55,7 +55,7 @@ def _network(text: str) -> str:
 
 Rate = Annotated[str, AfterValidator(_rate)]
 Size = Annotated[ByteSize, Field(gt=0)]
-_OrNoKeys = BeforeValidator(lambda value: {} if value is None else value)
+_NoneAsEmpty = BeforeValidator(lambda value: {} if value is None else value)
 
 
 class LimitSettings(Section):
@@ -101,7 +101,7 @@ class OidcSettings(Section):
         return not (self.admitted_groups or self.allowed_domains or self.allowed_people)
 
     def mistakes(self) -> Iterator[tuple[str, str]]:
-        """Each key that cannot work as it is, and why."""
+        """Each setting that cannot work with this provider, and why."""
         if re.search(r"\.microsoftonline\.[a-z]+/(common|organizations|consumers)\b", self.issuer):
             yield "issuer", "name your own tenant: https://login.microsoftonline.com/TENANT_ID/v2.0"
         for key in ("allowed_groups", "admin_groups", "auditor_groups"):
@@ -130,7 +130,7 @@ class Settings(ChannelSettings):
     metrics: Literal["open", "token"] = "open"
     oidc: OidcSettings | None = None
     adviser: AdviserSettings | None = None
-    limits: Annotated[LimitSettings, _OrNoKeys] = Field(default_factory=LimitSettings)
+    limits: Annotated[LimitSettings, _NoneAsEmpty] = Field(default_factory=LimitSettings)
 
 
 def load(path: str | os.PathLike[str] | None) -> Settings:
@@ -157,7 +157,7 @@ def load(path: str | os.PathLike[str] | None) -> Settings:
 
 
 def _expanded(source: Document, value: Any, place: Place) -> Any:
-    """Put the environment's value for each `${NAME}`. `$${NAME}` stands for those characters."""
+    """Replace each `${NAME}` with the environment variable. `$${NAME}` is a literal `${NAME}`."""
 
     def look_up(match: re.Match[str]) -> str:
         if match[1]:

@@ -26,15 +26,15 @@ _hashing = threading.Semaphore(4)  # Each hash takes 64 MB.
 
 
 def with_password(request: Request, name: str, password: str, next: str | None = None) -> Response:
-    """Raises `NotSignedIn` for a wrong name or password alike, and `TooMany`."""
+    """Sign in. Raises `TooMany`, or the same `NotSignedIn` for a wrong name or password."""
     site = site_of(request)
-    known = _checked(request, name, password)
+    known = _verify_password(request, name, password)
     session = site.service.write(sessions.begin, known, site.settings.session, "password")
     return browser.signed_in(request, session, next)
 
 
 def with_invitation(request: Request, secret: str, name: str, password: str | None) -> Response:
-    """Raises `NotFound` for a link that is used up, and `Invalid` with `fields`.
+    """Accept an invitation. Raises `NotFound` for a used link, or `Invalid` with `fields`.
 
     With no password the person is signed in this once.
     """
@@ -48,11 +48,11 @@ def with_invitation(request: Request, secret: str, name: str, password: str | No
 def change_password(
     request: Request, caller: Caller, old: str, new: str, next: str | None = None
 ) -> Response:
-    """`old` is not asked of someone who has none. Other sessions end."""
+    """Set a password and end other sessions. `old` is ignored if the account has no password."""
     site = site_of(request)
     if site.service.peek(sessions.password_of, caller.name):
         try:
-            _checked(request, caller.name, old)
+            _verify_password(request, caller.name, old)
         except NotSignedIn:
             raise Invalid("That is not your password.", fields={"old": "is wrong"}) from None
     site.service.write(sessions.set_password, caller.name, hash_password(new), caller.actor)
@@ -88,7 +88,7 @@ def enter(request: Request, secret: str = "", next: str | None = None) -> Respon
     return browser.signed_in(request, session, next)
 
 
-def _checked(request: Request, name: str, password: str) -> str:
+def _verify_password(request: Request, name: str, password: str) -> str:
     site = site_of(request)
     if not site.settings.passwords:
         raise Forbidden(say("This server takes no passwords. Sign in with your identity provider."))
@@ -99,9 +99,9 @@ def _checked(request: Request, name: str, password: str) -> str:
     site.limit(rate, *address, count=False)
     site.limit(rate, "signing in", "as", known[0] if known else name[:200].strip().casefold())
     try:
-        # An unknown name costs a hash too, so that the time does not tell who has an account.
+        # An unknown name is hashed too, so the response time does not reveal who has an account.
         with _hashing:
-            _hasher.verify(known[1] if known else _nobodys(), password[: LONGEST_PASSWORD + 1])
+            _hasher.verify(known[1] if known else _dummy_hash(), password[: LONGEST_PASSWORD + 1])
     except VerificationError:
         known = None
     if known is None:
@@ -111,5 +111,5 @@ def _checked(request: Request, name: str, password: str) -> str:
 
 
 @cache
-def _nobodys() -> str:
+def _dummy_hash() -> str:
     return _hasher.hash("")

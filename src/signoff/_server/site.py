@@ -46,7 +46,7 @@ class Site:
         """True in the demo, whose pages say that their data is made up."""
         self.metrics = CollectorRegistry()
         self.stopping = False
-        """True from the first signal."""
+        """True once shutdown has begun."""
         self._waiters: set[Waiter] = set()
         self._rates = limits.strategies.SlidingWindowCounterRateLimiter(
             limits.storage.MemoryStorage()
@@ -69,7 +69,10 @@ class Site:
             self._waiters.discard(waiter)
 
     def limit(self, rate: str, what: str, *who: str, count: bool = True) -> None:
-        """Count one more of `what`, or raise `TooMany`. Without `count`, only look."""
+        """Count an attempt at `what` by `who`, and raise `TooMany` if it is over the rate.
+
+        With `count=False` the rate is checked, but the attempt is not counted.
+        """
         item = _parse(rate)
         if not (self._rates.hit if count else self._rates.test)(item, what, *who):
             free = self._rates.get_window_stats(item, what, *who).reset_time
@@ -78,7 +81,7 @@ class Site:
             raise TooMany(message, seconds)
 
     def note_outage(self, message: str) -> None:
-        """Once in a while, since every request fails alike."""
+        """Log that the store is down, at most every 10 seconds, since every request then fails."""
         if self._rates.hit(_parse("1/10 seconds"), "outage"):
             logging.getLogger("signoff.server").error("%s", message)
 

@@ -1,4 +1,4 @@
-"""The API: a route for each operation of `Backend`, behind a token."""
+"""The HTTP API: one endpoint for each declared route, authenticated by a bearer token."""
 
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
@@ -35,14 +35,18 @@ def install(app: FastAPI) -> None:
     app.add_route("/openapi.json", lambda _: Response(document(), media_type="application/json"))
     polls = long_polls.LongPolls(site)
     for route in ROUTES:
-        # The id of a run, or the name of an agent, may hold a slash.
-        slashes = route.run or "agent" in route.path_parameters
-        path = route.path.replace("}", ":path}") if slashes else route.path
+        # The id of a run, or the name of an agent, may contain a slash.
+        has_slashes = route.run or "agent" in route.path_parameters
+        path = route.path.replace("}", ":path}") if has_slashes else route.path
         app.add_route(BASE + path, _endpoint(route, polls), [route.method])
 
 
 def authenticate(request: Request, allowance: str = "one token") -> Caller:
-    """By the token alone. A cookie never counts here, so no other site can use a session."""
+    """Identify the caller by their token, and count the request against the rate limit.
+
+    Cookies are ignored, so another site cannot use a person's session. Each `allowance` has its own
+    count, and is named in the error.
+    """
     site = site_of(request)
     scheme, _, secret = request.headers.get("authorization", "").strip().partition(" ")
     if scheme.lower() != "bearer":
@@ -54,12 +58,12 @@ def authenticate(request: Request, allowance: str = "one token") -> Caller:
         raise NotSignedIn(
             "This token is unknown, expired or revoked. Make another with `signoff tokens create`."
         )
-    caller, note_use = found
+    caller, should_record_use = found
     is_counted = hasattr(request.state, "caller")  # A long poll is checked again after its wait.
     request.state.caller = caller
     if not is_counted:
         site.limit(site.settings.limits.token, allowance, caller.credential)
-    if note_use:
+    if should_record_use:
         site.service.write_if_free(credentials.note_use, caller.credential)
     return caller
 
@@ -71,15 +75,15 @@ def _endpoint(
         with tracing.continuing(request.headers):
             body = await request.body()
             if long_polls.is_asked_for(route, request):
-                # Counted apart, so that waiting never uses up what a token's calls need.
-                read = partial(_read, route, request, body, "one token's waiting requests")
+                # A separate rate limit, so that waiting never uses up the one that calls need.
+                read = partial(_parse_request, route, request, body, "one token's waiting requests")
                 await polls.hold(request, route, *await run_in_threadpool(read))
-            return await run_in_threadpool(_answer, route, request, body)
+            return await run_in_threadpool(_respond, route, request, body)
 
     return endpoint
 
 
-def _read(
+def _parse_request(
     route: Route, request: Request, body: bytes, allowance: str = "one token"
 ) -> tuple[Caller, dict[str, Any]]:
     caller = authenticate(request, allowance)
@@ -87,15 +91,15 @@ def _read(
     return caller, reading.arguments(route, request, body, caller)
 
 
-def _answer(route: Route, request: Request, body: bytes) -> Response:
+def _respond(route: Route, request: Request, body: bytes) -> Response:
     try:
-        caller, given = _read(route, request, body)
-        given = {name: given[name] for name in route.signature.parameters}
+        caller, arguments = _parse_request(route, request, body)
+        arguments = {name: arguments[name] for name in route.signature.parameters}
         backend = CallerBackend(site_of(request).service, caller)
         if route in composite.ROUTES:
-            result = route.function(backend, **given)
+            result = route.function(backend, **arguments)
         else:
-            result = backend.send(route, given)
+            result = backend.send(route, arguments)
     except Paused as pause:
         return problems.respond(request, pause)
     except RecursionError:
@@ -105,7 +109,7 @@ def _answer(route: Route, request: Request, body: bytes) -> Response:
     if caller.role != "agent":  # An agent needs the real arguments of its own calls.
         result = _masked(result)
     if route.is_list:
-        full = route.is_paged and len(result) == given["limit"]
+        full = route.is_paged and len(result) == arguments["limit"]
         result = {"items": result, "next": result[-1].id if full else None}
     return Response(to_json(result), media_type="application/json")
 

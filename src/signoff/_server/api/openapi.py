@@ -1,4 +1,4 @@
-"""The OpenAPI document, made from the same models that read requests and replies."""
+"""The OpenAPI document, built from the same models that parse requests and responses."""
 
 import re
 from collections.abc import Sequence
@@ -22,10 +22,10 @@ _ERRORS = {
     429: "The token is over its rate limit. See `Retry-After`.",
     503: "The store cannot be used (see `Retry-After`), or the agent cannot answer.",
 }
-_CLIENT = "What the Python client speaks. Other programs use `calls`, which stays as it is."
+_CLIENT_TAG = "What the Python client speaks. Other programs use `calls`, which stays as it is."
 
 
-class _Plain(GenerateJsonSchema):
+class _WithoutTitles(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
@@ -37,7 +37,7 @@ def document(routes: Sequence[Route], prefix: str) -> dict[str, Any]:
         if route.method == "POST":
             wanted.append((route, "validation", TypeAdapter(reading.model(route))))
     schemas, shared = TypeAdapter.json_schemas(
-        wanted, ref_template="#/components/schemas/{model}", schema_generator=_Plain
+        wanted, ref_template="#/components/schemas/{model}", schema_generator=_WithoutTitles
     )
     problem = {"application/problem+json": {"schema": schemas["problem", "serialization"]}}
     paths: dict[str, Any] = {
@@ -51,7 +51,7 @@ def document(routes: Sequence[Route], prefix: str) -> dict[str, Any]:
         "info": {"title": "Signoff", "version": version("signoff")},
         "servers": [{"url": prefix or "/"}],
         "security": [{"token": []}],
-        "tags": [{"name": "client", "description": _CLIENT}],
+        "tags": [{"name": "client", "description": _CLIENT_TAG}],
         "paths": paths,
         "components": {
             "schemas": shared["$defs"],
@@ -69,7 +69,7 @@ def _operation(route: Route, schemas: dict[Any, Any]) -> dict[str, Any]:
     parameters = [
         {"name": n, "in": "path", "required": True, "schema": name} for n in route.path_parameters
     ]
-    shape = reading.model(route).model_json_schema(schema_generator=_Plain)
+    shape = reading.model(route).model_json_schema(schema_generator=_WithoutTitles)
     done: dict[str, Any] = {"204": {"description": "Done."}}
     if route.types["return"] is not type(None):
         done = {"200": {"description": "Done.", "content": _json(schemas[route, "serialization"])}}
@@ -94,7 +94,7 @@ def _operation(route: Route, schemas: dict[Any, Any]) -> dict[str, Any]:
 
 
 def _not_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """A query has no null: the parameter is left out."""
+    """Remove null from a query parameter's schema. A query leaves the parameter out instead."""
     kept = {key: value for key, value in schema.items() if value is not None and key != "anyOf"}
     forms = [form for form in schema.get("anyOf", ()) if form != {"type": "null"}]
     return kept | ({"anyOf": forms} if len(forms) > 1 else forms[0] if forms else {})

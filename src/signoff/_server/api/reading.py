@@ -1,4 +1,4 @@
-"""From a request to the arguments of its route's operation."""
+"""Parsing a request into the arguments of its route's function."""
 
 import re
 from collections.abc import Sequence
@@ -63,9 +63,9 @@ def arguments(route: Route, request: Request, body: bytes, caller: Caller) -> di
 
 @cache
 def model(route: Route) -> type[BaseModel]:
-    """The query of a GET, or the body of a POST."""
+    """The model of a route's query string (GET) or body (POST)."""
     fields: dict[str, Any] = {
-        name: (_on_the_wire(route, name), default)
+        name: (_field_type(route, name), default)
         for name, default in route.request_fields.items()
         if name not in route.path_parameters
     }
@@ -79,7 +79,7 @@ def model(route: Route) -> type[BaseModel]:
     return create_model(f"{name}Body", __config__=ConfigDict(extra="forbid"), **fields)
 
 
-def _on_the_wire(route: Route, name: str) -> Any:
+def _field_type(route: Route, name: str) -> Any:
     kind = route.types[name]
     if name == "limit":
         return _Limit
@@ -91,17 +91,20 @@ def _on_the_wire(route: Route, name: str) -> Any:
 
 
 def _takes_all(route: Route, name: str) -> bool:
+    """Whether this is a filter with a default, which the value `all` turns off."""
     has_default = route.method == "GET" and route.request_fields.get(name) is not None
     return has_default and type(None) in get_args(route.types[name])
 
 
 def _invalid(error: ValidationError, shape: type[BaseModel]) -> Invalid:
-    """It quotes no value, as one may be a secret."""
+    """The error names fields but quotes no value, since a value may be a secret."""
     fields = {}
     for each in error.errors()[:20]:
         problem = each["msg"]
         if each["type"] == "extra_forbidden" and len(each["loc"]) == 1:
             problem = f"Unknown. This takes: {', '.join(shape.model_fields) or 'nothing'}"
         fields[values.shorten(".".join(map(str, each["loc"])), 100) or "the body"] = problem
-    said = " ".join(f"{name}: {problem}." for name, problem in fields.items())
-    return Invalid(f"This request does not fit the API (see /openapi.json). {said}", fields=fields)
+    details = " ".join(f"{name}: {problem}." for name, problem in fields.items())
+    return Invalid(
+        f"This request does not fit the API (see /openapi.json). {details}", fields=fields
+    )
