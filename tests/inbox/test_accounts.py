@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from signoff._accounts import people, users
 from signoff._core import clock as time
 
 from support.pages import Page
@@ -90,7 +91,7 @@ def test_changing_a_password_takes_the_old_one(office):
 
 
 def test_someone_from_the_identity_provider_cannot_give_themselves_a_password(office):
-    office.so._service.write(lambda tx: setattr(tx.users.get("bo"), "subject", "at-the-provider"))
+    office.so._service.write(lambda tx: users.save(tx, people.account(tx, "bo"), subject="s-1"))
     sent = {"password": PASSWORD, "csrf": office.csrf("bo")}
     assert office.client("bo").post("/account/password", data=sent).status_code == 422
 

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 from pydantic import SecretStr
 
 from signoff import Paused
-from signoff._channels.delivery import fan_out, health
+from signoff._channels.delivery import health, outbox, queue
+from signoff._store.schema.channels import deliveries
 
 from support import eventually
 
@@ -98,7 +99,7 @@ class Office:
         return self.so.reviews.get(review.id)
 
     def deliveries(self, review):
-        return self.so._service.peek(health.of_review, review.id)
+        return self.so._service.peek(queue.of_review, review.id)
 
     def health(self, name):
         return self.so._service.peek(health.of_channels, [name])[0]
@@ -106,10 +107,12 @@ class Office:
     def settle(self):
         """Wait until all is sent, but for what has failed and waits for its next attempt."""
 
+        ours = deliveries.c.channel.in_(self.channels)
+
         def is_quiet(tx):
-            rows = [row for name in self.channels for row in _undelivered(tx, name)]
+            rows = tx.connection.execute(deliveries.select().where(ours)).all()
             busy = any(row.due_at and (row.due_at <= tx.now or not row.error) for row in rows)
-            return not busy and not fan_out.has_work(tx)
+            return not busy and not outbox.has_any(tx)
 
         def is_quiet_between_attempts():
             with ExitStack() as held:
@@ -118,7 +121,3 @@ class Office:
                 return self.so._service.read(is_quiet)
 
         eventually(is_quiet_between_attempts)
-
-
-def _undelivered(tx, name):
-    return tx.part(health.Deliveries).undelivered(name)

@@ -1,13 +1,9 @@
 """What a caller of the server may see and do.
 
-Admins and auditors see everything. A reviewer sees the reviews that ask or have asked one of
-their groups, or anyone, and the runs of those. An agent sees its own runs, those that it began for
-its sub-agents, and their reviews.
+Admins and auditors see everything. A reviewer sees the reviews that are open to every reviewer or
+have ever asked one of their groups, and the runs of those reviews. An agent sees its own runs, the
+runs that it began for its sub-agents, and their reviews.
 """
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 from signoff._core import values
 from signoff._core.calls import RunOptions
@@ -16,12 +12,10 @@ from signoff._core.people import Caller
 from signoff._core.state import RunRow
 from signoff._core.translatable import either, say
 from signoff._store import find, policies
+from signoff._store.transaction import Tx
+from signoff._store.visibility import Visibility
 
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
-    from signoff._store.visibility import Visibility
-
-_WHO = {
+_ROLE_NAMES = {
     "agent": say("an agent"),
     "reviewer": say("a reviewer"),
     "admin": say("an admin"),
@@ -34,28 +28,28 @@ def require(caller: Caller, *roles: str) -> None:
         return
     refusal = say(
         "This takes {needed}, and {name} is {role}. {advice}",
-        needed=either(_WHO[role] for role in roles),
+        needed=either(_ROLE_NAMES[role] for role in roles),
         name=caller.name,
-        role=_WHO[caller.role],
+        role=_ROLE_NAMES[caller.role],
         advice="Use an agent's token." if roles == ("agent",) else say("Ask someone who is."),
     )
     raise Forbidden(refusal)
 
 
 def see_review(tx: Tx, caller: Caller, id: str) -> None:
-    if not _sight(tx).review(caller, values.name(id, "A review's id")):
+    if not Visibility(tx.connection).review(caller, values.name(id, "A review's id")):
         find.review(tx, id)
-        raise _hidden(caller, say("Review {id}", id=id))
+        raise _not_visible(caller, say("Review {id}", id=id))
 
 
 def see_run(tx: Tx, caller: Caller, id: str) -> None:
-    if not _sight(tx).run(caller, values.name(id, "A run's id")):
+    if not _sees_run(tx, caller, values.name(id, "A run's id")):
         find.run(tx, id, lock=False)
-        raise _hidden(caller, say("Run {id!r}", id=id))
+        raise _not_visible(caller, say("Run {id!r}", id=id))
 
 
 def act_on_review(tx: Tx, caller: Caller, id: str) -> None:
-    """Whether it is this person's turn is for the decision itself to say."""
+    """Check the caller's role and that they see the review. The decision checks their group."""
     require(caller, "reviewer", "admin")
     see_review(tx, caller, id)
 
@@ -66,37 +60,46 @@ def steer_run(tx: Tx, caller: Caller, id: str) -> None:
 
 
 def may_see_run(tx: Tx, id: str) -> bool:
-    """For an operation that comes upon a run which its request did not name."""
-    return tx.caller is None or _sight(tx).run(tx.caller, id)
+    """Whether the caller may be told of a run that their request did not name."""
+    return tx.caller is None or _sees_run(tx, tx.caller, id)
 
 
-def own_origin(tx: Tx, caller: Caller, origin: RunOptions) -> RunOptions:
-    """A run that an agent begins is its own, so it cannot choose whose rules apply to it.
+def own_origin(tx: Tx, caller: Caller, options: RunOptions) -> RunOptions:
+    """Check the agent's name in the options of a run that a token begins, or fill it in.
 
-    Only a sub-agent may have a name that the token lacks, and only one that changes no verdict.
+    The token must list that name, or an agent could escape a rule by calling itself by another.
+    A sub-agent may have another name if the policy treats both names alike.
     """
-    known = tx.runs.get(origin.id)
-    parent = None if known or not origin.parent else find.run(tx, origin.parent, lock=False)
-    if near := known or parent:
-        own_run(tx, near)
-    agent = origin.agent or (near.agent if near else None) or caller.agents[0]
+    existing = tx.runs.get(options.id)
+    parent = None if existing or not options.parent else find.run(tx, options.parent, lock=False)
+    if related := existing or parent:
+        own_run(tx, related)
+    agent = options.agent or (related.agent if related else None) or caller.agents[0]
     if agent not in caller.agents:
-        below = known.owner if known else parent and (origin.parent_step or not origin.kind)
-        if not near or not below:
-            raise _unnamed(caller, f"not for the agent {agent}")
-        if not policies.current(tx).treats_alike(agent, owner := near.owner or near.agent):
-            raise _unnamed(caller, f"and the policy can tell its sub-agent {agent} from {owner}")
-    return origin.model_copy(update={"agent": agent})
+        is_subagent = (
+            existing.owner if existing else parent and (options.parent_step or not options.kind)
+        )
+        if not related or not is_subagent:
+            raise _token_lacks_agent(caller, f"not for the agent {agent}")
+        if not policies.current(tx).treats_alike(agent, owner := related.owner or related.agent):
+            raise _token_lacks_agent(
+                caller, f"and the policy can tell its sub-agent {agent} from {owner}"
+            )
+    return options.model_copy(update={"agent": agent})
 
 
 def own_run(tx: Tx, run: RunRow) -> None:
-    if (caller := tx.caller) and (run.owner or run.agent) not in caller.agents:
-        raise _hidden(caller, f"Run {run.id!r}")
+    """Refuse a caller whose token is not for this run's agent."""
+    if (caller := tx.caller) and not _is_own(caller, run):
+        raise _not_visible(caller, f"Run {run.id!r}")
 
 
-def owner_of(tx: Tx, origin: RunOptions, parent: RunRow | None) -> str | None:
-    """So that the token and the workers of a real agent of that name have no part in the run."""
-    if parent and tx.caller and origin.agent not in tx.caller.agents:
+def owner_of(tx: Tx, options: RunOptions, parent: RunRow | None) -> str | None:
+    """The agent that owns a new sub-agent's run, if the caller's token does not list the sub-agent.
+
+    Without an owner, another agent with the sub-agent's name could reach the run.
+    """
+    if parent and tx.caller and options.agent not in tx.caller.agents:
         return parent.owner or parent.agent
     return None
 
@@ -107,18 +110,29 @@ def own_agents(tx: Tx, agents: list[str]) -> list[str]:
         return agents
     own = [agent for agent in tx.caller.agents if agent in agents]
     if agents and not own:
-        raise _unnamed(tx.caller, f"not for the agent {agents[0]}")
+        raise _token_lacks_agent(tx.caller, f"not for the agent {agents[0]}")
     return own
 
 
-def _unnamed(caller: Caller, but: str) -> Forbidden:
+def _sees_run(tx: Tx, caller: Caller, id: str) -> bool:
+    if caller.role == "agent":  # An agent's every call comes here, so this runs no query.
+        run = tx.runs.get(id)
+        return run is not None and _is_own(caller, run)
+    return Visibility(tx.connection).run(caller, id)
+
+
+def _is_own(caller: Caller, run: RunRow) -> bool:
+    return (run.owner or run.agent) in caller.agents
+
+
+def _token_lacks_agent(caller: Caller, but: str) -> Forbidden:
     return Forbidden(
         f"This token is for {', '.join(caller.agents)}, {but}. One token can serve several: "
         "repeat `--agent` in `signoff tokens create`."
     )
 
 
-def _hidden(caller: Caller, what: str) -> Forbidden:
+def _not_visible(caller: Caller, what: str) -> Forbidden:
     if caller.role == "agent":
         return Forbidden(
             f"{what} belongs to another agent, and this token is for {', '.join(caller.agents)}. "
@@ -129,9 +143,3 @@ def _hidden(caller: Caller, what: str) -> Forbidden:
             "{what} is for groups that {name} is not in. Ask an admin.", what=what, name=caller.name
         )
     )
-
-
-def _sight(tx: Tx) -> Visibility:
-    from signoff._store.visibility import Visibility
-
-    return tx.part(Visibility)

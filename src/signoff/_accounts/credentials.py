@@ -1,36 +1,63 @@
 """Tokens, sessions and one-time links. Each is a random secret, and only its hash is stored."""
 
-from __future__ import annotations
-
 import hashlib
 import secrets
 from collections.abc import Sequence
-from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
 
-from signoff._accounts import people, users
-from signoff._accounts.rows import CredentialKind, CredentialRow
+from sqlalchemy import bindparam, select
+
+from signoff._accounts import people
 from signoff._core import clock, values
 from signoff._core.errors import Conflict, Forbidden, Invalid, NotFound
-from signoff._core.people import Caller, NewToken, Token
+from signoff._core.people import Caller, NewToken, Token, folded
 from signoff._core.reviewing import Actor
 from signoff._core.translatable import say
+from signoff._store.row_table import RowTable
+from signoff._store.schema.accounts import credentials, signing_keys
+from signoff._store.schema.channels import links
+from signoff._store.tracked import insert_if_new
+from signoff._store.transaction import Tx
 
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+CredentialKind = Literal["token", "session", "invitation", "entry"]
+"""An invitation is a link for choosing a password. An entry is a link that only signs in."""
 
-# Noting every use would turn each read into a write.
+# Recording every use of a token would turn each read into a write.
 _USE_NOTED_EVERY = timedelta(minutes=5)
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CredentialRow:
+    id: str
+    kind: CredentialKind
+    hash: str
+    user_id: str | None = None
+    """None in an agent's token, and in the invitation of the first admin."""
+    agents: list[str] = field(default_factory=list)
+    label: str | None = None
+    created_at: datetime
+    expires_at: datetime | None = None
+    used_at: datetime | None = None
+    revoked_at: datetime | None = None
+
+
+_CREDENTIALS = RowTable(credentials, CredentialRow)
+_BY_HASH = select(credentials).where(credentials.c.hash == bindparam("hash"))
 
 
 def tokens(tx: Tx, user: str | None = None) -> list[Token]:
-    """Oldest first: one person's, or all. A reviewer sees only their own."""
-    user = user and people.spelling(tx, user)
+    """One person's tokens or all tokens, oldest first. A reviewer sees only their own."""
+    user = user and people.canonical_name(tx, user)
     if tx.caller and not tx.caller.sees_all:
         if user not in (None, tx.caller.name):
             raise Forbidden(say("Only an admin or an auditor sees another person's tokens."))
         user = tx.caller.name
-    return [_token(row) for row in tx.credentials.tokens() if user in (None, row.user_id)]
+    query = select(credentials).where(credentials.c.kind == "token")
+    rows = _CREDENTIALS.all(tx, query.order_by(credentials.c.created_at, credentials.c.id))
+    return [_token(row) for row in rows if user in (None, row.user_id)]
 
 
 def create_token(
@@ -43,7 +70,7 @@ def create_token(
     valid_for: float | str | None = None,
     seed: str | None = None,
 ) -> NewToken:
-    """Make a token for a person, or for agents. A run that names no agent is the first one's."""
+    """Make a token for a person or for agents. A run that names no agent gets the first agent."""
     if (user is None) == (not agents):
         raise Invalid(say("A token is for a person or for agents. Name one or the other."))
     state = tx.state.lock()
@@ -58,44 +85,46 @@ def create_token(
         agents=list(dict.fromkeys(values.name(agent, say("An agent's name")) for agent in agents)),
         label=values.name(label, say("The label")) if label else None,
     )
-    tx.emit(state, "token.created", by=by.name, token=row.id, via=by.via, **_holder(row))
+    tx.emit(state, "token.created", by=by.name, token=row.id, via=by.via, **_event_data(row))
     return NewToken(**dict(_token(row)), secret=secret)
 
 
 def revoke_token(tx: Tx, id: str, by: Actor) -> Token:
-    """End a token at once. Only an admin can end another's."""
-    state, row = tx.state.lock(), tx.credentials.get(values.name(id, "A token's id"))
+    """Revoke a token. Only an admin can revoke someone else's."""
+    state, row = tx.state.lock(), _CREDENTIALS.get(tx, values.name(id, "A token's id"))
     if row is None or row.kind != "token" or not (by.admin or row.user_id == by.name):
         raise NotFound(say("There is no token with that id. See `signoff tokens list`."))
     if row.revoked_at is None:
-        row.revoked_at = tx.now
-        tx.emit(state, "token.revoked", by=by.name, token=row.id, via=by.via, **_holder(row))
+        row = revoke(tx, row)
+        tx.emit(state, "token.revoked", by=by.name, token=row.id, via=by.via, **_event_data(row))
     return _token(row)
 
 
 def id_in(text: str) -> str:
-    """A token's id, given that or the whole token."""
+    """A token's id, from text that is either the id or the whole token."""
     return text.strip().removeprefix("signoff_").partition("_")[0]
 
 
 def identify(tx: Tx, kind: CredentialKind, secret: str) -> tuple[Caller, bool] | None:
-    """Whom a token or a session stands for, and whether its use is due to be noted."""
-    if (row := live(tx, kind, secret)) is None:
+    """The caller behind a token or a session, and whether `note_use` should be called for it."""
+    if (row := find_valid(tx, kind, secret)) is None:
         return None
     due = kind == "token" and (row.used_at is None or row.used_at < tx.now - _USE_NOTED_EVERY)
     if row.user_id:
-        return users.caller(tx, row.user_id, "api" if kind == "token" else "inbox", row.id), due
+        return people.caller(tx, row.user_id, "api" if kind == "token" else "inbox", row.id), due
     agents = tuple(row.agents)
     return Caller(name=agents[0], role="agent", agents=agents, credential=row.id), due
 
 
 def note_use(tx: Tx, id: str) -> None:
-    if row := tx.credentials.get(id):
-        row.used_at = tx.now
+    _CREDENTIALS.update_where(tx, credentials.c.id == id, used_at=tx.now)
 
 
 def signing_key(tx: Tx) -> str:
-    return tx.credentials.signing_key()
+    """The secret with which every server on this store signs. The first to ask creates it."""
+    new = {"id": "server", "secret": secrets.token_urlsafe(32)}
+    insert_if_new(tx.connection, signing_keys, new)
+    return str(tx.connection.scalar(select(signing_keys.c.secret)))
 
 
 def issue(
@@ -106,13 +135,17 @@ def issue(
     seed: str | None = None,
     **fields: Any,
 ) -> tuple[CredentialRow, str]:
-    """A `seed` stands in for chance, so that a form which is sent twice makes one credential."""
+    """Store a new credential, and return it with its secret.
+
+    The secret is derived from `seed` if there is one, so that `issued` recognizes a form that was
+    submitted twice.
+    """
     if user is not None:
-        account = users.find(tx, user)
+        account = people.require_account(tx, user)
         if account.disabled:
             raise Conflict(say("The account of {name} is disabled. Enable it first.", name=user))
         user = account.id
-    id, secret = _made_from(kind, seed or secrets.token_hex(32))
+    id, secret = _id_and_secret(kind, seed or secrets.token_hex(32))
     row = CredentialRow(
         id=id,
         kind=kind,
@@ -122,34 +155,52 @@ def issue(
         expires_at=tx.now + length if length else None,
         **fields,
     )
-    return tx.credentials.add(row), secret
+    return _CREDENTIALS.insert(tx, row), secret
 
 
 def issued(tx: Tx, kind: CredentialKind, seed: str) -> tuple[CredentialRow, str] | None:
-    """What this seed has made already, if anything."""
-    id, secret = _made_from(kind, seed)
-    if tx.credentials.get(id) is None:
+    """The credential that was already issued from this seed, and its secret."""
+    id, secret = _id_and_secret(kind, seed)
+    if _CREDENTIALS.get(tx, id) is None:
         return None
-    if (row := live(tx, kind, secret)) is None:
+    if (row := find_valid(tx, kind, secret)) is None:
         raise Conflict(say("This form was sent before, and what it made is no longer valid."))
     return row, secret
 
 
-def live(tx: Tx, kind: CredentialKind, secret: str) -> CredentialRow | None:
-    row = tx.credentials.by_hash(_hash(secret))
+def find_valid(tx: Tx, kind: CredentialKind, secret: str) -> CredentialRow | None:
+    """The credential with this secret, unless it has expired or been revoked."""
+    row = _CREDENTIALS.first(tx, _BY_HASH, hash=_hash(secret))
     if row is None or row.kind != kind or row.revoked_at:
         return None
     return None if row.expires_at and row.expires_at <= tx.now else row
 
 
+def revoke(tx: Tx, row: CredentialRow) -> CredentialRow:
+    return _CREDENTIALS.update(tx, row, revoked_at=tx.now)
+
+
 def revoke_all(tx: Tx, user: str | None, *kinds: CredentialKind) -> None:
-    for row in tx.credentials.of_user(user):
-        if row.kind in kinds:
-            row.revoked_at = tx.now
+    theirs = credentials.c.user_id == user, credentials.c.kind.in_(kinds)
+    _CREDENTIALS.update_where(tx, *theirs, credentials.c.revoked_at.is_(None), revoked_at=tx.now)
 
 
-def _made_from(kind: CredentialKind, seed: str) -> tuple[str, str]:
-    """An id and a secret."""
+def expire_review_links(tx: Tx, name: str) -> None:
+    """End the links for deciding reviews that were sent to a person, under any spelling."""
+    unexpired = links.c.expires_at > tx.now
+    holders = tx.connection.scalars(select(links.c.person).where(unexpired).distinct())
+    theirs = links.c.person.in_([each for each in holders if folded(each) == folded(name)])
+    # The time is long past, so that they have expired even for a server whose clock is behind.
+    tx.connection.execute(links.update().where(unexpired, theirs).values(expires_at=_LONG_AGO))
+
+
+def delete_expired(tx: Tx) -> None:
+    """Delete expired sessions and links. Tokens stay, as a record of who had access."""
+    expired = credentials.c.kind != "token", credentials.c.expires_at < tx.now
+    tx.connection.execute(credentials.delete().where(*expired))
+
+
+def _id_and_secret(kind: CredentialKind, seed: str) -> tuple[str, str]:
     digits = _hash(f"{kind} {seed}")
     id, secret = digits[:12], digits[12:60]
     # The prefix lets a secret scanner know a token, and the id tells an admin which to revoke.
@@ -161,7 +212,7 @@ def _hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _holder(row: CredentialRow) -> dict[str, Any]:
+def _event_data(row: CredentialRow) -> dict[str, Any]:
     return {"user": row.user_id, "agents": row.agents or None, "label": row.label}
 
 

@@ -1,146 +1,293 @@
-"""Who is in a group, and who may decide a review. Every entry point asks here."""
+"""Who has an account, who is in a group, and who is away.
 
-from __future__ import annotations
+Every review needs these answers, so they come from the store's cache of settings. Code that
+changes an account, a membership or an absence must call `changed` afterwards.
+"""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeVar
+from datetime import datetime
+from typing import Any, TypeVar
 
-from signoff._core import reviewing
-from signoff._core.people import folded
+from sqlalchemy import select
+
+from signoff._core import values
+from signoff._core.errors import Forbidden, NotFound
+from signoff._core.people import Caller, Role, folded
 from signoff._core.policy import Absence
-from signoff._core.quorum import Count
-from signoff._core.records import Action, Decision
-from signoff._core.reviewing import Actor, ReviewRequirements
-from signoff._core.state import ReviewRow, RunRow
+from signoff._core.records import Record
 from signoff._core.translatable import say
 from signoff._store import policies
+from signoff._store.marks import Marks
+from signoff._store.row_table import RowTable
+from signoff._store.schema import accounts as tables
+from signoff._store.schema.policy import absences as absence_table
+from signoff._store.transaction import Tx
 
-if TYPE_CHECKING:
-    from signoff._accounts.routing_queries import Marks, Routes
-    from signoff._store.transaction import Tx
+R = TypeVar("R", bound=Record)
 
-Named = TypeVar("Named", Absence, Decision)
-
-_ASKED_GROUP = "group:"
-
-
-@dataclass(frozen=True)
-class Seat:
-    """By what right a person decides a review. If by none, `obstacle` and `refusal` say why."""
-
-    obstacle: Literal["requester", "outside", "group", "counted"] | None = None
-    refusal: str | None = None
-    stands_for: str | None = None
-    escalated: bool = False
+_NOTED_GROUP = "group:"
 
 
-def spelling(tx: Tx, name: str) -> str:
-    """A name in any letter case is one person. This is how their account spells it, if any does."""
-    if "spellings" not in tx.memo:
-        named = (each for names in policies.current(tx).groups.values() for each in names)
-        tx.memo["spellings"] = {folded(each): each for each in (*named, *tx.users.names())}
-    known: dict[str, str] = tx.memo["spellings"]
-    return known.setdefault(folded(name), name)
+@dataclass(frozen=True, kw_only=True)
+class UserRow:
+    id: str
+    """The person's name."""
+    role: Role
+    email: str | None = None
+    disabled: bool = False
+    password: str | None = None
+    """The Argon2 hash of the password."""
+    subject: str | None = None
+    """The identity provider's id for this person."""
+    created_at: datetime
 
 
-def spelt(tx: Tx, names: Iterable[str]) -> frozenset[str]:
-    return frozenset(spelling(tx, name) for name in names)
+USERS = RowTable(tables.users, UserRow)
+
+
+def changed(tx: Tx) -> None:
+    """Make this transaction, and every later one in any process, read people again."""
+    tx.settings_changed()
+    tx.memo.pop("absences", None)
+
+
+# Accounts
+
+
+def accounts(tx: Tx) -> Mapping[str, UserRow]:
+    """Every account by its exact name, in order of name."""
+
+    def load() -> dict[str, UserRow]:
+        rows = USERS.all(tx, select(tables.users))
+        return {row.id: row for row in sorted(rows, key=lambda row: row.id)}
+
+    return tx.cached("accounts", load)
+
+
+def account(tx: Tx, name: str) -> UserRow | None:
+    """The account with this name in any letter case."""
+    by_folded_name = tx.cached(
+        "accounts by folded name", lambda: {folded(row.id): row for row in accounts(tx).values()}
+    )
+    return accounts(tx).get(name) or by_folded_name.get(folded(name))
+
+
+def require_account(tx: Tx, name: str) -> UserRow:
+    if (row := account(tx, values.name(name, "A person's name"))) is None:
+        raise NotFound(
+            say("There is no account {name!r}. Make it with `signoff users add`.", name=name)
+        )
+    return row
+
+
+def caller(tx: Tx, name: str, via: str, credential: str = "") -> Caller:
+    """A person with their current role and groups. One who has no account is a reviewer."""
+    row = account(tx, values.name(name, "A person's name"))
+    name = row.id if row else canonical_name(tx, name)
+    if row and row.disabled:
+        raise Forbidden(say("The account of {name} is disabled. Ask an admin.", name=name))
+    return Caller(
+        name=name,
+        role=row.role if row else "reviewer",
+        groups=groups_served(tx, name),
+        via=via,
+        credential=credential,
+    )
+
+
+def admins(tx: Tx) -> tuple[str, ...]:
+    """The names of the admins who are not disabled, in order."""
+
+    def load() -> tuple[str, ...]:
+        rows = accounts(tx).values()
+        return tuple(row.id for row in rows if row.role == "admin" and not row.disabled)
+
+    return tx.cached("admins", load)
 
 
 def barred(tx: Tx) -> frozenset[str]:
-    """Auditors and the disabled, who decide nothing and have nothing to hand to a stand-in."""
-    if "barred" not in tx.memo:
-        tx.memo["barred"] = tx.users.barred()
-    found: frozenset[str] = tx.memo["barred"]
-    return found
+    """Auditors and disabled people. They cannot decide, and nobody can stand in for them."""
+
+    def load() -> frozenset[str]:
+        rows = accounts(tx).values()
+        return frozenset(row.id for row in rows if row.disabled or row.role == "auditor")
+
+    return tx.cached("barred", load)
 
 
-def named_in(tx: Tx, group: str) -> frozenset[str]:
-    return _enrolled(tx, group) | spelt(tx, policies.current(tx).groups.get(group, ()))
+def barred_message(name: str) -> str:
+    return say("{name} is disabled or an auditor, and so cannot decide reviews.", name=name)
+
+
+# Names
+
+
+def canonical_name(tx: Tx, name: str) -> str:
+    """The spelling by which names are compared, since a name in any letter case is one person.
+
+    It is the account's spelling, or else the policy's, or else the first that this transaction saw.
+    """
+
+    def load() -> dict[str, str]:
+        in_policy = (each for names in policies.current(tx).groups.values() for each in names)
+        return {folded(each): each for each in (*in_policy, *accounts(tx))}
+
+    key = folded(name)
+    if known := tx.cached(("spellings", policies.replaced(tx)), load).get(key):
+        return known
+    seen: dict[str, str] = tx.memo.setdefault("spellings", {})
+    return seen.setdefault(key, name)
+
+
+def canonical_names(tx: Tx, names: Iterable[str]) -> frozenset[str]:
+    return frozenset(canonical_name(tx, name) for name in names)
+
+
+def with_canonical_names(tx: Tx, record: R, *fields: str) -> R:
+    """A copy of a record in which these fields, which hold people's names, are canonical."""
+    given = {field: getattr(record, field) for field in fields}
+    names = {field: canonical_name(tx, name) for field, name in given.items() if name}
+    return record.model_copy(update=names)
+
+
+# Groups
 
 
 def members(tx: Tx, group: str | None) -> frozenset[str]:
-    """Those whom the policy or their account puts in a group, but for auditors and the disabled."""
+    """The members of a group who can decide, which leaves out the barred."""
     if group is None:
         return frozenset()
-    known: dict[str, frozenset[str]] = tx.memo.setdefault("members", {})
-    if group not in known:
-        named = named_in(tx, group)
-        known[group] = named and named - barred(tx)
-    return known[group]
+    key = "members", group, policies.replaced(tx)
+    return tx.cached(key, lambda: all_members(tx, group) - barred(tx))
 
 
-def newcomers(tx: Tx, requirements: ReviewRequirements, group: str | None) -> frozenset[str]:
-    """Those whom only another process's policy puts in a group. They have no say for this one."""
-    own = requirements.policy or policies.replaced(tx)
-    if own is None or group not in (groups := policies.by_id(tx, own).groups):
-        return frozenset()
-    added = spelt(tx, policies.stored(tx).groups.get(group, ())) - spelt(tx, groups[group])
-    return added - _enrolled(tx, group) if added and not tx.state.is_applied() else frozenset()
+def all_members(tx: Tx, group: str) -> frozenset[str]:
+    """Everyone whom the policy or their account puts in a group, including the barred."""
+    in_policy = policies.current(tx).groups.get(group, ())
+    return members_by_account(tx, group) | canonical_names(tx, in_policy)
 
 
-def deciders(tx: Tx, requirements: ReviewRequirements, group: str | None) -> frozenset[str]:
-    return members(tx, group) - newcomers(tx, requirements, group)
+def members_by_account(tx: Tx, group: str) -> frozenset[str]:
+    """Those whose account lists a group.
+
+    The letter case of the group does not matter, unless the policy has that spelling as a group of
+    its own.
+    """
+
+    def load() -> frozenset[str]:
+        declared = policies.current(tx).groups
+        query = select(tables.memberships).where(tables.memberships.c.folded == folded(group))
+        return frozenset(
+            row.user_id
+            for row in tx.connection.execute(query)
+            if row.group_name == group or row.group_name not in declared
+        )
+
+    return tx.cached(("members by account", group, policies.replaced(tx)), load)
+
+
+def account_groups(tx: Tx, name: str) -> tuple[str, ...]:
+    """The groups that a person's account lists, in order and as the account spells them."""
+
+    def load() -> tuple[str, ...]:
+        query = select(tables.memberships.c.group_name).where(tables.memberships.c.user_id == name)
+        return tuple(sorted(tx.connection.scalars(query)))
+
+    return tx.cached(("account groups", name), load) if name in accounts(tx) else ()
 
 
 def groups_of(tx: Tx, name: str) -> frozenset[str]:
-    """As the policy and the tools spell them."""
-    declared, own = policies.current(tx).groups, tx.users.groups(name)
-    found = {group for group, names in declared.items() if folded(name) in map(folded, names)}
-    loose = [group for group in own if group not in declared]
-    known = _asked_groups(tx) if loose else set()
-    for group in own:
-        alike = [each for each in known if group in loose and folded(each) == folded(group)]
-        found.update(alike or [group])
+    """A person's groups from the policy and their account, spelt as reviews spell them."""
+    declared = policies.current(tx).groups
+    found = set(policy_groups(tx).get(canonical_name(tx, name), ()))
+    for group in account_groups(tx, name):
+        candidates = () if group in declared else _review_groups(tx)
+        found.update([each for each in candidates if folded(each) == folded(group)] or [group])
     return frozenset(found)
 
 
-def listed(tx: Tx) -> dict[str, list[str]]:
-    """The groups in which the policy lists each person."""
-    found: dict[str, list[str]] = {}
-    for group, names in policies.current(tx).groups.items():
-        for name in spelt(tx, names):
-            found.setdefault(name, []).append(group)
-    return found
+def policy_groups(tx: Tx) -> Mapping[str, list[str]]:
+    """For each person, the groups in which the policy lists them."""
+
+    def load() -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for group, names in policies.current(tx).groups.items():
+            for name in canonical_names(tx, names):
+                found.setdefault(name, []).append(group)
+        return found
+
+    return tx.cached(("policy groups", policies.replaced(tx)), load)
 
 
 def known_groups(tx: Tx) -> set[str]:
-    """Every group of the policy, the tools and the accounts, in each spelling."""
-    return _asked_groups(tx).union(*tx.users.groups_of_all().values())
+    """Every group that the policy, a review or an account names, in each spelling."""
+    query = select(tables.memberships.c.group_name).distinct()
+    of_accounts = tx.cached("groups of accounts", lambda: frozenset(tx.connection.scalars(query)))
+    return _review_groups(tx) | of_accounts
 
 
 def note_groups(tx: Tx, groups: Iterable[str | None]) -> None:
-    """Keep the spelling of groups that a review asks and the policy does not declare."""
-    for group in sorted(set(filter(None, groups)) - policies.stored(tx).groups.keys()):
-        marks(tx).note(_ASKED_GROUP + group)
+    """Record the groups that a review asks and the policy does not declare, with their spelling."""
+    undeclared = set(filter(None, groups)) - policies.stored(tx).groups.keys()
+    if new := undeclared and undeclared - _noted_groups(tx):
+        tx.state.lock()  # Before the marks, or two writers could each hold what the other needs.
+        for group in new:
+            Marks(tx.connection).add(_NOTED_GROUP + group)
+        tx.settings_changed()
 
 
 def groups_served(tx: Tx, name: str) -> frozenset[str]:
-    """A person's own groups, and those of the people they stand in for."""
+    """A person's own groups, and those of the people for whom they stand in now."""
     return groups_of(tx, name).union(*(groups_of(tx, each) for each in stood_in_for(tx, name)))
 
 
-def groups_concerned(tx: Tx, name: str) -> frozenset[str]:
-    """The groups that a change to a person bears on, now or during an absence to come."""
+def groups_affected_by(tx: Tx, name: str) -> frozenset[str]:
+    """The groups whose reviews may need routing again if this person's account or absence changes.
+
+    These are their own, those of anyone whose stand-in they are or will be, and for an admin the
+    groups that have no members.
+    """
     covered = (each.person for each in absences(tx).values() if each.stand_in == name)
     found = groups_of(tx, name).union(*(groups_of(tx, each) for each in covered))
-    if name not in tx.users.admins():
+    if name not in admins(tx):
         return found
-    return found.union(group for group in _asked_groups(tx) if not members(tx, group))
+    return found.union(group for group in _review_groups(tx) if not members(tx, group))
 
 
-def absences(tx: Tx) -> dict[str, Absence]:
-    """Each person's absence, whether it is under way or still to come."""
+def _review_groups(tx: Tx) -> set[str]:
+    """The groups that the policy declares, and any others that a review has asked."""
+    return {*policies.current(tx).groups, *_noted_groups(tx)}
+
+
+def _noted_groups(tx: Tx) -> frozenset[str]:
+    return tx.cached("noted groups", lambda: frozenset(Marks(tx.connection).under(_NOTED_GROUP)))
+
+
+# Absences
+
+
+def absences(tx: Tx) -> Mapping[str, Absence]:
+    """Each person's absence, whether it has begun or is planned."""
+
+    def load() -> tuple[Absence, ...]:
+        rows = tx.connection.execute(select(absence_table).order_by(absence_table.c.person))
+        return tuple(
+            Absence(person=r.person, since=r.since, until=r.until, stand_in=r.stand_in, by=r.actor)
+            for r in rows
+        )
+
+    # The cache also holds those that have ended, because a cached value cannot depend on the time.
     if "absences" not in tx.memo:
-        stored = (_respelt(tx, each, "person", "stand_in") for each in routes(tx).absences(tx.now))
-        tx.memo["absences"] = {absence.person: absence for absence in stored}
+        current = (each for each in tx.cached("absences", load) if each.until > tx.now)
+        named = (with_canonical_names(tx, each, "person", "stand_in") for each in current)
+        tx.memo["absences"] = {absence.person: absence for absence in named}
     found: dict[str, Absence] = tx.memo["absences"]
     return found
 
 
 def away(tx: Tx) -> dict[str, Absence]:
+    """The absences of those who are away now."""
     return {
         person: absence
         for person, absence in absences(tx).items()
@@ -149,166 +296,27 @@ def away(tx: Tx) -> dict[str, Absence]:
 
 
 def stood_in_for(tx: Tx, name: str) -> list[str]:
+    """The absent people in whose place this person may decide now."""
     absent = (person for person, absence in away(tx).items() if absence.stand_in == name)
     return [person for person in absent if person not in barred(tx)]
 
 
-def forget(tx: Tx) -> None:
-    """Drop what this transaction has read of people, since it has changed them."""
-    for answer in ("spellings", "barred", "members", "absences"):
-        tx.memo.pop(answer, None)
+# OLD NAMES: everything from here on goes once its callers have the new names.
+
+spelling, spelt, named_in, listed = canonical_name, canonical_names, all_members, policy_groups
 
 
-def changed(tx: Tx, groups: Collection[str], assignees: Collection[str] = ()) -> None:
-    """Have the pending reviews of these groups routed anew, by whoever reads them next."""
-    forget(tx)
-    if groups or assignees:
-        routes(tx).wake(tx.now, groups, assignees)
+def __getattr__(name: str) -> Any:
+    from importlib import import_module
+    from types import SimpleNamespace
 
-
-def end_links(tx: Tx, name: str, *, resend: bool = False) -> None:
-    """End the links mailed to a person. With `resend` they are told anew of what waits for them."""
-    from signoff._channels.delivery.card_queries import Links
-
-    tx.part(Links).end(name, tx.now)
-    if resend:
-        routes(tx).ask_again(tx.now, name)
-
-
-def marks(tx: Tx) -> Marks:
-    from signoff._accounts.routing_queries import Marks
-
-    return tx.part(Marks)
-
-
-def routes(tx: Tx) -> Routes:
-    from signoff._accounts.routing_queries import Routes
-
-    return tx.part(Routes)
-
-
-def consents(review: ReviewRow) -> list[Decision]:
-    return reviewing.standing(review.decisions, reviewing.consent_to(review.kind))
-
-
-def count(
-    tx: Tx, run: RunRow, requirements: ReviewRequirements, given: Iterable[Decision]
-) -> Count:
-    given = (_respelt(tx, each, "by", "stands_for") for each in given)
-    valid = (e for e in given if (e.stands_for or e.by) not in newcomers(tx, requirements, e.group))
-    requester = run.requested_by and spelling(tx, run.requested_by)
-    return Count(requirements.stages, valid, partial(deciders, tx, requirements), requester)
-
-
-def seat(
-    tx: Tx,
-    run: RunRow,
-    review: ReviewRow,
-    by: Actor,
-    action: Action | None = None,
-    *,
-    edits: bool = False,
-) -> Seat:
-    """Whether a person may give this answer now. Left out, the answer is their consent."""
-    action = action or reviewing.consent_to(review.kind)
-    name, spent = spelling(tx, by.name), set()
-    if run.requested_by and review.kind != "question":
-        spent = {spelling(tx, run.requested_by)}
-    if name in spent:
-        refusal = say(
-            "{name} requested run {run!r}, and so cannot review it. Ask another reviewer.",
-            name=name,
-            run=run.id,
-        )
-        return Seat("requester", refusal)
-    # People here can stop a call that is with an outside system, or change it and so send it
-    # there again. Whether a call that was cut off happened is theirs to say, too.
-    own_say = action == "reject" or edits or (review.kind, action) == ("outcome", "respond")
-    if review.via and not own_say:
-        refusal = say(
-            "Review {id} is with the approval system behind {channel}. Decide it there.",
-            id=review.id,
-            channel=review.via,
-        )
-        return Seat("outside", refusal)
-    if reviewing.needs_stages(review.kind, action) and not edits:
-        spent = count(tx, run, review.requirements, consents(review)).spent
-    if name in spent:
-        refusal = say(
-            "Review {id} already counts an approval from {name}, or from their stand-in, and one "
-            "person counts once. Ask another reviewer.",
-            id=review.id,
-            name=name,
-        )
-        return Seat("counted", refusal)
-    if name in barred(tx):
-        return Seat("group", cannot_decide(name))
-    own, further = (
-        deciders(tx, review.requirements, g) for g in (review.reviewers, review.escalated_to)
-    )
-    if name in own or (not own and by.admin) or not (review.reviewers or review.via):
-        return Seat()
-    absent = [person for person in stood_in_for(tx, name) if person not in spent]
-    for person in absent:
-        if person in own:
-            return Seat(stands_for=person)
-    for person in (name, *absent):
-        if person in further:
-            return Seat(stands_for=None if person == name else person, escalated=True)
-    if review.escalated_to and not further and by.admin:
-        return Seat(escalated=True)
-    refusal = say(
-        "Review {id} waits for {group}, and {name} is not in it. Ask {who}.",
-        id=review.id,
-        group=say("the group {group}", group=review.reviewers) if review.reviewers else review.via,
-        name=name,
-        who=", ".join(sorted((own | further) - spent)) or say("an admin"),
-    )
-    return Seat("group", refusal)
-
-
-def cannot_decide(name: str) -> str:
-    return say("{name} is disabled or an auditor, and so cannot decide reviews.", name=name)
-
-
-def wanted(tx: Tx, run: RunRow, review: ReviewRow, group: str | None) -> frozenset[str]:
-    """Those of a group whose answer would still count, whether or not they are away."""
-    return deciders(tx, review.requirements, group) - _spent(tx, run, review)
-
-
-def available(tx: Tx, run: RunRow, review: ReviewRow, group: str | None) -> list[str]:
-    """Those of a group whose approval is still wanted, with stand-ins in place of the absent."""
-    if not (names := wanted(tx, run, review, group)):
-        return []
-    absent = away(tx)
-    able = {absent[name].stand_in if name in absent else name for name in names}
-    out = _spent(tx, run, review).union(absent, barred(tx)) if absent else set()
-    return sorted(name for name in able if name and name not in out)
-
-
-def responsible(tx: Tx, run: RunRow, review: ReviewRow) -> list[str]:
-    """Who is to be told of a review. None by name: every reviewer or, for a group, the admins."""
-    own = [review.assignee] if review.assignee else available(tx, run, review, review.reviewers)
-    return list(dict.fromkeys([*own, *available(tx, run, review, review.escalated_to)]))
-
-
-def _asked_groups(tx: Tx) -> set[str]:
-    return {*policies.current(tx).groups, *marks(tx).noted(_ASKED_GROUP)}
-
-
-def _spent(tx: Tx, run: RunRow, review: ReviewRow) -> set[str]:
-    if review.kind == "question":
-        return set()
-    return count(tx, run, review.requirements, consents(review)).spent
-
-
-def _enrolled(tx: Tx, group: str) -> frozenset[str]:
-    """By their accounts, in any spelling that the policy does not have as another group."""
-    declared = policies.current(tx).groups
-    found = tx.users.members(group)
-    return frozenset(name for name, written in found if written == group or written not in declared)
-
-
-def _respelt(tx: Tx, record: Named, *fields: str) -> Named:
-    names = {field: spelling(tx, name) for field in fields if (name := getattr(record, field))}
-    return record.model_copy(update=names)
+    if name == "marks":
+        return lambda tx: import_module("signoff._accounts.routing_queries").Marks(tx.connection)
+    if name == "routes":
+        count = import_module("signoff._accounts.pending_reviews").count_by_assignee
+        return lambda tx: SimpleNamespace(loads=lambda names: count(tx, names))
+    moved = {"seat": "check", "count": "count_approvals", "consents": "approvals"}
+    moved |= {"wanted": "still_needed", "available": "available", "responsible": "responsible"}
+    if name not in moved:
+        raise AttributeError(name)
+    return getattr(import_module("signoff._reviews.eligibility"), moved[name])

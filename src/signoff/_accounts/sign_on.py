@@ -1,21 +1,21 @@
-"""Keeping an account in step with what an identity provider says of its person."""
-
-from __future__ import annotations
+"""Single sign-on: creating and updating accounts from what an identity provider reports."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
+
+from sqlalchemy import select
 
 from signoff._accounts import credentials, people, sessions, users
-from signoff._accounts.rows import CredentialKind, UserRow
+from signoff._accounts.credentials import CredentialKind
+from signoff._accounts.people import USERS, UserRow
 from signoff._core.errors import Forbidden
 from signoff._core.people import Role, folded
 from signoff._core.reviewing import Actor
 from signoff._core.translatable import say
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.schema import accounts as tables
+from signoff._store.transaction import Tx
 
 
 @dataclass(frozen=True)
@@ -25,38 +25,39 @@ class Profile:
     email: str | None
     groups: list[str] | None
     roles: dict[Role, bool]
-    """The roles that it gives and takes away, highest first, each with whether this one has it."""
+    """The roles that the provider controls, highest first, and whether this person has each."""
 
 
 def account_of(tx: Tx, subject: str) -> str | None:
     """The name of the account that this person has signed in to before."""
-    row = tx.users.by_subject(subject)
+    row = _by_subject(tx, subject)
     return row.id if row else None
 
 
 def admit(tx: Tx, subject: str, name: str, profile: Profile, length: timedelta) -> str:
     """Begin a session and return its secret. `name` counts only at a person's first sign-in."""
     tx.state.lock()
-    row = tx.users.by_subject(subject) or _first_sign_in(tx, subject, name, profile.email)
-    users.caller(tx, row.id, "oidc")
-    _follow(tx, row, profile)
+    row = _by_subject(tx, subject) or _first_sign_in(tx, subject, name, profile.email)
+    people.caller(tx, row.id, "oidc")  # This refuses a disabled account.
+    _apply_profile(tx, row, profile)
     return sessions.begin(tx, row.id, length, "oidc")
 
 
 def turn_away(tx: Tx, subject: str, profile: Profile) -> None:
-    """Someone who is no longer admitted loses every way in, and the groups that they left."""
+    """Revoke all access of a person whom the provider no longer admits, and update their groups."""
     tx.state.lock()
-    if row := tx.users.by_subject(subject):
-        # Nothing is mailed to them any more. The provider's address returns when they do.
-        _follow(tx, row, replace(profile, email=profile.email and ""))
-        people.end_links(tx, row.id)
+    if row := _by_subject(tx, subject):
+        # Removing the address stops their mail. Their next sign-in puts it back.
+        _apply_profile(tx, row, replace(profile, email=profile.email and ""))
+        credentials.expire_review_links(tx, row.id)
         credentials.revoke_all(tx, row.id, *get_args(CredentialKind))
-        row.password = None
+        if row.password:
+            users.save(tx, row, password=None)
 
 
 def _first_sign_in(tx: Tx, subject: str, name: str, email: str | None) -> UserRow:
-    row = users.named(tx, name) or _with_address(tx, email)
-    row = row or users.find(tx, users.add(tx, name, Actor(name, via="oidc")).name)
+    row = people.account(tx, name) or _by_email(tx, email)
+    row = row or people.require_account(tx, users.add(tx, name, Actor(name, via="oidc")).name)
     # A name can be chosen or reused at a provider, so it never opens an account that is in use.
     if row.subject or row.password:
         raise Forbidden(
@@ -66,28 +67,32 @@ def _first_sign_in(tx: Tx, subject: str, name: str, email: str | None) -> UserRo
                 name=row.id,
             )
         )
-    row.subject = subject
     # An invitation would still give the account a password, which the provider cannot end.
     credentials.revoke_all(tx, row.id, "invitation", "entry", "session")
-    return row
+    return users.save(tx, row, subject=subject)
 
 
-def _with_address(tx: Tx, email: str | None) -> UserRow | None:
+def _by_subject(tx: Tx, subject: str) -> UserRow | None:
+    return USERS.first(tx, select(tables.users).where(tables.users.c.subject == subject))
+
+
+def _by_email(tx: Tx, email: str | None) -> UserRow | None:
     """With a second account for one mailbox, a person would count twice in a review."""
-    alike = (row for row in tx.users.all() if email and folded(row.email or "") == folded(email))
+    rows = people.accounts(tx).values()
+    alike = (row for row in rows if email and folded(row.email or "") == folded(email))
     return next(alike, None)
 
 
-def _follow(tx: Tx, row: UserRow, profile: Profile) -> None:
+def _apply_profile(tx: Tx, row: UserRow, profile: Profile) -> None:
     otherwise: Role = "reviewer" if row.role in profile.roles else row.role
     role = next((role for role, has in profile.roles.items() if has), otherwise)
-    groups = profile.groups and [*profile.groups, *_as_paths(tx, profile.groups)]
+    groups = profile.groups and [*profile.groups, *_keycloak_paths(tx, profile.groups)]
     users.update(
         tx, row.id, Actor(row.id, via="oidc"), role=role, groups=groups, email=profile.email
     )
 
 
-def _as_paths(tx: Tx, groups: list[str]) -> set[str]:
+def _keycloak_paths(tx: Tx, groups: list[str]) -> set[str]:
     """Those of `groups` that the policy spells as Keycloak does, with a slash in front."""
     policy = policies.current(tx)
     asked = {stage.reviewers for rule in policy.rules for stage in rule.stages}

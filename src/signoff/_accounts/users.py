@@ -1,35 +1,39 @@
-"""People's accounts."""
-
-from __future__ import annotations
+"""Adding, changing and renaming people's accounts."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
-from signoff._accounts import absences, people
-from signoff._accounts.rows import UserRow
+from sqlalchemy import select
+
+from signoff._accounts import absences, credentials, pending_reviews, people
+from signoff._accounts.credentials import CredentialKind
+from signoff._accounts.people import USERS, UserRow
 from signoff._core import values
-from signoff._core.errors import Conflict, Forbidden, Invalid, NotFound
-from signoff._core.people import Caller, Role, User, folded
+from signoff._core.errors import Conflict, Invalid
+from signoff._core.people import Role, User, folded
 from signoff._core.reviewing import Actor
 from signoff._core.translatable import say
 from signoff._grants import grants
+from signoff._store.marks import Marks
+from signoff._store.schema import accounts as tables
+from signoff._store.transaction import Tx
 
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
-
-_WAYS_IN, _LISTED = "ways in", "listed people"
+_SIGN_IN_METHODS, _LISTED = "ways in", "listed people"
 _FIELDS = {"name": say("The name"), "group": say("The group"), "email": say("The email")}
 
 
 def everyone(tx: Tx) -> list[User]:
-    groups = tx.users.groups_of_all()
-    return [view(tx, row, groups.get(row.id, [])) for row in tx.users.all()]
+    groups: dict[str, list[str]] = {}
+    for row in tx.connection.execute(select(tables.memberships)):
+        groups.setdefault(row.user_id, []).append(row.group_name)
+    return [_user(row, groups.get(name, ())) for name, row in people.accounts(tx).items()]
 
 
 def get(tx: Tx, name: str) -> User:
-    return view(tx, find(tx, name))
+    row = people.require_account(tx, name)
+    return _user(row, people.account_groups(tx, row.id))
 
 
 def add(
@@ -43,11 +47,11 @@ def add(
 ) -> User:
     """Make an account. It has no password until the person follows an invitation."""
     state, name = tx.state.lock(), _free_name(tx, name)
-    row = tx.users.add(UserRow(id=name, role=_role(role), email=_email(email), created_at=tx.now))
-    tx.users.set_groups(name, _groups(groups))
-    people.forget(tx)
-    people.changed(tx, people.groups_concerned(tx, name), [name])
-    user = view(tx, row)
+    row = UserRow(id=name, role=_role(role), email=_email(email), created_at=tx.now)
+    user = _user(USERS.insert(tx, row), _groups(groups))
+    _save_groups(tx, name, user.groups)
+    people.changed(tx)
+    pending_reviews.reroute(tx, people.groups_affected_by(tx, name), [name])
     tx.emit(state, "user.added", by=by.name, user=name, role=role, groups=user.groups, via=by.via)
     return user
 
@@ -67,31 +71,31 @@ def update(
 
     Nothing changes unless the account's fields still have the values in `expected`.
     """
-    state, row = tx.state.lock(), find(tx, name)
-    before, concerned = view(tx, row), people.groups_concerned(tx, row.id)
+    state, row = tx.state.lock(), people.require_account(tx, name)
+    before = get(tx, row.id)
     if any(dict(before).get(field) != value for field, value in (expected or {}).items()):
         raise Conflict(
             say("The account of {name} has changed meanwhile. Check it, and try again.", name=name)
         )
-    if role is not None:
-        row.role = _role(role)
-    if email is not None:
-        row.email = _email(email)
-    if groups is not None:
-        tx.users.set_groups(row.id, _groups(groups))
-    if disabled is not None:
-        row.disabled = disabled
-    after = view(tx, row)
-    people.forget(tx)
-    # The command line and the identity provider need no admin to undo what they did.
-    if by.via in ("api", "inbox") and _is_admin(before) and not _is_admin(after):
-        _keep_an_admin(tx, row, by)
-    _end_access(tx, before, after)
+    fields: dict[str, Any] = {
+        "role": row.role if role is None else _role(role),
+        "email": row.email if email is None else _email(email),
+        "disabled": row.disabled if disabled is None else disabled,
+    }
+    after = _user(replace(row, **fields), before.groups if groups is None else _groups(groups))
+    changed = {field for field, value in after if value != getattr(before, field)}
+    if changed:
+        affected = people.groups_affected_by(tx, row.id)
+        _save_groups(tx, row.id, after.groups)
+        save(tx, row, **fields)
+        # A change from the command line or the identity provider can be undone without an admin.
+        if by.via in ("api", "inbox") and _is_admin(before) and not _is_admin(after):
+            _check_an_admin_remains(tx, row, by)
+        _revoke_outdated_access(tx, before, after)
+        pending_reviews.reroute(tx, affected | people.groups_affected_by(tx, row.id), [row.id])
     if row.id in people.barred(tx):  # A grant is a decision made in advance.
-        for grant in grants.active_of(tx, row.id):
-            grants.revoke(tx, grant.id, replace(by, admin=True))
-    if changed := {field for field, value in after if value != getattr(before, field)}:
-        people.changed(tx, concerned | people.groups_concerned(tx, row.id), [row.id])
+        grants.revoke_all_of(tx, row.id, by)
+    if changed:
         sides: dict[str, Any] = {
             "before": before.model_dump(include=changed),
             "after": after.model_dump(include=changed),
@@ -102,73 +106,55 @@ def update(
 
 def rename(tx: Tx, name: str, to: str, by: Actor) -> User:
     """The account keeps its groups, sessions, tokens and absence. History keeps the old name."""
-    state, row = tx.state.lock(), find(tx, name)
-    old, new = row.id, _free_name(tx, to, row)
+    state, row = tx.state.lock(), people.require_account(tx, name)
+    old, new = row.id, _free_name(tx, to, row.id)
     if new == old:
-        return view(tx, row)
+        return get(tx, old)
     if folded(new) != folded(old):
-        _check_uncounted(tx, old)
-        _check_unlisted(tx, old)
-        people.end_links(tx, old, resend=True)
-    concerned = people.groups_concerned(tx, old)
+        _check_not_in_open_review(tx, old)
+        _check_not_listed(tx, old)
+        replace_review_links(tx, old)
+    affected = people.groups_affected_by(tx, old)
     absences.rename(tx, old, new)
-    for grant in grants.active_of(tx, old):
-        grant.actor = new
-    people.routes(tx).hand_on(old, new)
-    row = tx.users.rename(row, new)
-    people.changed(tx, concerned | people.groups_of(tx, new), [new])
+    grants.rename_grantor(tx, old, new)
+    pending_reviews.reassign(tx, old, new)
+    _rename_row(tx, row, new)
+    pending_reviews.reroute(tx, affected | people.groups_of(tx, new), [new])
     sides: dict[str, Any] = {"before": {"name": old}, "after": {"name": new}}
     tx.emit(state, "user.changed", by=by.name, user=new, via=by.via, **sides)
-    return view(tx, row)
+    return get(tx, new)
 
 
-def caller(tx: Tx, name: str, via: str, credential: str = "") -> Caller:
-    """A person as they stand now. One with no account is a reviewer in the policy's groups."""
-    row = tx.users.get(values.name(name, "A person's name")) or named(tx, name)
-    name = row.id if row else people.spelling(tx, name)
-    if row and row.disabled:
-        raise Forbidden(say("The account of {name} is disabled. Ask an admin.", name=name))
-    return Caller(
-        name=name,
-        role=row.role if row else "reviewer",
-        groups=people.groups_served(tx, name),
-        via=via,
-        credential=credential,
-    )
+def save(tx: Tx, row: UserRow, **fields: Any) -> UserRow:
+    """Write these fields of an account, with no check and no event."""
+    row = USERS.update(tx, row, **fields)
+    people.changed(tx)
+    return row
+
+
+def replace_review_links(tx: Tx, name: str) -> None:
+    """End the links that were mailed to a person, and notify them again of what waits for them."""
+    credentials.expire_review_links(tx, name)
+    pending_reviews.notify_again(tx, name)
 
 
 def lacks_admin(tx: Tx) -> bool:
-    """Whether no admin has a way of their own to sign in."""
+    """Whether no admin has a password or has signed in through the identity provider."""
     return not any(row.password or row.subject for row in _admins(tx))
 
 
 def note_settings(tx: Tx, *, passwords: bool, provider: bool, listed: Iterable[str]) -> None:
-    """Keep how a server's settings let people sign in, and whom they list under `people`."""
-    ways = "password" * passwords + " provider" * provider
-    for mark, value in (_WAYS_IN, ways), (_LISTED, "\n".join(sorted(map(folded, listed)))):
-        if people.marks(tx).lock(mark) != value:
-            people.marks(tx).move(mark, value)
+    """Record how a server's settings let people sign in, and whom they list under `people`."""
+    marks = Marks(tx.connection)
+    marks.replace(_SIGN_IN_METHODS, "password" * passwords + " provider" * provider)
+    marks.replace(_LISTED, "\n".join(sorted(map(folded, listed))))
 
 
-def named(tx: Tx, name: str) -> UserRow | None:
-    """The account with this name in any letter case."""
-    alike = (each for each in tx.users.names() if folded(each) == folded(name))
-    return next(map(tx.users.get, alike), None)
-
-
-def find(tx: Tx, name: str) -> UserRow:
-    if (row := named(tx, values.name(name, "A person's name"))) is None:
-        raise NotFound(
-            say("There is no account {name!r}. Make it with `signoff users add`.", name=name)
-        )
-    return row
-
-
-def view(tx: Tx, row: UserRow, groups: list[str] | None = None) -> User:
+def _user(row: UserRow, groups: Iterable[str]) -> User:
     return User(
         name=row.id,
         role=row.role,
-        groups=tx.users.groups(row.id) if groups is None else groups,
+        groups=sorted(groups),
         email=row.email,
         disabled=row.disabled,
         has_password=row.password is not None,
@@ -177,17 +163,33 @@ def view(tx: Tx, row: UserRow, groups: list[str] | None = None) -> User:
     )
 
 
+def _save_groups(tx: Tx, name: str, groups: Iterable[str]) -> None:
+    tx.connection.execute(tables.memberships.delete().where(tables.memberships.c.user_id == name))
+    if rows := [{"group_name": each, "folded": folded(each), "user_id": name} for each in groups]:
+        tx.connection.execute(tables.memberships.insert(), rows)
+
+
+def _rename_row(tx: Tx, row: UserRow, name: str) -> None:
+    """Other rows refer to the name, so they move to a new row before the old row is deleted."""
+    USERS.update(tx, row, subject=None)  # Two rows cannot have the same subject.
+    USERS.insert(tx, replace(row, id=name))
+    for table in (tables.memberships, tables.credentials):
+        tx.connection.execute(table.update().where(table.c.user_id == row.id).values(user_id=name))
+    tx.connection.execute(tables.users.delete().where(tables.users.c.id == row.id))
+    people.changed(tx)
+
+
 def _admins(tx: Tx) -> list[UserRow]:
-    return [row for row in tx.users.all() if row.role == "admin" and not row.disabled]
+    return [people.accounts(tx)[name] for name in people.admins(tx)]
 
 
 def _is_admin(user: User) -> bool:
     return user.role == "admin" and not user.disabled
 
 
-def _keep_an_admin(tx: Tx, leaving: UserRow, by: Actor) -> None:
-    """An admin who is only invited does not count: the link may be lost, or run out."""
-    ways = people.marks(tx).read(_WAYS_IN) or "password provider"
+def _check_an_admin_remains(tx: Tx, leaving: UserRow, by: Actor) -> None:
+    """An admin who has only been invited does not count, since the link may be lost or expire."""
+    ways = Marks(tx.connection).read(_SIGN_IN_METHODS) or "password provider"
 
     def signs_in(row: UserRow) -> bool:
         return bool((row.password and "password" in ways) or (row.subject and "provider" in ways))
@@ -202,47 +204,47 @@ def _keep_an_admin(tx: Tx, leaving: UserRow, by: Actor) -> None:
         )
 
 
-def _end_access(tx: Tx, before: User, after: User) -> None:
-    """What was sent to a wrong address may be in a stranger's hands."""
+def _revoke_outdated_access(tx: Tx, before: User, after: User) -> None:
+    """A disabled account loses all access. Links sent to an old address may be a stranger's now."""
     readdressed = folded(before.email or "") != folded(after.email or "")
     if readdressed or before.disabled != after.disabled:
-        people.end_links(tx, after.name, resend=True)
-    for credential in tx.credentials.of_user(after.name):
-        is_link = credential.kind in ("invitation", "entry")
-        if after.disabled or (is_link and readdressed and before.email):
-            credential.revoked_at = tx.now
+        replace_review_links(tx, after.name)
+    if after.disabled:
+        credentials.revoke_all(tx, after.name, *get_args(CredentialKind))
+    elif readdressed and before.email:
+        credentials.revoke_all(tx, after.name, "invitation", "entry")
 
 
-def _free_name(tx: Tx, name: str, own: UserRow | None = None) -> str:
+def _free_name(tx: Tx, name: str, own: str | None = None) -> str:
+    """Check a new name for an account. `own` is its present name, if it is being renamed."""
     name = _clean(name, "name")
     if "/" in name or name in (".", ".."):  # It is part of the address of the account's page.
         why = say("A person's name cannot hold a slash, or be only dots.")
         raise Invalid(why, fields={"name": "cannot be part of an address"})
-    if (same := named(tx, name)) and same is not own:
+    if (same := people.account(tx, name)) and same.id != own:
         raise Conflict(
             say("There is already an account {name!r}. See `signoff users list`.", name=same.id)
         )
     return name
 
 
-def _check_uncounted(tx: Tx, name: str) -> None:
+def _check_not_in_open_review(tx: Tx, name: str) -> None:
     """Under a new name a person could approve a second time, or approve their own request."""
-    for id, voices in people.routes(tx).voices():
-        if folded(name) in map(folded, filter(None, voices)):
-            raise Conflict(
-                say(
-                    "{name} has requested or approved review {id}, which is still open. Rename "
-                    "the account once that review is closed.",
-                    name=name,
-                    id=id,
-                )
+    if id := pending_reviews.first_involving(tx, name):
+        raise Conflict(
+            say(
+                "{name} has requested or approved review {id}, which is still open. Rename "
+                "the account once that review is closed.",
+                name=name,
+                id=id,
             )
+        )
 
 
-def _check_unlisted(tx: Tx, name: str) -> None:
-    """A name that is left behind would be a reviewer of its own, whom nobody has disabled."""
-    in_settings = folded(name) in (people.marks(tx).read(_LISTED) or "").split("\n")
-    if in_settings or name in people.listed(tx):
+def _check_not_listed(tx: Tx, name: str) -> None:
+    """If the old name stayed listed, it would be a second reviewer with no account to disable."""
+    in_settings = folded(name) in Marks(tx.connection).read(_LISTED).split("\n")
+    if in_settings or name in people.policy_groups(tx):
         where = say("`people` in the server's settings") if in_settings else say("the policy")
         raise Conflict(
             say(
@@ -283,3 +285,6 @@ def _email(email: str | None) -> str | None:
             fields={"email": "is not one address"},
         )
     return email
+
+
+caller, find = people.caller, people.require_account  # OLD NAMES

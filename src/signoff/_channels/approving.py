@@ -6,8 +6,7 @@ from decimal import Decimal, InvalidOperation
 from signoff._channels.channel import Approvals, Form, Instance, Signer
 from signoff._channels.composing import shown
 from signoff._channels.delivery import handovers, queue
-from signoff._channels.delivery.card_queries import HandoverRow
-from signoff._channels.delivery.handovers import Decider, Errand
+from signoff._channels.delivery.handovers import Decider, HandoverRow, Task
 from signoff._channels.hub import Hub, logged
 from signoff._core import values
 from signoff._display.records import masked
@@ -19,12 +18,12 @@ def work(hub: Hub, channel: Approvals, owner: str) -> bool:
     service, outlet = hub.service, hub.outlets[channel.name]
     if not service.peek(handovers.has_work, outlet):
         return False
-    if errand := service.write(handovers.take, outlet, owner, channel.poll_every):
-        job = {"hand_over": _hand_over, "withdraw": _withdraw, "look": _look}[errand.job]
+    if task := service.write(handovers.take, outlet, owner, channel.poll_every):
+        job = {"hand_over": _hand_over, "withdraw": _withdraw, "poll": _poll}[task.job]
         try:
-            job(hub, channel, errand)
+            job(hub, channel, task)
         except Exception as error:
-            service.write(handovers.refused, errand, logged(channel, error))
+            service.write(handovers.fail, task, logged(channel, error))
     return True
 
 
@@ -48,36 +47,36 @@ def settle(hub: Hub, channel: Approvals, handover: HandoverRow, instance: Instan
         hub.service.write(handovers.conclude, outlet, handover, approved, deciders)
 
 
-def _hand_over(hub: Hub, channel: Approvals, errand: Errand) -> None:
-    handover = errand.handover
+def _hand_over(hub: Hub, channel: Approvals, task: Task) -> None:
+    handover = task.handover
     instance = None if channel.keeps_id else _instance(channel, handover)
     if instance is None:
-        form = _form(hub, channel, errand)
+        form = _form(hub, channel, task)
         hashes = {label: _hash(value) for label, value in form.fields.items()}
         hub.service.write(
             handovers.note_form, form.id, hashes, form.id if channel.keeps_id else None
         )
         instance = channel.create(form)
     every = channel.poll_every if channel.fetches else None
-    hub.service.write(handovers.handed, errand, instance, every)
+    hub.service.write(handovers.succeed, task, instance, every)
 
 
-def _withdraw(hub: Hub, channel: Approvals, errand: Errand) -> None:
-    instance, review = _instance(channel, errand.handover), errand.brief.review
+def _withdraw(hub: Hub, channel: Approvals, task: Task) -> None:
+    instance, review = _instance(channel, task.handover), task.snapshot.review
     # Feishu would put an instance that is already approved back in progress.
     asks = channel.fetches and not channel.keeps_id
     if instance is None or (asks and channel.fetch(instance).status != "pending"):
-        hub.service.write(queue.succeed, channel.name, errand.deliveries, "skipped")
+        hub.service.write(queue.succeed, channel.name, task.deliveries, "skipped")
     elif channel.withdraw(instance, "edited" if review.status == "pending" else review.status):
-        hub.service.write(queue.succeed, channel.name, errand.deliveries)
+        hub.service.write(queue.succeed, channel.name, task.deliveries)
     else:
         note = f"Withdraw instance {instance} by hand. Its result will be ignored."
-        hub.service.write(queue.succeed, channel.name, errand.deliveries, "skipped", note)
+        hub.service.write(queue.succeed, channel.name, task.deliveries, "skipped", note)
 
 
-def _look(hub: Hub, channel: Approvals, errand: Errand) -> None:
-    if errand.handover.instance and channel.fetches:
-        settle(hub, channel, errand.handover, channel.fetch(errand.handover.instance))
+def _poll(hub: Hub, channel: Approvals, task: Task) -> None:
+    if task.handover.instance and channel.fetches:
+        settle(hub, channel, task.handover, channel.fetch(task.handover.instance))
         hub.service.write(queue.succeed, channel.name, [])
 
 
@@ -87,10 +86,10 @@ def _instance(channel: Approvals, handover: HandoverRow) -> str | None:
     return channel.find(handover.id, handover.created_at.timestamp() - _CLOCKS_DIFFER)
 
 
-def _form(hub: Hub, channel: Approvals, errand: Errand) -> Form:
-    id, brief = errand.handover.id, errand.brief
-    review = masked(brief.review)
-    message = hub.composer(channel).form(brief, id).fitted(channel.fits)
+def _form(hub: Hub, channel: Approvals, task: Task) -> Form:
+    id, snapshot = task.handover.id, task.snapshot
+    review = masked(snapshot.review)
+    message = hub.composer(channel).form(snapshot, id).fitted(channel.fits)
     fields = {channel.field: message.text()}
     for label, name in channel.arguments.items():
         if (value := review.args.get(name)) is not None:
@@ -98,8 +97,8 @@ def _form(hub: Hub, channel: Approvals, errand: Errand) -> Form:
             fields[label] = shown(value) if _number(value) is None else value
     about = {"run_id", "agent", "kind", "tool", "args", "result", "reason", "expires_at"}
     data = review.model_dump(mode="json", include=about)
-    data |= {"review_id": review.id, "requested_by": brief.requested_by, "url": message.link}
-    data["digest"] = errand.handover.digest
+    data |= {"review_id": review.id, "requested_by": snapshot.requested_by, "url": message.link}
+    data["digest"] = task.handover.digest
     return Form(id, message, fields, data)
 
 

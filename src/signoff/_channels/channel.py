@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, quote_plus, urlsplit
 
 from pydantic import model_validator
 
-from signoff._channels.delivery.outlets import Updates
+from signoff._channels.delivery.spec import Updates
 from signoff._channels.events import PeopleEvents, ProgramEvents
 from signoff._channels.failures import Failure, Forged
 from signoff._channels.message import Message

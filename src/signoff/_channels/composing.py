@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from signoff._channels.delivery.outlets import Brief
+from signoff._channels.delivery.snapshots import Snapshot
 from signoff._channels.language import translate
 from signoff._channels.message import Fact, Message, Tone
 from signoff._core.calls import FINAL_ANSWER
@@ -59,16 +59,16 @@ class Composer:
     explain: Explain
 
     def review(
-        self, brief: Brief, id: str, *, buttons: bool = False, token: str | None = None
+        self, snapshot: Snapshot, id: str, *, buttons: bool = False, token: str | None = None
     ) -> Message:
-        review = masked(brief.review)
+        review = masked(snapshot.review)
         label, lead = _LATE if is_late(review) else _KINDS[review.kind]
-        tone: Tone = "plain" if brief.outdated else "open"
+        tone: Tone = "plain" if snapshot.outdated else "open"
         if review.status in _ENDS:
             label, _, tone = _ENDS[review.status]
             lead = N_("{agent} asked to run {tool}.") if review.kind == "approval" else lead
-        elif brief.event in _OCCASIONS:
-            label = _OCCASIONS[brief.event]
+        elif snapshot.event in _OCCASIONS:
+            label = _OCCASIONS[snapshot.event]
         agent = _line(review.agent) if review.agent else self._say("An agent")
         # A title is the tool's own word, so the name of what will run stays in sight.
         tool = f"{review.title} ({review.tool})" if review.title else review.tool
@@ -84,9 +84,9 @@ class Composer:
             lead=self._say(lead, agent=agent, tool=_line(shorten(tool, 200))),
             arguments=list(self._arguments(review)),
             details=[
-                Fact(self._say(name), _line(v)) for name, v in self._details(review, brief) if v
+                Fact(self._say(name), _line(v)) for name, v in self._details(review, snapshot) if v
             ],
-            status=self._status(review, brief.outdated),
+            status=self._status(review, snapshot.outdated),
             tone=tone,
             link=f"{self.url}/decide/{token}" if token else f"{self.url}/reviews/{review.id}",
             action=self._say("Review and decide") if asks else self._say("Open the review"),
@@ -95,10 +95,10 @@ class Composer:
             review_id=review.id,
         )
 
-    def form(self, brief: Brief, id: str) -> Message:
+    def form(self, snapshot: Snapshot, id: str) -> Message:
         """For the system in which it is decided. The id finds an instance whose answer was lost."""
-        there = brief.review.model_copy(update={"via": None, "flag": None})
-        message = self.review(replace(brief, review=there), id)
+        there = snapshot.review.model_copy(update={"via": None, "flag": None})
+        message = self.review(replace(snapshot, review=there), id)
         return replace(message, action=self._say("Open the review"), footer=f"Signoff {id}")
 
     def digest(self, id: str, waiting: Sequence[str], closed: Sequence[str]) -> Message:
@@ -141,7 +141,7 @@ class Composer:
         if review.kind in ("verification", "sample"):
             yield Fact("→ " + self._say("Result"), shown(review.result))
 
-    def _details(self, review: Review, brief: Brief) -> Iterator[tuple[str, str | None]]:
+    def _details(self, review: Review, snapshot: Snapshot) -> Iterator[tuple[str, str | None]]:
         if review.status != "pending":
             last = review.decisions[-1] if review.decisions else None
             if last and review.status not in ("expired", "cancelled"):
@@ -155,10 +155,10 @@ class Composer:
             yield N_("Before the edit, it affected"), review.earlier_preview.text
         yield N_("Goal"), review.message
         yield N_("The agent says"), review.agent_reason and f"“{review.agent_reason}”"
-        yield N_("Requested by"), brief.requested_by
-        yield N_("Waiting for"), self._listed(brief.responsible) or review.reviewers
+        yield N_("Requested by"), snapshot.requested_by
+        yield N_("Waiting for"), self._listed(snapshot.responsible) or review.reviewers
         if review.expires_at:
-            yield N_("Expires"), _moment(review.expires_at, brief.timezone)
+            yield N_("Expires"), _moment(review.expires_at, snapshot.timezone)
 
     def _reason(self, finding: Finding) -> str:
         said = self.explain(finding, self.language)

@@ -15,7 +15,7 @@ from typing import Self
 
 from signoff._channels import sending
 from signoff._channels.channel import Channel
-from signoff._channels.delivery import fan_out, health, queue
+from signoff._channels.delivery import channel_state, fan_out, health, outbox
 from signoff._channels.hub import Hub, log, logged, report
 from signoff._channels.receiving import Reception
 from signoff._channels.wire.socket import Line
@@ -33,7 +33,7 @@ class Courier:
     def __init__(self, hub: Hub) -> None:
         self._hub, self._service = hub, hub.service
         self._owner = secrets.token_hex(8)
-        self._names = [queue.OUTBOX, *hub.channels]
+        self._names = [channel_state.OUTBOX, *hub.channels]
         self._held: set[str] = set()
         self._taken_up: set[str] = set()
         self._stop = threading.Event()
@@ -41,11 +41,11 @@ class Courier:
 
     def __enter__(self) -> Self:
         channels = self._hub.channels
-        for doubt in self._service.peek(health.doubts, self._hub.outlets):
+        for doubt in self._service.peek(health.mismatches, self._hub.outlets):
             log.warning(doubt)
         self._repeat("Tidying deliveries", self._tidy, _TIDY_EVERY)
         if channels:
-            self._service.write(queue.enrol, self._names)
+            self._service.write(channel_state.create, self._names)
             self._renew()
             self._repeat("The channels' leases", self._renew, LEASE.total_seconds() / 4)
             self._repeat("The outbox", self._fan_out, TICK)
@@ -54,7 +54,7 @@ class Courier:
             if channel.listens:
                 self._start(f"Connection {name}", partial(self._listen, channel))
             else:  # It may have had a connection under earlier settings.
-                self._service.write(health.note_connection, name, None)
+                self._service.write(channel_state.note_connection, name, None)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -65,21 +65,21 @@ class Courier:
         # An attempt that is still under way keeps its lease, which runs out as after a crash.
         if self._hub.channels and not any(thread.is_alive() for thread in self._threads):
             with suppress(Unavailable):
-                self._service.write(queue.release, self._owner)
+                self._service.write(channel_state.release, self._owner)
             for channel in self._hub.channels.values():
                 channel.close()
 
     def _renew(self) -> None:
-        self._held = self._service.write(queue.lease, self._names, self._owner, LEASE)
+        self._held = self._service.write(channel_state.lease, self._names, self._owner, LEASE)
 
     def _tidy(self) -> bool:
-        return self._service.write(fan_out.tidy, bool(self._hub.channels))
+        return self._service.write(fan_out.prune, bool(self._hub.channels))
 
     def _fan_out(self) -> bool:
-        if queue.OUTBOX not in self._held:
+        if channel_state.OUTBOX not in self._held:
             return False
         self._service.catch_up()  # Reminders and deadlines are due even if nobody looks.
-        if busy := self._service.peek(fan_out.has_work):
+        if busy := self._service.peek(outbox.has_any):
             self._service.write(fan_out.fan_out, self._hub.outlets)
         return busy
 
@@ -88,7 +88,7 @@ class Courier:
             self._taken_up.discard(channel.name)
             return False
         if channel.name not in self._taken_up:
-            self._service.write(health.take_up, self._hub.outlets[channel.name])
+            self._service.write(health.resume, self._hub.outlets[channel.name])
             self._taken_up.add(channel.name)
         return sending.work(self._hub, channel, self._owner)
 
@@ -98,7 +98,7 @@ class Courier:
 
         def note(error: str | None) -> None:
             with suppress(Unavailable):
-                self._service.write(health.note_connection, channel.name, error)
+                self._service.write(channel_state.note_connection, channel.name, error)
 
         desk, rest = Reception(self._hub, channel), TICK
         while not self._stop.is_set():

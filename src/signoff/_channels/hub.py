@@ -7,7 +7,7 @@ from dataclasses import replace
 from signoff._backends.local import Service
 from signoff._channels.channel import Channel, ForPeople, Messenger
 from signoff._channels.composing import Composer, Explain
-from signoff._channels.delivery.queue import Setback
+from signoff._channels.delivery.queue import DeliveryError
 from signoff._channels.failures import Failure
 from signoff._channels.message import Message
 from signoff._channels.settings import ChannelSettings
@@ -50,19 +50,19 @@ class Hub:
         return message.fitted(channel.fits)
 
 
-def setback(channel: Channel, error: Exception) -> Setback:
+def setback(channel: Channel, error: Exception) -> DeliveryError:
     """What may be stored and logged of an error."""
     if isinstance(error, Failure):
-        return Setback(_cleaned(channel, error.args[0], 1000), error.retryable, error.wait)
+        return DeliveryError(_cleaned(channel, error.args[0], 1000), error.retryable, error.wait)
     if isinstance(error, SignoffError):
-        return Setback(str(error), True)
+        return DeliveryError(str(error), True)
     report(channel.name, error)
     text = say(
         "It failed with {error}, perhaps on an answer of an unknown shape. The server's log says "
         "where.",
         error=type(error).__name__,
     )
-    return Setback(text, True)
+    return DeliveryError(text, True)
 
 
 def _cleaned(channel: Channel, text: object, room: int) -> str:
@@ -73,7 +73,7 @@ def _cleaned(channel: Channel, text: object, room: int) -> str:
     return say(text.template, **values)
 
 
-def logged(channel: Channel, error: Exception) -> Setback:
+def logged(channel: Channel, error: Exception) -> DeliveryError:
     found = setback(channel, error)
     log.warning("Channel %s: %r", channel.name, found.text)  # Quoted, it cannot forge a line.
     return found

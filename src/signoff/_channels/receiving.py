@@ -46,14 +46,14 @@ class Reception:
         if outcome.code == "stranger":  # An admin needs the id to put under `people`.
             log.info("Channel %s: a click by %r decided nothing.", self._channel.name, click.user)
         words = _ANSWERS.get(outcome.code, _FORBIDDEN)
-        card, brief = outcome.card, outcome.brief
-        if not (card and brief and isinstance(channel := self._kin[card.channel], Messenger)):
+        card, snapshot = outcome.card, outcome.snapshot
+        if not (card and snapshot and isinstance(channel := self._kin[card.channel], Messenger)):
             return Answer(False, translate(settings.language, words))
-        message = hub.composer(channel, card.person).review(brief, card.id, buttons=card.decides)
+        message = hub.composer(channel, card.person).review(snapshot, card.id, buttons=card.decides)
         return Answer(
             outcome.code == "recorded",
             translate(settings.language_of(channel, who[card.channel] or ""), words),
-            hub.addressed(channel, message, brief.responsible, card.person),
+            hub.addressed(channel, message, snapshot.responsible, card.person),
         )
 
     def greet(self, user: str, chat: str | None) -> str:
@@ -62,7 +62,7 @@ class Reception:
         assert isinstance(channel, Messenger)
         name = hub.settings.name_of([user], channel)
         if name or chat:  # WeCom refuses cards until this moment, so those that wait can go now.
-            hub.service.write(health.take_up, hub.outlets[channel.name])
+            hub.service.write(health.resume, hub.outlets[channel.name])
         language = hub.settings.language_of(channel, name or "")
         lines = [_KNOWN if name else _UNKNOWN, *([_GROUP] if chat else [])]
         return "\n\n".join(
@@ -71,7 +71,7 @@ class Reception:
 
     def changed(self, instance: str) -> None:
         instance = values.name(instance, "The instance's id")
-        self._hub.service.write(handovers.changed, list(self._kin), instance)
+        self._hub.service.write(handovers.poll_now, list(self._kin), instance)
 
     def concluded(self, id: str, instance: Instance) -> None:
         channel, id = self._channel, values.name(id, "The request's id")

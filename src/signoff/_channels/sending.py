@@ -4,7 +4,7 @@ from typing import Any
 
 from signoff._channels import approving
 from signoff._channels.channel import Approvals, Channel, Feed, Messenger
-from signoff._channels.delivery import feeds, messages, queue
+from signoff._channels.delivery import cards, feeds, messages, queue
 from signoff._channels.failures import Failure
 from signoff._channels.hub import Hub, log, logged, setback
 from signoff._channels.message import Message
@@ -15,7 +15,7 @@ def work(hub: Hub, channel: Channel, owner: str) -> bool:
     """Make one attempt for each reader who is due one, and say whether any was."""
     if isinstance(channel, Approvals):
         return approving.work(hub, channel, owner)
-    due = hub.service.peek(queue.ready, hub.outlets[channel.name])
+    due = hub.service.peek(queue.ready_recipients, hub.outlets[channel.name])
     for person in due:
         if isinstance(channel, Feed):
             _post(hub, channel, owner)
@@ -48,31 +48,37 @@ def _payload(item: feeds.Item, url: str) -> dict[str, Any]:
 
 
 def _tell(hub: Hub, channel: Messenger, owner: str, person: str) -> None:
-    errand = hub.service.write(messages.take, hub.outlets[channel.name], owner, person)
-    if errand is None:
+    outgoing = hub.service.write(messages.take, hub.outlets[channel.name], owner, person)
+    if outgoing is None:
         return
     try:
-        reference = _deliver(hub, channel, errand)
+        reference = _deliver(hub, channel, outgoing)
     except Exception as error:
-        hub.service.write(messages.refused, channel.name, errand, logged(channel, error))
+        hub.service.write(messages.fail, channel.name, outgoing, logged(channel, error))
     else:
-        hub.service.write(messages.arrived, channel.name, errand, reference)
+        hub.service.write(messages.succeed, channel.name, outgoing, reference)
 
 
-def _deliver(hub: Hub, channel: Messenger, errand: messages.Single | messages.Digest) -> str | None:
-    composer, reference = hub.composer(channel, errand.person), None
-    if isinstance(errand, messages.Digest):
-        message = composer.digest(errand.id, errand.waiting, errand.closed)
-        responsible = errand.responsible
+def _deliver(
+    hub: Hub, channel: Messenger, outgoing: messages.Single | messages.Digest
+) -> str | None:
+    composer, reference = hub.composer(channel, outgoing.person), None
+    if isinstance(outgoing, messages.Digest):
+        message = composer.digest(outgoing.id, outgoing.waiting, outgoing.closed)
+        responsible = outgoing.responsible
     else:
-        brief, reference = errand.brief, errand.reference
-        message = composer.review(brief, errand.id, buttons=channel.buttons, token=errand.token)
-        responsible = brief.responsible
-    message = hub.addressed(channel, message, responsible, errand.person, errand.email)
+        snapshot, reference = outgoing.snapshot, outgoing.reference
+        message = composer.review(
+            snapshot, outgoing.id, buttons=channel.buttons, token=outgoing.token
+        )
+        responsible = snapshot.responsible
+    message = hub.addressed(channel, message, responsible, outgoing.person, outgoing.email)
     if channel.personal and not message.to:
-        raise Failure(say("{person} has no id here. Give it under `people`.", person=errand.person))
+        raise Failure(
+            say("{person} has no id here. Give it under `people`.", person=outgoing.person)
+        )
     if message.buttons:
-        hub.service.write(messages.arm, errand.id)
+        hub.service.write(cards.set_decides, outgoing.id, True)
     try:
         return _show(channel, message, reference)
     except Failure as failure:
@@ -80,7 +86,7 @@ def _deliver(hub: Hub, channel: Messenger, errand: messages.Single | messages.Di
             raise
         why = setback(channel, failure).text
         log.info("Channel %s: %r It gets the link alone.", channel.name, why)
-    hub.service.write(messages.disarm, errand.id)
+    hub.service.write(cards.set_decides, outgoing.id, False)
     return _show(channel, message.link_alone(), reference)
 
 

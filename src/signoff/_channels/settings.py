@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, PlainValidator, TypeAdapter, ValidationErr
 
 from signoff._channels import kinds
 from signoff._channels.channel import Approvals, Channel, Feed, ForPeople, Messenger
-from signoff._channels.delivery.outlets import Outlet
+from signoff._channels.delivery.spec import ChannelSpec
 from signoff._channels.options import MAIL_ADDRESS, Language, Text, mistake
 from signoff._core.people import folded
 from signoff._core.values import shorten
@@ -61,7 +61,7 @@ class ChannelSettings(Section):
         own = self._entry(name).get("language")
         return _LANGUAGE.validate_python(own) if own else channel.language or self.language
 
-    def outlet(self, channel: Channel) -> Outlet:
+    def outlet(self, channel: Channel) -> ChannelSpec:
         common: dict[str, Any] = {
             "name": channel.name,
             "listed": frozenset(name for name in self.people if self.id_of(name, channel)),
@@ -69,12 +69,12 @@ class ChannelSettings(Section):
             "gap": channel.gap,
         }
         if isinstance(channel, Approvals):
-            return Outlet(role="approvals", **common)
+            return ChannelSpec(role="approvals", **common)
         assert isinstance(channel, Feed | Messenger)
         common |= {"events": frozenset(channel.events), "groups": frozenset(channel.groups)}
         if isinstance(channel, Feed):
-            return Outlet(role="feed", **common)
-        return Outlet(
+            return ChannelSpec(role="feed", **common)
+        return ChannelSpec(
             role="messenger",
             personal=channel.personal,
             mails=channel.identity == "mail",

@@ -18,7 +18,7 @@ from signoff._channels.channel import (
     Messenger,
 )
 from signoff._channels.composing import Composer
-from signoff._channels.delivery.queue import Setback
+from signoff._channels.delivery.queue import DeliveryError
 from signoff._channels.failures import Failure
 from signoff._channels.hub import setback
 from signoff._channels.settings import ChannelSettings
@@ -33,7 +33,7 @@ from signoff._core.translatable import say
 class Result:
     worked: str = ""
     """What was found to work."""
-    setback: Setback | None = None
+    setback: DeliveryError | None = None
 
     @property
     def error(self) -> str | None:

@@ -1,26 +1,53 @@
-"""Grants: a person's consent in advance, which stands in for the approval of waivable rules."""
-
-from __future__ import annotations
+"""Making, listing, using and revoking grants. A grant takes the place of a waivable approval."""
 
 import secrets
-from datetime import timedelta
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, bindparam, select
 
 from signoff._core import clock, values
 from signoff._core.errors import Forbidden, Invalid, NotFound
 from signoff._core.people import folded
 from signoff._core.policy import Grant, GrantStatus
 from signoff._core.reviewing import Actor
-from signoff._core.state import GrantRow, RunRow, StepRow
+from signoff._core.state import RunRow, StepRow
 from signoff._policy import conditions, verdict
 from signoff._policy.facts import Case
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._grants.queries import Grants
-    from signoff._store.transaction import Tx
+from signoff._store.row_table import RowTable
+from signoff._store.schema.policy import grants
+from signoff._store.transaction import Tx
 
 MOST_USES = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrantRow:
+    seq: int | None = None
+    id: str
+    tool: str
+    conversation: str
+    condition: str | None
+    uses: int
+    used: int = 0
+    calls: list[tuple[str, int]] = field(default_factory=list)
+    """The run and step of each idempotent call that used it, so that a restart is not counted."""
+    actor: str
+    comment: str | None
+    created_at: datetime
+    expires_at: datetime
+    revoked_by: str | None = None
+
+
+_GRANTS = RowTable(grants, GrantRow)
+_LOCK_FOR_CALL = (
+    select(grants)
+    .where(grants.c.conversation == bindparam("conversation"), grants.c.tool == bindparam("tool"))
+    .where(grants.c.revoked_by.is_(None))
+    .order_by(grants.c.expires_at, grants.c.seq)
+    .with_for_update()
+)
 
 
 def create(
@@ -49,8 +76,8 @@ def create(
         created_at=tx.now,
         expires_at=tx.now + clock.duration(valid_for, "`valid_for`"),
     )
-    grant = _view(tx, _grants(tx).add(row))
-    requirements = grant.model_dump(include={"tool", "conversation", "when", "uses", "expires_at"})
+    grant = _view(tx, _GRANTS.insert(tx, row))
+    scope = grant.model_dump(include={"tool", "conversation", "when", "uses", "expires_at"})
     tx.emit(
         state,
         "grant.created",
@@ -58,27 +85,33 @@ def create(
         grant=row.id,
         comment=row.comment,
         via=by.via,
-        **requirements,
+        **scope,
     )
     return grant
 
 
 def revoke(tx: Tx, id: str, by: Actor) -> Grant:
-    """Revoking one that has ended already is harmless."""
+    """Revoke a grant. Doing so a second time changes nothing."""
     values.name(by.name, "The person who revokes (`by`)")
     state, row = tx.state.lock(), _find(tx, id, lock=True)
     if folded(by.name) != folded(row.actor) and not by.admin:
         raise Forbidden(f"Only {row.actor}, who made grant {id}, or an admin can revoke it.")
     if row.revoked_by is None:
-        row.revoked_by = by.name
+        row = _GRANTS.update(tx, row, revoked_by=by.name)
         tx.emit(state, "grant.revoked", by=by.name, grant=id, used=row.used, via=by.via)
     return _view(tx, row)
 
 
-def active_of(tx: Tx, person: str) -> list[GrantRow]:
-    """A person's active grants."""
-    active = _grants(tx).page(tx.now, status="active", after=0, limit=None)
-    return [row for row in active if folded(row.actor) == folded(person)]
+def revoke_all_of(tx: Tx, person: str, by: Actor) -> None:
+    """Revoke the active grants that a person made. The caller has checked that `by` may."""
+    for row in _active_of(tx, person):
+        revoke(tx, row.id, replace(by, admin=True))
+
+
+def rename_grantor(tx: Tx, old_name: str, new_name: str) -> None:
+    """Put a person's new name on their active grants."""
+    for row in _active_of(tx, old_name):
+        _GRANTS.update(tx, row, actor=new_name)
 
 
 def page(
@@ -91,19 +124,27 @@ def page(
     made_by: str | None = None,
 ) -> list[Grant]:
     find.check_page(limit, conversation=conversation, tool=tool)
-    status = find.choice(status, "status", GrantStatus)
+    chosen = find.choice(status, "status", GrantStatus)
     if tx.caller and not tx.caller.sees_all:
         made_by = tx.caller.name
     start = 0 if after is None else _find(tx, after, lock=False).seq or 0
     equal = {"conversation": conversation, "tool": tool, "actor": made_by}
-    rows = _grants(tx).page(tx.now, status=status, after=start, limit=limit, **equal)
+    wanted = [grants.c[name] == value for name, value in equal.items() if value is not None]
+    if chosen:
+        wanted.append(_has_status(tx, chosen))
+    query = select(grants).where(grants.c.seq > start, *wanted)
+    rows = _GRANTS.all(tx, query.order_by(grants.c.seq).limit(limit))
     return [_view(tx, row) for row in rows]
 
 
 def covering(tx: Tx, step: StepRow, case: Case) -> GrantRow | None:
-    """A grant that this call can use. It stays locked, so no other call takes its last use."""
-    conversation = case.past.conversation()
-    rows = _grants(tx).lock_for(conversation, case.tool.name) if conversation else []
+    """The grant that this call can use and that expires soonest.
+
+    It stays locked, so that no other call takes its last use.
+    """
+    if not (conversation := case.past.conversation()):
+        return None
+    rows = _GRANTS.all(tx, _LOCK_FOR_CALL, conversation=conversation, tool=case.tool.name)
     if step.idempotent and step.starts:
         for row in rows:
             if (step.run_id, step.number) in row.calls:
@@ -113,11 +154,12 @@ def covering(tx: Tx, step: StepRow, case: Case) -> GrantRow | None:
 
 
 def use(tx: Tx, run: RunRow, step: StepRow, row: GrantRow, waived: list[str]) -> None:
-    if step.idempotent:
-        if (run.id, step.number) in row.calls:
-            return
-        row.calls = [*row.calls, (run.id, step.number)]
-    row.used += 1
+    """Count a call against the grant that `covering` returned for it."""
+    call = run.id, step.number
+    if step.idempotent and call in row.calls:
+        return
+    calls = [*row.calls, call] if step.idempotent else row.calls
+    row = _GRANTS.update(tx, row, used=row.used + 1, calls=calls)
     tx.emit(
         run,
         "grant.used",
@@ -136,17 +178,27 @@ def _status(tx: Tx, row: GrantRow) -> GrantStatus:
     return "used" if row.used >= row.uses else "expired" if row.expires_at <= tx.now else "active"
 
 
+def _has_status(tx: Tx, status: GrantStatus) -> ColumnElement[bool]:
+    """`_status` as a condition in SQL."""
+    unrevoked, has_uses = grants.c.revoked_by.is_(None), grants.c.used < grants.c.uses
+    return {
+        "revoked": ~unrevoked,
+        "used": unrevoked & ~has_uses,
+        "expired": unrevoked & has_uses & (grants.c.expires_at <= tx.now),
+        "active": unrevoked & has_uses & (grants.c.expires_at > tx.now),
+    }[status]
+
+
+def _active_of(tx: Tx, person: str) -> list[GrantRow]:
+    query = select(grants).where(_has_status(tx, "active")).order_by(grants.c.seq)
+    return [row for row in _GRANTS.all(tx, query) if folded(row.actor) == folded(person)]
+
+
 def _view(tx: Tx, row: GrantRow) -> Grant:
     return Grant(status=_status(tx, row), when=row.condition, by=row.actor, **vars(row))
 
 
 def _find(tx: Tx, id: str, *, lock: bool) -> GrantRow:
-    if (row := _grants(tx).get(values.name(id, "A grant's id"), lock=lock)) is None:
+    if (row := _GRANTS.get(tx, values.name(id, "A grant's id"), lock=lock)) is None:
         raise NotFound(f"There is no grant {id!r} in this store. See `signoff grants list`.")
     return row
-
-
-def _grants(tx: Tx) -> Grants:
-    from signoff._grants.queries import Grants
-
-    return tx.part(Grants)

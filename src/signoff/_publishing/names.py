@@ -1,12 +1,13 @@
-"""Whether the policy's names are those of real tools and agents.
+"""The names of tools and agents, and the check that the policy has not misspelt one.
 
-A misspelt name is refused by whichever comes later: the policy, or the tool or agent that it means.
+A rule with a misspelt name would stop nothing. The error is raised by whichever reaches the store
+later: the policy, or the tool or agent that the rule means.
 """
 
-from __future__ import annotations
-
+import json
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+
+from sqlalchemy import select
 
 from signoff._core import values
 from signoff._core.errors import Invalid
@@ -14,71 +15,97 @@ from signoff._core.policy import Kind, Names
 from signoff._policy import names, spelling
 from signoff._policy.rules import fits
 from signoff._store import policies
+from signoff._store.marks import Marks
+from signoff._store.schema import runs as tables
+from signoff._store.transaction import Tx
 
-if TYPE_CHECKING:
-    from signoff._publishing.name_queries import KnownNames
-    from signoff._store.transaction import Tx
+_IDLE_OPTIONS = "name-options/"
+_MOST_REMEMBERED = 4096
+_USED = {
+    "tool": select(tables.tools.c.name).distinct(),
+    "agent": select(tables.runs.c.agent).where(tables.runs.c.agent.is_not(None)).distinct(),
+}
 
 
 def known(tx: Tx) -> Names:
-    store = _store(tx)
-    tools, agents = (sorted(_known(store, kind)) for kind in names.KINDS)
-    return Names(tools=tools, agents=agents, idle_options=store.idle_options())
+    """The tools and agents that programs have defined or called."""
+    tools, agents = (sorted(_known(tx, kind)) for kind in names.KINDS)
+    stored = sorted(Marks(tx.connection).under(_IDLE_OPTIONS).items())
+    idle = {agent: options for agent, text in stored if (options := json.loads(text))}
+    return Names(tools=tools, agents=agents, idle_options=idle)
 
 
 def declare(
     tx: Tx, agent: str | None, tools: list[str], idle_options: list[str] | None = None
 ) -> None:
-    """Learn what a process has defined. `idle_options` name tools that the agent lacks."""
-    store = _store(tx)
+    """Record the agent and the tools that a process has defined, and check the policy for them.
+
+    `idle_options` are tools that the agent's adapter has options for, and that the agent lacks.
+    """
     agents = [] if agent is None else [values.name(agent, "An agent's name")]
     for name in (*tools, *(idle_options or ())):
         values.name(name, "A tool's name")
-    store.define("tool", tools)
+    _define(tx, "tool", tools)
     if tx.caller is None or agent is None or agent in tx.caller.agents:
-        store.define("agent", agents)
+        _define(tx, "agent", agents)
         if idle_options is not None:
-            store.keep_idle_options(agent or "", idle_options)
+            marks, mark = Marks(tx.connection), _IDLE_OPTIONS + (agent or "")
+            if (marks.read(mark) or "[]") != (text := json.dumps(idle_options)):
+                marks.replace(mark, text)
     _check(tx, "tool", tools)
     _check(tx, "agent", agents)
 
 
 def check_call(tx: Tx, tool: str, agent: str | None) -> None:
-    """A first call defines a tool or an agent that nothing has declared."""
-    spelt = policies.current(tx).well_spelt
-    if (tool, agent) not in spelt:
-        are_alone = _check(tx, "tool", [tool]), _check(tx, "agent", [agent] if agent else [])
-        if all(are_alone) and len(spelt) < 4096:
-            spelt.add((tool, agent))
+    """Check the policy for a call's tool and agent, which may never have been declared."""
+    passed = policies.current(tx).well_spelt
+    if (tool, agent) not in passed:
+        results = _check(tx, "tool", [tool]), _check(tx, "agent", [agent] if agent else [])
+        if all(results) and len(passed) < _MOST_REMEMBERED:
+            passed.add((tool, agent))
 
 
 def check_agent(tx: Tx, agent: str) -> None:
-    """A hold on a misspelt agent would stop nothing. One that is yet to come may be held."""
+    """Refuse a name that looks like a misspelling of a known agent. Any other new name is fine."""
     values.name(agent, "An agent's name")
-    agents = _known(_store(tx), "agent")
+    agents = _known(tx, "agent")
     if agent not in agents and (meant := spelling.misspelt(agent, agents)):
         raise Invalid(f"There is no agent `{agent}`, and nothing changed. Did you mean `{meant}`?")
 
 
 def _check(tx: Tx, kind: Kind, given: Collection[str]) -> bool:
-    """Returns whether the answer is the same in any store."""
+    """Raise if a name in the policy is close to one of these, and nothing has that name.
+
+    Returns True if no name was close, in which case the result holds for any store.
+    """
     if not (suspects := names.suspects(policies.current(tx), kind, given)):
         return True
-    store = _store(tx)
-    defined = store.defined(kind).union(given)
+    defined = _defined(tx, kind).union(given)
     for suspect in suspects:
         if not any(fits(name, (suspect.name,)) for name in defined):
-            if not (used := [name for name in store.used(kind) if fits(name, (suspect.name,))]):
+            if not (used := [name for name in _used(tx, kind) if fits(name, (suspect.name,))]):
                 raise Invalid(f"In the policy's rule `{suspect.rule}`, {suspect}")
-            store.define(kind, used)
+            _define(tx, kind, used)
     return False
 
 
-def _known(store: KnownNames, kind: Kind) -> set[str]:
-    return store.defined(kind) | store.used(kind)
+def _define(tx: Tx, kind: Kind, given: Collection[str]) -> None:
+    if new := given and set(given) - _defined(tx, kind):
+        tx.state.lock()  # Before the marks, or two writers could each hold what the other needs.
+        for name in new:
+            Marks(tx.connection).add(f"name-{kind}/{name}")
+        tx.settings_changed()
 
 
-def _store(tx: Tx) -> KnownNames:
-    from signoff._publishing.name_queries import KnownNames
+def _defined(tx: Tx, kind: Kind) -> frozenset[str]:
+    prefix = f"name-{kind}/"
+    return tx.cached(prefix, lambda: frozenset(Marks(tx.connection).under(prefix)))
 
-    return tx.part(KnownNames)
+
+def _used(tx: Tx, kind: Kind) -> set[str]:
+    """The names in stored calls or runs. For agents, this reads every run."""
+    return set(tx.connection.scalars(_USED[kind]))
+
+
+def _known(tx: Tx, kind: Kind) -> frozenset[str]:
+    return _defined(tx, kind) | _used(tx, kind)

@@ -1,14 +1,12 @@
-"""The file that a process names as it starts: whether it is the store's own, and what it changes.
+"""Deciding whether the policy file that a process starts with becomes the store's policy.
 
-A store cannot always tell a new version of a file from an old one, or from another program's. So
-a process stays under the policy that it named (`policies.current`), and a file from another place
-keeps the secrets, groups and retention of those before it.
+A store cannot always tell a new version of a file from an old version, or from another program's
+file. So each process also stays under the policy that it named (see `policies.current`). When a
+file from another path is published, the secrets, groups and retention of the earlier files are
+kept, because their programs may still be running.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from signoff._core.errors import Conflict
 from signoff._core.policy import PolicyFile, Publication
@@ -16,17 +14,15 @@ from signoff._policy import versions
 from signoff._policy.rules import Policy
 from signoff._publishing import names, publishing
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def start_with(
     tx: Tx, source: str, name: str, host: str, path: str, exists: Callable[[str], bool]
 ) -> Publication:
-    """Publish a file, if that is its place. Returns the file's own policy either way.
+    """Publish a file if it should become the store's policy, and return the file's own policy.
 
-    `exists` says whether a path is still there on `host`, the machine of this process.
+    `exists` says whether a path still exists on `host`, the machine of this process.
     """
     policy, own = publishing.read(tx, source, name)
     here = PolicyFile(host=host, path=path, policy=own.id)
@@ -40,39 +36,47 @@ def start_with(
                 f"or publish this file with `signoff policy apply {name}`."
             )
         return own
-    left = [file for file in files if file.host != host or exists(file.path)]
+    existing = [file for file in files if file.host != host or exists(file.path)]
     latest = files[-1] if files else None
     is_changed = own.id != (latest.policy if latest else old and old.id)
-    if is_changed and latest in left and here in left:
-        return _warning(
+    if is_changed and latest in existing and here in existing:
+        return _with_warning(
             own,
-            f"{name} is an older version of {left[-1].path}, which stays the store's policy. This "
-            f"process follows both. To go back to it, run `signoff policy apply {name}`.",
+            f"{name} is an older version of {existing[-1].path}, which stays the store's policy. "
+            f"This process follows both. To go back to it, run `signoff policy apply {name}`.",
         )
     if is_changed and old and not any(map(here.is_at, files)):
-        _check_succession(tx, policy, name, here, latest, latest in left)
-    if is_changed:  # Else each definition is checked, which costs less than listing every name.
+        _check_is_next_version(tx, policy, name, here, latest, latest in existing)
+    # Listing every name is slow. For an unchanged file, each is checked when it is declared.
+    if is_changed:
         _, own = publishing.read(tx, source, name, names.known(tx))
     # The same file on many machines is one entry, or each new container would add its own.
-    others = [f for f in left if not here.is_at(f) and (f.path, f.policy) != (path, own.id)]
+    others = [f for f in existing if not here.is_at(f) and (f.path, f.policy) != (path, own.id)]
     tx.state.keep_policy(own.id, versions.document(policy))
     tx.state.keep_files([*others, here])
     kept = versions.keeping(policy, [policies.by_id(tx, file.policy) for file in others])
     new = own.model_copy(update={"id": versions.id_of(kept)})
     if is_changed or old is None or new.id != old.id:
         publishing.publish(tx, kept, new, name, "start")
-    return own if new.id == own.id else _warning(own, _kept(name, policy, kept, others))
+    return (
+        own if new.id == own.id else _with_warning(own, _kept_warning(name, policy, kept, others))
+    )
 
 
-def _check_succession(
-    tx: Tx, policy: Policy, name: str, here: PolicyFile, latest: PolicyFile | None, is_left: bool
+def _check_is_next_version(
+    tx: Tx,
+    policy: Policy,
+    name: str,
+    here: PolicyFile,
+    latest: PolicyFile | None,
+    latest_exists: bool,
 ) -> None:
-    """A file from a new place is the next version if it is like the last, or if that has moved."""
+    """Refuse a file from a new path, unless it is a new version of the last file or that moved."""
     same_name = latest is None or latest.name == here.name
     if versions.are_related(policy, policies.stored(tx)):
-        if same_name or not is_left:
+        if same_name or not latest_exists:
             return
-    elif latest and same_name and not is_left:
+    elif latest and same_name and not latest_exists:
         return
     theirs = f" from {latest.path} on {latest.host}" if latest else ""
     raise Conflict(
@@ -82,7 +86,7 @@ def _check_succession(
     )
 
 
-def _kept(name: str, policy: Policy, kept: Policy, others: Sequence[PolicyFile]) -> str:
+def _kept_warning(name: str, policy: Policy, kept: Policy, others: Sequence[PolicyFile]) -> str:
     keys = [k for k in ("secrets", "groups", "retention") if getattr(policy, k) != getattr(kept, k)]
     return (
         f"The store keeps the {' and '.join(keys)} of an earlier policy, as a program may still "
@@ -91,5 +95,5 @@ def _kept(name: str, policy: Policy, kept: Policy, others: Sequence[PolicyFile])
     )
 
 
-def _warning(publication: Publication, text: str) -> Publication:
+def _with_warning(publication: Publication, text: str) -> Publication:
     return publication.model_copy(update={"warnings": [*publication.warnings, text]})

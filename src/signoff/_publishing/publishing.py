@@ -1,10 +1,6 @@
 """Making a policy the store's current one."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from signoff._accounts import people
+from signoff._accounts import pending_reviews
 from signoff._core import values
 from signoff._core.errors import Forbidden
 from signoff._core.policy import Names, Publication
@@ -13,9 +9,7 @@ from signoff._policy import versions
 from signoff._policy.rules import Policy
 from signoff._publishing import names
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def current(tx: Tx) -> Publication | None:
@@ -23,7 +17,7 @@ def current(tx: Tx) -> Publication | None:
 
 
 def apply(tx: Tx, source: str, by: Actor, name: str = "The policy") -> Publication:
-    """`source` is the text of a policy file, and `name` is what messages call it."""
+    """Publish a policy as an admin. `source` is its text, and `name` is what errors call it."""
     values.name(by.name, "The person who applies a policy (`by`)")
     if not by.admin:
         raise Forbidden(f"{by.name} is not an admin, and so cannot change the policy.")
@@ -38,7 +32,7 @@ def apply(tx: Tx, source: str, by: Actor, name: str = "The policy") -> Publicati
 
 
 def confirm(tx: Tx, source: str, name: str = "The policy") -> Publication:
-    """Check the `policy=` of a process that has a token, and so may not publish."""
+    """Check that a client's `policy=` is the server's policy, since a token may not publish."""
     _, new = read(tx, source, name)
     old, files = current(tx), tx.state.files()
     if old is None or new.id != (files[-1].policy if files else old.id):
@@ -52,7 +46,7 @@ def confirm(tx: Tx, source: str, name: str = "The policy") -> Publication:
 def read(
     tx: Tx, source: str, name: str, known: Names | None = None, by: Actor | None = None
 ) -> tuple[Policy, Publication]:
-    from signoff._policy import loading  # YAML is for the few processes that publish.
+    from signoff._policy import loading  # Only a process that publishes needs to load YAML.
 
     loaded = loading.load(source, name, known)
     return loaded.policy, Publication(
@@ -68,9 +62,10 @@ def read(
 def publish(tx: Tx, policy: Policy, new: Publication, name: str, via: str | None) -> None:
     state, document = tx.state.lock(), versions.document(policy)
     replaced = state.policy_id
-    people.changed(tx, policies.stored(tx).staffed_otherwise(policy))
+    pending_reviews.reroute(tx, policies.stored(tx).staffed_otherwise(policy))
     tx.state.publish(new, document)
     state.policy_id = new.id
+    tx.settings_changed()
     tx.memo.clear()
     tx.emit(
         state,

@@ -1,1 +1,1 @@
-"""Who is told what through which channel, and what an answer from there may decide."""
+"""The stored side of channels: what is to be sent to whom, and what has been. No network I/O."""

@@ -1,25 +1,27 @@
-"""A press of a button on a card."""
+"""Deciding a review by a click on a card's button."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from signoff._accounts import access, people, users
-from signoff._channels.delivery.card_queries import CardRow, Cards, Receipts
-from signoff._channels.delivery.outlets import Brief, brief, is_outdated
+from signoff._accounts import access, people
+from signoff._channels.delivery.cards import CARDS, CardRow, is_outdated
+from signoff._channels.delivery.snapshots import Snapshot, take_snapshot
 from signoff._core import digests, values
 from signoff._core.errors import Conflict, Forbidden
 from signoff._reviews import deadlines, decisions, review_detail
 from signoff._store import find
+from signoff._store.schema.channels import receipts
+from signoff._store.tracked import insert_if_new
 from signoff._store.transaction import Tx
 
 
 @dataclass(frozen=True)
 class Outcome:
     code: str
-    """`recorded`, or why not."""
+    """`recorded` if the click decided, or else a word for why it did not."""
     card: CardRow | None = None
-    brief: Brief | None = None
+    snapshot: Snapshot | None = None
 
 
 def click(
@@ -33,15 +35,16 @@ def click(
 
     A refusal is returned and not raised, so that the click is on record and cannot count later.
     """
-    card = tx.part(Cards).get(card_id) if card_id.isalnum() else None
+    card = CARDS.get(tx, card_id) if card_id.isalnum() else None
     if card is None or card.channel not in who or not tx.reviews.get(card.review_id):
         return Outcome("unknown")
     run, _, review = find.locked_review(tx, card.review_id)
     deadlines.update_review(tx, run, review)
     name = who[card.channel]
-    if not tx.part(Receipts).is_new(values.digest(card.id, id), tx.now):
+    receipt = {"id": values.digest(card.id, id), "at": tx.now}
+    if not insert_if_new(tx.connection, receipts, receipt):
         code = "repeated"
-    elif name is None or (card.person and len(people.spelt(tx, [card.person, name])) > 1):
+    elif name is None or (card.person and len(people.canonical_names(tx, [card.person, name])) > 1):
         code = "stranger"
     elif review.status != "pending":
         code = "closed"
@@ -49,12 +52,12 @@ def click(
         code = "outdated"
     else:
         code = _decide(tx, card, name, action)
-    return Outcome(code, card, brief(tx, review, "review.decided", card))
+    return Outcome(code, card, take_snapshot(tx, review, "review.decided", card))
 
 
 def _decide(tx: Tx, card: CardRow, name: str, action: Literal["approve", "reject"]) -> str:
     try:
-        caller = users.caller(tx, name, card.channel)
+        caller = people.caller(tx, name, card.channel)
         rights = review_detail.rights(tx, caller, find.review(tx, card.review_id))
         if action not in rights.actions:
             return rights.obstacle or "forbidden"

@@ -1,95 +1,101 @@
-"""From the outbox to deliveries: one for each event, channel and reader."""
+"""Turning the outbox's events into deliveries: one for each event, channel and recipient."""
 
 from collections.abc import Mapping
 from datetime import timedelta
 
-from signoff._channels.delivery import handovers, queue
-from signoff._channels.delivery.card_queries import Handovers
-from signoff._channels.delivery.outlets import Outlet, readers
-from signoff._channels.delivery.queries import Deliveries, Job, Outbox
+from signoff._channels.delivery import handovers, outbox, queue
+from signoff._channels.delivery.queue import Job
+from signoff._channels.delivery.recipients import recipients
+from signoff._channels.delivery.spec import ChannelSpec
 from signoff._core.records import Event
 from signoff._core.state import ReviewRow
+from signoff._store.schema.channels import deliveries, links, receipts
 from signoff._store.transaction import Tx
 
 # A decision waits for this transaction on SQLite, so it is kept short.
 _AT_ONCE = 100
-_UNCLAIMED = timedelta(days=1)
+_KEPT_IN_OUTBOX = timedelta(days=1)
 _KEPT = timedelta(days=30)
-_MOVES = ("review.opened", "review.advanced", "review.closed")
-_CHANGES = ("review.decided", "review.advanced", "review.previewed", "review.closed")
+_AFFECT_HANDOVERS = ("review.opened", "review.advanced", "review.closed")
+_AFFECT_CARDS = ("review.decided", "review.advanced", "review.previewed", "review.closed")
 
 
-def has_work(tx: Tx) -> bool:
-    return tx.part(Outbox).has_any()
-
-
-def fan_out(tx: Tx, outlets: Mapping[str, Outlet]) -> None:
-    """The events leave the outbox in the transaction that makes their deliveries."""
-    events = [each for each in tx.part(Outbox).take(_AT_ONCE) if each.run_id]
-    # A hand-over may flag its review, so that run is locked before anything of it is read.
-    for run_id in tx.part(Handovers).runs_outside({each.review_id for each in events}):
+def fan_out(tx: Tx, specs: Mapping[str, ChannelSpec]) -> None:
+    """Take the oldest events from the outbox, and add their deliveries in the same transaction."""
+    events = [each for each in outbox.take(tx, _AT_ONCE) if each.run_id]
+    # A handover may flag its review, so lock those runs before reading their reviews.
+    for run_id in handovers.runs_waiting_outside(tx, {each.review_id for each in events}):
         tx.lock(run_id)
     for event in events:
         about = event.review_id if event.type.startswith("review.") else None
         review = tx.reviews.get(about) if about else None
         if about and not review:
             continue
-        for outlet in outlets.values():
-            if outlet.role == "feed" and event.type in outlet.events:
-                if not review or outlet.serves(_groups(review)):
-                    queue.add(tx, outlet.name, "notify", event)
-            elif outlet.role == "messenger" and review:
-                _tell(tx, outlet, event, review)
-        if review and event.type in _MOVES:
-            handovers.follow(tx, outlets, event, review)
+        for spec in specs.values():
+            if spec.role == "feed" and event.type in spec.events:
+                if not review or spec.serves(_groups(review)):
+                    queue.add(tx, spec.name, "notify", event)
+            elif spec.role == "messenger" and review:
+                _add_messages(tx, spec, event, review)
+        if review and event.type in _AFFECT_HANDOVERS:
+            handovers.sync(tx, specs, event, review)
 
 
-def tidy(tx: Tx, has_channels: bool) -> bool:
-    """Drop old rows, and say whether there may be more.
+def prune(tx: Tx, has_channels: bool) -> bool:
+    """Delete old rows, and return whether there may be more. A review's deliveries stay.
 
-    A server with no channels leaves events for a day, for one that has them.
+    A server with no channels leaves events in the outbox for a day, for a server that has some.
     """
-    tx.part(Deliveries).prune(tx.now - _KEPT)
-    return not has_channels and tx.part(Outbox).drop_before(tx.now - _UNCLAIMED, 1000) > 0
+    before = tx.now - _KEPT
+    for statement in (
+        deliveries.delete().where(deliveries.c.review_id.is_(None), deliveries.c.ended_at < before),
+        links.delete().where(links.c.expires_at < before),
+        receipts.delete().where(receipts.c.at < before),
+    ):
+        tx.connection.execute(statement)
+    return not has_channels and outbox.drop_before(tx, tx.now - _KEPT_IN_OUTBOX, 1000) > 0
 
 
-def _tell(tx: Tx, outlet: Outlet, event: Event, review: ReviewRow) -> None:
-    wanted, jobs = event.type in outlet.events, list[tuple[Job, str]]()
-    if event.type in _CHANGES:
-        earlier = tx.part(Deliveries).of_review(review.id)
-        told = sorted({each.person for each in earlier if each.channel == outlet.name})
+def _add_messages(tx: Tx, spec: ChannelSpec, event: Event, review: ReviewRow) -> None:
+    wanted, jobs = event.type in spec.events, list[tuple[Job, str]]()
+    if event.type in _AFFECT_CARDS:
+        earlier = queue.of_review(tx, review.id)
+        notified = sorted({each.person for each in earlier if each.channel == spec.name})
         closed = event.type == "review.closed"
-        if closed and not told and wanted:
-            told = _latecomers(tx, outlet, review)
-        if outlet.updates == "always" or (closed and outlet.updates == "at the end"):
-            jobs += [("update", person) for person in told]
+        if closed and not notified and wanted:
+            notified = _told_only_of_end(tx, spec, review)
+        if spec.updates == "always" or (closed and spec.updates == "at the end"):
+            jobs += [("update", person) for person in notified]
         elif closed and wanted:
-            jobs += [("notify", person) for person in told]
-    released = event.type == "review.assigned" and not review.assignee and not outlet.personal
+            jobs += [("notify", person) for person in notified]
+    released = event.type == "review.assigned" and not review.assignee and not spec.personal
     if wanted and review.status == "pending" and not released:
-        jobs += [("notify", person) for person in readers(tx, outlet, review, event.type)]
+        jobs += [("notify", person) for person in recipients(tx, spec, review, event.type)]
     if event.type == "review.rerouted" and review.status == "pending":
-        jobs += [("notify", person) for person in _newcomers(tx, outlet, event, review)]
+        jobs += [("notify", person) for person in _newly_responsible(tx, spec, event, review)]
     for job, person in jobs:
-        queue.add(tx, outlet.name, job, event, person=person)
+        queue.add(tx, spec.name, job, event, person=person)
 
 
-def _newcomers(tx: Tx, outlet: Outlet, event: Event, review: ReviewRow) -> list[str]:
-    """To them the review is new. A group's chat has seen it, and hears only of a takeover."""
-    if {"review.opened", "review.assigned"}.isdisjoint(outlet.events):
+def _newly_responsible(tx: Tx, spec: ChannelSpec, event: Event, review: ReviewRow) -> list[str]:
+    """Whom to notify of a rerouted review. A group chat is notified only if others took over."""
+    if {"review.opened", "review.assigned"}.isdisjoint(spec.events):
         return []
-    news_to = [*event.data.get("to", ()), *([""] if event.data.get("takes_over") else [])]
-    found = readers(tx, outlet, review, event.type)
+    added = [*event.data.get("to", ()), *([""] if event.data.get("takes_over") else [])]
+    found = recipients(tx, spec, review, event.type)
     # If this channel reaches none of those who took over, it tells others in their place.
     in_place = event.data.get("takes_over") and set(found).isdisjoint(review.asked or ())
-    return [person for person in found if in_place or person in news_to]
+    return [person for person in found if in_place or person in added]
 
 
-def _latecomers(tx: Tx, outlet: Outlet, review: ReviewRow) -> list[str]:
-    """Who hears of an end with no word before it. A person does only if the settings want that."""
-    if not outlet.personal:
-        return [""] if outlet.serves(_groups(review)) else []
-    return [] if "review.opened" in outlet.events else readers(tx, outlet, review, "review.closed")
+def _told_only_of_end(tx: Tx, spec: ChannelSpec, review: ReviewRow) -> list[str]:
+    """Whom to tell that a review has closed, if this channel has sent nothing about it yet.
+
+    People are told only on a channel that does not report opened reviews.
+    """
+    if not spec.personal:
+        return [""] if spec.serves(_groups(review)) else []
+    return [] if "review.opened" in spec.events else recipients(tx, spec, review, "review.closed")
 
 
 def _groups(review: ReviewRow) -> list[str | None]:

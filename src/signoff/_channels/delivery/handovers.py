@@ -1,50 +1,87 @@
-"""A stage in an outside approval system: handing it over, taking it back, and its result."""
+"""Handing a review's stage to an outside approval system, withdrawing it, and its result."""
 
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+
+from sqlalchemy import bindparam, select
 
 from signoff._accounts import people
-from signoff._channels.delivery import queue
-from signoff._channels.delivery.card_queries import HandoverRow, Handovers
-from signoff._channels.delivery.outlets import Brief, Outlet, brief, digest_of
-from signoff._channels.delivery.queries import Deliveries, Outbox
+from signoff._channels.delivery import channel_state, outbox, queue
+from signoff._channels.delivery.cards import digest_of
+from signoff._channels.delivery.snapshots import Snapshot, take_snapshot
+from signoff._channels.delivery.spec import ChannelSpec
 from signoff._core.errors import Conflict, Forbidden, Invalid
 from signoff._core.records import Event
 from signoff._core.state import ReviewRow
-from signoff._reviews import outside_approvals
+from signoff._reviews import eligibility, outside_approvals
 from signoff._store import find
+from signoff._store.row_table import RowTable
+from signoff._store.schema.channels import handovers
+from signoff._store.schema.runs import reviews
 from signoff._store.transaction import Tx
 
-# A result can come before its instance's id is stored, and then no callback tells of it again.
-_FIRST_LOOK = timedelta(seconds=30)
-_RAREST = timedelta(hours=2)
+# A callback that comes before its instance's id is stored is lost, so the first poll is early.
+_FIRST_POLL = timedelta(seconds=30)
+_LONGEST_BETWEEN_POLLS = timedelta(hours=2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandoverRow:
+    """One stage of a review, in an outside approval system."""
+
+    id: str
+    channel: str
+    review_id: str
+    digest: str
+    open: bool = True
+    form: dict[str, str] | None = None
+    """A hash of each field that handover sent. None means that no attempt to send it has begun."""
+    instance: str | None = None
+    """That system's id for the request."""
+    created_at: datetime
+    check_at: datetime | None = None
+    """When to poll that system next."""
+
+
+_HANDOVERS = RowTable(handovers, HandoverRow)
+_OF_REVIEW = select(handovers).where(handovers.c.review_id == bindparam("id"))
+_NEXT_TO_POLL = (
+    select(handovers)
+    .where(handovers.c.channel == bindparam("channel"), handovers.c.check_at <= bindparam("now"))
+    .order_by(handovers.c.check_at)
+    .limit(1)
+)
 
 
 @dataclass(frozen=True)
-class Errand:
+class Task:
+    """One call to make to an approval system."""
+
     handover: HandoverRow
-    brief: Brief
+    snapshot: Snapshot
     job: str
-    """`hand_over`, `withdraw` or `look`."""
+    """`hand_over`, `withdraw` or `poll`."""
     deliveries: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Decider:
+    """Someone who decided in the outside system."""
+
     name: str
     comment: str
     listed: bool
     """False if the name is no more than an id in that system."""
 
 
-def follow(tx: Tx, outlets: Mapping[str, Outlet], event: Event, review: ReviewRow) -> None:
-    """Bring a review's hand-overs in line with where it stands now."""
-    if _recall(tx, event, review) or review.status != "pending" or not review.via:
+def sync(tx: Tx, specs: Mapping[str, ChannelSpec], event: Event, review: ReviewRow) -> None:
+    """Withdraw a review's outdated handovers, and add one if its current stage needs it."""
+    if _withdraw_outdated(tx, event, review) or review.status != "pending" or not review.via:
         return
-    if review.via not in outlets or outlets[review.via].role != "approvals":
+    if review.via not in specs or specs[review.via].role != "approvals":
         why = f"The server's settings have no approval channel named {review.via}."
         _flag(tx, review.id, review.via, why)
         return
@@ -52,152 +89,178 @@ def follow(tx: Tx, outlets: Mapping[str, Outlet], event: Event, review: ReviewRo
     row = HandoverRow(
         id=id, channel=review.via, review_id=review.id, digest=digest, created_at=tx.now
     )
-    tx.part(Handovers).add(row)
+    _HANDOVERS.insert(tx, row)
     queue.add(tx, review.via, "hand_over", event, subject=id)
 
 
-def _recall(tx: Tx, event: Event, review: ReviewRow) -> bool:
-    """Take back what is out of date, and say whether a hand-over stands."""
-    rows = tx.part(Handovers).of_review(review.id)
+def _withdraw_outdated(tx: Tx, event: Event, review: ReviewRow) -> bool:
+    """Withdraw the handovers that are out of date, and return whether a current one remains."""
+    rows = [row for row in _HANDOVERS.all(tx, _OF_REVIEW, id=review.id) if row.open]
     for row in rows:
-        if row.open and not _is_current(row, review):
-            row.open, row.check_at = False, None
+        if not _is_current(row, review):
+            _HANDOVERS.update(tx, row, open=False, check_at=None)
             queue.add(tx, row.channel, "withdraw", event, subject=row.id)
-    return any(row.open for row in rows)
+    return any(_is_current(row, review) for row in rows)
 
 
-def make_up(tx: Tx, outlet: Outlet, *, again: bool) -> None:
-    """Hand over what waited for this channel to be set up. `again` adds what came back unusable."""
-    for id in tx.part(Handovers).awaited(outlet.name):
+def waiting_reviews(tx: Tx, channel: str, *, flagged: bool = False) -> list[str]:
+    """The ids of the pending reviews whose stage is with this channel, in order of their runs."""
+    query = select(reviews.c.id).where(reviews.c.status == "pending", reviews.c.via == channel)
+    if flagged:
+        query = query.where(reviews.c.flag.is_not(None))
+    return list(tx.connection.scalars(query.order_by(reviews.c.run_id)))
+
+
+def runs_waiting_outside(tx: Tx, review_ids: Iterable[str | None]) -> list[str]:
+    """In order, the runs of those among these reviews whose stage is with an outside system."""
+    outside = reviews.c.id.in_(list(review_ids)), reviews.c.via.is_not(None)
+    return sorted(set(tx.connection.scalars(select(reviews.c.run_id).where(*outside))))
+
+
+def add_missing(tx: Tx, spec: ChannelSpec, *, again: bool) -> None:
+    """Hand over the reviews that were waiting for this channel to be set up.
+
+    With `again`, also hand over those whose earlier handover ended with no usable result.
+    """
+    for id in waiting_reviews(tx, spec.name):
         _, _, review = find.locked_review(tx, id)
-        tried = any(_is_current(row, review) for row in tx.part(Handovers).of_review(id))
-        event = tx.part(Outbox).opening(review.run_id, id)
+        tried = any(_is_current(row, review) for row in _HANDOVERS.all(tx, _OF_REVIEW, id=id))
+        event = outbox.first_event_of(tx, review.run_id, id)
         if event and (again or not tried):
-            follow(tx, {outlet.name: outlet}, event, review)
+            sync(tx, {spec.name: spec}, event, review)
 
 
-def has_work(tx: Tx, outlet: Outlet) -> bool:
-    due = tx.part(Handovers).due(outlet.name, tx.now)
-    return bool(queue.ready(tx, outlet) or (due and queue.may_call(tx, outlet, "")))
+def has_work(tx: Tx, spec: ChannelSpec) -> bool:
+    if queue.ready_recipients(tx, spec):
+        return True
+    due = _HANDOVERS.first(tx, _NEXT_TO_POLL, channel=spec.name, now=tx.now)
+    return due is not None and channel_state.may_call(tx, spec, channel_state.get(tx, spec.name))
 
 
-def take(tx: Tx, outlet: Outlet, owner: str, poll_every: timedelta) -> Errand | None:
-    if not queue.holds(tx, outlet.name, owner):
+def take(tx: Tx, spec: ChannelSpec, owner: str, poll_every: timedelta) -> Task | None:
+    """Begin the next task, if `owner` holds the channel's lease. Deliveries go before polls."""
+    if (state := channel_state.get(tx, spec.name)).lease != owner:
         return None
-    handovers = tx.part(Handovers)
-    for row in tx.part(Deliveries).due(outlet.name, "", tx.now, 1):
-        handover, review = handovers.get(row.subject or ""), tx.reviews.get(row.review_id or "")
+    for row in queue.due(tx, spec.name, "", 1):
+        handover = _HANDOVERS.get(tx, row.subject or "")
+        review = tx.reviews.get(row.review_id or "")
         if not (handover and review) or not _is_needed(row.job, handover, review):
-            queue.end(tx, row, "skipped")
+            queue.end(tx, [row.id], "skipped")
             return None
-        queue.count_call(tx, outlet, "")
-        return Errand(handover, brief(tx, review, row.event), row.job, queue.begin(tx, [row]))
-    if not (handover := handovers.due(outlet.name, tx.now)):
+        channel_state.count_call(tx, spec, state, "")
+        snapshot = take_snapshot(tx, review, row.event)
+        return Task(handover, snapshot, row.job, queue.begin_attempt(tx, [row]))
+    if not (handover := _HANDOVERS.first(tx, _NEXT_TO_POLL, channel=spec.name, now=tx.now)):
         return None
     if not (handover.open and (review := tx.reviews.get(handover.review_id))):
-        handover.check_at = None
+        _HANDOVERS.update(tx, handover, check_at=None)
         return None
-    # Before the call, so that a callback during it brings another. Vendors ration calls by the
-    # month, so an instance is looked at less often as it grows old.
-    age = tx.now - handover.created_at
-    handover.check_at = tx.now + max(poll_every, min(age / 10, _RAREST))
-    queue.count_call(tx, outlet, "")
-    return Errand(handover, brief(tx, review, ""), "look")
+    # The next poll is scheduled before this one, so that a callback meanwhile can bring it forward.
+    # Vendors limit calls per month, so an instance is polled less often as it gets older.
+    wait = max(poll_every, min((tx.now - handover.created_at) / 10, _LONGEST_BETWEEN_POLLS))
+    handover = _HANDOVERS.update(tx, handover, check_at=tx.now + wait)
+    channel_state.count_call(tx, spec, state, "")
+    return Task(handover, take_snapshot(tx, review, ""), "poll")
 
 
 def note_form(tx: Tx, id: str, form: dict[str, str], instance: str | None) -> None:
-    if row := tx.part(Handovers).get(id):
-        row.form, row.instance = form, instance
+    """Record what is about to be sent, since the attempt may arrive and still seem to fail."""
+    _HANDOVERS.update_where(tx, handovers.c.id == id, form=form, instance=instance)
 
 
-def handed(tx: Tx, errand: Errand, instance: str, poll_every: timedelta | None) -> None:
-    _, _, review = find.locked_review(tx, errand.handover.review_id)
-    if row := tx.part(Handovers).get(errand.handover.id):
-        row.instance = instance
-        if row.open and poll_every:
-            row.check_at = row.check_at or tx.now + min(poll_every, _FIRST_LOOK)
+def succeed(tx: Tx, task: Task, instance: str, poll_every: timedelta | None) -> None:
+    """Record that the outside system has accepted a handover."""
+    _, _, review = find.locked_review(tx, task.handover.review_id)
+    if row := _HANDOVERS.get(tx, task.handover.id):
+        _HANDOVERS.update(tx, row, instance=instance)
+        if row.open and poll_every and not row.check_at:
+            _HANDOVERS.update(tx, row, check_at=tx.now + min(poll_every, _FIRST_POLL))
         if row.open and review.flag and review.flag.code == "outside":
             review.flag = None
-    queue.succeed(tx, errand.handover.channel, errand.deliveries)
+    queue.succeed(tx, task.handover.channel, task.deliveries)
 
 
-def refused(tx: Tx, errand: Errand, setback: queue.Setback) -> None:
-    was = errand.handover
-    find.locked_review(tx, was.review_id)
-    row = tx.part(Handovers).get(was.id)
-    given_up = queue.fail(tx, was.channel, errand.deliveries, setback)
-    if errand.job == "hand_over" and given_up and row and row.open:
-        _flag(tx, was.review_id, was.channel, setback.text)
-    elif errand.job == "look" and setback.retryable and row and row.check_at:
-        row.check_at = min(row.check_at, tx.now + _FIRST_LOOK)
+def fail(tx: Tx, task: Task, error: queue.DeliveryError) -> None:
+    """Record that a task failed. A handover that is given up flags its review."""
+    find.locked_review(tx, task.handover.review_id)
+    row = _HANDOVERS.get(tx, task.handover.id)
+    given_up = queue.fail(tx, task.handover.channel, task.deliveries, error)
+    if task.job == "hand_over" and given_up and row and row.open:
+        _flag(tx, row.review_id, row.channel, error.text)
+    elif task.job == "poll" and error.retryable and row and row.check_at:
+        _HANDOVERS.update(tx, row, check_at=min(row.check_at, tx.now + _FIRST_POLL))
 
 
-def changed(tx: Tx, channels: Collection[str], instance: str) -> None:
-    for row in tx.part(Handovers).of_instance(instance):
-        if row.open and row.channel in channels:
-            row.check_at = tx.now
+def poll_now(tx: Tx, channels: Collection[str], instance: str) -> None:
+    """Fetch an instance at once, because a callback says that it has changed."""
+    which = handovers.c.instance == instance, handovers.c.channel.in_(channels)
+    _HANDOVERS.update_where(tx, *which, handovers.c.open, check_at=tx.now)
 
 
 def get(tx: Tx, channel: str, id: str) -> HandoverRow | None:
-    row = tx.part(Handovers).get(id)
+    row = _HANDOVERS.get(tx, id)
     return row if row and row.channel == channel else None
 
 
 def conclude(
-    tx: Tx, outlet: Outlet, was: HandoverRow, approved: bool, deciders: Sequence[Decider]
+    tx: Tx, spec: ChannelSpec, handover: HandoverRow, approved: bool, deciders: Sequence[Decider]
 ) -> None:
-    """Record a confirmed result. One for a hand-over that was taken back is ignored."""
-    if not (review := _close(tx, was)):
+    """Record a confirmed result. A result for a withdrawn handover is ignored."""
+    if not (review := _close(tx, handover)):
         return
-    unsure = _without_id(tx, outlet, review) if approved else []
-    doubtful = [each.name for each in deciders if unsure and not each.listed]
-    barred = people.barred(tx) | people.spelt(tx, doubtful) if approved else ()
-    named = [(people.spelling(tx, each.name), each.comment) for each in deciders]
+    excluded = _excluded_without_id(tx, spec, review) if approved else []
+    unlisted = [each.name for each in deciders if excluded and not each.listed]
+    barred = people.barred(tx) | people.canonical_names(tx, unlisted) if approved else ()
+    named = [(people.canonical_name(tx, each.name), each.comment) for each in deciders]
     try:
         outside_approvals.record(
             tx,
-            was.review_id,
-            was.channel,
-            digest=was.digest,
+            handover.review_id,
+            handover.channel,
+            digest=handover.digest,
             approved=approved,
             deciders=[(name, comment) for name, comment in named if name not in barred],
-            instance=was.instance or was.id,
+            instance=handover.instance or handover.id,
         )
     except Conflict:
         pass  # Its deadline has just passed.
     except (Forbidden, Invalid) as error:
         why = str(error)
-        if doubtful:
+        if unlisted:
             why = (
-                f"{doubtful[0]} approved, and may be {unsure[0]}, who cannot count here. "
-                f"Give the id of {unsure[0]} under `people` in the settings."
+                f"{unlisted[0]} approved, and may be {excluded[0]}, who cannot count here. "
+                f"Give the id of {excluded[0]} under `people` in the settings."
             )
-        _flag(tx, was.review_id, was.channel, why)
+        _flag(tx, handover.review_id, handover.channel, why)
 
 
-def abandon(tx: Tx, was: HandoverRow, why: str) -> None:
-    """The instance has ended with nothing that could count. An admin can hand it over again."""
-    if _close(tx, was):
-        _flag(tx, was.review_id, was.channel, why)
+def abandon(tx: Tx, handover: HandoverRow, why: str) -> None:
+    """Flag a review whose instance ended with no usable result. An admin can send it again."""
+    if _close(tx, handover):
+        _flag(tx, handover.review_id, handover.channel, why)
 
 
-def _close(tx: Tx, was: HandoverRow) -> ReviewRow | None:
-    _, _, review = find.locked_review(tx, was.review_id)
-    row = tx.part(Handovers).get(was.id)
+def _close(tx: Tx, handover: HandoverRow) -> ReviewRow | None:
+    """Close a handover, and return its review if that was still waiting for it."""
+    _, _, review = find.locked_review(tx, handover.review_id)
+    row = _HANDOVERS.get(tx, handover.id)
     if not (row and row.open):
         return None
-    row.open, row.check_at = False, None
+    _HANDOVERS.update(tx, row, open=False, check_at=None)
     return review if _is_current(row, review) else None
 
 
-def _without_id(tx: Tx, outlet: Outlet, review: ReviewRow) -> list[str]:
-    """Colleagues who cannot count in this stage, and could not be told from a stranger there."""
+def _excluded_without_id(tx: Tx, spec: ChannelSpec, review: ReviewRow) -> list[str]:
+    """The requester and earlier approvers for whom the settings give no id in that system.
+
+    They cannot count in this stage, and an approver with an unknown id could be one of them.
+    """
     run = find.run(tx, review.run_id, lock=False)
-    names = {each.by for each in people.consents(review) if not each.via}
-    asker = run.requested_by and people.spelling(tx, run.requested_by)
-    if asker and (tx.users.get(asker) or people.groups_of(tx, asker)):
-        names.add(asker)
-    return sorted(people.spelt(tx, names) - people.spelt(tx, outlet.listed))
+    names = {each.by for each in eligibility.approvals(review) if not each.via}
+    requester = run.requested_by and people.canonical_name(tx, run.requested_by)
+    if requester and (people.account(tx, requester) or people.groups_of(tx, requester)):
+        names.add(requester)
+    return sorted(people.canonical_names(tx, names) - people.canonical_names(tx, spec.listed))
 
 
 def _is_needed(job: str, row: HandoverRow, review: ReviewRow) -> bool:

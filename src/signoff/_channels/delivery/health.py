@@ -1,14 +1,16 @@
-"""How deliveries stand, for a review's history and for the admins."""
+"""Whether each channel works, and what an admin can do about one that does not."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from signoff._accounts import people
-from signoff._channels.delivery import handovers, queue
-from signoff._channels.delivery.card_queries import Handovers
-from signoff._channels.delivery.outlets import Outlet
-from signoff._channels.delivery.queries import ChannelRow, Channels, Deliveries, DeliveryRow
+from signoff._channels.delivery import channel_state, handovers, queue
+from signoff._channels.delivery.channel_state import ChannelRow
+from signoff._channels.delivery.queue import DeliveryRow
+from signoff._channels.delivery.queue import of_review as of_review  # OLD NAMES
+from signoff._channels.delivery.recipients import email_of as email_of  # OLD NAMES
+from signoff._channels.delivery.spec import ChannelSpec
 from signoff._store import policies
 from signoff._store.transaction import Tx
 
@@ -22,11 +24,11 @@ class Health:
     waiting: int
     failed: int
     stuck: int
-    """Reviews that its approval system could not complete."""
+    """The number of reviews that its approval system could not complete."""
     troubled: list[DeliveryRow]
-
+    """The latest deliveries that failed."""
     served: bool
-    """Whether a running server works for it."""
+    """Whether a running server sends for it."""
 
     @property
     def error(self) -> str | None:
@@ -39,7 +41,7 @@ class Health:
 
     @property
     def status(self) -> Literal["failing", "working", "untried"]:
-        """By the latest that is known. What earlier failures left undelivered is counted apart."""
+        """The result of the latest attempt, whatever earlier failures have left undelivered."""
         return "failing" if self.failing else "working" if self.state.worked_at else "untried"
 
     @property
@@ -50,16 +52,15 @@ class Health:
 
 def of_channels(tx: Tx, names: Iterable[str]) -> list[Health]:
     """Those that fail come first, and then those that have failed to deliver something."""
-    deliveries = tx.part(Deliveries)
-    waiting, failed = deliveries.counts("pending"), deliveries.counts("failed")
+    waiting, failed = queue.count_by_channel(tx, "pending"), queue.count_by_channel(tx, "failed")
     found = [
         Health(
             name,
-            state := tx.part(Channels).get(name),
+            state := channel_state.get(tx, name),
             waiting.get(name, 0),
             failed.get(name, 0),
-            len(tx.part(Handovers).awaited(name, flagged=True)),
-            deliveries.troubled(name, _SHOWN),
+            len(handovers.waiting_reviews(tx, name, flagged=True)),
+            queue.latest_failures(tx, name, _SHOWN),
             state.lease_until is not None and state.lease_until > tx.now,
         )
         for name in names
@@ -67,57 +68,41 @@ def of_channels(tx: Tx, names: Iterable[str]) -> list[Health]:
     return sorted(found, key=lambda each: (not each.failing, not each.behind))
 
 
-def doubts(tx: Tx, outlets: Mapping[str, Outlet]) -> list[str]:
-    """Where the settings and the policy miss each other, so that somebody would not be told."""
+def mismatches(tx: Tx, specs: Mapping[str, ChannelSpec]) -> list[str]:
+    """Warnings where the settings do not fit the policy, so that someone would not be notified."""
     policy, found = policies.current(tx), []
     stages = [stage for rule in policy.rules for stage in rule.stages]
     for via in sorted({stage.via for stage in stages if stage.via}):
-        if via not in outlets or outlets[via].role != "approvals":
+        if via not in specs or specs[via].role != "approvals":
             found.append(f"The policy hands a stage to {via}, which is no approval channel here.")
-    for name, outlet in outlets.items():
-        for group in sorted(outlet.groups - policy.groups.keys()):
+    for name, spec in specs.items():
+        for group in sorted(spec.groups - policy.groups.keys()):
             if not people.members(tx, group):
                 found.append(f"Channel {name} is for the group {group}, which has no members.")
-        if (outlet.buttons or outlet.personal) and not (outlet.listed or outlet.mails):
+        if (spec.buttons or spec.personal) and not (spec.listed or spec.mails):
             found.append(f"Nobody has an id on channel {name}. Give each person's under `people`.")
     return found
 
 
-def of_review(tx: Tx, id: str) -> list[DeliveryRow]:
-    return tx.part(Deliveries).of_review(id)
+def retry(tx: Tx, spec: ChannelSpec) -> int:
+    """Make due now all that a channel has not delivered, and return the number of deliveries."""
+    if spec.role == "approvals":
+        handovers.add_missing(tx, spec, again=True)
+    count = queue.retry_all(tx, spec.name)
+    channel_state.update(tx, spec.name, paused_until=None)
+    return count
 
 
-def email_of(tx: Tx, person: str) -> str | None:
-    return account.email if person and (account := tx.users.get(person)) else None
-
-
-def retry(tx: Tx, outlet: Outlet) -> int:
-    """Make due now all that failed or waits, with three days anew, and say how many there are."""
-    if outlet.role == "approvals":
-        handovers.make_up(tx, outlet, again=True)
-    rows = tx.part(Deliveries).undelivered(outlet.name)
-    for row in rows:
-        if row.status == "failed":
-            row.status, row.created_at, row.ended_at = "pending", tx.now, None
-        row.due_at = tx.now
-    tx.part(Channels).get(outlet.name).paused_until = None
-    return len(rows)
-
-
-def take_up(tx: Tx, outlet: Outlet) -> None:
-    """A server begins to work for a channel. Its settings may be new, so no wait is sat out."""
-    if outlet.role == "approvals":
-        handovers.make_up(tx, outlet, again=False)
-    tx.part(Deliveries).hasten(outlet.name, tx.now)
+def resume(tx: Tx, spec: ChannelSpec) -> None:
+    """Try the waiting deliveries at once, because what made them fail may have been fixed."""
+    if spec.role == "approvals":
+        handovers.add_missing(tx, spec, again=False)
+    queue.skip_waits(tx, spec.name)
 
 
 def note_test(tx: Tx, channel: str, error: str | None, connected: bool) -> None:
-    """A test counts as a delivery does. If it `connected`, it tried the long connection too."""
-    queue.enrol(tx, [channel])
-    queue.note_attempt(tx, channel, error)
+    """Record a test's result as the channel's status. `connected` if it tried the connection."""
+    channel_state.create(tx, [channel])
+    channel_state.note_attempt(tx, channel, error)
     if connected and error is None:
-        note_connection(tx, channel, None)
-
-
-def note_connection(tx: Tx, channel: str, error: str | None) -> None:
-    tx.part(Channels).get(channel).connection_error = error
+        channel_state.note_connection(tx, channel, None)

@@ -4,12 +4,11 @@ import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from signoff._accounts import access, people, users
-from signoff._channels.delivery.card_queries import LinkRow, Links
-from signoff._channels.delivery.outlets import digest_of
+from signoff._channels.delivery.cards import digest_of
 from signoff._core import digests, values
 from signoff._core.errors import Conflict, NotFound
 from signoff._core.people import folded
@@ -19,22 +18,43 @@ from signoff._core.translatable import say
 from signoff._reviews import decisions, review_detail, reviews, stages
 from signoff._runs import views
 from signoff._store import find
+from signoff._store.marks import Marks
+from signoff._store.row_table import RowTable
+from signoff._store.schema.channels import links
 from signoff._store.transaction import Tx
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkRow:
+    id: str
+    """The hash of its token."""
+    channel: str
+    person: str
+    review_id: str
+    digest: str
+    expires_at: datetime
+    used_at: datetime | None = None
+
+
+_LINKS = RowTable(links, LinkRow)
 
 
 @dataclass(frozen=True)
 class Opened:
+    """What the page behind a link shows."""
+
     channel: str
     person: str
     digest: str
     used: bool
     review: Review
     run: Run
-    """Without its steps: a link is for one review, and mail gets forwarded."""
+    """The run without its steps, because a link is for one review and mail gets forwarded."""
     rights: review_detail.Rights
 
 
 def issue(tx: Tx, channel: str, person: str, review: ReviewRow, life: timedelta) -> str:
+    """Store a new link, and return its token."""
     token = secrets.token_hex(20)
     link = LinkRow(
         id=values.digest(token),
@@ -44,26 +64,24 @@ def issue(tx: Tx, channel: str, person: str, review: ReviewRow, life: timedelta)
         digest=digests.join(digest_of(review), review.stage),
         expires_at=tx.now + life,
     )
-    tx.part(Links).add(link)
+    _LINKS.insert(tx, link)
     return token
 
 
 def note_addresses(tx: Tx, channel: str, addresses: Mapping[str, str]) -> None:
-    """End the links of those whose address in a server's settings is not what it was."""
-    mark = f"addresses:{channel}"
-    before = json.loads(people.marks(tx).lock(mark) or "null")
+    """Record the addresses in a server's settings, and replace the links of any that changed."""
     now = {folded(name): values.fingerprint(address) for name, address in addresses.items()}
-    if before == now:
+    if not (stored := Marks(tx.connection).replace(f"addresses:{channel}", json.dumps(now))):
         return
-    people.marks(tx).move(mark, json.dumps(now))
-    for name in sorted({*before, *now}) if before is not None else ():
+    before = json.loads(stored)
+    for name in sorted({*before, *now}):
         if before.get(name) != now.get(name):
-            people.end_links(tx, people.spelling(tx, name), resend=True)
+            users.replace_review_links(tx, people.canonical_name(tx, name))
 
 
 def look(tx: Tx, token: str) -> Opened:
-    link = _live(tx, token)
-    caller, review = users.caller(tx, link.person, link.channel), find.review(tx, link.review_id)
+    link = _valid_link(tx, token)
+    caller, review = people.caller(tx, link.person, link.channel), find.review(tx, link.review_id)
     access.see_review(tx, caller, review.id)
     call, stage = digests.split(link.digest)
     moved = stages.has_moved(tx, review, link.person, stage)
@@ -79,21 +97,21 @@ def look(tx: Tx, token: str) -> Opened:
 
 
 def decide(tx: Tx, token: str, action: Action, comment: str, result: Any = None) -> Review:
-    link = _live(tx, token, lock=True)
+    link = _valid_link(tx, token, lock=True)
     if link.used_at:
         raise Conflict(say("This link has been used. Sign in to see the review."))
-    caller = users.caller(tx, link.person, link.channel)
+    caller = people.caller(tx, link.person, link.channel)
     access.act_on_review(tx, caller, link.review_id)
-    link.used_at = tx.now
+    _LINKS.update(tx, link, used_at=tx.now)
     return decisions.decide(
         tx, link.review_id, action, caller.actor, result=result, comment=comment, digest=link.digest
     )
 
 
-def _live(tx: Tx, token: str, lock: bool = False) -> LinkRow:
-    link = tx.part(Links).get(values.digest(token), lock=lock)
+def _valid_link(tx: Tx, token: str, lock: bool = False) -> LinkRow:
+    link = _LINKS.get(tx, values.digest(token), lock=lock)
     if link:
-        users.caller(tx, link.person, link.channel)  # Someone who is disabled is told so.
+        people.caller(tx, link.person, link.channel)  # Someone who is disabled is told so.
     if link is None or link.expires_at <= tx.now:
         raise NotFound(say("This link is mistyped, or has expired. Sign in to see the review."))
     return link

@@ -1,7 +1,7 @@
-"""The life of a delivery: its attempts, the waits between them, and its end.
+"""The queue of deliveries: their attempts, the waits between those, and how each ends.
 
-One server at a time works for a channel, under a lease. An attempt is on record before it is made,
-with the time of the next, so one that a crash cuts off is simply made again.
+One server at a time sends for a channel, under a lease. Each attempt is recorded before it is made,
+together with the time of the next. So an attempt that a crash interrupts is simply made again.
 """
 
 import random
@@ -9,33 +9,65 @@ import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any, Literal
 
-from signoff._channels.delivery.outlets import Outlet
-from signoff._channels.delivery.queries import (
-    ChannelRow,
-    Channels,
-    Deliveries,
-    DeliveryRow,
-    Job,
-    Status,
-)
+from sqlalchemy import bindparam, func, select
+
+from signoff._channels.delivery import channel_state
+from signoff._channels.delivery.spec import ChannelSpec
 from signoff._core.records import Event
+from signoff._store.row_table import RowTable
+from signoff._store.schema.channels import deliveries
 from signoff._store.transaction import Tx
 
-OUTBOX = ""
-"""The name under which the outbox is leased."""
+Job = Literal["notify", "update", "hand_over", "withdraw"]
+Status = Literal["pending", "sent", "digested", "skipped", "failed"]
+
 GIVE_UP_AFTER = timedelta(days=3)
-MINUTE = timedelta(minutes=1)
-_WAITS = (5, 15, 60, 120, 300, 600, 1800, 3600)
+_RETRY_SECONDS = (5, 15, 60, 120, 300, 600, 1800, 3600)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeliveryRow:
+    """One thing that one channel must do because of one event."""
+
+    seq: int | None = None
+    id: str
+    channel: str
+    person: str = ""
+    """The recipient. Empty for a group chat or an endpoint."""
+    job: Job
+    subject: str | None = None
+    """The id of the handover to make or withdraw."""
+    event: str
+    run_id: str
+    number: int
+    review_id: str | None
+    status: Status = "pending"
+    attempts: int = 0
+    error: str | None = None
+    created_at: datetime
+    due_at: datetime | None
+    ended_at: datetime | None = None
 
 
 @dataclass(frozen=True)
-class Setback:
-    """Why an attempt failed, in words that hold no secret."""
+class DeliveryError:
+    """Why an attempt failed. The text holds no secret, so it can be stored and logged."""
 
     text: str
     retryable: bool
     wait: float = 0
+    """The seconds for which the vendor has asked for no calls."""
+
+
+_DELIVERIES = RowTable(deliveries, DeliveryRow)
+_IS_DUE = (deliveries.c.channel == bindparam("channel")) & (deliveries.c.due_at <= bindparam("now"))
+_DUE_RECIPIENTS = select(deliveries.c.person).where(_IS_DUE).distinct()
+_IN_ORDER = select(deliveries).order_by(deliveries.c.seq)
+_DUE = _IN_ORDER.where(_IS_DUE, deliveries.c.person == bindparam("person"))
+_OF_REVIEW = _IN_ORDER.where(deliveries.c.review_id == bindparam("id"))
+_UNDELIVERED = deliveries.c.status.in_(["pending", "failed"])
 
 
 def add(
@@ -55,98 +87,111 @@ def add(
         created_at=tx.now,
         due_at=tx.now,
     )
-    tx.part(Deliveries).add(row)
+    _DELIVERIES.insert(tx, row)
 
 
-def enrol(tx: Tx, names: Collection[str]) -> None:
-    for name in sorted(names):
-        tx.part(Channels).create(name)
+def ready_recipients(tx: Tx, spec: ChannelSpec) -> list[str]:
+    """Those for whom a delivery is due, and for whom the vendor would take a call now."""
+    waiting = tx.connection.scalars(_DUE_RECIPIENTS, {"channel": spec.name, "now": tx.now}).all()
+    if not waiting:
+        return []
+    state = channel_state.get(tx, spec.name)
+    return [person for person in waiting if channel_state.may_call(tx, spec, state, person)]
 
 
-def lease(tx: Tx, names: Collection[str], owner: str, length: timedelta) -> set[str]:
-    return tx.part(Channels).lease(names, owner, tx.now, tx.now + length)
+def due(tx: Tx, channel: str, person: str, limit: int) -> list[DeliveryRow]:
+    return _DELIVERIES.all(tx, _DUE.limit(limit), channel=channel, person=person, now=tx.now)
 
 
-def release(tx: Tx, owner: str) -> None:
-    tx.part(Channels).release(owner)
+def of_review(tx: Tx, id: str) -> list[DeliveryRow]:
+    return _DELIVERIES.all(tx, _OF_REVIEW, id=id)
 
 
-def holds(tx: Tx, channel: str, owner: str) -> bool:
-    return tx.part(Channels).get(channel).lease == owner
+def count_by_channel(tx: Tx, status: Status) -> dict[str, int]:
+    query = select(deliveries.c.channel, func.count()).where(deliveries.c.status == status)
+    return {row[0]: row[1] for row in tx.connection.execute(query.group_by("channel"))}
 
 
-def ready(tx: Tx, outlet: Outlet) -> list[str]:
-    """The readers for whom something is due, and for whom the vendor would take a call now."""
-    waiting = tx.part(Deliveries).waiting(outlet.name, tx.now)
-    return [person for person in waiting if may_call(tx, outlet, person)]
+def latest_failures(tx: Tx, channel: str, limit: int) -> list[DeliveryRow]:
+    """The latest deliveries that were given up, or that failed and wait for another attempt."""
+    failed = deliveries.c.channel == channel, _UNDELIVERED, deliveries.c.error.is_not(None)
+    query = select(deliveries).where(*failed).order_by(deliveries.c.seq.desc())
+    return _DELIVERIES.all(tx, query.limit(limit))
 
 
-def may_call(tx: Tx, outlet: Outlet, person: str) -> bool:
-    state = tx.part(Channels).get(outlet.name)
-    if state.paused_until and state.paused_until > tx.now:
-        return False
-    calls = recent(tx, state, person)
-    if calls and (tx.now - calls[-1]).total_seconds() < outlet.gap:
-        return False
-    return outlet.per_minute is None or len(calls) < outlet.per_minute
-
-
-def recent(tx: Tx, state: ChannelRow, key: str) -> list[datetime]:
-    return [at for at in state.calls.get(key, ()) if at > tx.now - MINUTE]
-
-
-def count_call(tx: Tx, outlet: Outlet, *keys: str) -> None:
-    """In the store, so that neither a restart nor a second server passes a vendor's limit."""
-    if outlet.per_minute or outlet.role == "messenger":
-        state = tx.part(Channels).get(outlet.name)
-        calls = {key: times for key in state.calls if (times := recent(tx, state, key))}
-        state.calls = calls | {key: [*calls.get(key, ()), tx.now] for key in keys}
-
-
-def begin(tx: Tx, rows: Sequence[DeliveryRow]) -> list[str]:
+def begin_attempt(tx: Tx, rows: Sequence[DeliveryRow]) -> list[str]:
+    """Count an attempt at these deliveries, schedule the next, and return their ids."""
+    jitter = _jitter()
     for row in rows:
-        row.attempts += 1
-    _put_off(tx, rows)
+        attempts = row.attempts + 1
+        _DELIVERIES.update(tx, row, attempts=attempts, due_at=_retry_time(tx, attempts, jitter))
     return [row.id for row in rows]
-
-
-def end(tx: Tx, row: DeliveryRow, status: Status, note: str | None = None) -> None:
-    row.status, row.error, row.due_at, row.ended_at = status, note, None, tx.now
 
 
 def succeed(
     tx: Tx, channel: str, ids: Sequence[str], status: Status = "sent", note: str | None = None
 ) -> None:
-    for row in tx.part(Deliveries).among(ids):
-        end(tx, row, status, note)
-    if status != "skipped":  # The vendor may not have been called at all.
-        note_attempt(tx, channel, None)
+    end(tx, ids, status, note)
+    if status != "skipped":  # For a skipped one, the vendor may not have been called at all.
+        channel_state.note_attempt(tx, channel, None)
 
 
-def fail(tx: Tx, channel: str, ids: Sequence[str], setback: Setback) -> bool:
-    """Return whether any of them is given up."""
-    note_attempt(tx, channel, setback.text)
-    if setback.wait:
-        tx.part(Channels).get(channel).paused_until = tx.now + timedelta(seconds=setback.wait)
-    rows = tx.part(Deliveries).among(ids)
-    _put_off(tx, rows)
-    for row in rows:
-        row.error = setback.text
-        if not setback.retryable or tx.now - row.created_at >= GIVE_UP_AFTER:
-            end(tx, row, "failed", setback.text)
-    return any(row.status == "failed" for row in rows)
+def fail(tx: Tx, channel: str, ids: Sequence[str], error: DeliveryError) -> bool:
+    """Schedule another attempt at each delivery or give it up. Returns whether any is given up."""
+    channel_state.note_attempt(tx, channel, error.text)
+    if error.wait:
+        channel_state.update(tx, channel, paused_until=tx.now + timedelta(seconds=error.wait))
+    given_up, jitter = [], _jitter()
+    for row in _DELIVERIES.all(tx, _IN_ORDER.where(deliveries.c.id.in_(ids))):
+        if error.retryable and tx.now - row.created_at < GIVE_UP_AFTER:
+            retry_at = _retry_time(tx, row.attempts, jitter)
+            _DELIVERIES.update(tx, row, error=error.text, due_at=retry_at)
+        else:
+            given_up.append(row.id)
+    end(tx, given_up, "failed", error.text)
+    return bool(given_up)
 
 
-def note_attempt(tx: Tx, channel: str, error: str | None) -> None:
-    state = tx.part(Channels).get(channel)
-    if error is None:
-        state.worked_at, state.failing_since, state.error = tx.now, None, None
-    else:
-        state.failing_since, state.error = state.failing_since or tx.now, error
+def end(tx: Tx, ids: Collection[str], status: Status, note: str | None = None) -> None:
+    update(tx, ids, status=status, error=note, due_at=None, ended_at=tx.now)
 
 
-def _put_off(tx: Tx, rows: Sequence[DeliveryRow]) -> None:
-    spread = random.uniform(1, 1.2)  # The same for all, so that a digest stays together.
-    for row in rows:
-        seconds = _WAITS[min(max(row.attempts, 1), len(_WAITS)) - 1]
-        row.due_at = tx.now + timedelta(seconds=seconds * spread)
+def reopen(tx: Tx, ids: Collection[str]) -> None:
+    """Make deliveries that have ended due again, with no attempts counted."""
+    update(tx, ids, status="pending", attempts=0, due_at=tx.now, ended_at=None)
+
+
+def update(tx: Tx, ids: Collection[str], **changes: Any) -> None:
+    if ids:
+        _DELIVERIES.update_where(tx, deliveries.c.id.in_(ids), **changes)
+
+
+def delete(tx: Tx, ids: Collection[str]) -> None:
+    if ids:
+        tx.connection.execute(deliveries.delete().where(deliveries.c.id.in_(ids)))
+
+
+def skip_waits(tx: Tx, channel: str) -> None:
+    """Make due now the deliveries that wait for a later attempt."""
+    later = deliveries.c.channel == channel, deliveries.c.due_at > tx.now
+    _DELIVERIES.update_where(tx, *later, due_at=tx.now)
+
+
+def retry_all(tx: Tx, channel: str) -> int:
+    """Make every undelivered row due now, and return their number.
+
+    One that was given up gets the whole of `GIVE_UP_AFTER` again.
+    """
+    ours, given_up = deliveries.c.channel == channel, deliveries.c.status == "failed"
+    _DELIVERIES.update_where(tx, ours, given_up, status="pending", created_at=tx.now, ended_at=None)
+    return _DELIVERIES.update_where(tx, ours, _UNDELIVERED, due_at=tx.now)
+
+
+def _retry_time(tx: Tx, attempts: int, jitter: float) -> datetime:
+    seconds = _RETRY_SECONDS[min(max(attempts, 1), len(_RETRY_SECONDS)) - 1]
+    return tx.now + timedelta(seconds=seconds * jitter)
+
+
+def _jitter() -> float:
+    """One factor serves all the deliveries of an attempt, so that a digest stays together."""
+    return random.uniform(1, 1.2)
