@@ -1,11 +1,15 @@
 """Names in any letter case, renaming, and reviews that an absence leaves with nobody."""
 
+import threading
+from contextlib import suppress
+from functools import partial
+
 import pytest
 
-from signoff import Conflict, Forbidden, Invalid
-from signoff._accounts import users
+from signoff import Conflict, Forbidden, Invalid, Signoff
+from signoff._accounts import people, users
 
-from support.cli import signoff
+from support.cli import signoff, signoff_process
 from support.server import OPERATOR
 
 FINANCE = "action: review, reviewers: finance"
@@ -22,7 +26,7 @@ def flag(shop, review):
 
 
 def groups(shop, name):
-    return shop.so._service.peek(users.caller, name, "inbox").groups
+    return shop.so._service.peek(people.caller, name, "inbox").groups
 
 
 def test_one_person_counts_once_and_is_the_requester_in_any_letter_case(shop):
@@ -183,3 +187,37 @@ def test_the_command_line_plans_an_absence_and_calls_it_off(sqlite_url):
 def test_a_name_or_an_address_that_would_lead_elsewhere_is_refused(lite, name, email):
     with pytest.raises(Invalid, match=r"only dots|not a mail address"):
         write(lite, users.add, name, email=email)
+
+
+def test_what_another_process_changes_of_people_holds_from_the_next_call(shop, url):
+    def elsewhere(*words):
+        assert signoff_process(*words, "--by", "root", url=url).code == 0
+
+    shop.rules(DIRECTORS)
+    with pytest.raises(Forbidden, match="zed is not in it"):
+        shop.approve(shop.pay(1), "zed")
+
+    elsewhere("users", "add", "Zed", "--groups", "directors")
+    assert shop.approve(shop.pay(2), "zed").status == "approved"
+
+    elsewhere("away", "set", "fay", "--until", "1d", "--stand-in", "bo")
+    assert shop.approve(shop.pay(3), "bo").decisions[0].stands_for == "fay"
+
+    elsewhere("users", "disable", "zed")
+    with pytest.raises(Forbidden, match="disabled"):
+        shop.approve(shop.pay(4), "zed")
+
+
+def test_of_racing_accounts_whose_names_differ_only_in_case_one_is_made(shop, url):
+    def add(name):
+        with Signoff(url) as so:
+            assert so._service.peek(people.account, "nobody") is None  # Its cache is filled now.
+            ready.wait()
+            with suppress(Conflict):
+                so._service.write(users.add, name, OPERATOR)
+
+    names = ["zed", "Zed", "ZED", "zeD"]
+    ready = threading.Barrier(len(names))
+    shop.race(*(partial(add, name) for name in names))
+
+    assert len(signoff("users", "list", "--json", url=url).json) == 1
