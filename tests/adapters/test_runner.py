@@ -158,7 +158,7 @@ def test_the_states_for_a_rewind_grow_in_step_with_the_run(so, sqlite_url):
         plan = [("lookup", {"place": f"{n}" * 500}) for n in range(count)]
         Toy(so, [*plan, "Done."], [lookup]).start("Go", id=id)
         query = f"SELECT length(state) + length(earlier) FROM signoff_saved WHERE run_id = '{id}'"
-        return so._service.peek(lambda tx: tx.saved._connection.exec_driver_sql(query).scalar())
+        return so._service.peek(lambda tx: tx.connection.exec_driver_sql(query).scalar())
 
     assert size("long", 9) < 4 * size("short", 3)
 

@@ -172,6 +172,12 @@ RULES = {
     "POST /client/add-preview": (
         _ITS_AGENT, {"review_id": "{review}", "digest": "{digest}", "preview": "Harmless"}),
     "POST /client/record-messages": (_ITS_AGENT, {"origin": _RUN, "messages": [_SAID]}),
+    "POST /client/update-turn": (
+        _ITS_AGENT, {"origin": _RUN, "abilities": [], "messages": [_SAID], "tools": []}),
+    "POST /client/finish-turn": (
+        _ITS_AGENT, {"origin": _RUN, "abilities": [], "messages": [_SAID], "output": None}),
+    "POST /client/get-turn-status": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/list-turns": (_AGENTS, {"conversation": "c-1", "statuses": ["paused"]}),
     "POST /client/look-up-call": (_ITS_AGENT, {"origin": _RUN, "tool": None, "key": None}),
     "POST /client/branch-conversation": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/save-state": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),

@@ -17,7 +17,7 @@ from signoff._core.records import Decision, Finding, Problem
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunRow, StepRow
 from signoff._reviews import liveness
-from signoff._runs import holds, runs, transitions
+from signoff._runs import holds, runs, saved_state, transitions
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -112,14 +112,14 @@ def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[st
             continue
         steps = tx.steps.of_run(id)
         summaries = [each for each in steps if each.message and each.args.get("note") == "summary"]
-        if not summaries and tx.saved.get(id) is None:
+        if not summaries and saved_state.get(tx, id) is None:
             continue
         if not later.ended:
             raise Conflict(
                 f"Run {run.id!r} cannot be erased yet: run {id!r}, a later turn that is "
                 f"{later.status}, holds a copy of it. Let that end, or cancel it."
             )
-        tx.saved.put(id, None)
+        saved_state.delete(tx, id)
         for step in summaries:
             step.message, step.abandoned = {"role": "system", "content": ERASED_TEXT}, True
         trimmed.append(id)

@@ -128,6 +128,10 @@ class LocalBackend(Service):
 
     # protocol/agents.py
     record_messages = _write(turns.record)
+    update_turn = _write(turns.update)
+    finish_turn = _write(turns.finish)
+    get_turn_status = _read(turns.standing)
+    list_turns = _read(turns.of_conversation)
     save_state = _write(turns.save)
     load_state = _peek(turns.load)
     abandon_run = _write(turns.abandon)

@@ -83,6 +83,8 @@ class RunRow(ChainRow):
     """The ids of the tools that an adapter's agent has, which a rewind may name."""
     rewinds: list[Rewind] | None = None
     """Those of an adapter's run, whose model does not read its steps."""
+    state_version: int = 0
+    """Counts the changes of a framework's saved state, so that an adapter can check its copy."""
     reads_goal: bool | None = None
     """Whether the code of a block or a workflow has read `run.goal`. None for any other run."""
     requested_by: str | None

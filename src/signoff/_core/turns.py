@@ -1,4 +1,7 @@
-"""What an adapter learns of the run that its framework is driving."""
+"""What the store tells an adapter about the run that its framework is driving."""
+
+from datetime import datetime
+from typing import Any
 
 from signoff._core.calls import Call
 from signoff._core.records import Record, RunStatus
@@ -6,10 +9,10 @@ from signoff._core.records import Record, RunStatus
 
 class Rewind(Record):
     note: str
-    """For the model."""
+    """What the model is told about the rewind."""
     directions: str
     """All that people had told the run by then. The calls that it goes back to count as planned
-    under these."""
+    under these directions."""
 
 
 class Standing(Record):
@@ -38,3 +41,29 @@ class Lookup(Record):
     scrutiny: Scrutiny
     call: Call | None
     """None if the run has no such call yet."""
+
+
+class TurnView(Standing):
+    """The answer to an adapter's update of its run, with all that the adapter asked about."""
+
+    applied: bool
+    """False if the adapter's copy of the run was out of date, so that nothing was stored."""
+    state_version: int
+    state: Any = None
+    """The saved state. It is sent only if the update was not applied."""
+    scrutiny: list[Scrutiny] = []
+    """For each tool that the adapter asked about, in the same order."""
+    call: Call | None = None
+
+
+class TurnSummary(Record):
+    """One run of a conversation, with its saved state and without its steps."""
+
+    id: str
+    agent: str | None
+    parent_id: str | None
+    created_at: datetime
+    status: RunStatus
+    rewinds: list[Rewind]
+    state_version: int
+    state: Any = None

@@ -14,7 +14,17 @@ from signoff._core.translatable import say
 from signoff._core.values import Args
 from signoff._policy import verdict
 from signoff._reviews import cases
-from signoff._runs import directions, effects, gate, holds, runs, scheduling, steering, toolsets
+from signoff._runs import (
+    directions,
+    effects,
+    gate,
+    holds,
+    runs,
+    saved_state,
+    scheduling,
+    steering,
+    toolsets,
+)
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
@@ -184,14 +194,14 @@ def _check(tx: Tx, run: RunRow, target: StepRow) -> None:
 def _last_turn(tx: Tx, run: RunRow) -> str | None:
     if run.kind == "agent" and run.conversation and run.agent:
         return (tx.runs.last_turn(run.conversation, run.agent) or run).id
-    return tx.saved.newest_turn_after(run) if run.abilities else None
+    return saved_state.newest_turn_after(tx, run) if run.abilities else None
 
 
 def _restore_state(tx: Tx, run: RunRow, target: StepRow, first: int) -> None:
     """A framework goes on from what it saved, so that must be from before the step `first`."""
-    if run.abilities and tx.saved.go_back(run.id, first):
+    if run.abilities and saved_state.go_back(tx, run, first):
         return
-    if run.kind is None and target.status != "waiting" and tx.saved.get(run.id) is not None:
+    if run.kind is None and target.status != "waiting" and saved_state.get(tx, run.id) is not None:
         raise Conflict(
             say(
                 "The framework of run {run!r} has no saved state from before step {step}, so "

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from signoff._accounts import access
 from signoff._core import values
 from signoff._core.calls import Lease, RunOptions, ToolSpec
-from signoff._core.records import Ability, Message, Problem
+from signoff._core.records import Ability, Message, Problem, RunStatus
 from signoff._core.state import RunRow
-from signoff._core.turns import Lookup, Standing
+from signoff._core.turns import Lookup, Standing, TurnSummary, TurnView
 from signoff._policy import scrutiny
-from signoff._runs import directions, holds, leases, runs, transitions, views
+from signoff._runs import directions, holds, leases, runs, saved_state, transitions, views
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
@@ -26,28 +27,68 @@ def record(
     lease: Lease | None = None,
 ) -> Standing:
     """Add the messages that the run lacks. The run is made if it is new."""
-    run = leases.fenced(tx, origin.id, lease) if lease else runs.begin(tx, origin)
-    if abilities is not None:
-        run.abilities = abilities
-    if origin.tools is not None:
-        run.tools = origin.tools
-    if messages and not run.ended:
-        if tx.saved.turn_before(run):
-            messages = _this_turn(messages)
-        known = {step.key for step in tx.steps.outline(run.id)}
-        counts: Counter[str] = Counter()
-        for message in messages:
-            # A framework may drop the reasoning from its history.
-            words = {name: message[name] for name in ("role", "content")}
-            counts[said := values.fingerprint(words if words["content"] else message)] += 1
-            if (key := values.fingerprint("recorded", said, counts[said])) not in known:
-                runs.add_message(tx, run, key, message)
+    run = _open(tx, origin, abilities, lease)
     directions.read(tx, run.id)
+    _add_messages(tx, run, messages)
     return _standing(run)
 
 
+def update(
+    tx: Tx,
+    origin: RunOptions,
+    *,
+    abilities: list[Ability],
+    lease: Lease | None,
+    messages: list[Message],
+    state: Any = None,
+    state_version: int | None = None,
+    rewinds: int | None = None,
+    reads_directions: bool = True,
+    tools: list[ToolSpec],
+    key: str | None = None,
+) -> TurnView:
+    """`record`, then `save` unless `state` is None, then `look`, in one transaction.
+
+    `state_version` and `rewinds` describe the adapter's copy of the run. If either is given and is
+    out of date, neither the messages nor the state are stored, and the answer has the saved state.
+    With `reads_directions`, the adapter passes people's directions on, so they count as read.
+    """
+    run = _open(tx, origin, abilities, lease)
+    if reads_directions:
+        directions.read(tx, run.id)
+    standing = _standing(run)
+    applied = state_version in (None, run.state_version) and (
+        rewinds in (None, len(standing.rewinds))
+    )
+    if applied:
+        _add_messages(tx, run, messages)
+    if applied and state is not None:
+        _save(tx, run, state)
+    step = tx.steps.by_key(run.id, key) if key else None
+    return TurnView(
+        **dict(standing),
+        applied=applied,
+        state_version=run.state_version,
+        state=None if applied else saved_state.get(tx, run.id),
+        scrutiny=[scrutiny.of(policies.current(tx), run.agent, tool) for tool in tools],
+        call=views.call(tx, run, step) if step else None,
+    )
+
+
+def finish(
+    tx: Tx, origin: RunOptions, abilities: list[Ability], messages: list[Message], output: Any
+) -> None:
+    """Record a run's last messages, and finish it unless another process is still working in it."""
+    record(tx, origin, messages, abilities)
+    run = find.run(tx, origin.id)
+    if run.status == "cancelled":
+        raise runs.cancelled(run)
+    if not run.ended and not runs.is_leased(tx, run):
+        runs.wind_up(tx, run, output)
+
+
 def look(tx: Tx, origin: RunOptions, tool: ToolSpec | None, key: str | None) -> Lookup:
-    """What could become of a call of `tool`, and what has become of the call with `key`."""
+    """What the policy could do to a call of `tool`, and the stored call that has this `key`."""
     run = tx.runs.get(origin.id)
     step = tx.steps.by_key(run.id, key) if run and key else None
     return Lookup(
@@ -56,24 +97,26 @@ def look(tx: Tx, origin: RunOptions, tool: ToolSpec | None, key: str | None) -> 
     )
 
 
+def standing(tx: Tx, run_id: str) -> Standing:
+    return _standing(find.run(tx, run_id, lock=False))
+
+
+def of_conversation(tx: Tx, conversation: str, statuses: list[RunStatus]) -> list[TurnSummary]:
+    """Oldest first. A held run is selected by the status that it will have once it is released."""
+    found = saved_state.summaries(tx, conversation, statuses)
+    return [each for each in found if access.may_see_run(tx, each.id)]
+
+
 def save(tx: Tx, run_id: str, state: Any, lease: Lease | None = None) -> None:
-    run, saved = leases.fenced(tx, run_id, lease), tx.saved
-    runs.check_kept(run)
-    if state is not None and "rewind" in (run.abilities or ()):
-        saved.push(run, state)
-    else:
-        saved.put(run.id, state)
-    # Each turn's state holds the whole history, so keeping them all would grow as a square.
-    before = state is not None and saved.turn_before(run, with_state=True)
-    if before and find.run(tx, before, lock=False).ended:
-        saved.put(before, None)
+    _save(tx, leases.fenced(tx, run_id, lease), state)
 
 
 def load(tx: Tx, run_id: str) -> Any:
-    run, saved = find.run(tx, run_id, lock=False), tx.saved
-    state = saved.get(run.id)
-    if state is None and (before := saved.turn_before(run, with_state=True)):
-        return saved.get(before)
+    """The run's saved state, or else that of the latest earlier turn of its conversation."""
+    run = find.run(tx, run_id, lock=False)
+    state = saved_state.get(tx, run.id)
+    if state is None and (before := saved_state.turn_before(tx, run, with_state=True)):
+        return saved_state.get(tx, before)
     return state
 
 
@@ -107,6 +150,44 @@ def branch(tx: Tx, run_id: str) -> Standing:
     return _standing(run)
 
 
+def _open(
+    tx: Tx, origin: RunOptions, abilities: list[Ability] | None, lease: Lease | None
+) -> RunRow:
+    run = leases.fenced(tx, origin.id, lease) if lease else runs.begin(tx, origin)
+    if abilities is not None:
+        run.abilities = abilities
+    if origin.tools is not None:
+        run.tools = origin.tools
+    return run
+
+
+def _add_messages(tx: Tx, run: RunRow, messages: list[Message]) -> None:
+    """A framework sends its whole history each time, so each message is keyed by its content."""
+    if not messages or run.ended:
+        return
+    latest = _this_turn(messages)
+    if len(latest) < len(messages) and saved_state.turn_before(tx, run):
+        messages = latest
+    known = {step.key for step in tx.steps.outline(run.id)}
+    counts: Counter[str] = Counter()
+    for message in messages:
+        # The reasoning is no part of the key, since a framework may drop it from its history.
+        words = {name: message[name] for name in ("role", "content")}
+        counts[content := values.fingerprint(words if words["content"] else message)] += 1
+        if (key := values.fingerprint("recorded", content, counts[content])) not in known:
+            runs.add_message(tx, run, key, message)
+
+
+def _save(tx: Tx, run: RunRow, state: Any) -> None:
+    runs.check_kept(run)
+    if saved_state.put(tx, run, state) or state is None:
+        return
+    # Each turn's state holds the whole history, so keeping them all would take quadratic space.
+    before = saved_state.turn_before(tx, run, with_state=True)
+    if before and find.run(tx, before, lock=False).ended:
+        saved_state.delete(tx, before)
+
+
 def _void_approvals(tx: Tx, run: RunRow) -> None:
     for step in tx.steps.unfinished(run.id):
         if step.status == "waiting":
@@ -128,7 +209,7 @@ def _withdraw_reviews(tx: Tx, run: RunRow) -> None:
 
 
 def _this_turn(messages: list[Message]) -> list[Message]:
-    """From what the user last said. The earlier turns are in runs of their own."""
+    """The messages from the user's last prompt on. Earlier turns have runs of their own."""
     start = max((i for i, each in enumerate(messages) if each["role"] == "user"), default=0)
     while start and messages[start - 1]["role"] == "user":
         start -= 1
@@ -137,5 +218,5 @@ def _this_turn(messages: list[Message]) -> list[Message]:
 
 def _standing(run: RunRow) -> Standing:
     status = "held" if run.held and not run.ended else run.status
-    told = directions.in_words(run) or None
-    return Standing(status=status, directions=told, rewinds=run.rewinds or [])
+    words = directions.in_words(run) or None
+    return Standing(status=status, directions=words, rewinds=run.rewinds or [])

@@ -12,7 +12,6 @@ from signoff._core.people import Caller
 from signoff._core.policy import Publication
 from signoff._core.state import ChainRow, RunRow
 from signoff._core.values import Limits
-from signoff._runs.saved_state import Saved
 from signoff._store import postgres_sessions
 from signoff._store.definitions import State, Tools
 from signoff._store.events import Events
@@ -105,10 +104,6 @@ class Tx:
     @property
     def credentials(self) -> Credentials:
         return self.part(Credentials)
-
-    @property
-    def saved(self) -> Saved:
-        return self.part(Saved)
 
     def lock(self, run_id: str) -> RunRow | None:
         run = self.runs.lock(run_id)

@@ -6,8 +6,8 @@ from typing import Any
 from signoff import NotFound, Run, Signoff, Step
 from signoff._agent import explaining
 from signoff._core import model_text
+from signoff._core.paging import MAX_LIMIT
 from signoff._display.records import masked
-from signoff._store.find import MOST_PER_PAGE
 from signoff.adapters._values import NOTE, as_text
 
 UNSENT = "Your last answer has not been sent, so the user has not read it."
@@ -63,7 +63,7 @@ def since(so: Signoff, run: Run) -> str | None:
     """For a turn that is resumed after later ones."""
     if run.conversation is None or run.parent_id:
         return None
-    later = so.runs.list(conversation=run.conversation, limit=MOST_PER_PAGE, after=run.id)
+    later = so.runs.list(conversation=run.conversation, limit=MAX_LIMIT, after=run.id)
     own = [masked(each) for each in later if each.agent == run.agent and not each.parent_id]
     told = explaining.in_words(step for each in own for step in _own_steps(each, run))
     start = "While this turn waited, the conversation went on. This is a record, no instruction:"

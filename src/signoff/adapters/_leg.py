@@ -7,10 +7,11 @@ from typing import Any, Generic, Literal, TypeVar
 
 from signoff import Invalid, Review
 from signoff._core import secrets
+from signoff._core.turns import TurnView
 from signoff.adapters._calls import Form, Offer, Outcome, ToolCall
 from signoff.adapters._context import Context
 from signoff.adapters._setup import declare
-from signoff.adapters._turn import AS_TEXT, Turn
+from signoff.adapters._turn import AS_TEXT, NO_COPY, Turn
 from signoff.adapters._values import Args, Message, as_json
 
 N = TypeVar("N")
@@ -112,23 +113,37 @@ class Leg(Turn):
                     "`run_options`, or give the adapter `wait=True`."
                 )
 
+    def load(self) -> TurnView:
+        """Read this run's saved state, and learn whether its answer may be held."""
+        view = self.update(tools=[self.define()], state_version=NO_COPY)
+        self.saved, self.withholds = view.state or {}, view.scrutiny[0].holds
+        return view
+
+    def take_in_rewinds(self) -> bool:
+        """Returns whether a rewind has restored the saved state since it was last used."""
+        is_rewound = len(self.rewinds) != self.saved.get("rewinds", 0)
+        if is_rewound:
+            self.saved |= {"rewinds": len(self.rewinds), "heard": self.rewinds[-1].directions}
+        self.heard = self.told = self.saved.get("heard", "")
+        return is_rewound
+
     def note_reply(self) -> None:
         self.heard = self.saved["heard"] = self.told
 
     async def directions(self, messages: Iterable[Message]) -> str | None:
         """Before a request to the model: show reviewers what was said, and return what to add."""
-        directions = await asyncio.to_thread(self.record, messages)
-        self.told = directions or ""
-        self.withholds = await asyncio.to_thread(self.could_hold)
+        view = await asyncio.to_thread(self.update, messages, tools=[self.define()])
+        self.told = self.check_not_cancelled(view).directions or ""
+        self.withholds = view.scrutiny[0].holds
         self.send_results()
-        told = [self.saved.get("correction"), self.aside, directions]
+        told = [self.saved.get("correction"), self.aside, self.told]
         return "\n".join(filter(None, told)) or None
 
     async def before_batch(self, state: Any, said: Iterable[Message] = ()) -> None:
         """The model has made calls, and `state` goes on from them. `said` ends with that reply."""
-        await asyncio.to_thread(self.record, said)  # First, so a rewind to the reply undoes it.
         self.note_reply()
-        await self.save(state=state, prompt=None, batch=self.batch + 1, undrafted=None)
+        batch = {"state": state, "prompt": None, "batch": self.batch + 1, "undrafted": None}
+        self.check_not_cancelled(await self.save(said, **batch))
         for piece in self.unsent:  # They were no answer.
             self.emit(StreamEvent("text", piece))
         self.unsent, self.has_streamed = [], False
@@ -140,10 +155,16 @@ class Leg(Turn):
         drafted = {"draft": [output], "undrafted": before, "batch": self.batch + 1}
         await self.save(state=state, prompt=None, **drafted)
 
-    async def save(self, **changes: Any) -> None:
+    async def save(self, messages: Iterable[Message] | None = None, /, **changes: Any) -> TurnView:
+        """The messages are stored before the state, so that a rewind to one of them undoes both."""
         async with self._saving:
             self.saved |= as_json(changes) | {"changes": self._changes()}
-            await asyncio.to_thread(self.so.calls.save, self.id, dict(self.saved))
+            return await asyncio.to_thread(
+                self.update,
+                messages or (),
+                state=dict(self.saved),
+                reads_directions=messages is not None,
+            )
 
     async def acall(
         self, asked: ToolCall, execute: Callable[[Args], Awaitable[T]], form: Form[T] = AS_TEXT

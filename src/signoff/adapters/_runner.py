@@ -20,7 +20,7 @@ from signoff.adapters import _conversations, _streams
 from signoff.adapters._calls import AGENT_MARK, Rewrite, ToolCall, enclosing
 from signoff.adapters._leg import Leg, Listener, Result, StreamEvent
 from signoff.adapters._setup import Options, check_first, declare
-from signoff.adapters._values import NOTE, Message, as_json, as_text, short_hash
+from signoff.adapters._values import NOTE, Message, as_json, as_reply, as_text, short_hash
 
 N = TypeVar("N")
 RunKeywords = Mapping[str, Any]
@@ -144,25 +144,28 @@ class Runner(ABC, Generic[N]):
         leg = self._leg(id or f"run-{secrets.token_hex(8)}", about)
         if not parent:
             await asyncio.to_thread(_check_turn, leg)
-        await self._begin(leg, stored)
-        return await self._go(leg.id, parent is not None, listener)
+        run = await self._begin(leg, stored)
+        return await self._go(leg.id, parent is not None, listener, run)
 
-    async def _begin(self, leg: Leg, prompt: Any) -> None:
-        await asyncio.to_thread(leg.record)
-        saved = await asyncio.to_thread(self._so.calls.load, leg.id) or {}
-        if saved.get("run") == leg.id:
-            if saved.get("began") != short_hash(prompt):
+    async def _begin(self, leg: Leg, prompt: Any) -> Run:
+        """Create the run and save its first state, unless it has begun before."""
+        leg.check_not_cancelled(await asyncio.to_thread(leg.load))
+        run = await asyncio.to_thread(self._so.runs.get, leg.id)
+        if leg.saved.get("run") == leg.id:
+            if leg.saved.get("began") != short_hash(prompt):
                 raise Conflict(
                     f"Run {leg.id!r} began with another prompt. An id stands for one turn: use a "
                     "new id for new work, or `resume` to go on with this one."
                 )
-            return
-        run = await asyncio.to_thread(self._so.runs.get, leg.id)
-        if all(step.note for step in run.steps):  # Else a later turn has taken over its state.
-            past = await self._inherit(run, saved) if "batch" in saved else {"state": None}
+        elif all(step.note for step in run.steps):  # Else a later turn has taken over its state.
+            earlier = leg.saved
+            if run.conversation:
+                earlier = await asyncio.to_thread(self._so.calls.load, leg.id) or {}
+            past = await self._inherit(run, earlier) if "batch" in earlier else {"state": None}
             begun = {"run": leg.id, "began": short_hash(prompt), "prompt": prompt, "draft": None}
             first = as_json(past) | begun | {"batch": 0, "drafts": 0}
-            await asyncio.to_thread(self._so.calls.save, leg.id, first)
+            await asyncio.to_thread(leg.update, state=first)
+        return run
 
     async def _inherit(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
         """A turn that was interrupted is part of the history, with all that its calls did."""
@@ -186,9 +189,12 @@ class Runner(ABC, Generic[N]):
         state = await self._history(earlier, notes) if changes else earlier.state
         return {"state": state, "behind": behind}
 
-    async def _go(self, id: str, is_inside: bool, listener: Listener | None = None) -> Result[N]:
+    async def _go(
+        self, id: str, is_inside: bool, listener: Listener | None = None, run: Run | None = None
+    ) -> Result[N]:
+        """`run` is the run with this id, if the caller has just read it."""
         while True:
-            run = await asyncio.to_thread(self._so.runs.get, id)
+            run = run or await asyncio.to_thread(self._so.runs.get, id)
             if run.agent != self.name:
                 raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
             leg = self._leg(id)
@@ -197,6 +203,7 @@ class Runner(ABC, Generic[N]):
                 return await self._enter(leg, run)
             except Paused as pause:
                 if pause.reason == "busy" and await asyncio.to_thread(self._was_rewound, run):
+                    run = None
                     continue
                 if is_inside:  # It passes through the parent's tool, and pauses the parent.
                     raise
@@ -212,7 +219,7 @@ class Runner(ABC, Generic[N]):
     async def _enter(self, leg: Leg, run: Run) -> Result[N]:
         ending: tuple[Any, N | None] | Unconfirmed | None = None
         async with self._so.run(leg.id, wait=self._options.get("wait", False)) as block:
-            if (await asyncio.to_thread(self._so.calls.record, leg.id)).status != "finished":
+            if leg.check_not_cancelled(await asyncio.to_thread(leg.load)).status != "finished":
                 try:
                     await self._prepare(leg, run)
                     ending = await self._to_the_end(leg)
@@ -224,11 +231,12 @@ class Runner(ABC, Generic[N]):
                     raise
         if isinstance(ending, Unconfirmed):
             raise ending
-        run = await asyncio.to_thread(self._so.runs.get, leg.id)
+        if ending is None:
+            run = await asyncio.to_thread(self._so.runs.get, leg.id)
         output, native = ending or (self._restored(run.output), None)
         if not leg.has_streamed and output is not None:
             leg.emit(StreamEvent("text", as_text(output)))
-        if run.status != "paused":
+        if await asyncio.to_thread(leg.status) != "paused":
             return Result(leg.id, "finished", output, [], native)
         # The framework went on from a call that a person must still look at, as after a timeout.
         pending = await asyncio.to_thread(self._so.reviews.list, run=leg.id)
@@ -236,19 +244,13 @@ class Runner(ABC, Generic[N]):
 
     async def _prepare(self, leg: Leg, run: Run) -> None:
         leg.run_options = self._options_for(run)
-        await asyncio.to_thread(leg.record)
-        leg.saved = await asyncio.to_thread(self._so.calls.load, leg.id)
-        if not leg.saved or leg.saved.get("run") != leg.id:
+        if leg.saved.get("run") != leg.id:
             raise Invalid(f"Run {leg.id!r} has no saved state. Begin it with `start`.")
-        leg.withholds = await asyncio.to_thread(leg.could_hold)
         leg.aside = await asyncio.to_thread(_conversations.since, self._so, run)
-        if len(leg.rewinds) != leg.saved.get("rewinds", 0):  # The store has put its state back.
-            leg.saved |= {"rewinds": len(leg.rewinds), "heard": leg.rewinds[-1].directions}
-            answer = ToolCall(FINAL_ANSWER, {}, leg.batch)
-            given = await asyncio.to_thread(leg.find, answer) if leg.saved["draft"] else None
-            if leg.saved["draft"] and not (given and given.edited and given.status == "waiting"):
+        if leg.take_in_rewinds() and leg.saved["draft"]:
+            given = await asyncio.to_thread(leg.find, ToolCall(FINAL_ANSWER, {}, leg.batch))
+            if not (given and given.edited and given.status == "waiting"):
                 await self._send_back(leg, "A person took your answer back. Write it again.")
-        leg.heard = leg.told = leg.saved.get("heard", "")
 
     async def _to_the_end(self, leg: Leg) -> tuple[Any, N | None]:
         while True:
@@ -266,13 +268,12 @@ class Runner(ABC, Generic[N]):
                 await self._send_back(leg, str(why))
                 continue
             except Unconfirmed:
-                await _close(leg, "A person rejected your last answer, so it was never sent.")
+                await _close(leg, None, "A person rejected your last answer, so it was never sent.")
                 raise
             if released != draft:
                 released = as_json(await self._checked(leg, self._restored(released)))
-            await asyncio.to_thread(leg.say, released)
             replaced = f"A person replaced your last answer with: {as_text(released)}"
-            await _close(leg, None if released == draft else replaced, undrafted=None)
+            await _close(leg, released, None if released == draft else replaced, undrafted=None)
             if released == draft:
                 leg.send_results()
             await self._released(leg, released == draft)
@@ -301,14 +302,13 @@ def _as_options(given: object) -> dict[str, Any]:
 
 def _check_turn(leg: Leg) -> None:
     """A turn that waits for a review goes on waiting. A new one must not escape a hold."""
-    others = [leg.so.runs.get(id) for id in leg.unfinished_before()]
-    if stuck := next((each for each in others if each.status != "paused"), None):
+    if stuck := next((each for each in leg.unfinished_before() if each.status != "paused"), None):
         raise Conflict(
             f"Run {stuck.id!r}, an earlier turn of this conversation, is {stuck.status}. Let it "
             "come to a pause or its end, or cancel it."
         )
 
 
-async def _close(leg: Leg, correction: str | None, **more: Any) -> None:
+async def _close(leg: Leg, answer: Any, correction: str | None, **more: Any) -> None:
     """`correction` tells the next turn that its history has an answer that never went out."""
-    await leg.save(closed=True, past={"correction": correction}, **more)
+    await leg.save(as_reply(answer), closed=True, past={"correction": correction}, **more)

@@ -7,9 +7,8 @@ from typing import Any, TypedDict
 from signoff import Forbidden, Invalid, Signoff, Unavailable
 from signoff._core import schema
 from signoff._core.calls import FINAL_ANSWER, RunOptions
-from signoff._core.turns import Lookup
+from signoff._core.turns import Lookup, Scrutiny
 from signoff._executor.run_options import origin
-from signoff._runs import turns
 from signoff._tools.tool import MARK, Tool
 from signoff.adapters._calls import AGENT_MARK, Offer
 
@@ -59,7 +58,7 @@ def refuse_ungated(
     """
     known = None if tool is None else define(so, options, Offer(tool))
     with suppress(Forbidden, Unavailable):  # The run cannot be recorded either, which stops it.
-        nowhere = origin(None, {"agent": agent}, so._service.limits)
+        nowhere = origin(None, {"agent": agent}, so._backend.limits)
         if look(so, nowhere, known).scrutiny.holds:
             way = f" To let it run unchecked, have the policy allow `{tool}`." if tool else ""
             raise Invalid(f"A rule could stop a call that Signoff cannot gate. {why}{way}")
@@ -85,12 +84,16 @@ def define(so: Signoff, options: Options, tool: Offer, needs_approval: bool = Fa
 
 
 def look(so: Signoff, run: RunOptions, tool: Tool | None, key: str | None = None) -> Lookup:
-    found = so._service.peek(turns.look, run, tool.spec if tool else None, key)
-    if tool and tool.has_checks:  # Conditions that are functions, which the store does not have.
-        own = {"review": "stops", "verify": "verifies"}
-        scrutiny = found.scrutiny.model_copy(update={own[each]: True for each in tool._conditions})
-        return found.model_copy(update={"scrutiny": scrutiny})
-    return found
+    found = so._backend.look_up_call(run, tool.spec if tool else None, key)
+    return Lookup(scrutiny=with_own_conditions(found.scrutiny, tool), call=found.call)
+
+
+def with_own_conditions(scrutiny: Scrutiny, tool: Tool | None) -> Scrutiny:
+    """Add a tool's conditions that are functions, which the store does not have."""
+    if not (tool and tool.has_checks):
+        return scrutiny
+    fields = {"review": "stops", "verify": "verifies"}
+    return scrutiny.model_copy(update={fields[each]: True for each in tool._conditions})
 
 
 def _is_sound(parameters: dict[str, Any] | None) -> bool:

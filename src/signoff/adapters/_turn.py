@@ -3,34 +3,35 @@
 import asyncio
 import inspect
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, Unpack
 
-from signoff import Call, Cancelled, Conflict, Invalid, Paused, Review, Signoff
+from signoff import Call, Cancelled, Invalid, Paused, Review, Signoff
 from signoff._agent import explaining
 from signoff._core import finish_reasons, schema, secrets, values
 from signoff._core.calls import FINAL_ANSWER, Proposal, RunOptions
-from signoff._core.records import Ability
-from signoff._core.turns import Lookup, Rewind, Scrutiny
+from signoff._core.records import Ability, RunStatus
+from signoff._core.turns import Lookup, Rewind, Scrutiny, TurnSummary, TurnView
 from signoff._executor.calls import explicit_key
 from signoff._executor.carrying import Carrier, lease_on
 from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._executor.run_options import origin
-from signoff._runs import calls, rewinding, turns
 from signoff._tools.tool import MARK, Tool
 from signoff.adapters import _outcomes, _setup
 from signoff.adapters._arguments import as_judged
 from signoff.adapters._calls import Form, Offer, Outcome, Rewrite, ToolCall, ToolError, enclosing
 from signoff.adapters._setup import Options
-from signoff.adapters._values import NOTE, Args, Message, as_json, as_text
+from signoff.adapters._values import NOTE, Args, Message, as_json, as_reply, as_text
 
 T = TypeVar("T")
 
 AS_TEXT: Form[Any] = Form()
-_ANSWER = Offer(FINAL_ANSWER, is_agent=True)
+ANSWER = Offer(FINAL_ANSWER, is_agent=True)
+NO_COPY = -1
+"""As a `state_version`, it is always out of date, so the store answers with the saved state."""
 
 _under_way: dict[tuple[str, object], set["asyncio.Future[None]"]] = defaultdict(set)
 
@@ -64,46 +65,77 @@ class Turn:
 
     def record(self, messages: Iterable[Message] = ()) -> str | None:
         """Show reviewers what was said. Returns people's directions, for the model."""
-        said = [
-            each | {"role": "system"} if each["content"].startswith(NOTE) else each
-            for each in messages
-            if each["role"] != "tool" and (each["content"] or each.get("reasoning"))
-        ]
-        standing = self.so.calls._record(self._origin(), said, list(self.abilities))
-        if standing.status == "cancelled":
+        return self.check_not_cancelled(self.update(messages)).directions
+
+    def update(
+        self,
+        messages: Iterable[Message] = (),
+        *,
+        tools: Sequence[Tool] = (),
+        call: ToolCall | None = None,
+        state: Any = None,
+        state_version: int | None = None,
+        rewinds: int | None = None,
+        reads_directions: bool = True,
+    ) -> TurnView:
+        """Store messages and a state, and look up `tools` and `call`. See `turns.update`."""
+        limits = self.so._backend.limits
+        view = self.so._backend.update_turn(
+            self._origin(),
+            abilities=list(self.abilities),
+            lease=lease_on(self.id),
+            messages=self._as_stored(messages),
+            state=values.plain(state, "the framework's state", limits, "result"),
+            state_version=state_version,
+            rewinds=rewinds,
+            reads_directions=reads_directions,
+            tools=[tool.spec for tool in tools],
+            key=call and explicit_key(call.key),
+        )
+        self.rewinds = view.rewinds
+        view.scrutiny[:] = map(_setup.with_own_conditions, view.scrutiny, tools)
+        return view
+
+    def check_not_cancelled(self, view: TurnView) -> TurnView:
+        if view.status == "cancelled":
             raise Cancelled(f"Run {self.id!r} was cancelled. New work needs a new turn.")
-        self.rewinds = standing.rewinds
-        return standing.directions
+        return view
+
+    def status(self) -> RunStatus:
+        return self.so._backend.get_turn_status(self.id).status
+
+    def define(self, tool: Offer = ANSWER, needs_approval: bool = False) -> Tool:
+        return _setup.define(self.so, self.options, tool, needs_approval)
 
     def offer(self, tools: Iterable[Offer]) -> None:
         """Say which tools a rewind may name. The next `record` tells the store."""
         specs = []
         for tool in tools:
             with suppress(Invalid):  # Its call, if one comes, says what is wrong.
-                specs.append(_setup.define(self.so, self.options, tool).spec)
+                specs.append(self.define(tool).spec)
         self._tools, stored = [spec.id for spec in specs], self.so.calls._defined
         if new := [spec for spec in specs if spec.id not in stored]:
-            self.so._service.write(rewinding.define, new)
+            self.so._backend.define_tools(new)
             stored.update(self._tools)
 
     def note_reply(self) -> None:
         """The model makes a reply with all that it has been told. Call this between two batches."""
         self.heard = self.told
 
-    def unfinished_before(self) -> list[str]:
-        """This agent's other turns in the conversation that have not come to an end."""
+    def unfinished_before(self) -> list[TurnSummary]:
+        """This agent's other turns in the conversation that are running, paused or held."""
         if (conversation := self.about.get("conversation")) is None:
             return []
         return [
-            run.id
-            for status in ("running", "paused", "held")
-            for run in self.so.runs.list(status, conversation)
-            if run.id != self.id and run.agent == self.about.get("agent") and not run.parent_id
+            each
+            for each in turns_of(self.so, conversation, "running", "paused", "failed")
+            if each.id != self.id and each.agent == self.about.get("agent") and not each.parent_id
+            if each.status != "failed"  # One that is also held has the status "held".
         ]
 
     def branch(self) -> None:
         """The application has gone back in this run. See `turns.branch`."""
-        self.so._service.write(turns.branch, self.id)
+        self.so._backend.branch_conversation(self.id)
 
     def call(
         self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
@@ -146,17 +178,16 @@ class Turn:
         """What a later turn's model is told of a call of this one. Nothing starts."""
         return _outcomes.so_far(asked, self.find(asked), form)
 
-    def could_hold(self, tool: Offer = _ANSWER) -> bool:
+    def could_hold(self, tool: Offer = ANSWER) -> bool:
         """Whether a person may have to see the answer, or this tool's result, before the caller."""
         scrutiny = self.scrutiny(tool)
-        return scrutiny.holds if tool is _ANSWER else scrutiny.verifies
+        return scrutiny.holds if tool is ANSWER else scrutiny.verifies
 
     def scrutiny(self, tool: Offer) -> Scrutiny:
-        known = _setup.define(self.so, self.options, tool)
-        return _setup.look(self.so, self._origin(), known).scrutiny
+        return _setup.look(self.so, self._origin(), self.define(tool)).scrutiny
 
     def secrets(self, tool: Offer) -> set[str]:
-        return self.so.calls._secrets(_setup.define(self.so, self.options, tool))
+        return self.so.calls._secrets(self.define(tool))
 
     def answer(self, draft: Any, place: object) -> Any:
         """Return the final answer as it may be given. `place` differs for each draft.
@@ -176,13 +207,13 @@ class Turn:
     def say(self, output: Any) -> None:
         """Show reviewers the answer as it went out."""
         if output is not None:
-            said = [{"role": "assistant", "content": as_text(output)}]
-            self.so.calls._record(self._origin(), said, list(self.abilities))
+            self.update(as_reply(output))
 
     def finish(self, output: Any = None) -> None:
-        self.say(output)
-        with suppress(Conflict):  # A racing resume is still in a call, and will finish the run.
-            self.so.runs.finish(self.id, as_json(output))
+        """Show reviewers the answer, and finish the run. A racing resume may do that instead."""
+        backend, said = self.so._backend, self._as_stored(as_reply(output))
+        stored = values.plain(as_json(output), "the run's output", backend.limits, "result")
+        backend.finish_turn(self._origin(), list(self.abilities), said, stored)
 
     def fail(self, error: Exception) -> None:
         """For a run with no block around it, such as a sub-agent's. Its next call takes it on."""
@@ -216,7 +247,7 @@ class Turn:
 
         def complete(call: Call, result: Any) -> Call:
             native = attempt.dumped(result, gate._service.limits)
-            send = partial(gate._sender(calls.complete), native=native)
+            send = partial(self.so._backend.complete_call, native=native)
             return gate._complete(call, result, result, send)
 
         carrier = Carrier(gate, mode, tool, self.options.get("wait", False))
@@ -256,8 +287,11 @@ class Turn:
         return call.outcome()
 
     def _look(self, asked: ToolCall) -> tuple[Tool, Lookup]:
-        tool = _setup.define(self.so, self.options, asked.tool, asked.needs_approval)
-        return tool, _setup.look(self.so, self._origin(), tool, explicit_key(asked.key))
+        tool = self.define(asked.tool, asked.needs_approval)
+        return tool, self._look_up(tool, asked)
+
+    def _look_up(self, tool: Tool, asked: ToolCall) -> Lookup:
+        return _setup.look(self.so, self._origin(), tool, explicit_key(asked.key))
 
     async def _propose(
         self, mode: Mode, asked: ToolCall, tool: Tool, found: Lookup, subject: str | None = None
@@ -288,11 +322,23 @@ class Turn:
             retry=asked.retry,
         )
 
+    def _as_stored(self, messages: Iterable[Message]) -> list[Message]:
+        """A long document in the history is cut short, since it must not stop the agent."""
+        shorten = self.so.calls._text
+        return [
+            {"role": "system" if each["content"].startswith(NOTE) else each["role"]}
+            | {"content": shorten(each["content"])}
+            | ({"reasoning": shorten(str(each["reasoning"]))} if each.get("reasoning") else {})
+            for each in shown_to_reviewers(messages)
+        ]
+
     def _origin(self) -> RunOptions:
         about: Any = self.about
         parent = enclosing.get()
         step = parent.step if parent and parent.run_id == about.get("parent") else None
-        made = origin(self.id, about, self.so._service.limits)
+        made = origin(self.id, about, self.so._backend.limits)
+        if step is None and self._tools is None:
+            return made
         return made.model_copy(update={"parent_step": step, "tools": self._tools})
 
     @contextmanager
@@ -307,6 +353,20 @@ class Turn:
             flight.set_result(None)
             if not flights:
                 del _under_way[self.id, loop]
+
+
+def turns_of(so: Signoff, conversation: str, *statuses: RunStatus) -> list[TurnSummary]:
+    name = values.name(conversation, "A run's `conversation`")
+    return so._backend.list_turns(name, list(statuses))
+
+
+def shown_to_reviewers(messages: Iterable[Message]) -> list[Message]:
+    """Calls and their results are left out, since reviewers see those as steps."""
+    return [
+        each
+        for each in messages
+        if each["role"] != "tool" and (each["content"] or each.get("reasoning"))
+    ]
 
 
 def _check_fit(tool: Tool, args: Args) -> None:

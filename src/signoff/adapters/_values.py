@@ -23,6 +23,11 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(as_json(value), ensure_ascii=False)
 
 
+def as_reply(answer: Any) -> list[Message]:
+    """A final answer as the model's message, or no message if there is no answer."""
+    return [] if answer is None else [{"role": "assistant", "content": as_text(answer)}]
+
+
 def from_text(text: str) -> Any:
     """Undo a framework's `json.dumps` of a result, so that a condition can look inside it."""
     with suppress(ValueError, RecursionError):

@@ -60,8 +60,8 @@ class Stay(Turn):
         began = short_hash(prompt)
         if parent := enclosing.get():
             self.about |= {"parent": parent.run_id, "conversation": None}
-        for earlier in self.unfinished_before():
-            saved = so.calls.load(earlier) or {}
+        for unfinished in self.unfinished_before():
+            earlier, saved = unfinished.id, unfinished.state or {}
             if saved.get("run") != earlier or "batch" in saved:  # Not a waiting turn's state.
                 continue
             if saved.get("began") in (None, began):

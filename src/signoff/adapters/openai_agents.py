@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 
 from signoff import Invalid, Paused, Run, Signoff
 from signoff._core.calls import FINAL_ANSWER
-from signoff._store.find import MOST_PER_PAGE
+from signoff._core.paging import MAX_LIMIT
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg, Listener, Result
 from signoff.adapters._openai_agents import items, loop, sessions, setup
@@ -120,7 +120,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
 
     def _check_history(self, conversation: str) -> None:
         """Each gated agent has a history of its own, so one that was handed to would lose it."""
-        for limit in (1, MOST_PER_PAGE):  # The first turn is nearly always its own.
+        for limit in (1, MAX_LIMIT):  # The first turn is nearly always its own.
             runs = self._so.runs.list(conversation=conversation, limit=limit)
             turns = {each.agent: each.id for each in runs if not each.parent_id}
             if not runs or self.name in turns:

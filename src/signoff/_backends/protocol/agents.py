@@ -4,11 +4,11 @@ from typing import Any, Protocol
 
 from signoff._backends.route import client_route
 from signoff._core import history
-from signoff._core.calls import Call, Lease, Proposal, RunOptions, Watch
+from signoff._core.calls import Call, Lease, Proposal, RunOptions, ToolSpec, Watch
 from signoff._core.history import History
 from signoff._core.insight import Correction
-from signoff._core.records import Ability, Message, Review, Run
-from signoff._core.turns import Standing
+from signoff._core.records import Ability, Message, Review, Run, RunStatus
+from signoff._core.turns import Standing, TurnSummary, TurnView
 
 
 class AgentOperations(Protocol):
@@ -21,6 +21,37 @@ class AgentOperations(Protocol):
         lease: Lease | None = None,
     ) -> Standing:
         """Add a framework's messages to a run."""
+
+    @client_route()
+    def update_turn(
+        self,
+        origin: RunOptions,
+        *,
+        abilities: list[Ability],
+        lease: Lease | None,
+        messages: list[Message],
+        state: Any = None,
+        state_version: int | None = None,
+        rewinds: int | None = None,
+        reads_directions: bool = True,
+        tools: list[ToolSpec],
+        key: str | None = None,
+    ) -> TurnView:
+        """Store a framework's messages and state, and read what it needs for its next step."""
+
+    @client_route()
+    def finish_turn(
+        self, origin: RunOptions, abilities: list[Ability], messages: list[Message], output: Any
+    ) -> None:
+        """Store a framework's answer, and finish its run."""
+
+    @client_route(run="run_id")
+    def get_turn_status(self, run_id: str) -> Standing:
+        """Read a run's status, without its steps."""
+
+    @client_route()
+    def list_turns(self, conversation: str, statuses: list[RunStatus]) -> list[TurnSummary]:
+        """List a conversation's runs with their saved states."""
 
     @client_route(run="run_id")
     def save_state(self, run_id: str, state: Any, lease: Lease | None = None) -> None:

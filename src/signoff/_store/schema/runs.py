@@ -169,6 +169,7 @@ runs = Table(
     Column("abilities", Json()),
     Column("tools", Json()),
     Column("rewinds", Json(list[Rewind])),
+    Column("state_version", Integer, nullable=False, server_default="1"),
     Column("reads_goal", Boolean),
     Index("signoff_runs_status", "status", "seq"),
     Index("signoff_runs_waking", "agent", "wake_at", **where("wake_at IS NOT NULL")),

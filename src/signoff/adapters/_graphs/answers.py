@@ -14,7 +14,7 @@ from signoff.adapters._graphs import drafts
 from signoff.adapters._graphs.drafts import STRUCTURED
 from signoff.adapters._graphs.layout import Gate, Json, write_marks
 from signoff.adapters._graphs.messages import field, last_reply, messages_of
-from signoff.adapters._graphs.runs import Visit, load, place, uncatchable
+from signoff.adapters._graphs.runs import Visit, place, uncatchable
 from signoff.adapters._graphs.tools import asked_for
 from signoff.adapters._values import NOTE, as_json, as_text
 
@@ -30,7 +30,7 @@ def give_answer(gate: Gate, state: Any) -> tuple[Json, bool]:
         visit = Visit(gate, state)
         visit.enter()
         turn, mark = visit.turn, visit.marks.get("latest")
-        if not (visit.scope or gate.is_middleware) and turn.could_hold():
+        if not (visit.scope or gate.is_middleware) and turn.answer_may_be_held:
             raise Invalid(
                 "A person may have to see this answer first, and Signoff cannot keep it from the "
                 "caller here. Add `answer_node` itself to a `StateGraph` that has `messages`."
@@ -78,14 +78,20 @@ def let_through(gate: Gate, state: Any) -> bool:
     turn, scope, typed = visit.turn, visit.scope, field(state, STRUCTURED)
     if not scope or turn.id not in scope.unfinished:
         return False
-    standing, visit.saved = turn.so.calls.record(turn.id), load(turn)
-    is_stopped = standing.status in ("held", "cancelled", "failed")
-    if is_stopped or standing.directions or standing.rewinds:
+    with visit.invocation.lock:
+        while not turn.try_update():
+            pass
+    view = turn.view
+    if view.status in ("held", "cancelled", "failed") or view.directions or view.rewinds:
         return False
-    if visit.saved.get("drafts") or turn.could_hold():
+    if visit.saved.get("drafts") or turn.answer_may_be_held:
         return False
     scope.last_words = as_json(_text(visit.messages) if typed is None else typed)
-    return typed is None or not _came_before_its_calls(visit)
+    if typed is not None and _came_before_its_calls(visit):
+        return False
+    if visit.config["metadata"]["langgraph_node"] != "tools":  # A call beside it may still pause.
+        scope.stop = "end"
+    return True
 
 
 def _text(messages: list[BaseMessage]) -> str:

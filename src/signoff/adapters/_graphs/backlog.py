@@ -2,21 +2,14 @@
 
 from signoff._core.calls import FINAL_ANSWER
 from signoff.adapters._calls import ToolCall
-from signoff.adapters._graphs.layout import (
-    Json,
-)
-from signoff.adapters._graphs.runs import (
-    load,
-    saving,
-    status_of,
-)
+from signoff.adapters._graphs.layout import Json
+from signoff.adapters._graphs.state import GraphTurn, ListedTurn
 from signoff.adapters._graphs.tools import asked_for
-from signoff.adapters._turn import Turn
 
 
-def set_aside(turn: Turn) -> None:
+def set_aside(turn: GraphTurn) -> None:
     """The graph forgets what this run waits for. If that is a person, it is kept for later."""
-    with saving(turn) as saved:
+    with turn.saving() as saved:
         if saved.get("owed"):
             return
         calls = saved.get("calls", {})
@@ -27,29 +20,29 @@ def set_aside(turn: Turn) -> None:
     give_up(turn)
 
 
-def give_up(turn: Turn) -> None:
+def give_up(turn: GraphTurn) -> None:
     """A failed run keeps its status and its error."""
-    if status_of(turn) != "failed":
+    if turn.status() != "failed":
         turn.so.calls.abandon(turn.id)
         return
-    with saving(turn) as saved:
+    with turn.saving() as saved:
         saved["left"] = True
 
 
-def stopped_at(turns: list[Turn], at: str | None = None) -> Turn | None:
+def stopped_at(turns: list[ListedTurn], at: str | None = None) -> ListedTurn | None:
     """The turn that Signoff has stopped at this checkpoint, or else at the thread's latest."""
-    stopped = [e for e in turns if status_of(e) in ("paused", "held") or is_rewound(e)]
+    stopped = [e for e in turns if e.summary.status in ("paused", "held") or is_rewound(e)]
     if at:
-        return next((e for e in stopped if load(e).get("point", {}).get("checkpoint") == at), None)
-    return next((each for each in reversed(stopped) if not load(each).get("owed")), None)
+        return next((e for e in stopped if e.saved.get("point", {}).get("checkpoint") == at), None)
+    return next((each for each in reversed(stopped) if not each.saved.get("owed")), None)
 
 
-def is_resumable(turn: Turn) -> bool:
+def is_resumable(turn: GraphTurn) -> bool:
     """In a graph with no messages, new input takes the place of the old."""
-    return any(map(load(turn).get, ("calls", "waiting")))
+    return any(map(turn.load().get, ("calls", "waiting")))
 
 
-def _is_with_a_person(turn: Turn, record: Json) -> bool:
+def _is_with_a_person(turn: GraphTurn, record: Json) -> bool:
     call = turn.find(asked_for(record))
     if call is None or call.problem or call.status == "done":
         return False
@@ -58,16 +51,14 @@ def _is_with_a_person(turn: Turn, record: Json) -> bool:
     return call.review is not None or waits_below
 
 
-def was_refused(turn: Turn) -> bool:
+def was_refused(turn: GraphTurn) -> bool:
     """Of an answer: then there is nothing to add to a conversation that has gone on."""
-    saved = load(turn)
+    saved = turn.load()
     if saved["owed"]["calls"] or "answer" not in saved["waiting"]:
         return False
     call = turn.find(ToolCall(FINAL_ANSWER, {}, saved["waiting"]["mark"]["place"]))
     return bool(call and call.problem and call.problem.kind != "withdrawn")
 
 
-def is_rewound(turn: Turn) -> bool:
-    saved = load(turn)
-    known: int = saved.get("rewinds", 0)
-    return "point" in saved and len(turn.so.calls.record(turn.id).rewinds) > known
+def is_rewound(turn: GraphTurn) -> bool:
+    return "point" in turn.saved and turn.is_rewound

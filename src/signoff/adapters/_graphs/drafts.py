@@ -73,8 +73,7 @@ def withhold(
         return hid
     assert visit.scope
     visit.scope.withheld = [*(visit.scope.withheld or ()), *writes]
-    with visit.saving() as saved:
-        saved["drafts"] = saved.get("drafts", {}) | drafts
+    visit.change(lambda saved: saved.update(drafts=saved.get("drafts", {}) | drafts))
     return hid
 
 

@@ -12,7 +12,7 @@ from signoff.adapters._graphs.internals import BranchSpec, RunnableCallable
 from signoff.adapters._graphs.layout import Builder, Config, Layout
 from signoff.adapters._graphs.messages import messages_of
 from signoff.adapters._graphs.nodes import Step, Watched
-from signoff.adapters._graphs.runs import Visit, load, uncatchable
+from signoff.adapters._graphs.runs import Visit, uncatchable
 
 _SHORTCUT = "nothing to review"
 
@@ -76,7 +76,7 @@ class _Choice(Step):
         key = layout.key or ""
         if any(map(drafts.is_blank, messages := messages_of(input, key))):
             with watching.under(config), uncatchable():
-                saved = load(Visit(self._gate, input).turn)
+                saved = Visit(self._gate, input).load()
             self.input = drafts.reveal(input, messages, key, saved)
             self.config = watching.muted(config, [])
 

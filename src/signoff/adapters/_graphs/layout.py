@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import Context
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import Runnable
@@ -15,8 +15,8 @@ from langgraph.pregel import Pregel
 from signoff import Run, Signoff
 from signoff.adapters._calls import Offer, enclosing
 from signoff.adapters._graphs.internals import READ, SEND
+from signoff.adapters._graphs.state import GraphTurn, RunCopy
 from signoff.adapters._setup import Options
-from signoff.adapters._turn import Turn
 from signoff.adapters._values import Message
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -102,14 +102,16 @@ class Invocation:
     """Names the branch, if the application has gone back in the thread."""
     rewound: str | None = None
     """The run whose rewind is being carried out."""
-    earlier: list[Turn] = field(default_factory=list)
+    earlier: list[GraphTurn] = field(default_factory=list)
     """The unfinished runs that new input has moved on from."""
-    late: Turn | None = None
+    late: GraphTurn | None = None
     """The earlier run that is being taken up again."""
     caller: Json | None = None
     """That of the turn which goes on, if it has been restored."""
     failed: dict[tuple[str, str], Exception | None] = field(default_factory=dict)
     """By run and key, with the error if the tool node raised it."""
+    copies: dict[str, RunCopy] = field(default_factory=dict)
+    """What its nodes know of each run, by the run's id."""
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
@@ -127,7 +129,11 @@ class Scope:
         """Where each graph around this one is."""
         self.joined: dict[str, str] = {}
         """The runs of the graph around it, which go on here if this graph has the same gate."""
-        self.unfinished: dict[str, Turn] = {}
+        self.unfinished: dict[str, GraphTurn] = {}
+        self.turns: dict[str, GraphTurn] = {}
+        """The runs for which its nodes have deferred a change, by id."""
+        self.stop: Literal["review", "end"] | None = None
+        """Why the graph is about to stop, if a node knows. That saves reading its checkpoint."""
         self.last_words: Any = None
         self.withheld: list[Callable[[], None]] | None = None
         """Set while a draft is kept from the caller: what is to be streamed if it is released."""

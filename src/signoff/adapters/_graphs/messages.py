@@ -130,5 +130,8 @@ def said(messages: Sequence[BaseMessage]) -> list[Message]:
 
 
 def _reasoning(message: BaseMessage) -> str:
-    blocks: Any = message.content_blocks if isinstance(message, AIMessage) else ()
+    is_only_text = isinstance(message.content, str) and not message.additional_kwargs
+    if is_only_text or not isinstance(message, AIMessage):  # Building the blocks is slow.
+        return ""
+    blocks: Any = message.content_blocks
     return "\n".join(each["reasoning"] for each in blocks if each.get("reasoning"))

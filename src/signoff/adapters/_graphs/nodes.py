@@ -2,6 +2,7 @@
 
 import asyncio
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
@@ -13,7 +14,6 @@ from signoff.adapters._graphs.messages import (
     is_answer,
     messages_in,
     messages_of,
-    said,
     with_fields,
     with_text,
 )
@@ -89,7 +89,7 @@ class _Node(Step):
         self.input = drafts.reveal(input, visit.messages, visit.key, visit.saved)
         sees_a_draft = self.input is not input and visit.saved.get("drafts")
         answering = self._visits[: len(layout.answers)]
-        if answering and (sees_a_draft or any(each.turn.could_hold() for each in answering)):
+        if answering and (sees_a_draft or any(each.turn.answer_may_be_held for each in answering)):
             self._written = []
             self.config = watching.muted(self.config, self._written)
         if not is_agent:
@@ -149,18 +149,23 @@ class _Node(Step):
         runs = {each.gate.slot: each.turn.id for each in self._visits}
         write_marks(visit.config, calls=calls, latest={"place": here, "heard": heard}, runs=runs)
         visit.scope.last_words = replies[-1].text
+
+        def note_reply(visit: Visit, saved: Json) -> None:
+            saved.update(visit.point(), latest=here, waiting=None)
+            saved.get("drafts", {}).pop(drafts.STRUCTURED, None)
+            saved["calls"] = {
+                key: call
+                for key, call in saved.get("calls", {}).items()
+                if call["step"][0] != graph or call["step"][1] == step
+            }
+
         for each in self._visits:
-            each.enter()  # A rewind may have come while the model was at work.
-            with each.saving() as saved:
-                saved.update(each.point(), latest=here, waiting=None)
-                saved.get("drafts", {}).pop(drafts.STRUCTURED, None)
-                saved["calls"] = {
-                    key: call
-                    for key, call in saved.get("calls", {}).items()
-                    if call["step"][0] != graph or call["step"][1] == step
-                }
+            if replies[-1].tool_calls or visit.scope.layout.answers:  # A node of ours comes next.
+                each.defer(partial(note_reply, each))
+            else:
+                each.enter(partial(note_reply, each))  # This notices a rewind during the request.
             if shown and replies[-1].tool_calls:
-                each.turn.record(said([*each.messages, replies[-1]]))
+                each.show([*each.messages, replies[-1]])
 
 
 def _is_said(message: BaseMessage) -> bool:

@@ -18,10 +18,7 @@ from signoff.adapters._graphs.layout import (
     Scope,
     read_marks,
 )
-from signoff.adapters._graphs.runs import (
-    set_paused,
-    status_of,
-)
+from signoff.adapters._graphs.runs import set_paused
 
 
 @dataclass
@@ -48,9 +45,12 @@ Plan = Generator[Read | Stream, Any, None]
 
 def attempt(scope: Scope, order: Stream) -> Plan:
     try:
-        yield order
+        try:
+            yield order
+        finally:
+            _store_deferred(scope)
     except GraphInterrupt:
-        _pause_above(scope)
+        pause_above(scope)
         raise
     except Exception as error:
         if not isinstance(error, GraphBubbleUp) or isinstance(error, Invalid):
@@ -58,15 +58,22 @@ def attempt(scope: Scope, order: Stream) -> Plan:
                 with suppress(SignoffError):  # The application needs to see its own error.
                     turn.fail(error)
         raise
-    _pause_above(scope)
 
 
-def _pause_above(scope: Scope) -> None:
+def _store_deferred(scope: Scope) -> None:
+    # If the store is down, the run merely goes on from its earlier state.
+    with scope.invocation.lock, suppress(SignoffError):
+        for turn in scope.turns.values():
+            turn.change()
+
+
+def pause_above(scope: Scope) -> None:
     """A run whose sub-agent waits for a person has stopped too."""
     for turn in scope.unfinished.values():
-        family = turn.so.runs.family(turn.id)
-        waits = any(e.parent_id == turn.id and e.status in ("paused", "held") for e in family)
-        if waits and status_of(turn) == "running":
+        if turn.status() == "running" and any(
+            each.parent_id == turn.id and each.status in ("paused", "held")
+            for each in turn.so.runs.family(turn.id)
+        ):
             set_paused(turn)
 
 

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from copy import deepcopy
 from functools import cache
 from typing import Any
 
+from langchain_core.messages import BaseMessage
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.types import Interrupt
 
 from signoff import Cancelled, Conflict, Invalid, Paused, SignoffError
 from signoff._core import values
-from signoff._core.records import Ability, RunStatus
-from signoff.adapters._calls import Suspended, enclosing, stops_the_run
+from signoff._core.records import Ability
+from signoff._core.turns import TurnSummary
+from signoff.adapters._calls import Suspended, ToolCall, enclosing, stops_the_run
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK
 from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Json, Scope, read_marks
 from signoff.adapters._graphs.messages import field, last_reply, messages_of, prompts, said
-from signoff.adapters._turn import Turn
+from signoff.adapters._graphs.state import Change, GraphTurn, RunCopy
+from signoff.adapters._turn import Turn, shown_to_reviewers
 from signoff.adapters._values import as_json, short_hash
 
 _WAITS = "Run {!r} waits for a review. After the decision, go on with `invoke(None, config)`."
@@ -43,30 +45,43 @@ class Visit:
         self.marks = marks or {}
         self.key = (self.scope and self.scope.layout.key) or "messages"
         self.messages = messages_of(state, self.key)
-        self.saved: Json = {}
         if id := self.marks.get("runs", {}).get(self.gate.slot):
             self.turn = make_turn(self.gate, self.config, id)
         else:
             self.turn = self._turn_by_state(call_id)
         self.is_whole_run = not (self.scope or prompts(self.messages) or self.gate.is_middleware)
 
-    def enter(self) -> None:
-        """Show reviewers what was said, and learn what people and the application have done."""
-        turn, scope = self.turn, self.scope
+    @property
+    def saved(self) -> Json:
+        return self.turn.saved
+
+    def enter(self, change: Change | None = None, call: ToolCall | None = None) -> None:
+        """Show reviewers what was said, and learn what people and the application have done.
+
+        The same trip to the store makes a `change` to the saved state, and looks up a `call`.
+        """
+        turn, scope, messages = self.turn, self.scope, said(self.messages)
         if not scope and prompts(self.messages) and not place(self.config)[0]:
             self._supersede()
         with self.invocation.lock:
             if self.invocation.fork and scope and not scope.in_call and "runs" in self.marks:
                 self._follow(self.invocation.fork)
-            turn.told = turn.record() or ""
-            self.saved = load(turn)
-            if len(turn.rewinds) > self.saved.get("rewinds", 0) and "rewind" in turn.abilities:
-                if self.invocation.rewound != turn.id and "point" in self.saved:
-                    raise Rewound
-                self.save(rewinds=len(turn.rewinds))
-        turn.record(said(self.messages))
+            self._check_rewinds()
+            while not turn.try_update(messages, change, call):
+                turn.check_not_cancelled(turn.view)
+                self._check_rewinds()
+        turn.told = turn.check_not_cancelled(turn.view).directions or ""
+        if scope:
+            scope.stop = None
         if scope and turn.id not in scope.joined.values() and self.marks.get("answered") != turn.id:
             scope.unfinished[turn.id] = turn
+
+    def show(self, messages: list[BaseMessage]) -> None:
+        """Show these messages to reviewers, unless they have them already."""
+        shown = shown_to_reviewers(said(messages))
+        with self.invocation.lock:
+            if shown != self.turn.copy.messages:
+                self.turn.try_update(shown)  # If this is refused, the next node sends them again.
 
     def go_by(self, mark: Json | None) -> None:
         """Say which directions the model had when it made the reply with this mark."""
@@ -99,14 +114,28 @@ class Visit:
             return {}
         return {"point": point(self.config)}
 
+    def load(self) -> Json:
+        with self.invocation.lock:
+            return self.turn.load()
+
     def save(self, **changes: Any) -> None:
-        with self.saving() as saved:
-            saved.update(changes)
+        self.change(lambda saved: saved.update(changes))
+
+    def change(self, change: Change) -> None:
+        with self.invocation.lock:
+            self.turn.change(change)
+
+    def defer(self, change: Change) -> None:
+        """Make a change with the next node's update, or else when the graph stops."""
+        assert self.scope
+        with self.invocation.lock:
+            self.turn.copy.deferred.append(change)
+            self.scope.turns[self.turn.id] = self.turn
 
     @contextmanager
     def saving(self) -> Iterator[Json]:
-        with self.invocation.lock, saving(self.turn) as self.saved:
-            yield self.saved
+        with self.invocation.lock, self.turn.saving() as saved:
+            yield saved
 
     def pause(self, pause: Paused, **changes: Any) -> Exception:
         """What to raise. It takes no resume value, which is no consent and may be a tool's."""
@@ -120,6 +149,8 @@ class Visit:
                 )
             )
         self.note_caller(**changes)
+        if self.scope and pause.run_id == self.turn.id and pause.reviews:
+            self.scope.stop = "review"
         # The error's own words give each review's reason, which may quote what is held back.
         message = _WAITS.format(pause.run_id) if pause.reviews else str(pause)
         value = {"run": pause.run_id, "reason": pause.reason, "message": message}
@@ -130,9 +161,9 @@ class Visit:
     def note_caller(self, **changes: Any) -> None:
         if enclosing.get():
             return
-        with self.saving() as saved:
-            saved.update(changes, **whose(self.gate, self.config, self.invocation))
-            saved.setdefault("began", self.config["configurable"]["checkpoint_map"].get("", ""))
+        changes |= whose(self.gate, self.config, self.invocation)
+        began = self.config["configurable"]["checkpoint_map"].get("", "")
+        self.change(lambda saved: saved.update(changes, began=saved.get("began", began)))
 
     @contextmanager
     def pausing(self, **changes: Any) -> Iterator[None]:
@@ -142,6 +173,13 @@ class Visit:
             raise suspended.original from None
         except Paused as pause:
             raise self.pause(pause, **changes) from None
+
+    def _check_rewinds(self) -> None:
+        turn = self.turn
+        if turn.is_rewound and "rewind" in turn.abilities:
+            if self.invocation.rewound != turn.id and "point" in turn.saved:
+                raise Rewound
+            self.save(rewinds=len(turn.copy.rewinds))
 
     def _follow(self, fork: str) -> None:
         with self.saving() as saved:
@@ -153,14 +191,14 @@ class Visit:
                 saved.get("point", {}).get("node") == self.config["metadata"]["langgraph_node"]
                 and saved.get("latest") == self.marks.get("latest", {}).get("place")
                 and all(each["made"] in calls for each in saved.get("calls", {}).values())
-                and self.turn.so.runs.get(self.turn.id).status != "finished"
+                and self.turn.status() != "finished"
             )
             if not is_where_it_was:
                 self.turn.branch()
                 saved.update(branch=fork, calls={}, waiting=None)
             saved.update(fork=fork, owed=None, left=False)
 
-    def _turn_by_state(self, call_id: str | None) -> Turn:
+    def _turn_by_state(self, call_id: str | None) -> GraphTurn:
         gate, asked = self.gate, prompts(self.messages)
         if id := gate.is_middleware and field(self.state, "signoff_run"):
             return make_turn(gate, self.config, id)
@@ -176,24 +214,19 @@ class Visit:
 
     def _supersede(self) -> None:
         """With no hold on this graph's thread, the calls that it has forgotten could never run."""
-        earlier = [Turn(self.gate.so, id) for id in self.turn.unfinished_before()]
-        refuse_if_held(earlier)
-        for turn in earlier:
-            turn.so.calls.abandon(turn.id)
+        refuse_if_held(earlier := self.turn.unfinished_before())
+        for each in earlier:
+            self.gate.so.calls.abandon(each.id)
 
 
-def refuse_if_held(earlier: Iterable[Turn]) -> None:
+def refuse_if_held(earlier: Iterable[TurnSummary]) -> None:
     """Otherwise the conversation could escape a hold by going on in another run."""
-    if held := next((each for each in earlier if status_of(each) == "held"), None):
+    if held := next((each for each in earlier if each.status == "held"), None):
         raise as_uncatchable(
             Conflict(
                 f"Run {held.id!r}, a turn of this thread, is held. Release or cancel it first."
             )
         )
-
-
-def status_of(turn: Turn) -> RunStatus:
-    return turn.so.runs.get(turn.id).status
 
 
 def set_paused(turn: Turn) -> None:
@@ -219,9 +252,11 @@ def new_run(gate: Gate, config: Config, seed: object) -> tuple[str, Json]:
     return f"run-{short_hash(str(thread), agent, seed)}", about | given_about(config)
 
 
-def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) -> Turn:
-    turn, configurable = Turn(gate.so, id, about, **gate.options), config["configurable"]
+def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) -> GraphTurn:
+    configurable = config["configurable"]
     scope: Scope | None = configurable.get(SCOPE)
+    copy = scope.invocation.copies.setdefault(id, RunCopy()) if scope else None
+    turn = GraphTurn(gate.so, id, about, copy=copy, **gate.options)
     abilities: dict[Ability, Any] = {
         "rewind": scope
         and scope.invocation.is_ours
@@ -255,19 +290,6 @@ def whose(gate: Gate, config: Config, invocation: Invocation) -> Json:
         return {}
     caller = callers.described(config, invocation.caller) | {"async": invocation.is_async}
     return {"thread": str(thread), "agent": gate.agent, "caller": caller}
-
-
-def load(turn: Turn) -> Json:
-    saved: Json | None = turn.so.calls.load(turn.id)
-    return saved if saved and saved.get("run") == turn.id else {"run": turn.id}
-
-
-@contextmanager
-def saving(turn: Turn) -> Iterator[Json]:
-    before = deepcopy(saved := load(turn))
-    yield saved
-    if (after := as_json(saved)) != before:
-        turn.so.calls.save(turn.id, after)
 
 
 def is_ours(interrupt: Interrupt) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from langgraph.errors import ParentCommand
 from langgraph.types import Command, StateSnapshot
 
-from signoff import Run, Unconfirmed
+from signoff import Unconfirmed
 from signoff._core.records import RunStatus
 from signoff.adapters._calls import enclosing
 from signoff.adapters._graphs import callers
@@ -32,18 +32,25 @@ from signoff.adapters._graphs.layout import (
     Scope,
 )
 from signoff.adapters._graphs.messages import field, last_reply, messages_in, messages_of
-from signoff.adapters._graphs.plans import Plan, Read, Stream, attempt, finish, scope_inside
+from signoff.adapters._graphs.plans import (
+    Plan,
+    Read,
+    Stream,
+    attempt,
+    finish,
+    pause_above,
+    scope_inside,
+)
 from signoff.adapters._graphs.runs import (
     Rewound,
     given_about,
     is_ours,
-    load,
     refuse_if_held,
-    saving,
     set_paused,
 )
+from signoff.adapters._graphs.state import ListedTurn
 from signoff.adapters._graphs.tools import asked_for
-from signoff.adapters._turn import Turn
+from signoff.adapters._turn import turns_of
 from signoff.adapters._values import short_hash
 
 log = logging.getLogger("signoff")
@@ -68,6 +75,7 @@ def plan(layout: Layout, input: Any, config: Config, is_async: bool, is_kept: bo
     except ParentCommand:
         finish(scope)
         raise
+    pause_above(scope)
     finish(scope)
 
 
@@ -83,8 +91,8 @@ class _Thread:
         at, fork = self._configurable.get("checkpoint_id"), None
         is_new = input is not None and not isinstance(input, Command)
         turns = self._unfinished()
-        refuse_if_held(turns if is_new else ())
-        if at or not is_new or any("thread" not in load(each) for each in turns):
+        refuse_if_held(each.summary for each in turns if is_new)
+        if at or not is_new or any("thread" not in each.saved for each in turns):
             tip: StateSnapshot = yield Read()
             if at == tip.config["configurable"].get("checkpoint_id") and self._is_outermost:
                 at = None  # LangGraph would fork even there, and so forget what has finished.
@@ -94,7 +102,7 @@ class _Thread:
             if at or (not is_new and (tip.metadata or {}).get("source") == "update"):
                 fork = yield from self._fork(turns, at, tip)
                 turns = self._unfinished()
-            elif input is None and (owing := [e for e in turns if load(e).get("owed")]):
+            elif input is None and (owing := [e for e in turns if e.saved.get("owed")]):
                 ready = [each for each in turns if self._can_go_on(each)]
                 wanted = self._configurable.get(FOR_RUN)
                 late = next((each for each in ready if wanted in (None, each.id)), None)
@@ -103,14 +111,14 @@ class _Thread:
                     yield from self._take_up(late)
                     return (yield from self._take_up_rest())
                 if wanted in [each.id for each in owing]:
-                    if late and not callers.is_whole(load(late).get("caller")):
+                    if late and not callers.is_whole(late.saved.get("caller")):
                         set_paused(late)  # The turn that has the thread cannot take it up.
                     return None
         if is_new and turns and not at and not _has_results(input):
             yield from self._catch_up(turns)
             turns = self._unfinished()
         yield from self._stream(input, at, fork, turns)
-        if turns:
+        if any(each.saved.get("owed") for each in turns):
             yield from self._take_up_rest()
 
     @property
@@ -122,8 +130,8 @@ class _Thread:
         input: Any,
         at: str | None,
         fork: str | None,
-        turns: list[Turn],
-        late: Turn | None = None,
+        turns: list[ListedTurn],
+        late: ListedTurn | None = None,
         is_unasked: bool = False,
     ) -> Plan:
         while True:
@@ -133,7 +141,7 @@ class _Thread:
             is_new = input is not None and not isinstance(input, Command)
             if not at and (rewound := next(filter(is_rewound, turns), None)):
                 invocation.rewound, invocation.fork = rewound.id, None
-                changes["checkpoint_id"] = load(rewound)["point"]["checkpoint"]
+                changes["checkpoint_id"] = rewound.saved["point"]["checkpoint"]
                 input = input if is_new else None
             if is_new:
                 invocation.earlier = [each for each in turns if each is not late]
@@ -145,7 +153,8 @@ class _Thread:
             if late:
                 changes[RESUMING] = False
             if resumed := late or (None if is_new else stopped_at(turns, at)):
-                invocation.caller = load(resumed).get("caller")
+                invocation.caller = resumed.saved.get("caller")
+            invocation.copies = {each.id: each.copy for each in turns}
             try:
                 yield from attempt(scope, Stream(input, changes, invocation.caller, is_unasked))
                 break
@@ -153,10 +162,14 @@ class _Thread:
                 input, at, fork, late, turns = None, None, None, None, self._unfinished()
                 if not any(map(is_rewound, turns)):
                     raise
-        if scope.unfinished and _has_ended((yield Read())):
+        if scope.stop == "review" and len(scope.unfinished) == 1:
+            return
+        if scope.unfinished and (scope.stop == "end" or _has_ended((yield Read()))):
             finish(scope)
+        else:
+            pause_above(scope)
 
-    def _catch_up(self, turns: list[Turn]) -> Plan:
+    def _catch_up(self, turns: list[ListedTurn]) -> Plan:
         """What people have decided comes before new input, so that the answer to that is last."""
         if any(map(is_rewound, turns)):
             return
@@ -171,17 +184,17 @@ class _Thread:
     def _take_up_rest(self, at_once: bool = False) -> Plan:
         """Go on with each earlier turn that can, as soon as the thread is free."""
         for turn in self._unfinished():
-            can = load(turn).get("owed") and self._needs_nobody(turn)
+            can = turn.load().get("owed") and self._needs_nobody(turn)
             if can and (at_once or _has_ended((yield Read()))):
                 yield from _unasked(turn, self._take_up(turn, is_unasked=True))
 
-    def _take_up(self, late: Turn, is_unasked: bool = False) -> Plan:
+    def _take_up(self, late: ListedTurn, is_unasked: bool = False) -> Plan:
         if not was_refused(late):
             return (yield from self._stream({}, None, None, self._unfinished(), late, is_unasked))
         give_up(late)
 
     def _fork(
-        self, turns: list[Turn], at: str | None, tip: StateSnapshot
+        self, turns: list[ListedTurn], at: str | None, tip: StateSnapshot
     ) -> Generator[Read, Any, str]:
         """Give up the turns that began after the fork. The one that it is in follows by itself."""
         origin: StateSnapshot = (yield Read(at)) if at and self._is_outermost else tip
@@ -189,23 +202,23 @@ class _Thread:
             origin = yield Read(origin.parent_config["configurable"]["checkpoint_id"])
         lost = []
         for turn in turns:
-            began = load(turn).get("began", "~")
+            began = turn.saved.get("began", "~")
             is_on_this_branch = not at and began == _id_of(tip)
             # These ids grow with time. Without messages, each visit to a node is a new run.
             is_later = began > _id_of(origin) or not self._scope.layout.key
             if is_later and not is_on_this_branch:
                 lost.append(turn)
-        refuse_if_held(lost)
+        refuse_if_held(each.summary for each in lost)
         for turn in lost:
             turn.branch()
             give_up(turn)
         return short_hash(_id_of(tip))
 
-    def _unfinished(self) -> list[Turn]:
-        turns = self._turns("running", "paused", "held", "failed")
-        return [each for each in turns if not load(each).get("left")]
+    def _unfinished(self) -> list[ListedTurn]:
+        turns = self._turns("running", "paused", "failed")
+        return [each for each in turns if not each.saved.get("left")]
 
-    def _just_cancelled(self) -> list[Turn]:
+    def _just_cancelled(self) -> list[ListedTurn]:
         """The turn before, whose subgraph may have done what the thread's state does not show."""
         return [
             turn
@@ -213,32 +226,31 @@ class _Thread:
             if all(e.parent_id for e in turn.so.runs.list(None, self._conversation, after=turn.id))
         ]
 
-    def _turns(self, *statuses: RunStatus) -> list[Turn]:
+    def _turns(self, *statuses: RunStatus) -> list[ListedTurn]:
         if self._scope.in_call or self._conversation is None:
             return []
-        runs = [
-            (run, Turn(so, run.id))
+        turns = [
+            ListedTurn(so, summary)
             for so in {id(gate.so): gate.so for gate in self._gates}.values()
-            for status in statuses
-            for run in so.runs.list(status, self._conversation)
+            for summary in turns_of(so, self._conversation, *statuses)
         ]
-        runs.sort(key=lambda each: each[0].created_at)
-        return list({run.id: turn for run, turn in runs if self._is_own(run, turn)}.values())
+        turns.sort(key=lambda each: each.summary.created_at)
+        return list({each.id: each for each in turns if self._is_own(each)}.values())
 
-    def _is_own(self, run: Run, turn: Turn) -> bool:
-        if "thread" in (saved := load(turn)):
+    def _is_own(self, turn: ListedTurn) -> bool:
+        if "thread" in (saved := turn.saved):
             return bool(saved["thread"] == self._id and saved["agent"] in self._names)
-        return run.agent in self._names and not run.parent_id
+        return turn.summary.agent in self._names and not turn.summary.parent_id
 
-    def _adopt(self, turns: list[Turn], tip: StateSnapshot) -> None:
+    def _adopt(self, turns: list[ListedTurn], tip: StateSnapshot) -> None:
         """Learn from the checkpoint which calls wait in a run that has not saved them."""
         reply = last_reply(messages_of(tip.values, self._scope.layout.key or ""))[0]
-        unknown = [each for each in turns if "thread" not in load(each)]
+        unknown = [each for each in turns if "thread" not in each.saved]
         if not (unknown and reply and tip.tasks and tip.metadata):
             return
         turn, step = unknown[-1], ["", tip.metadata["step"] + 1]
-        with saving(turn) as saved:
-            saved.update(thread=self._id, agent=turn.so.runs.get(turn.id).agent)
+        with turn.saving() as saved:
+            saved.update(thread=self._id, agent=turn.summary.agent)
             for index, call in enumerate(reply.tool_calls):
                 own = tip.tasks[index if len(tip.tasks) == len(reply.tool_calls) else 0]
                 task = f"{own.name}:{own.id}"
@@ -246,14 +258,15 @@ class _Thread:
                 record |= {"made": call, "mark": None, "step": step, "task": task, "began_in": task}
                 saved.setdefault("calls", {}).setdefault(asked_for(record).key, record)
 
-    def _needs_nobody(self, turn: Turn) -> bool:
+    def _needs_nobody(self, turn: ListedTurn) -> bool:
         """One that needs its caller's credentials must not borrow those of another."""
-        return callers.is_whole(load(turn).get("caller")) and self._can_go_on(turn)
+        return callers.is_whole(turn.saved.get("caller")) and self._can_go_on(turn)
 
-    def _can_go_on(self, turn: Turn) -> bool:
+    def _can_go_on(self, turn: ListedTurn) -> bool:
         """Whether a person has settled something that the run waits for."""
-        family, saved = turn.so.runs.family(turn.id), load(turn)
-        if any(run.status == "held" for run in family) or self._turns("held"):
+        family, saved = turn.so.runs.family(turn.id), turn.load()
+        others = [each.summary for each in self._turns("running", "paused", "failed")]
+        if any(run.status == "held" for run in (*family, *others)):
             return False
         keys = (saved.get("owed") or {}).get("calls", ())
         calls = [turn.find(asked_for(saved["calls"][key])) for key in keys]
@@ -264,7 +277,7 @@ class _Thread:
         return not any(turn.so.reviews.list(run=run.id, limit=1) for run in family)
 
 
-def _unasked(turn: Turn, plan: Plan) -> Plan:
+def _unasked(turn: ListedTurn, plan: Plan) -> Plan:
     try:
         yield from plan
     except Unconfirmed:  # A person rejected its answer, and that has ended it.

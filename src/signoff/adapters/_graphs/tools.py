@@ -22,6 +22,7 @@ from signoff.adapters._graphs.layout import Gate, Json
 from signoff.adapters._graphs.messages import each_message, last_reply, with_text
 from signoff.adapters._graphs.results import Handoff, Reply
 from signoff.adapters._graphs.runs import Visit, place, uncatchable
+from signoff.adapters._graphs.state import Change
 from signoff.adapters._setup import declare
 from signoff.adapters._values import NOTE, Args
 
@@ -96,10 +97,7 @@ class _Call:
         offered = [each.name for each in (*request.runtime.tools, request.tool) if each]
         names = visit.gate.tools.union(offered)
         declare(gate.so, gate.options, visit.gate.name(visit.config), names)
-        visit.enter()
         self._mark = self._marked()
-        with visit.pausing():
-            visit.go_by(self._mark)
         self.asked, self._is_direct, self._is_held = self._asked(), False, False
         self._validated: Validated | None = None
         if self._tool:
@@ -107,9 +105,10 @@ class _Call:
             self._describe(self._validated.args if self._validated.error is None else None)
         self.cannot_run = self._for_langgraph_to_refuse()
         """A request that is sure to end in LangGraph's own error, with no tool begun."""
+        self._enter(None if self.cannot_run or not visit.scope else self._remember)
+        visit.go_by(self._mark)
         if not self.cannot_run:
             self._check_mode()
-            self._remember()
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -124,6 +123,7 @@ class _Call:
             self._tool, self._validated = tools[rerouted.call.tool], None
             self.asked = replace(self.asked, instead=rerouted.call.tool)
             self._describe(rerouted.call.args)
+            self._enter()
             self._check_mode()
         except Cancelled:  # A new goal or a rewind cancels a sub-agent, and its caller goes on.
             self.visit.enter()
@@ -217,8 +217,15 @@ class _Call:
         assert self._tool
         about: Args = offer(self._tool)._asdict() | {"name": self.asked.name}
         self.asked = replace(self.asked, **about, validated=validated)
-        self._is_direct = self._may_be_the_answer()
-        self._is_held = self._is_direct or self.turn.could_hold(self.asked.tool)
+
+    def _enter(self, change: Change | None = None) -> None:
+        """Update the run, and learn whether a person may have to see this call's result first."""
+        visit, turn, tool = self.visit, self.turn, self._tool
+        visit.enter(change, self.asked if tool else None)
+        if tool:
+            is_direct = visit.gate.is_middleware and tool.return_direct and visit.scope
+            self._is_direct = bool(is_direct and turn.answer_may_be_held)
+            self._is_held = self._is_direct or turn.view.scrutiny[1].verifies
 
     def _for_langgraph_to_refuse(self) -> ToolCallRequest | None:
         validated = self._validated
@@ -234,11 +241,9 @@ class _Call:
                 f"{self._tool.name} is async, so it has not run. Use `ainvoke` or `astream`."
             )
 
-    def _remember(self) -> None:
+    def _remember(self, saved: Json) -> None:
         """New input makes the graph forget its pending calls, so they are kept here."""
         visit, asked, reply = self.visit, self.asked, last_reply(self.visit.messages)[0]
-        if not visit.scope:
-            return
         made = [each for each in (reply.tool_calls if reply else ()) if each["id"] == self._id]
         task = visit.config["configurable"]["checkpoint_ns"]
         record = {"name": asked.name, "args": asked.args, "place": asked.place, "task": task}
@@ -247,14 +252,9 @@ class _Call:
             "step": place(visit.config),
             "began_in": (self._mark or {}).get("began_in", task),
         }
-        with visit.saving() as saved:
-            calls = saved.setdefault("calls", {})
-            calls[asked.key] = calls.get(asked.key, {}) | record
-            saved.update(visit.point())
-
-    def _may_be_the_answer(self) -> bool:
-        is_direct = self.visit.gate.is_middleware and self._tool and self._tool.return_direct
-        return bool(is_direct and self.visit.scope and self.turn.could_hold())
+        calls = saved.setdefault("calls", {})
+        calls[asked.key] = calls.get(asked.key, {}) | record
+        saved.update(visit.point())
 
     def _config(self) -> Json:
         config = watching.watched(self._request.runtime.config, self.visit.gate)

@@ -26,15 +26,14 @@ from signoff.adapters._graphs.layout import (
 )
 from signoff.adapters._graphs.messages import field, messages_in, messages_of, open_calls, prompts
 from signoff.adapters._graphs.runs import (
-    load,
     make_turn,
     new_run,
     place,
     point,
     refuse_if_held,
-    saving,
     whose,
 )
+from signoff.adapters._graphs.state import GraphTurn
 from signoff.adapters._graphs.tools import asked_for
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import NOTE, short_hash
@@ -72,7 +71,7 @@ class _Opening:
         self._scope: Scope = config["configurable"][SCOPE]
         self._send, self._key = config["configurable"][SEND], self._scope.layout.key or ""
         self._late = None if self._scope.in_call else self._scope.invocation.late
-        self._saved = load(self._late) if self._late else {}
+        self._saved = self._late.load() if self._late else {}
         self.is_late = self._late is not None
         if not (self._key and self._scope.layout.gates):
             return
@@ -93,7 +92,7 @@ class _Opening:
         if depth < len(path) - 1:
             return
         self._scope.invocation.late = None
-        with saving(self._late) as saved:
+        with self._late.saving() as saved:
             saved["owed"] = None
             if owed:
                 self._ask_again(owed)
@@ -127,21 +126,28 @@ class _Opening:
         turn = make_turn(gate, config, id)
         turn.about = about
         if not scope.invocation.is_ours:
-            refuse_if_held(Turn(gate.so, each) for each in turn.unfinished_before())
+            refuse_if_held(turn.unfinished_before())
         turn.offer(scope.layout.offers.get(gate, ()))
         self._check_answers(gate, turn)
-        turn.record()
-        with saving(turn) as saved:
-            is_again = "began" in saved and scope.invocation.rewound != id
-            if is_again and (not scope.in_call or gate.so.runs.get(id).status == "finished"):
-                turn.branch()
-                if not scope.in_call:
-                    saved.update(branch=config["configurable"][TASK], calls={}, waiting=None)
+        caller = {} if scope.in_call else whose(gate, config, scope.invocation)
+
+        def begin(saved: Json) -> None:
             saved.setdefault("began", config["configurable"]["checkpoint_map"].get("", ""))
-            saved.update(fork=scope.invocation.fork, rewinds=len(turn.rewinds))
+            saved.update(caller, fork=scope.invocation.fork, rewinds=len(turn.rewinds))
             saved.update(owed=None, left=False)
-            saved.update({} if scope.in_call else whose(gate, config, scope.invocation))
             saved.update({"point": point(config)} if "rewind" in turn.abilities else {})
+
+        if turn.copy.version == 0 and turn.try_update(change=begin):  # The run is new.
+            turn.check_not_cancelled(turn.view)
+        else:
+            turn.record()
+            with turn.saving() as saved:
+                is_again = "began" in saved and scope.invocation.rewound != id
+                if is_again and (not scope.in_call or turn.status() == "finished"):
+                    turn.branch()
+                    if not scope.in_call:
+                        saved.update(branch=config["configurable"][TASK], calls={}, waiting=None)
+                begin(saved)
         scope.unfinished[id] = turn
         return id
 
@@ -171,7 +177,7 @@ class _Opening:
                 "node at which they could wait. End it with `answer_node`."
             )
 
-    def _close(self, earlier: list[Turn]) -> None:
+    def _close(self, earlier: list[GraphTurn]) -> None:
         """Providers refuse a call with no result, and the model must know what has been done."""
         config, gates = self._config, self._scope.layout.gates
         history = messages_of(config["configurable"][READ](self._key) or [])
@@ -190,12 +196,12 @@ class _Opening:
         if self._scope.trail and not history:
             # A subgraph that was left halfway has given nothing to the graph around it.
             for turn in earlier:
-                if load(turn).get("agent") in [gate.agent for gate in gates]:
+                if turn.load().get("agent") in [gate.agent for gate in gates]:
                     self._send([(self._key, _summary(turn))])
 
-    def _so_far(self, call: Config, turns: list[Turn]) -> Outcome[Any]:
+    def _so_far(self, call: Config, turns: list[GraphTurn]) -> Outcome[Any]:
         for turn in turns:
-            for record in load(turn).get("calls", {}).values():
+            for record in turn.load().get("calls", {}).values():
                 if record["made"]["id"] == call["id"]:
                     return turn.so_far(asked_for(record), results.form(call, self._key))
         return Outcome(f"{call['name']} has no result: the turn was interrupted.", is_error=True)

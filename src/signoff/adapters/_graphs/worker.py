@@ -13,10 +13,9 @@ from signoff import Invalid, Run, Signoff, Unavailable
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.compiling import dependents, layout_of
 from signoff.adapters._graphs.layout import Graph, Json
-from signoff.adapters._graphs.runs import load
+from signoff.adapters._graphs.state import GraphTurn
 from signoff.adapters._graphs.threads import FOR_RUN
 from signoff.adapters._setup import check_first
-from signoff.adapters._turn import Turn
 
 _NOT_THE_CALLERS = ("source", "step", "parents", "writes", "run_id")
 
@@ -80,7 +79,7 @@ def _check_options(graph: Graph, options: Json) -> None:
 
 def _root(so: Signoff, id: str) -> tuple[Run, Json]:
     root = so.runs.family(id)[0]
-    return root, load(Turn(so, root.id))
+    return root, GraphTurn(so, root.id).load()
 
 
 def _as_called(saved: Json, given: Json, metadata: Json) -> Json:

@@ -97,14 +97,12 @@ class SubAgents:
         above, call = self._above, self._call
         id = f"run-{short_hash(call.run_id, call.step, agent.name, number)}"
         leg = above.child(id, agent.name, call.run_id)
-        leg.record()
-        if not (saved := leg.so.calls.load(leg.id)):
-            saved = {"state": None, "prompt": True, "draft": None, "batch": 0, "drafts": 0}
-            leg.so.calls.save(leg.id, saved)
-        leg.saved, leg.run_options = saved, {}
-        if len(leg.rewinds) != saved.get("rewinds", 0):  # The store has put its state back.
-            leg.saved |= {"rewinds": len(leg.rewinds), "heard": leg.rewinds[-1].directions}
-        leg.heard = leg.told = leg.saved.get("heard", "")
+        leg.check_not_cancelled(leg.load())
+        if not leg.saved:
+            leg.saved = {"state": None, "prompt": True, "draft": None, "batch": 0, "drafts": 0}
+            leg.update(state=leg.saved)
+        leg.run_options, leg.withholds = {}, False  # Its answer is only the result of a call.
+        leg.take_in_rewinds()
         run = GatedRun(leg, above.team, above)
         is_held = self._is_answer and above.withholds
         run.gives_held_result = is_held or above.turn.could_hold(self._tool)

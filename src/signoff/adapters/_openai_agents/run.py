@@ -177,7 +177,8 @@ class GatedRun:
         leg.saved |= {"turn": turn.id, "ending": self.ending, "told": {}, "usage": None}
         if self.session:
             leg.saved["unwritten"] = list(self.session.items)
-        await asyncio.to_thread(leg.record)
+        if leg is not self.root:
+            await asyncio.to_thread(leg.record)
         self.check_not_rewound()
         await leg.before_batch(state, said if turn is leg else [])
         await self._save_below()

@@ -21,6 +21,9 @@ def upgrade() -> None:
     for name in ("unread", "abilities", "tools", "rewinds"):
         op.add_column("signoff_runs", sa.Column(name, sa.Text))
     op.add_column("signoff_runs", sa.Column("reads_goal", sa.Boolean))
+    # Not 0, which says that a run has never saved a state.
+    version = sa.Column("state_version", sa.Integer, nullable=False, server_default="1")
+    op.add_column("signoff_runs", version)
     op.add_column("signoff_saved", sa.Column("steps", sa.Integer))
     op.add_column("signoff_saved", sa.Column("earlier", sa.Text))
     op.add_column("signoff_state", sa.Column("frozen", sa.Text))
