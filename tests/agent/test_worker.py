@@ -6,13 +6,12 @@ import threading
 import pytest
 
 from signoff import Paused, Signoff, Unavailable
-from signoff._store.workers import is_served
-from signoff._worker import Worker
 
 from support import eventually
 from support.cli import COMMAND, signoff
 from support.desk import LOOKUP, refund_call
 from support.gate import Shop, event_types, pause, raised
+from support.internals import has_worker, sweep_only_at_start, worker
 
 APP = """
 from signoff import Signoff
@@ -68,10 +67,10 @@ def test_a_worker_killed_in_a_call_leaves_a_question_and_no_second_call(so, desk
     assert (reaches(so, "finished").output, desk.paid) == ("Done.", [250])
 
 
-def test_a_late_result_sets_a_run_going_that_its_process_has_lost(so, desk, spawn):
+def test_a_late_result_resumes_a_run_whose_process_has_lost_the_lease(so, desk, spawn):
     desk.script, desk.lease = [refund_call(5), "Done."], 1
     frozen = spawn(desk.start, stops=["refund"]).wait_at("refund")
-    # Inside a write of ours. Frozen as it renews its lease, it would keep SQLite's only lock.
+    # Freeze it during a write of ours, or it could be frozen while it holds SQLite's only lock.
     so._service.write(lambda _: frozen.freeze())
     spawn(desk.work)
     eventually(lambda: "run.recovered" in event_types(so, "t-1"))
@@ -90,7 +89,7 @@ def test_sigterm_lets_the_call_finish_and_leaves_the_rest_to_the_next_worker(so,
     first = spawn(desk.work, stops=["refund"]).wait_at("refund")
 
     first.signal(signal.SIGTERM)
-    eventually(lambda: not so._service.peek(is_served, "support"))
+    eventually(lambda: not has_worker(so, "support"))
 
     assert (first.go_on().result(), desk.paid, len(desk.asked)) == ("stopped", [250], 1)
     spawn(desk.work)
@@ -110,7 +109,7 @@ worker.run()
 """
 
 
-def test_a_second_signal_on_the_heels_of_the_first_ends_a_worker(tmp_path):
+def test_a_second_signal_right_after_the_first_ends_a_worker(tmp_path):
     ended = subprocess.run([sys.executable, "-c", SIGNALLED_TWICE], cwd=tmp_path, timeout=60)
 
     assert ended.returncode == -signal.SIGTERM
@@ -120,7 +119,7 @@ def test_an_expiry_reaches_the_agent_with_nobody_looking(desk):
     desk.script, desk.refund = [refund_call(250), "Too late."], {"review": True, "timeout": 0.3}
     so, agent = desk.open()
 
-    with so, Worker(so).in_background():
+    with so, worker(so).in_background():
         agent.start("Refund", id="t-1")
         eventually(lambda: len(desk.asked) == 2)
 
@@ -132,7 +131,7 @@ def test_a_failed_run_waits_for_a_release(desk):
     so, agent = desk.open()
     agent.start("Refund", id="t-1")
 
-    with so, Worker(so).in_background():
+    with so, worker(so).in_background():
         approve(so)
         assert "down" in reaches(so, "failed").error
         so.runs.release("t-1", by="ana")
@@ -151,7 +150,7 @@ def test_a_run_that_an_outage_ended_is_tried_again_with_no_release(so):
     with pytest.raises(Unavailable):
         nightly.start(id="t-1")
 
-    with Worker(so).in_background():
+    with worker(so).in_background():
         assert reaches(so, "finished").output == "Done."
 
 
@@ -161,10 +160,22 @@ def test_a_worker_answers_a_reviewer_or_its_absence_is_named(so, desk, spawn):
     raised(Unavailable, so.reviews.ask_agent, review.id, "Why?", by="ana", match="signoff worker")
 
     spawn(desk.work)
-    eventually(lambda: so._service.peek(is_served, "support"))
+    eventually(lambda: has_worker(so, "support"))
 
     assert so.reviews.ask_agent(review.id, "Why?", by="ana") == "It arrived broken."
     assert (so.runs.get("t-1"), desk.ran) == (before, [])
+
+
+def test_a_worker_is_told_of_a_decision_and_need_not_poll(desk, monkeypatch):
+    sweep_only_at_start(monkeypatch)
+    desk.script = [refund_call(250), "Done."]
+    so, agent = desk.open()
+
+    with so, worker(so).in_background():
+        agent.start("Refund", id="t-1")
+        approve(so)
+
+        assert (reaches(so, "finished").output, desk.paid) == ("Done.", [250])
 
 
 def test_a_resumer_lets_a_worker_enter_your_own_block(so):
@@ -172,7 +183,7 @@ def test_a_resumer_lets_a_worker_enter_your_own_block(so):
     so.resumer("shop", lambda id: shop.ticket(id=id, agent="shop"))
     pause(shop.ticket, agent="shop")
 
-    with Worker(so).in_background():
+    with worker(so).in_background():
         approve(so)
         reaches(so, "finished", "ticket-7")
 
@@ -184,7 +195,7 @@ def test_a_resumer_that_raises_fails_its_run_visibly(so):
     so.resumer("shop", lambda id: 1 / 0)
     raised(Paused, shop.ticket, agent="shop")
 
-    with Worker(so).in_background():
+    with worker(so).in_background():
         approve(so)
         assert "ZeroDivisionError" in reaches(so, "failed", "ticket-7").error
 
@@ -205,7 +216,7 @@ def test_a_backlog_is_worked_off_within_the_concurrency(so):
         flow.start(number)
     so.reviews.batch("approve", so.reviews.list(), by="ana")
 
-    with Worker(so, concurrency=3).in_background():
+    with worker(so, concurrency=3).in_background():
         eventually(lambda: len(so.runs.list(status="finished")) == 20)
 
     assert (len(most), max(most) <= 3) == (20, True)

@@ -10,10 +10,9 @@ import pytest
 from procrastinate.schema import SchemaManager
 
 from signoff import Signoff
-from signoff._store.jobs import queue_name
-from signoff._worker import Worker, sweep
 
 from support import eventually
+from support.internals import queue_name, sweep_only_at_start, worker
 from support.postgres import Postgres
 
 MIGRATIONS = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
@@ -28,9 +27,7 @@ def backend():
 
 @pytest.fixture
 def no_sweep(monkeypatch):
-    """A worker sweeps once as it starts. After that, only the queue brings it work."""
-    monkeypatch.setattr(sweep, "INTERVAL", 1e6)
-    monkeypatch.setattr(sweep, "INTERVAL_WITH_QUEUE", 1e6)
+    sweep_only_at_start(monkeypatch)
 
 
 class Payments:
@@ -73,7 +70,7 @@ def payments(url):
 
 
 def start_and_stop_a_worker(so):
-    with Worker(so).in_background():
+    with worker(so).in_background():
         pass
 
 
@@ -96,7 +93,7 @@ def fail_once(sql, event, table, fault, when="true"):
 
 
 def test_a_decision_reaches_a_worker_as_a_job_that_is_deleted_afterwards(payments, sql, no_sweep):
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.run_to_the_end()
 
         eventually(lambda: not sql(JOBS))
@@ -109,7 +106,7 @@ def test_no_job_is_queued_while_the_agent_has_no_worker(payments, sql):
     payments.approve("p-1")
 
     assert sql(JOBS) == []
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.wait_until_finished("p-1")
 
 
@@ -119,7 +116,7 @@ def test_jobs_beyond_the_concurrency_wait_in_the_queue(payments, sql, no_sweep):
         payments.start(id)
     payments.before = lambda _: go_on.wait(60)
 
-    with Worker(payments.so, concurrency=2).in_background():
+    with worker(payments.so, concurrency=2).in_background():
         for id in ids:
             payments.approve(id)
         eventually(lambda: sorted(sql(JOBS)) == [("doing",)] * 2 + [("todo",)] * 3)
@@ -129,7 +126,7 @@ def test_jobs_beyond_the_concurrency_wait_in_the_queue(payments, sql, no_sweep):
 
 
 def test_a_job_is_retried_when_the_store_fails(payments, sql, no_sweep):
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.start("p-1")
         reserving = "NEW.wake_at > OLD.wake_at"
         fail_once(sql, "UPDATE", "signoff_runs", "RAISE disk_full", when=reserving)
@@ -145,7 +142,7 @@ def test_a_job_is_retried_when_the_store_fails(payments, sql, no_sweep):
     ["PERFORM pg_terminate_backend(pg_backend_pid())", "RAISE unique_violation", "RETURN NULL"],
 )
 def test_a_decision_succeeds_and_takes_effect_though_its_job_is_lost(payments, sql, fault):
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         ours = "NEW.task_name = 'signoff.work'"
         fail_once(sql, "INSERT", "signoff_jobs.procrastinate_jobs", fault, when=ours)
 
@@ -155,7 +152,7 @@ def test_a_decision_succeeds_and_takes_effect_though_its_job_is_lost(payments, s
 
 
 def test_a_queue_that_is_dropped_fails_no_decision_and_is_created_again(payments, sql):
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         # The worker's own queries can deadlock with this.
         sql("SET deadlock_timeout = '1min'", "DROP SCHEMA signoff_jobs CASCADE")
 
@@ -171,7 +168,7 @@ def add_job(sql, id, at="NULL"):
 
 def test_a_job_scheduled_for_later_does_not_delay_a_decision(payments, sql, no_sweep):
     """The case of https://github.com/procrastinate-org/procrastinate/issues/1599."""
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         add_job(sql, "p-1", at="now() + interval '1 day'")
 
         payments.run_to_the_end("p-1")
@@ -192,12 +189,12 @@ def test_a_dead_workers_job_is_retried_beside_a_newer_one(payments, sql, worker_
     add_job(sql, "p-1", at="now() + interval '1 day'")
     assert sorted(sql(JOBS)) == [("doing",), ("todo",)]
 
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         eventually(lambda: sql(JOBS) == [("todo",)])
 
 
 def test_a_job_that_stays_unfinished_under_a_live_worker_blocks_nothing(payments, sql, no_sweep):
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.start("p-1")
         ours = "OLD.task_name = 'signoff.work'"
         fail_once(sql, "DELETE", "signoff_jobs.procrastinate_jobs", "RAISE disk_full", when=ours)
@@ -218,7 +215,7 @@ def test_a_worker_gets_notifications_again_after_a_database_restart(postgres_pro
 
     with Postgres(postgres_programs) as server, Signoff(server.create("store")) as so:
         payments = Payments(so)
-        with Worker(so).in_background():
+        with worker(so).in_background():
             eventually(is_listening)
 
             server.stop()
@@ -259,7 +256,7 @@ def test_workers_upgrade_an_older_schema(payments, url, sql, no_sweep, before):
 
     assert structure(sql) == current
     assert sorted(sql(APPLIED)) == [(path.name,) for path in MIGRATIONS]
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.run_to_the_end()
 
 
@@ -272,7 +269,7 @@ def test_a_migration_that_fails_changes_nothing_and_the_worker_polls(
     (folder / "99.00.00_01_pre_fails.sql").write_text("CREATE TABLE half (id int); SELECT 1 / 0")
     monkeypatch.setattr(SchemaManager, "get_migrations_path", lambda: str(folder))
 
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.run_to_the_end()
 
     assert (structure(sql), len(sql(APPLIED))) == (current, len(MIGRATIONS))
@@ -283,7 +280,7 @@ def test_a_worker_with_an_older_library_leaves_the_queue_alone_and_polls(payment
     start_and_stop_a_worker(payments.so)
     sql("INSERT INTO signoff_jobs.applied_migrations VALUES ('99.00.00_01_pre_future.sql')")
 
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.run_to_the_end()
 
         assert sql(JOBS) == sql("SELECT id FROM signoff_jobs.procrastinate_workers") == []
@@ -300,7 +297,7 @@ def test_procrastinate_tables_in_the_stores_schema_are_left_alone(
     theirs = "SELECT *, (SELECT last_value FROM procrastinate_jobs_id_seq) FROM procrastinate_jobs"
     before = sql(theirs)
 
-    with Worker(payments.so).in_background():
+    with worker(payments.so).in_background():
         payments.run_to_the_end()
 
     assert sql(theirs) == before
@@ -311,7 +308,7 @@ def test_two_stores_in_one_database_have_a_queue_each(url, sql, no_sweep):
     second_url = f'{url}?options=-csearch_path="Second"'
     with Signoff(url) as first, Signoff(second_url) as second:
         both = Payments(first), Payments(second)
-        with Worker(first).in_background(), Worker(second).in_background():
+        with worker(first).in_background(), worker(second).in_background():
             for number in range(3):
                 for payments in both:
                     payments.run_to_the_end(f"p-{number}")
@@ -327,7 +324,7 @@ def test_a_role_that_cannot_create_the_schema_polls_until_it_is_given_one(empty_
 
     with Signoff(empty_url.replace("signoff@", f"{role}@")) as so:
         payments = Payments(so)
-        with Worker(so).in_background():
+        with worker(so).in_background():
             payments.run_to_the_end()
             assert "Have an administrator create that schema" in caplog.text
 

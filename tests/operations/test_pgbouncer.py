@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from signoff import Paused, Signoff
-from signoff._worker import Worker, sweep
 
 from support import eventually
+from support.internals import sweep_only_at_start, worker
 from support.pgbouncer import pooling
 
 
@@ -47,7 +47,7 @@ def test_fifty_calls_pause_are_approved_and_run_once(pooled):
 
 
 def test_a_worker_takes_its_jobs_from_the_queue(pooled, monkeypatch, caplog):
-    monkeypatch.setattr(sweep, "INTERVAL_WITH_QUEUE", 1e12)
+    sweep_only_at_start(monkeypatch)
     with Signoff(pooled) as so:
 
         @so.tool(review=True)
@@ -59,7 +59,7 @@ def test_a_worker_takes_its_jobs_from_the_queue(pooled, monkeypatch, caplog):
                 pay()
 
         so.resumer("payer", job)
-        with Worker(so).in_background():
+        with worker(so).in_background():
             for id in map(str, range(8)):
                 with pytest.raises(Paused) as paused:
                     job(id)

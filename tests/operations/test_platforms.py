@@ -10,10 +10,10 @@ import tomllib
 import pytest
 
 from signoff import Paused, Signoff
-from signoff._worker import Worker, sweep
 
 from support import ROOT, eventually
 from support.cli import COMMAND
+from support.internals import sweep_only_at_start, worker
 
 WITHOUT_UNIX = """
 import asyncio, os, signal, sqlite3, subprocess, sys
@@ -98,7 +98,7 @@ class Proactor(asyncio.SelectorEventLoop):
 @pytest.mark.parametrize("backend", ["postgres"])
 def test_a_worker_hears_its_queue_on_a_loop_that_psycopg_cannot_use(so, monkeypatch):
     monkeypatch.setattr(asyncio.events, "new_event_loop", Proactor)
-    monkeypatch.setattr(sweep, "INTERVAL_WITH_QUEUE", 1e12)
+    sweep_only_at_start(monkeypatch)
     loops = []
 
     @so.tool(review=True)
@@ -109,7 +109,7 @@ def test_a_worker_hears_its_queue_on_a_loop_that_psycopg_cannot_use(so, monkeypa
         loops.append(type(asyncio.get_running_loop()))
 
     so.resumer("payer", resume)
-    with Worker(so).in_background():
+    with worker(so).in_background():
         with pytest.raises(Paused) as paused, so.run("r1", agent="payer"):
             pay()
         so.reviews.approve(paused.value.reviews[0].id, by="ana")

@@ -11,6 +11,8 @@ _SETTINGS = {
     "reviews in a page": "signoff._reviews.queues.PAGE",
     "runs in a page": "signoff._runs.run_detail.PAGE",
     "seconds between reads of all watched runs": "signoff._store.watcher._READ_ALL_EVERY",
+    "seconds between a worker's polls": "signoff._worker.sweep._POLLING_INTERVAL",
+    "seconds between a worker's sweeps": "signoff._worker.sweep._INTERVAL",
     "steps in a page": "signoff._runs.run_detail._STEPS",
     "the address of Google": "signoff._server.settings.GOOGLE",
 }
@@ -33,11 +35,30 @@ def store_url(so):
     return so._backend.url
 
 
-def worker(so):
+def worker(so, **options):
     """What `signoff worker` runs, with `run()` and `in_background()`."""
     from signoff._worker import Worker
 
-    return Worker(so)
+    return Worker(so, **options)
+
+
+def sweep_only_at_start(monkeypatch):
+    """Have workers get their later work only from the job queue, or from SQLite's watcher."""
+    override(monkeypatch, "seconds between a worker's polls", 1e6)
+    override(monkeypatch, "seconds between a worker's sweeps", 1e6)
+
+
+def has_worker(so, agent):
+    from signoff._store import workers
+
+    return so._backend.peek(workers.is_served, agent)
+
+
+def queue_name(agent):
+    """The agent's queue among procrastinate's jobs."""
+    from signoff._store import jobs
+
+    return jobs.queue_name(agent)
 
 
 def enforce_retention(so):

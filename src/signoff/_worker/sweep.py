@@ -4,7 +4,6 @@ Without a job queue, this is how a worker finds all its work. With one, it finds
 queue has missed, and the runs of dead processes.
 """
 
-import asyncio
 import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from signoff._backends.protocol import Backend
 from signoff._core.errors import Unavailable
 from signoff._core.records import Task
+from signoff._core.waiters import Waiter
 from signoff._executor.modes import AWAITING
 from signoff._worker.tasks import TaskRunner
 
@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("signoff")
 
-INTERVAL, INTERVAL_WITH_QUEUE = 0.1, 1.0
-"""Seconds between two sweeps."""
+_INTERVAL = 1.0
+"""Seconds between sweeps, if a job queue or SQLite's watcher tells the worker of new work."""
+_POLLING_INTERVAL = 0.1
+"""The same if nothing does."""
 
 
 class Sweep:
@@ -29,21 +31,21 @@ class Sweep:
         self, backend: Backend, runner: TaskRunner, usable_queue: "Callable[[], JobQueue | None]"
     ) -> None:
         self._backend, self._runner, self._usable_queue = backend, runner, usable_queue
-        self._started: set[asyncio.Task[bool]] = set()
+        self._is_sqlite = backend.local is not None and backend.local.conninfo is None
+        self._waiter, self._has_backlog = Waiter(()), False
         self._last_problem: str | None = None
 
     async def run(self) -> None:
         """Sweep until cancelled."""
         while True:
             queue = self._usable_queue()
-            has_backlog = self._start(await self._find_due(queue or self._backend))
-            interval = INTERVAL_WITH_QUEUE if queue else INTERVAL
-            if has_backlog and self._started:
-                await asyncio.wait(
-                    self._started, timeout=interval, return_when=asyncio.FIRST_COMPLETED
+            # The watch begins before the query, so that no commit falls between the two.
+            self._waiter = self._backend.watch() if self._is_sqlite else Waiter(())
+            with self._waiter:
+                self._start(await self._find_due(queue or self._backend))
+                await self._waiter.wait_async(
+                    _INTERVAL if queue or self._is_sqlite else _POLLING_INTERVAL
                 )
-            else:
-                await asyncio.sleep(interval)
 
     async def _find_due(self, source: "Backend | JobQueue") -> list[tuple[Task, str]]:
         # More than can run at once, because tasks that are running may be among them.
@@ -58,15 +60,15 @@ class Sweep:
         self._last_problem = None
         return due
 
-    def _start(self, due: list[tuple[Task, str]]) -> bool:
-        """Start as many tasks as there is room for. Returns whether any were left over."""
-        left_over = False
+    def _start(self, due: list[tuple[Task, str]]) -> None:
+        """Start as many tasks as there is room for. The rest are the backlog."""
+        self._has_backlog = False
         for task, id in due:
-            if self._runner.is_running(task, id):
-                continue
-            if self._runner.has_room_for(task):
-                self._started.add(running := self._runner.start(task, id))
-                running.add_done_callback(self._started.discard)
+            if self._runner.has_room_for(task) and not self._runner.is_running(task, id):
+                self._runner.start(task, id).add_done_callback(self._on_task_done)
             else:
-                left_over = True
-        return left_over
+                self._has_backlog = True
+
+    def _on_task_done(self, _: object) -> None:
+        if self._has_backlog:
+            self._waiter.interrupt()

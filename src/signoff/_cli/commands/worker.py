@@ -32,7 +32,7 @@ def worker(
 
 
 def load(target: str) -> Signoff:
-    """Import the user's module from the current folder. An error in it keeps its traceback."""
+    """Import the user's module from the current folder. Its errors keep their tracebacks."""
     path, _, name = target.strip().rpartition(":")
     if not path or not name.isidentifier():
         raise Invalid(
