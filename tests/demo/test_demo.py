@@ -7,19 +7,18 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from signoff._demo import story
-from signoff._demo.stage import Demo
-from signoff._worker import Worker
+from signoff._demo import sample_data
+from signoff._demo.app import Demo
 
-from support import eventually
+from support import eventually, internals
 from support.cli import COMMAND, signoff
 
 
 @pytest.fixture
 def demo(tmp_path, monkeypatch):
-    monkeypatch.setattr(story, "_DAYS", 3)
+    monkeypatch.setattr(sample_data, "_DAYS", 3)
     made = Demo(tmp_path, None)
-    with made.so, Worker(made.so).in_background():
+    with made.so, internals.worker(made.so).in_background():
         yield made
 
 
@@ -56,7 +55,7 @@ def test_a_sample_colleague_passes_the_second_stage(demo, clock):
     assert demo.so.reviews.approve(review.id, by="you").reviewers == "finance"
 
     clock.advance("6s")
-    with demo.going_on():
+    with demo.simulating():
         assert answer(demo, review).startswith("Refunded $1,290.00")
 
 

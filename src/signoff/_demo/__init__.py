@@ -1,1 +1,1 @@
-"""`signoff demo`: a made-up shop, its support agent, and an inbox that has been lived in."""
+"""`signoff demo`: a made-up shop, its support agent, and a month of sample reviews."""

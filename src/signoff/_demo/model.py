@@ -14,22 +14,24 @@ from signoff.testing import ScriptedModel
 _ORDER = re.compile(r"(?<![A-Za-z])A\d{4,}")
 _AMOUNT = re.compile(r"(?<![\w.])\d{1,6}(?:\.\d\d?)?(?![\d%])")
 _ADDRESS = re.compile(r"[\w.]+@[\w.]+\w")
-_TOLD = re.compile(r"^\(I called (\w+) with (\{.*\})\)$", re.MULTILINE)
+_CALL_AS_TEXT = re.compile(r"^\(I called (\w+) with (\{.*\})\)$", re.MULTILINE)
 _NEW_GOAL = "The new goal: "
 Call = tuple[str, dict[str, Any]]
 
 
 def scripted(messages: list[Message], tools: list[dict[str, Any]]) -> Message:
-    case = _Case(messages)
-    return ScriptedModel(case.next_step() if tools else case.explanation())([], tools)
+    ticket = _Ticket(messages)
+    return ScriptedModel(ticket.next_step() if tools else ticket.explanation())([], tools)
 
 
-class _Case:
+class _Ticket:
     def __init__(self, messages: list[Message]) -> None:
-        said = [(n, each["content"]) for n, each in enumerate(messages) if each["role"] == "user"]
-        goals = [(n, text.partition(_NEW_GOAL)[2]) for n, text in said if _NEW_GOAL in text]
-        start, self.request = [said[0], *goals][-1]
-        self.orders = _ORDER.findall(self.request) or _ORDER.findall(said[0][1])
+        from_user = [
+            (n, each["content"]) for n, each in enumerate(messages) if each["role"] == "user"
+        ]
+        goals = [(n, text.partition(_NEW_GOAL)[2]) for n, text in from_user if _NEW_GOAL in text]
+        start, self.request = [from_user[0], *goals][-1]
+        self.orders = _ORDER.findall(self.request) or _ORDER.findall(from_user[0][1])
         self.guidance = " ".join(re.findall(r", priority -?\d+: (.*)", messages[0]["content"]))
         self.results: dict[str, str] = {}
         self.args: dict[str, dict[str, Any]] = {}
@@ -37,8 +39,8 @@ class _Case:
             for call in reply.get("tool_calls", ()):
                 self.results[call["function"]["name"]] = result["content"]
                 self.args[call["function"]["name"]] = json.loads(call["function"]["arguments"])
-            # A request with no tools, such as a reviewer's question, tells of the calls in words.
-            for name, args in _TOLD.findall(reply["content"] or ""):
+            # A request with no tools, such as a reviewer's question, gives the calls as text.
+            for name, args in _CALL_AS_TEXT.findall(reply["content"] or ""):
                 self.results[name] = result["content"].replace('\\"', '"')
                 self.args[name] = json.loads(args)
 
@@ -69,25 +71,25 @@ class _Case:
 
     def explanation(self) -> str:
         order, refund = self._order(), self.args.get("refund_order")
-        words = f"The customer wrote: “{self.request}”"
+        text = f"The customer wrote: “{self.request}”"
         if order and refund:
-            words += (
+            text += (
                 f" I looked up order {order['id']}: the {order['item']} cost "
                 f"${order['price']:,.2f}. {refund['_reason']} I have seen no proof, so a smaller "
                 "refund could be right."
             )
-        return f"{words} (I am the demo's script, and give this answer to any question.)"
+        return f"{text} (I am the demo's script, and give this answer to any question.)"
 
     def _refund(self, order: dict[str, Any]) -> Call:
         late, damaged = (re.search(each, self.request) for each in ("late|晚", "crack|broke|坏"))
         reason = "late" if late else "damaged" if damaged else "unwanted"
         amount, why = order["price"], f"The customer says that it is {reason}, so I refund in full."
-        if told := _AMOUNT.findall(self.guidance):
-            amount, why = float(told[-1]), "A person told me to refund this amount."
+        if amounts := _AMOUNT.findall(self.guidance):
+            amount, why = float(amounts[-1]), "A person told me to refund this amount."
         args = {"order_id": order["id"], "amount": amount, "reason": reason, "_reason": why}
         if "store credit" in self.guidance.lower():
             args["method"] = "store credit"
-        return "refund_order", args | {"_confidence": 0.9 if damaged or told else 0.6}
+        return "refund_order", args | {"_confidence": 0.9 if damaged or amounts else 0.6}
 
     def _order(self) -> dict[str, Any] | None:
         found = re.search(r'\{"id": .*"refunded": [\d.]+\}', self.results.get("look_up_order", ""))

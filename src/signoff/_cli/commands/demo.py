@@ -44,7 +44,7 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open the inbox in your browser.")] = True,
 ) -> None:
     """Try Signoff on a sample shop. It needs no key."""
-    from signoff._demo.stage import YOU, Demo
+    from signoff._demo.app import YOU, Demo
     from signoff._server.serving import Server
     from signoff._worker import Worker
 
@@ -62,7 +62,7 @@ def demo(
     with made.so as so:
         server = Server(require_local(so._backend), port=port)
         server.site.sample = True
-        server.site.background += [Worker(so).in_background(), made.going_on()]
+        server.site.background += [Worker(so).in_background(), made.simulating()]
         link = server.entry_link(YOU)
         output.say(
             _TOUR.format(

@@ -1,4 +1,4 @@
-"""The pages that people use."""
+"""The inbox: the web pages where people review calls, steer runs and manage Signoff."""
 
 from fastapi import FastAPI
 
@@ -9,4 +9,4 @@ def install(app: FastAPI) -> None:
 
     for router in (assets.router, *pages.routers()):
         app.include_router(router, include_in_schema=False)
-    app.state.site.error_page = errors.page
+    app.state.site.error_page = errors.error_page

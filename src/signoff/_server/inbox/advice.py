@@ -5,7 +5,7 @@ from markupsafe import Markup
 from signoff._core.insight import Stamping, Suggestion
 from signoff._core.records import Factor
 from signoff._display.translations import N_
-from signoff._server.inbox import markup, words
+from signoff._server.inbox import labels, markup
 from signoff._server.inbox.language import _
 
 _FACTORS = {
@@ -30,7 +30,7 @@ _FACTORS = {
     "unattended": N_("The agent has done much since the user last spoke."),
     "unannounced": N_("It has an id that the agent did not just show to the user."),
 }
-_STAMPING = {
+_RUBBER_STAMPING = {
     "fast": N_("{name} approved nearly all of {count} reviews, about {value} s apart."),
     "lenient": N_(
         "{name} approved all of {count} reviews. Colleagues would have corrected about {value}."
@@ -60,21 +60,21 @@ def factor(it: Factor) -> Markup:
 
 
 def tone(risk: float) -> str:
-    """Never green: a low risk is no reason to stop reading."""
+    """The colour of a risk. It is never green, since a low risk is no reason to stop reading."""
     return "bad" if risk >= 0.6 else "warn" if risk >= 0.3 else "plain"
 
 
-def verdict(name: str) -> words.Look:
-    return words.Look(N_("Edited"), "warn", "edit") if name == "edited" else words.STATUSES[name]
+def verdict(name: str) -> labels.Badge:
+    return labels.Badge(N_("Edited"), "warn", "edit") if name == "edited" else labels.STATUSES[name]
 
 
-def stamping(it: Stamping) -> Markup:
+def rubber_stamping(it: Stamping) -> Markup:
     parts = {"name": markup.strong(it.reviewer), "count": it.decisions, "value": f"{it.value:g}"}
-    return markup.fill(_(_STAMPING[it.code]), **parts)
+    return markup.fill(_(_RUBBER_STAMPING[it.code]), **parts)
 
 
 def suggestion(it: Suggestion) -> list[Markup]:
-    """Its heading and its evidence."""
+    """A suggestion's heading, and the evidence for it."""
     seen = it.values
     parts = {
         "subject": markup.listed(

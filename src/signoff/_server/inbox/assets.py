@@ -1,4 +1,4 @@
-"""Styles, scripts and the icon. Each is named by its content, so browsers keep it for good."""
+"""Serves styles, scripts and the icon. A URL holds the content's hash, so it can be cached."""
 
 import hashlib
 from functools import cache

@@ -13,43 +13,43 @@ from signoff._server.inbox import language
 from signoff._server.inbox.language import _
 
 OUTCOMES = ("approved", "edited", "rejected", "answered", "expired")
-_TOPS = [
+_TIME_CEILINGS = [
     *(2, 4, 10, 20, 40, 60),
     *(60 * minutes for minutes in (2, 4, 10, 20, 40, 60)),
     *(3600 * hours for hours in (2, 4, 6, 12, 24)),
 ]
 
 
-class Piece(NamedTuple):
-    """Of a stacked bar, in hundredths of its full length."""
+class Segment(NamedTuple):
+    """One part of a stacked bar, in percent of the bar's full length."""
 
     outcome: str
     start: float
     length: float
 
 
-def stacked(it: Figures, full: float) -> list[Piece]:
+def stacked(it: Figures, full: float) -> list[Segment]:
     counts = {outcome: getattr(it, outcome) for outcome in OUTCOMES}
     counts["other"] = it.reviews - sum(counts.values())
-    pieces, start = [], 0.0
+    segments, start = [], 0.0
     for outcome, count in counts.items():
         if count:
-            pieces.append(Piece(outcome, round(start, 2), round(100 * count / full, 2)))
+            segments.append(Segment(outcome, round(start, 2), round(100 * count / full, 2)))
             start += 100 * count / full
-    return pieces
+    return segments
 
 
 def ceiling(heights: Sequence[float | None]) -> float:
-    """A round top for an axis, whose half is round too."""
+    """A round maximum for an axis, such that the midpoint is a round number too."""
     top = max([2, *filter(None, heights)])
     unit = 10 ** math.floor(math.log10(top))
     return float(next(step * unit for step in (1, 2, 4, 6, 8, 10) if step * unit >= top))
 
 
 def time_ceiling(seconds: Sequence[float | None]) -> float:
-    """Like `ceiling`, so that the top and its half are both shown without rounding."""
+    """Like `ceiling` for seconds: the maximum and the midpoint are round lengths of time."""
     top = max([2, *filter(None, seconds)])
-    return next((each for each in _TOPS if each >= top), ceiling([top / 86400]) * 86400)
+    return next((each for each in _TIME_CEILINGS if each >= top), ceiling([top / 86400]) * 86400)
 
 
 def share(rate: float | None) -> str:

@@ -18,13 +18,13 @@ from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import name, text
 
 _WORDS = re.compile(r"[A-Za-z0-9_]+|.", re.DOTALL)
-_MOST_WORDS = 1000  # Lining up words takes as many steps as the two texts have pairs of them.
+_MAX_WORDS = 1000  # Comparing two texts word by word takes quadratic time.
 _HINT = Markup('<p class="hint">{}</p>')
 _LINE = Markup('<{0} class="{1}"><span class="visually-hidden">{2}</span><span>{3}</span></{0}>')
 
 
 def diff(before: Any, after: Any, secrets: Collection[str] = ()) -> Markup:
-    """Takes real values, so that a changed secret shows as changed. Empty if nothing did."""
+    """The changes, or empty markup. Pass unmasked values, so that a changed secret is noticed."""
     rows = Markup().join(map(_row, changes(before, after, secrets)))
     return rows and Markup('<dl class="diff">{}</dl>').format(rows)
 
@@ -40,21 +40,21 @@ def draft(before: Any, form: Form, secrets: Collection[str]) -> Markup:
 def fragment(changed: Markup) -> Response:
     """A draft, for the script that shows it as it is typed."""
     shown = changed or _HINT.format(_("Nothing is changed yet."))
-    return HTMLResponse(shown, headers={"Signoff-Changes": receipt(changed)})
+    return HTMLResponse(shown, headers={"Signoff-Changes": fingerprint(changed)})
 
 
-def receipt(changed: Markup | None) -> str:
-    """What a form sends back to say which changes its person had in view. Secrets are masked."""
+def fingerprint(changed: Markup | None) -> str:
+    """A hash of the masked changes, which a form posts back to say which ones were on screen."""
     return values.fingerprint(str(changed))[:16] if changed else ""
 
 
 def signed_out() -> Response:
-    """In place of a draft, when the session ends while a person types."""
-    words = _(
+    """Shown in place of the changes when the session ends while a person types."""
+    message = _(
         "Your session has ended, and nothing was recorded. Reload the page to sign in. "
         "What you typed is kept."
     )
-    return HTMLResponse(Markup('<p class="field-error">{}</p>').format(words), 401)
+    return HTMLResponse(Markup('<p class="field-error">{}</p>').format(message), 401)
 
 
 def _row(change: Change) -> Markup:
@@ -73,7 +73,7 @@ def _row(change: Change) -> Markup:
 
 def _marked(before: str, after: str) -> tuple[Markup, Markup]:
     old, new = _WORDS.findall(before), _WORDS.findall(after)
-    if not 1 < max(len(old), len(new)) <= _MOST_WORDS:
+    if not 1 < max(len(old), len(new)) <= _MAX_WORDS:
         return text(before), text(after)
     left = right = Markup()
     for verb, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():

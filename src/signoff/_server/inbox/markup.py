@@ -1,4 +1,4 @@
-"""Stored values as HTML: whole, as text, and with nothing hidden in them."""
+"""Renders stored values as HTML: complete, escaped, and with invisible characters marked."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,17 +12,17 @@ from signoff._core.secrets import MASK
 from signoff._display.text import as_json, split, visible
 from signoff._server.inbox.language import _
 
-_MOST_PARTS = 2000  # Past this a browser is slow to lay out nested lists, and JSON reads as well.
-_DEEPEST = 5
+_MAX_PARTS = 2000  # Past this a browser is slow to lay out nested lists, and JSON reads as well.
+_MAX_DEPTH = 5
 _SHORT = 40
 _BULKY = 50_000
-_MISREAD = re.compile(r"-?\d+(\.\d+)?|true|false|null|\s.*|.*\s", re.DOTALL)
+_AMBIGUOUS = re.compile(r"-?\d+(\.\d+)?|true|false|null|\s.*|.*\s", re.DOTALL)
 
 Schema = Mapping[str, Any]
 
 
 def safe(value: Any) -> Any:
-    """What every template expression passes through, so that none can forget to mark its text."""
+    """Mark invisible characters. Jinja applies this to every expression, so none is missed."""
     if value is None:
         return ""
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -33,27 +33,27 @@ def fill(sentence: str, /, **parts: Any) -> Markup:
     return escape(sentence).format(**{name: safe(part) for name, part in parts.items()})
 
 
-def text(words: str | None, one_line: bool = False) -> Markup:
-    """Isolated, so that right-to-left text cannot reorder what stands around it."""
+def text(content: str | None, one_line: bool = False) -> Markup:
+    """Escaped text, isolated so that right-to-left writing cannot reorder the text around it."""
     pieces = (
         f'<span class="unseen" title="{piece.name}">{piece.text}</span>'
         if piece.hidden
         else escape(piece.text)
-        for piece in split(words or "", one_line=one_line)
+        for piece in split(content or "", one_line=one_line)
     )
     return Markup(f"<bdi>{''.join(pieces)}</bdi>")
 
 
-def name(words: str | None) -> Markup:
-    return text(words, one_line=True)
+def name(content: str | None) -> Markup:
+    return text(content, one_line=True)
 
 
-def code(words: str | None) -> Markup:
-    return Markup("<code>{}</code>").format(name(words))
+def code(content: str | None) -> Markup:
+    return Markup("<code>{}</code>").format(name(content))
 
 
-def strong(words: str | None) -> Markup:
-    return Markup("<b>{}</b>").format(name(words))
+def strong(content: str | None) -> Markup:
+    return Markup("<b>{}</b>").format(name(content))
 
 
 def listed(parts: Iterable[Any]) -> Markup:
@@ -62,43 +62,43 @@ def listed(parts: Iterable[Any]) -> Markup:
 
 def value(shown: Any, schema: Schema | None = None) -> Markup:
     """Any JSON value, with the titles that `schema` gives its fields. Mask it first."""
-    if next(islice(_parts(shown), _MOST_PARTS, None), None):
+    if next(islice(_parts(shown), _MAX_PARTS, None), None):
         return _json(shown)
     return _value(shown, schema or {}, schema or {}, 0)
 
 
 def is_bulky(shown: Any) -> bool:
-    """Too much to put on a page that lists many such values."""
+    """Whether a value is too large for a page that lists many values."""
     return len(shown if isinstance(shown, str) else to_json(shown)) > _BULKY
 
 
-def gist(args: Any, room: int = 160) -> Markup:
-    """One line by which to tell calls apart. What it leaves out, it marks with an ellipsis."""
+def gist(args: Any, max_length: int = 160) -> Markup:
+    """A one-line summary of a call's arguments, with an ellipsis where something is left out."""
     if not isinstance(args, dict):
-        return escape(brief(_flat(args), room))
+        return escape(brief(_flat(args), max_length))
     spans: list[Markup] = []
     for key, item in args.items():
-        if room <= 0:
+        if max_length <= 0:
             return Markup(" ").join(spans if "…<" in spans[-1] else [*spans, "…"])
         if item not in (None, ""):
             label, short = brief(key, _SHORT), brief(_flat(item), 60)
             spans.append(Markup("<span>{}&nbsp;<b><bdi>{}</bdi></b></span>").format(label, short))
-            room -= len(label) + len(short)
+            max_length -= len(label) + len(short)
     return Markup(" ").join(spans)
 
 
-def brief(item: Any, room: int) -> str:
-    words = item.replace("\n", " ") if isinstance(item, str) else as_json(item)
-    return visible(words[:room], one_line=True) + "…" * (len(words) > room)
+def brief(item: Any, max_length: int) -> str:
+    content = item.replace("\n", " ") if isinstance(item, str) else as_json(item)
+    return visible(content[:max_length], one_line=True) + "…" * (len(content) > max_length)
 
 
 def _flat(item: Any) -> Any:
-    """Without the brackets and quotes, which in a single line are mostly noise."""
+    """A list or an object as text without brackets and quotes, which clutter a single line."""
     if not item or not isinstance(item, dict | list):
         return item
     leaves = map(_flat, islice(item.values() if isinstance(item, dict) else item, 20))
-    words = (leaf if isinstance(leaf, str) else as_json(leaf) for leaf in leaves)
-    return (" / " if isinstance(item, dict) else ", ").join(words)
+    content = (leaf if isinstance(leaf, str) else as_json(leaf) for leaf in leaves)
+    return (" / " if isinstance(item, dict) else ", ").join(content)
 
 
 def _parts(shown: Any) -> Iterator[bool]:
@@ -111,7 +111,7 @@ def _parts(shown: Any) -> Iterator[bool]:
 def _value(shown: Any, schema: Any, root: Schema, depth: int) -> Markup:
     if not shown or not isinstance(shown, dict | list):
         return _leaf(shown)
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         return _json(shown)
     schema = _resolved(schema, root)
     if isinstance(shown, dict):
@@ -129,7 +129,7 @@ def _row(key: str, item: Any, schema: Any, root: Schema, depth: int) -> Markup:
     label = name(key)
     title = schema.get("title") if isinstance(schema, dict) else None
     if isinstance(title, str) and title:
-        # A title may be anything, so the name that will run stays in sight unless they agree.
+        # A title may be anything, so the argument's real name is shown too if it differs.
         alike = title.casefold().replace(" ", "_") == key.casefold()
         label = name(title) if alike else name(title) + " " + code(key)
     row = "<div><dt>{}</dt><dd>{}</dd></div>"
@@ -147,7 +147,7 @@ def _leaf(shown: Any) -> Markup:
     if not isinstance(shown, str):
         return Markup('<span class="literal">{}</span>').format(as_json(shown))
     # Quotes tell "250" from 250, and show where text with a space at its edge ends.
-    style = "prose quoted" if _MISREAD.fullmatch(shown) else "prose"
+    style = "prose quoted" if _AMBIGUOUS.fullmatch(shown) else "prose"
     return Markup('<span class="{}">{}</span>').format(style, text(shown))
 
 
@@ -176,7 +176,7 @@ def _is_short(item: Any) -> bool:
 
 
 def _resolved(schema: Any, root: Schema) -> Schema:
-    """Follow the `$ref` and `X | None` that Pydantic writes. All that hangs on it is titles."""
+    """Follow the `$ref` and `X | None` that Pydantic writes. This only affects titles."""
     if not isinstance(schema, dict):
         return {}
     forms = [form for form in schema.get("anyOf", ()) if form != {"type": "null"}]

@@ -82,12 +82,12 @@ def denial(findings: Sequence[Finding]) -> Markup:
 
 
 def no_result(problem: Problem) -> Markup:
-    """Why a call has none. Where the pages have no sentence for it, in the agent's English."""
+    """Why a call has no result. Without a translation, the English that the agent was told."""
     if problem.findings:
         return denial(problem.findings)
     if problem.kind == "rejected" and problem.by:
-        said = fill(_("{person} rejected this."), person=markup.strong(problem.by))
-        return Markup("{} {}").format(said, markup.text(problem.comment))
+        sentence = fill(_("{person} rejected this."), person=markup.strong(problem.by))
+        return Markup("{} {}").format(sentence, markup.text(problem.comment))
     if problem.kind == "expired":
         return fill(_("Nobody decided in time."))
     if problem.kind == "cancelled":
@@ -101,33 +101,35 @@ def explain(finding: Finding) -> Markup:
     parts: dict[str, Any] = {"condition": markup.code(finding.condition)}
     values = finding.values
     if finding.code == "condition":
-        return Markup(" ").join([fill(_(_SENTENCES["condition"]), **parts), *_readings(values)])
+        return Markup(" ").join(
+            [fill(_(_SENTENCES["condition"]), **parts), *_condition_values(values)]
+        )
     parts |= {name: markup.name(str(value)) for name, value in values.items()}
     parts |= {"args": markup.gist(values.get("args")), "share": f"{values.get('rate', 0) * 100:g}%"}
     try:
-        said = fill(_(_SENTENCES[finding.code]), **parts)
+        sentence = fill(_(_SENTENCES[finding.code]), **parts)
     except KeyError:  # A newer version shares this store, and has a reason that we don't know.
         return markup.text(finding.text)
     if finding.code == "interrupted":
-        said += Markup('<span class="hint cause" lang="en">{}</span>').format(parts["cause"])
-    return said
+        sentence += Markup('<span class="hint cause" lang="en">{}</span>').format(parts["cause"])
+    return sentence
 
 
-def _readings(values: dict[str, Any]) -> list[Markup]:
+def _condition_values(values: dict[str, Any]) -> list[Markup]:
     plain = [
-        fill(_("{name} is {value}"), name=markup.code(path), value=_reading(value))
+        fill(_("{name} is {value}"), name=markup.code(path), value=_condition_value(value))
         for path, value in values.items()
         if path not in _NOTES
     ]
     notes = [
-        fill(_(_NOTES[name]), value=markup.listed(map(_reading, _as_list(values[name]))))
+        fill(_(_NOTES[name]), value=markup.listed(map(_condition_value, _as_list(values[name]))))
         for name in _NOTES
         if name in values
     ]
     return [fill(_("Here, {readings}."), readings=markup.listed(plain)), *notes] if plain else notes
 
 
-def _reading(value: Any) -> Markup:
+def _condition_value(value: Any) -> Markup:
     return markup.strong(markup.brief(value, 120))
 
 

@@ -1,7 +1,7 @@
-"""What the ids in a call stand for, as far as the run's earlier steps tell.
+"""Finds the records that the ids in a call refer to, in the results of the run's earlier steps.
 
-`item_ids: [4602305039]` cannot be judged until it is a red helmet at $197. The agent looked that
-up, so the answer is in a result further up, which nobody would dig out on a phone.
+A reviewer cannot judge `item_ids: [4602305039]` without knowing that it is a red helmet at $197.
+The agent looked that up earlier, and the page saves the reviewer from searching for it.
 """
 
 import re
@@ -15,19 +15,19 @@ from signoff._server.inbox.markup import is_bulky
 
 _ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z#]|\d+$)[\w#@.:/-]{5,80}", re.ASCII)
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT.*")
-_MOST = 12
-_MOST_SEARCHED = 5000
+_MAX_IDS = 12
+_MAX_SEARCHED = 5000
 
 
 class Reference(NamedTuple):
     id: str
     step: Step | None
-    """The call that told of it, or else the user's message that names it."""
+    """The call whose result holds it, or else the user's message that names it."""
     record: Any = None
 
     @property
     def gist(self) -> Any:
-        """The record with what says most in front: plain values, then nested ones, then ids."""
+        """The record, most useful fields first: plain values, then nested ones, then ids."""
         if not isinstance(self.record, dict):
             return self.record
         fields = [(key, item) for key, item in self.record.items() if item != self.id]
@@ -36,12 +36,12 @@ class Reference(NamedTuple):
 
 
 def of(args: Any, earlier: Sequence[Step]) -> list[Reference]:
-    """`args` and `earlier` must be masked. Empty unless a result tells of at least one id."""
-    ids = list(islice(dict.fromkeys(_ids(args)), _MOST))
+    """`args` and `earlier` must be masked. Empty unless a result holds at least one id."""
+    ids = list(islice(dict.fromkeys(_ids(args)), _MAX_IDS))
     steps = [step for step in reversed(earlier) if ids and not step.abandoned]
     best: dict[str, tuple[int, Reference]] = {}
     for step in steps:
-        for rank, id, record in islice(_mentions(step), _MOST_SEARCHED):
+        for rank, id, record in islice(_mentions(step), _MAX_SEARCHED):
             if id in ids and (id not in best or rank < best[id][0]):
                 best[id] = rank, Reference(id, step, record)
     found = [best[id][1] if id in best else _named(id, steps) for id in ids]
@@ -57,8 +57,8 @@ def _ids(value: Any) -> Iterator[str]:
 
 
 def _mentions(step: Step) -> Iterator[tuple[int, str, Any]]:
-    """Each text with the record that it is in. The lower the rank, the more that record tells."""
-    result = messages.data(step.result)
+    """Each string in a step's result, with its record and a rank. Lower ranks are more useful."""
+    result = messages.parsed(step.result)
     if step.status != "done" or not isinstance(result, dict | list) or is_bulky(result):
         return
     if len(asked := list((step.args or {}).values())) == 1 and isinstance(asked[0], str):
@@ -74,7 +74,7 @@ def _mentions(step: Step) -> Iterator[tuple[int, str, Any]]:
 
 
 def _named(id: str, steps: Sequence[Step]) -> Reference | None:
-    """None for an id that some step holds, but in no record: there is nothing to say of it."""
+    """For an id with no record: the user's message that names it. None if only a result does."""
     for step in steps:
         if step.message and step.message.get("role") == "user" and id in str(step.message):
             return Reference(id, step)

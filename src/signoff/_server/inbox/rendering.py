@@ -1,4 +1,4 @@
-"""Templates, and all that they may call."""
+"""Renders the templates, and lists the functions and filters that they can use."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,15 +14,15 @@ from signoff._server.inbox import (
     advice,
     charts,
     edits,
+    error_text,
     history,
     icons,
+    labels,
     language,
     markup,
     messages,
     reasons,
-    refusing,
     times,
-    words,
 )
 
 
@@ -46,8 +46,8 @@ def _choices(names: Iterable[str], chosen: str | None = None) -> list[tuple[str,
     return [(name, name) for name in sorted({*names, chosen or ""} - {""})]
 
 
-def _labels(looks: Mapping[str, words.Look]) -> list[tuple[str, str]]:
-    return [(name, look.label) for name, look in looks.items()]
+def _labels(badges: Mapping[str, labels.Badge]) -> list[tuple[str, str]]:
+    return [(name, badge.label) for name, badge in badges.items()]
 
 
 _environment = Environment(
@@ -67,11 +67,11 @@ _environment.globals.update(
     diff=edits.diff,
     history=history,
     reasons=reasons,
-    words=words,
-    ACTIONS=words.ACTIONS,
-    KINDS=words.KINDS,
-    ROLES=words.ROLES,
-    STATUSES=words.STATUSES,
+    labels=labels,
+    ACTIONS=labels.ACTIONS,
+    KINDS=labels.KINDS,
+    ROLES=labels.ROLES,
+    STATUSES=labels.STATUSES,
 )
 _environment.filters.update(
     ago=times.ago,
@@ -80,11 +80,11 @@ _environment.filters.update(
     code=markup.code,
     content=messages.content,
     count=_count,
-    data=messages.data,
+    parsed=messages.parsed,
     gist=markup.gist,
     kept_goal=reviewing.kept_goal,
     labels=_labels,
-    latest=messages.latest,
+    first_unfolded=messages.first_unfolded,
     left=times.left,
     exactly=times.exactly,
     listed=markup.listed,
@@ -93,9 +93,9 @@ _environment.filters.update(
     name=markup.name,
     strong=markup.strong,
     text=markup.text,
-    thought=messages.thought,
-    told=messages.told,
-    unanswered=lambda error: refusing.translated(questions.reason(error)),
+    reasoning=messages.reasoning,
+    worth_showing=messages.worth_showing,
+    unanswered=lambda error: error_text.translated(questions.reason(error)),
     value=markup.value,
 )
 _environment.tests.update(bulky=markup.is_bulky, past=times.is_past, soon=times.is_soon)

@@ -1,4 +1,4 @@
-"""The call that a rewind would make, as a form. Only the tool that the form showed can run."""
+"""The form for the call that a rewind makes. Only the tool that the form showed can run."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,21 +16,21 @@ from signoff._runs import run_detail
 from signoff._server.inbox import edits
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _
-from signoff._server.inbox.visit import Visit
+from signoff._server.inbox.page_context import PageContext
 
 
 class RewindForm:
-    def __init__(self, visit: Visit, id: str, step: int, shown: str | None) -> None:
+    def __init__(self, page: PageContext, id: str, step: int, shown: str | None) -> None:
         """`shown` is the tool whose arguments the form has, as its address names it."""
-        self._plan = visit.service.peek(run_detail.rewind, id, step, shown)
-        self._form = self._build(visit.form or None)
-        chosen = visit.field("tool")
+        self._plan = page.service.peek(run_detail.rewind, id, step, shown)
+        self._form = self._build(page.form or None)
+        chosen = page.field("tool")
         self.switched = bool(self._plan.tool and chosen not in ("", self._plan.tool.name))
         """Whether another tool was chosen, whose arguments the person has yet to see."""
         if self.switched:
             typed, secrets = self._typed(), self._plan.secrets
-            self._plan = visit.service.peek(run_detail.rewind, id, step, chosen)
-            start = mask(self._carried(typed), [*secrets, *self._plan.secrets])
+            self._plan = page.service.peek(run_detail.rewind, id, step, chosen)
+            start = mask(self._accepted_args(typed), [*secrets, *self._plan.secrets])
             self._form = self._build({"arg:base": as_json(start)})
 
     @property
@@ -68,11 +68,11 @@ class RewindForm:
         plan = self._plan
         if plan.tool is None:
             return None
-        args = self._carried({})
+        args = self._accepted_args({})
         return Form(plan.tool.parameters, args, secrets=plan.secrets, posted=posted)
 
     def _typed(self) -> Args:
-        """Without secrets, which a page can only carry as the step has them."""
+        """The arguments as typed, without changed secrets, which are never sent back to a page."""
         with suppress(Invalid):
             if self._form and isinstance(value := self._form.value(), dict):
                 own = self._plan.step.args or {}
@@ -80,8 +80,8 @@ class RewindForm:
                 return {n: v for n, v in value.items() if same(v, hidden[n]) or same(v, own.get(n))}
         return {}
 
-    def _carried(self, typed: Args) -> Args:
-        """Of the step's arguments and what was typed over them, those that the tool takes."""
+    def _accepted_args(self, typed: Args) -> Args:
+        """The step's arguments, updated with `typed`, and limited to those that the tool takes."""
         plan = self._plan
         assert plan.tool
         own = plan.step.args or {}

@@ -12,35 +12,35 @@ from signoff._core import clock
 from signoff._server.inbox import language
 from signoff._server.inbox.language import _
 
-# None until the browser has told its zone. Times then say that they are UTC.
+# None until the browser has reported its time zone. Times then say that they are UTC.
 zone: ContextVar[tzinfo | None] = ContextVar("zone", default=None)
 
 _SOON = timedelta(hours=1)
-_known = cache(available_timezones)
+_zone_names = cache(available_timezones)
 
 
 def zone_named(name: str | None) -> tzinfo | None:
-    return ZoneInfo(name) if name and name in _known() else None
+    return ZoneInfo(name) if name and name in _zone_names() else None
 
 
 def moment(at: datetime, seconds: bool = False) -> Markup:
     here = zone.get()
     this_year = at.astimezone(here or UTC).year == clock.now().year
     pattern = (_("MMM d, HH:mm") if this_year else _("MMM d, y, HH:mm")) + ":ss" * seconds
-    words = format_datetime(at, pattern, tzinfo=here or UTC, locale=language.locale())
+    label = format_datetime(at, pattern, tzinfo=here or UTC, locale=language.locale())
     if here is None:
-        return Markup('<time datetime="{}" data-utc>{} UTC</time>').format(_iso(at), words)
-    return Markup('<time datetime="{}">{}</time>').format(_iso(at), words)
+        return Markup('<time datetime="{}" data-utc>{} UTC</time>').format(_iso(at), label)
+    return Markup('<time datetime="{}">{}</time>').format(_iso(at), label)
 
 
 def ago(at: datetime) -> Markup:
     passed = clock.now() - at
     if passed > timedelta(days=7):
         return moment(at)
-    words = _("just now") if passed < timedelta(minutes=1) else _("{time} ago")
+    label = _("just now") if passed < timedelta(minutes=1) else _("{time} ago")
     title = f"{at.astimezone(zone.get() or UTC):%Y-%m-%d %H:%M:%S %Z}"
     tag = Markup('<time datetime="{}" title="{}">{}</time>')
-    return tag.format(_iso(at), title, words.format(time=length(passed)))
+    return tag.format(_iso(at), title, label.format(time=length(passed)))
 
 
 def left(until: datetime | None) -> str:
@@ -54,7 +54,7 @@ def is_soon(until: datetime | None) -> bool:
 
 
 def length(span: timedelta) -> str:
-    """Rounded down, so that nobody is told of more time than they have."""
+    """A length of time, rounded down so that a deadline never seems further away than it is."""
     minutes = int(span.total_seconds() // 60)
     if minutes >= 48 * 60:
         return _("{count} d").format(count=minutes // (24 * 60))
@@ -72,7 +72,7 @@ def today() -> date:
 
 
 def exactly(span: timedelta) -> str:
-    """A length of time that someone chose, in the largest unit that loses nothing."""
+    """A length of time that someone chose, in the largest unit that needs no rounding."""
     units = {86400: _("{count} d"), 3600: _("{count} h"), 60: _("{count} min")}
     seconds = span.total_seconds()
     size = next((size for size in units if seconds % size == 0), 1)

@@ -23,7 +23,7 @@ from signoff._server.inbox.form.controls import ABSENT
 from signoff._server.inbox.form.fields import Builder, Field, TooLarge
 from signoff._server.inbox.language import _
 
-# Starlette reads 1,000 fields of a post. The gap is room for what a person adds.
+# Starlette reads 1,000 fields of a post. The rest is left for what a person adds.
 _INPUTS_AT_FIRST, _INPUTS_AT_MOST = 400, 900
 
 
@@ -113,7 +113,7 @@ class Form:
         return Markup(page)
 
     def _build(self, *attempts: Mapping[str, str]) -> Field:
-        """Build from the first of the posts that gives a form of a size that can be used."""
+        """Build the form from the first attempt that does not give it too many inputs."""
         posted = attempts[0]
         start, base = self._given, posted.get(f"{self._prefix}:base")
         if start is ABSENT and self._place.about.get("default") is not None:
@@ -168,7 +168,7 @@ class Form:
             return False
 
     def _focused(self) -> Field | None:
-        """Where the person was at work, as the page that comes back would open at its top."""
+        """The field to focus, so that the new page opens where the person was editing."""
         field = next((each for each in self._root.walk() if each.name == self._focus), None)
         if field and field.children and self._piece in ("items", "add"):
             field = field.children[-1]

@@ -25,14 +25,14 @@ ABSENT: Any = object()
 _MARK = re.compile(r"<U\+((?:10|[0-9A-F])?[0-9A-F]{4})>")
 _DAY, _HOUR = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,3})?)?"
 _ZONE = r"Z|[+-](?:[01][0-9]|2[0-3]):[0-5][0-9]|"
-_MOMENTS: dict[str, tuple[str, str, type[date | time]]] = {
+_DATE_INPUTS: dict[str, tuple[str, str, type[date | time]]] = {
     "date": ("date", rf"({_DAY})()", date),
     "date-time": ("datetime-local", rf"({_DAY}T{_HOUR})({_ZONE})", datetime),
     "time": ("time", rf"({_HOUR})({_ZONE})", time),
 }
 
 
-class Mistake(Exception):
+class InputError(Exception):
     """What was typed cannot be read. The message is in the reader's language."""
 
 
@@ -46,7 +46,7 @@ class Control:
 
     def __post_init__(self) -> None:
         self.filled = self.stored is not ABSENT and self.stored is not None
-        self.first = self.spelled() if self.filled else ""
+        self.first = self.stored_text() if self.filled else ""
         self.text = self.posted.get(self.name, self.first).replace("\r\n", "\n")
 
     @property
@@ -61,7 +61,7 @@ class Control:
     def note(self) -> str | None:
         return None
 
-    def spelled(self) -> str:
+    def stored_text(self) -> str:
         return self.stored if isinstance(self.stored, str) else text.as_json(self.stored)
 
     def read(self) -> Any:
@@ -69,25 +69,25 @@ class Control:
             return typed.read(self.text, self.shape, self.stored)
         except ValueError:
             if self.shape.type == "integer":
-                raise Mistake(_("Enter a whole number, such as 1500.")) from None
+                raise InputError(_("Enter a whole number, such as 1500.")) from None
             if self.shape.type in ("number", "decimal"):
-                raise Mistake(_("Enter a number, such as 1500.25.")) from None
-            raise Mistake(_("This is not a value that the field takes.")) from None
+                raise InputError(_("Enter a number, such as 1500.25.")) from None
+            raise InputError(_("This is not a value that the field takes.")) from None
 
 
 class Text(Control):
-    """Hidden characters stand in the text as marks, where they can be seen, kept and deleted."""
+    """A text input. Invisible characters appear as marks, which can be kept or deleted."""
 
     crlf = marked = False
 
-    def spelled(self) -> str:
-        words = super().spelled()
-        self.crlf = 0 < words.count("\r\n") == words.count("\n")
-        words = words.replace("\r\n", "\n") if self.crlf else words
-        self.marked = text.has_hidden(words)
+    def stored_text(self) -> str:
+        message = super().stored_text()
+        self.crlf = 0 < message.count("\r\n") == message.count("\n")
+        message = message.replace("\r\n", "\n") if self.crlf else message
+        self.marked = text.has_hidden(message)
         if self.marked:
-            return text.visible(_MARK.sub(lambda mark: f"<U+003C>{mark[0][1:]}", words))
-        return words
+            return text.visible(_MARK.sub(lambda mark: f"<U+003C>{mark[0][1:]}", message))
+        return message
 
     @property
     def note(self) -> str | None:
@@ -96,30 +96,30 @@ class Text(Control):
     def read(self) -> Any:
         if self.shape.type != "string":
             return super().read()
-        words = self.text.replace("\n", "\r\n") if self.crlf else self.text
-        return _MARK.sub(lambda mark: chr(int(mark[1], 16)), words) if self.marked else words
+        message = self.text.replace("\n", "\r\n") if self.crlf else self.text
+        return _MARK.sub(lambda mark: chr(int(mark[1], 16)), message) if self.marked else message
 
 
-class Moment(Control):
+class DateTime(Control):
     """A date or time. Its offset is a field of its own, and is never converted to the reader's."""
 
     widget = "moment"
 
     @staticmethod
     def takes(shape: Shape, value: Any) -> bool:
-        """A browser would show a value that it cannot read as a blank."""
-        if shape.type != "string" or shape.rules.get("format") not in _MOMENTS:
+        """Whether a date input can hold this value. A browser would blank one that it cannot."""
+        if shape.type != "string" or shape.rules.get("format") not in _DATE_INPUTS:
             return False
         return value is ABSENT or value is None or _moment(value, shape) is not None
 
     def __post_init__(self) -> None:
-        self.type = _MOMENTS[self.shape.rules["format"]][0]
+        self.type = _DATE_INPUTS[self.shape.rules["format"]][0]
         self.first_zone = "Z" if self.type == "datetime-local" else ""
         super().__post_init__()
         self.zone = self.posted.get(f"{self.name}:zone", self.first_zone).strip().upper()
 
-    def spelled(self) -> str:
-        parts = re.fullmatch(_MOMENTS[self.shape.rules["format"]][1], self.stored)
+    def stored_text(self) -> str:
+        parts = re.fullmatch(_DATE_INPUTS[self.shape.rules["format"]][1], self.stored)
         assert parts
         self.first_zone = parts[2]
         return parts[1]
@@ -133,9 +133,9 @@ class Moment(Control):
 
     def read(self) -> Any:
         if _moment(self.text, self.shape) is None:
-            raise Mistake(_("Enter a real date or time."))
+            raise InputError(_("Enter a real date or time."))
         if not re.fullmatch(_ZONE, self.zone):
-            raise Mistake(_("Enter the offset as Z for UTC, or like +08:00."))
+            raise InputError(_("Enter the offset as Z for UTC, or like +08:00."))
         return self.text + (":00" if self.text.count(":") == 1 else "") + self.zone
 
 
@@ -150,17 +150,17 @@ class Choice(Control):
             return [(True, _("Yes")), (False, _("No"))]
         return list(self.shape.options)
 
-    def spelled(self) -> str:
+    def stored_text(self) -> str:
         return next(str(n) for n, (value, _) in enumerate(self.options) if same(value, self.stored))
 
     def read(self) -> Any:
         values = {str(number): option[0] for number, option in enumerate(self.options)}
         if self.text not in values:
-            raise Mistake(_("Choose one of the options."))
+            raise InputError(_("Choose one of the options."))
         return values[self.text]
 
 
-class Ticks(Control):
+class Checkboxes(Control):
     """A list of options, each at most once. Those that stay keep their order."""
 
     widget = "ticks"
@@ -171,23 +171,23 @@ class Ticks(Control):
         if shape.type != "array" or not isinstance(shape.rules.get("items"), dict):
             return False
         item, *others = shape.within(0).shapes
-        spelled = [json.dumps(each) for each in (value if isinstance(value, list) else ())]
+        encoded = [json.dumps(each) for each in (value if isinstance(value, list) else ())]
         return (
             not others
             and "prefixItems" not in shape.rules
             and 0 < len(item.options) <= cls.MOST
-            and len(set(spelled)) == len(spelled)
-            and set(spelled) <= {json.dumps(option) for option, _ in item.options}
+            and len(set(encoded)) == len(encoded)
+            and set(encoded) <= {json.dumps(option) for option, _ in item.options}
         )
 
     def __post_init__(self) -> None:
         self.options = self.shape.within(0).shapes[0].options
         super().__post_init__()
-        spelled = [json.dumps(option) for option, _ in self.options]
-        self.before = [spelled.index(json.dumps(v)) for v in (self.stored if self.filled else ())]
+        encoded = [json.dumps(option) for option, _ in self.options]
+        self.before = [encoded.index(json.dumps(v)) for v in (self.stored if self.filled else ())]
         self.ticked = self.before
         if self.name in self.posted:  # A box with no tick is not posted, so a hidden input is.
-            now = [n for n in range(len(spelled)) if f"{self.name}:{n}" in self.posted]
+            now = [n for n in range(len(encoded)) if f"{self.name}:{n}" in self.posted]
             self.ticked = [n for n in dict.fromkeys([*self.before, *now]) if n in now]
 
     @property
@@ -203,11 +203,11 @@ class Ticks(Control):
 
 
 class Secret(Control):
-    """It is always sent out blank. Blank means as it was, unless a new one was typed before."""
+    """A password input, always shown blank. Blank means unchanged, unless one was typed before."""
 
     widget = "secret"
 
-    def spelled(self) -> str:
+    def stored_text(self) -> str:
         return ""
 
     @property
@@ -226,7 +226,7 @@ class Json(Control):
     secrets: Collection[str] = ()
     widget = "json"
 
-    def spelled(self) -> str:
+    def stored_text(self) -> str:
         return text.as_json(mask(self.stored, self.secrets), indent=2)
 
     @property
@@ -243,19 +243,19 @@ class Json(Control):
         try:
             return unmask(typed.read_json(self.text), self.stored, self.secrets)
         except Invalid as error:
-            words = _("It is not certain whose secret ******** is in {places}. Type it in there.")
-            raise Mistake(words.format(places=shorten(", ".join(error.fields), 200))) from None
+            message = _("It is not certain whose secret ******** is in {places}. Type it in there.")
+            raise InputError(message.format(places=shorten(", ".join(error.fields), 200))) from None
         except json.JSONDecodeError as error:
-            words = _("This is not JSON. Look at line {line}, column {column}.")
-            raise Mistake(words.format(line=error.lineno, column=error.colno)) from None
+            message = _("This is not JSON. Look at line {line}, column {column}.")
+            raise InputError(message.format(line=error.lineno, column=error.colno)) from None
         except ValueError as error:
             why = translate(error.args[0], _)
-            raise Mistake(_("This JSON cannot be used: {why}.").format(why=why)) from None
+            raise InputError(_("This JSON cannot be used: {why}.").format(why=why)) from None
 
 
-def _moment(words: str, shape: Shape) -> date | time | None:
-    _, pattern, kind = _MOMENTS[shape.rules["format"]]
-    parts = re.fullmatch(pattern, words)
+def _moment(message: str, shape: Shape) -> date | time | None:
+    _, pattern, kind = _DATE_INPUTS[shape.rules["format"]]
+    parts = re.fullmatch(pattern, message)
     try:
         return kind.fromisoformat(parts[1]) if parts else None
     except ValueError:

@@ -17,8 +17,8 @@ from signoff._display.text import as_json
 from signoff._server.inbox.form import controls
 from signoff._server.inbox.form.controls import ABSENT, Control
 
-_DEEPEST = 8
-_LONGEST_LIST = 50
+_MAX_DEPTH = 8
+_MAX_ITEMS = 50
 
 
 class TooLarge(Exception):
@@ -93,7 +93,7 @@ class Builder:
         # What was typed for one shape must not be read as another.
         name = f"{made.name}s{made.chosen}" if made.switched else made.name
         control = self._control(made, name)
-        needed = made.required and not made.place.nullable and made.depth < _DEEPEST // 2
+        needed = made.required and not made.place.nullable and made.depth < _MAX_DEPTH // 2
         wanted = made.parent is None or made.switched or (needed and made.parent.fresh)
         made.present = bool(control) or not made.fresh or wanted or isinstance(made.key, int)
         if (has := self.posted.get(f"{made.name}:has")) and made.parent:
@@ -116,13 +116,13 @@ class Builder:
             return controls.Secret(*given)
         if shape.type in ("choice", "boolean"):
             return controls.Choice(*given)
-        if controls.Moment.takes(shape, start):
-            return controls.Moment(*given)
-        if controls.Ticks.takes(shape, start):
-            return controls.Ticks(*given)
+        if controls.DateTime.takes(shape, start):
+            return controls.DateTime(*given)
+        if controls.Checkboxes.takes(shape, start):
+            return controls.Checkboxes(*given)
         if shape.type not in ("object", "array"):
             return controls.Text(*given)
-        if made.depth >= _DEEPEST or (isinstance(start, list) and len(start) > _LONGEST_LIST):
+        if made.depth >= _MAX_DEPTH or (isinstance(start, list) and len(start) > _MAX_ITEMS):
             return controls.Json(*given, self.secrets)
         return None
 
@@ -165,8 +165,10 @@ class Builder:
     @staticmethod
     def _more(control: Control) -> int:
         """How many inputs it has beside its first."""
-        if isinstance(control, controls.Ticks):
+        if isinstance(control, controls.Checkboxes):
             return len(control.options)
         return (
-            2 if isinstance(control, controls.Secret) else int(isinstance(control, controls.Moment))
+            2
+            if isinstance(control, controls.Secret)
+            else int(isinstance(control, controls.DateTime))
         )

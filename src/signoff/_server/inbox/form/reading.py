@@ -1,4 +1,4 @@
-"""From the tree of fields to a value, and from what is wrong with it to words beside a field."""
+"""Reads a value from the tree of fields, and puts each error beside its field."""
 
 import operator
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from signoff._core.translatable import translate
 from signoff._display.text import as_json
 from signoff._display.translations import N_
-from signoff._server.inbox.form.controls import ABSENT, Mistake, Secret
+from signoff._server.inbox.form.controls import ABSENT, InputError, Secret
 from signoff._server.inbox.form.fields import Field
 from signoff._server.inbox.language import _
 
@@ -40,8 +40,8 @@ def read(field: Field, path: tuple[str | int, ...] = ()) -> Any:
         else:
             try:
                 field.value = control.read()
-            except Mistake as mistake:
-                field.value, field.error = control.text, str(mistake)
+            except InputError as error:
+                field.value, field.error = control.text, str(error)
     elif field.shape.type == "object":
         given = {c.key: read(c, (*path, str(c.key))) for c in field.children}
         order = [*(() if field.fresh else field.start), *given]
@@ -100,7 +100,7 @@ def place_errors(root: Field, errors: Mapping[str, str]) -> None:
 
 
 def _advice(field: Field) -> str | None:
-    """Beside its field, a usual complaint is better put as what to do."""
+    """A common validation error, reworded as what the person should enter."""
     value, rules = field.value, field.shape.rules
     if value is ABSENT:
         return _("This is required.")
@@ -111,7 +111,7 @@ def _advice(field: Field) -> str | None:
             _LENGTHS if isinstance(value, str) else _COUNTS if isinstance(value, list) else _BOUNDS
         )
         size = len(value) if isinstance(value, str | list) else value
-        for keyword, (breaks, words) in limits.items():
+        for keyword, (breaks, message) in limits.items():
             if isinstance(limit := rules.get(keyword), int | float) and breaks(size, limit):
-                return _(words).format(limit=as_json(limit))
+                return _(message).format(limit=as_json(limit))
     return None

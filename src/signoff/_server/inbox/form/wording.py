@@ -74,8 +74,8 @@ def blank_means(field: Field, secrets: Collection[str]) -> str:
 
 
 def option(value: Any, title: str | None = None) -> str:
-    spelled = value if isinstance(value, str) and value == value.strip() != "" else as_json(value)
-    return line(title or spelled)
+    shown = value if isinstance(value, str) and value == value.strip() != "" else as_json(value)
+    return line(title or shown)
 
 
 def shape_name(shape: Shape) -> str:
@@ -126,13 +126,13 @@ def slots_with_another(field: Field) -> str:
     return ",".join(map(str, [*field.slots, new]))
 
 
-def rows(words: str) -> int:
-    return min(20, max(3, sum(1 + len(each) // 60 for each in words.split("\n"))))
+def rows(content: str) -> int:
+    return min(20, max(3, sum(1 + len(each) // 60 for each in content.split("\n"))))
 
 
-def line(words: Any) -> str:
-    return visible(str(words), one_line=True)
+def line(content: Any) -> str:
+    return visible(str(content), one_line=True)
 
 
-def _letters(words: str) -> str:
-    return re.sub(r"[\s_-]", "", words).casefold()
+def _letters(content: str) -> str:
+    return re.sub(r"[\s_-]", "", content).casefold()

@@ -1,4 +1,4 @@
-"""One module a subject. Each that has a `router` is served."""
+"""The page handlers, by subject. Every module here that has a `router` is served."""
 
 import importlib
 import pkgutil

@@ -14,11 +14,11 @@ from signoff._core.records import Review
 from signoff._display.records import masked
 from signoff._reviews import queues, review_detail, reviews
 from signoff._server.api.scope import CallerBackend
-from signoff._server.inbox import edits, refusing, words
+from signoff._server.inbox import edits, error_text, labels
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
-from signoff._server.inbox.pages.review import MOST_TOGETHER, hides_something
-from signoff._server.inbox.visit import ByPerson
+from signoff._server.inbox.page_context import SignedInPage
+from signoff._server.inbox.pages.review import MAX_BATCH, hides_something
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -41,39 +41,39 @@ class Result(NamedTuple):
 
 @router.get("/batch")
 def choose(
-    visit: ByPerson,
-    id: Annotated[list[Name], Query(default_factory=list, max_length=MOST_TOGETHER)],
+    page: SignedInPage,
+    id: Annotated[list[Name], Query(default_factory=list, max_length=MAX_BATCH)],
     like: Name = "",
 ) -> Response:
     if like:
-        visit.service.peek(access.see_review, visit.person, like)
-        id = [like, *visit.service.read(queues.similar, visit.person, like, MOST_TOGETHER - 1)]
-    return visit.page("batch.html", items=visit.service.read(_shown, visit.person, id))
+        page.service.peek(access.see_review, page.person, like)
+        id = [like, *page.service.read(queues.similar, page.person, like, MAX_BATCH - 1)]
+    return page.render("batch.html", items=page.service.read(_shown, page.person, id))
 
 
 @router.post("/batch")
-def decide(visit: ByPerson) -> Response:
-    access.require(visit.person, "reviewer", "admin")
-    ticked = dict(str(each).partition(":")[::2] for each in visit.form.getlist("item"))
+def decide(page: SignedInPage) -> Response:
+    access.require(page.person, "reviewer", "admin")
+    ticked = dict(str(each).partition(":")[::2] for each in page.form.getlist("item"))
     if not ticked:
-        return visit.page("batch.html", 422, items=[])
+        return page.render("batch.html", 422, items=[])
     items = [Item(id=id, digest=digest) for id, digest in ticked.items()]
-    action, comment = cast(BatchAction, visit.field("action")), visit.field("comment")
-    backend = CallerBackend(visit.service, visit.person)
-    outcomes = batches.decide(backend.decide, action, items, visit.person.actor, comment)
+    action, comment = cast(BatchAction, page.field("action")), page.field("comment")
+    backend = CallerBackend(page.service, page.person)
+    outcomes = batches.decide(backend.decide, action, items, page.person.actor, comment)
     refused = [each.id for each in outcomes if each.error and each.id.isalnum()]
-    now = {each.review.id: each for each in visit.service.peek(_shown, visit.person, refused)}
+    now = {each.review.id: each for each in page.service.peek(_shown, page.person, refused)}
     results = [_result(each, now.get(each.id), ticked[each.id]) for each in outcomes]
-    return visit.page("batch_done.html", outcomes=results)
+    return page.render("batch_done.html", outcomes=results)
 
 
 def _shown(tx: "Tx", caller: Caller, ids: list[str]) -> list[Shown]:
     shown = []
     for row in queues.among(tx, caller, ids):
         review, code = reviews.view(tx, row), review_detail.rights(tx, caller, row).obstacle
-        obstacle = refusing.obstacle(code, review)
+        obstacle = error_text.obstacle(code, review)
         if review.status != "pending":
-            obstacle = words.ending(review)
+            obstacle = labels.how_it_closed(review)
         elif review.kind in ("question", "outcome"):
             obstacle = fill(_("This needs an answer of its own."))
         safe, edit = masked(review), edits.diff(review.proposed_args, review.args, review.secrets)
@@ -84,5 +84,5 @@ def _shown(tx: "Tx", caller: Caller, ids: list[str]) -> list[Shown]:
 def _result(outcome: Outcome, now: Shown | None, seen: str) -> Result:
     if outcome.review:
         return Result(outcome.id, masked(outcome.review), None)
-    why = now and (refusing.change(now.review, seen) or now.obstacle)
-    return Result(outcome.id, now and now.review, why or refusing.translated(outcome.message))
+    why = now and (error_text.what_changed(now.review, seen) or now.obstacle)
+    return Result(outcome.id, now and now.review, why or error_text.translated(outcome.message))

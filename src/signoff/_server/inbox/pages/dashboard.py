@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from signoff._core.queues import Name, Search
 from signoff._insight import stats, suggestions
 from signoff._server.inbox import times
-from signoff._server.inbox.visit import ByOverseer
+from signoff._server.inbox.page_context import OverseerPage
 
 router = APIRouter()
 
@@ -29,14 +29,14 @@ class Selection(Search):
 
 
 @router.get("/dashboard")
-def dashboard(visit: ByOverseer) -> Response:
-    view = visit.query(Selection)
+def dashboard(page: OverseerPage) -> Response:
+    view = page.query(Selection)
     since, until = map(times.start_of, view.days(times.today()))
-    found = visit.service.read(stats.of, since, until, view.by, str(times.zone.get() or "UTC"))
+    found = page.service.read(stats.of, since, until, view.by, str(times.zone.get() or "UTC"))
     groups = sorted(found.groups, key=lambda each: -(getattr(each, view.sort) or 0))
-    return visit.page("dashboard/page.html", view=view, stats=found, groups=groups)
+    return page.render("dashboard/page.html", view=view, stats=found, groups=groups)
 
 
 @router.get("/dashboard/suggestions")
-def suggested(visit: ByOverseer) -> Response:
-    return visit.page("dashboard/suggestions.html", found=visit.service.peek(suggestions.of))
+def suggested(page: OverseerPage) -> Response:
+    return page.render("dashboard/suggestions.html", found=page.service.peek(suggestions.of))

@@ -5,98 +5,102 @@ from fastapi import APIRouter, Request, Response
 from signoff._accounts import sessions, users
 from signoff._core.errors import Conflict, Invalid, SignoffError
 from signoff._server import browser, signin
-from signoff._server.inbox import language, refusing
+from signoff._server.inbox import error_text, language
 from signoff._server.inbox.language import _
-from signoff._server.inbox.visit import ByAnyone, Visit
+from signoff._server.inbox.page_context import PageContext, PublicPage
 from signoff._server.refusals import NotSignedIn, TooMany, status_of
 
 router = APIRouter()
 
 
 @router.get("/signin")
-def signin_page(visit: ByAnyone, next: str = "", unsent: bool = False) -> Response:
-    if browser.current(visit.request):
-        return visit.go(browser.local_path(visit.request, next))
+def signin_page(page: PublicPage, next: str = "", unsent: bool = False) -> Response:
+    if browser.current(page.request):
+        return page.redirect(browser.local_path(page.request, next))
     ended = _("Your session has ended, so nothing was recorded. Sign in and try again.")
-    return _signin(visit, next, problem=ended if unsent else None)
+    return _signin(page, next, problem=ended if unsent else None)
 
 
 @router.post("/signin")
-def sign_in(visit: ByAnyone, next: str = "") -> Response:
+def sign_in(page: PublicPage, next: str = "") -> Response:
     try:
-        return signin.with_password(visit.request, visit.field("name"), password(visit), next)
+        return signin.with_password(page.request, page.field("name"), password(page), next)
     except (NotSignedIn, Invalid):
-        return _signin(visit, next, 401, _("The name or the password is wrong."))
+        return _signin(page, next, 401, _("The name or the password is wrong."))
     except TooMany as error:
         problem = _("Too many tries. Wait {seconds} seconds.").format(seconds=error.seconds)
-        response = _signin(visit, next, 429, problem)
+        response = _signin(page, next, 429, problem)
         response.headers["Retry-After"] = str(error.seconds)
         return response
 
 
 @router.post("/signout")
-def sign_out(visit: ByAnyone) -> Response:
-    return signin.sign_out(visit.request)
+def sign_out(page: PublicPage) -> Response:
+    return signin.sign_out(page.request)
 
 
 @router.get("/setup")
-def setup_page(visit: ByAnyone, secret: str = "") -> Response:
-    """Opening the link uses nothing up, so a mail scanner may."""
-    return _setup(visit, secret)
+def setup_page(page: PublicPage, secret: str = "") -> Response:
+    """A GET does not use up the invitation, since mail scanners open links."""
+    return _setup(page, secret)
 
 
 @router.post("/setup")
-def set_up(visit: ByAnyone, secret: str = "") -> Response:
+def set_up(page: PublicPage, secret: str = "") -> Response:
     try:
-        return signin.with_invitation(visit.request, secret, visit.field("name"), password(visit))
+        return signin.with_invitation(page.request, secret, page.field("name"), password(page))
     except (Invalid, Conflict) as error:
         short = "password" in getattr(error, "fields", {})
-        return _setup(visit, secret, 422, too_short() if short else refusing.translated(error))
+        return _setup(page, secret, 422, too_short() if short else error_text.translated(error))
 
 
 @router.post("/language")
-def choose_language(visit: ByAnyone) -> Response:
-    back = visit.go(browser.local_path(visit.request, visit.field("next")))
-    return visit.remember(back, {"language": language.choose(visit.field("language"), "")})
+def choose_language(page: PublicPage) -> Response:
+    back = page.redirect(browser.local_path(page.request, page.field("next")))
+    return page.set_preferences(back, {"language": language.choose(page.field("language"), "")})
 
 
 def refused(request: Request, error: SignoffError, next: str) -> Response:
     """The sign-in page, saying why single sign-on did not work."""
-    visit = Visit(request)  # First, since it chooses the language.
-    return _signin(visit, next, status_of(error), refusing.translated(error))
+    page = PageContext(request)  # First, since it chooses the language.
+    return _signin(page, next, status_of(error), error_text.translated(error))
 
 
-def password(visit: Visit, name: str = "password") -> str:
+def password(page: PageContext, name: str = "password") -> str:
     """Exactly as typed: a space at its end is part of it."""
-    return str(visit.form.get(name, ""))
+    return str(page.form.get(name, ""))
 
 
 def too_short() -> str:
     return _("A password needs at least {count} characters.").format(count=signin.SHORTEST_PASSWORD)
 
 
-def _signin(visit: Visit, next: str, status: int = 200, problem: str | None = None) -> Response:
-    oidc = visit.site.settings.oidc
-    return visit.page(
+def _signin(
+    page: PageContext, next: str, status: int = 200, problem: str | None = None
+) -> Response:
+    oidc = page.site.settings.oidc
+    return page.render(
         "signin.html",
         status,
         next=next,
         problem=problem,
-        settings=visit.site.settings,
-        unclaimed=not (oidc and oidc.admin_groups) and visit.service.peek(users.lacks_admin),
-        here=visit.url("/signin", next=next),
+        settings=page.site.settings,
+        unclaimed=not (oidc and oidc.admin_groups) and page.service.peek(users.lacks_admin),
+        here=page.url("/signin", next=next),
         languages=language.LANGUAGES,
     )
 
 
-def _setup(visit: Visit, secret: str, status: int = 200, problem: str | None = None) -> Response:
-    return visit.page(
+def _setup(
+    page: PageContext, secret: str, status: int = 200, problem: str | None = None
+) -> Response:
+    return page.render(
         "setup.html",
         status,
-        invited=visit.service.peek(sessions.invited, secret),
+        invited=page.service.peek(sessions.invited, secret),
         problem=problem,
-        settings=visit.site.settings,
+        settings=page.site.settings,
         shortest=signin.SHORTEST_PASSWORD,
-        here=visit.url("/setup", secret=secret),
+        here=page.url("/setup", secret=secret),
         languages=language.LANGUAGES,
     )

@@ -4,12 +4,12 @@ from fastapi import Request, Response
 
 from signoff._core.errors import SignoffError
 from signoff._display.translations import N_
-from signoff._server.inbox import refusing
+from signoff._server.inbox import error_text
 from signoff._server.inbox.language import _
-from signoff._server.inbox.visit import Visit
+from signoff._server.inbox.page_context import PageContext
 from signoff._server.refusals import StaleForm
 
-_WORDS = {
+_MESSAGES = {
     403: (N_("This is not open to you"), N_("If you need it, ask an admin.")),
     404: (N_("There is nothing here"), N_("The link may be mistyped, used up or out of date.")),
     409: (N_("That is no longer possible"), N_("Something has changed. Go back and reload.")),
@@ -22,12 +22,14 @@ _OTHER = (N_("That did not work"), N_("Go back, check it and try again."))
 _STALE = (N_("This form is out of date"), N_("Nothing was changed. Go back, reload and try again."))
 
 
-def page(request: Request, status: int, error: BaseException) -> Response:
+def error_page(request: Request, status: int, error: BaseException) -> Response:
     """It reads nothing from the store, which may be what went wrong."""
-    visit, stale = Visit(request), isinstance(error, StaleForm)
-    title, advice = _STALE if stale else _WORDS.get(status, _OTHER)
+    page, stale = PageContext(request), isinstance(error, StaleForm)
+    title, advice = _STALE if stale else _MESSAGES.get(status, _OTHER)
     # Where the store is, and what the command line could do, are not for every visitor.
     # The title and the advice say all that a limit's own message does for a reader.
-    tells = isinstance(error, SignoffError) and not stale and status not in (404, 413, 429, 503)
-    detail = refusing.translated(error) if tells else None
-    return visit.page("error.html", status, title=_(title), advice=_(advice), detail=detail)
+    shows_detail = (
+        isinstance(error, SignoffError) and not stale and status not in (404, 413, 429, 503)
+    )
+    detail = error_text.translated(error) if shows_detail else None
+    return page.render("error.html", status, title=_(title), advice=_(advice), detail=detail)

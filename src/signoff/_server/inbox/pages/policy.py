@@ -5,15 +5,15 @@ from fastapi import APIRouter, Response
 from signoff._accounts import people
 from signoff._policy.names import unmatched
 from signoff._publishing import names, publishing
-from signoff._server.inbox.visit import ByOverseer
+from signoff._server.inbox.page_context import OverseerPage
 from signoff._store import policies
 
 router = APIRouter()
 
 
 @router.get("/admin/policy")
-def policy(visit: ByOverseer) -> Response:
-    publication, current, known, members = visit.service.peek(
+def policy(page: OverseerPage) -> Response:
+    publication, current, known, members = page.service.peek(
         lambda tx: (
             publishing.current(tx),
             policies.current(tx),
@@ -21,7 +21,7 @@ def policy(visit: ByOverseer) -> Response:
             {group: sorted(people.members(tx, group)) for group in policies.current(tx).groups},
         )
     )
-    return visit.page(
+    return page.render(
         "admin/policy.html",
         publication=publication,
         policy=current,

@@ -17,39 +17,39 @@ from signoff._display.records import masked
 from signoff._display.shapes import Place
 from signoff._display.text import has_hidden
 from signoff._reviews import queues, review_detail, reviews
-from signoff._server.inbox import deliveries, edits, history, markup, references, refusing, times
+from signoff._server.inbox import deliveries, edits, error_text, history, markup, references, times
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _
+from signoff._server.inbox.page_context import PageContext, SignedInPage
 from signoff._server.inbox.pages.queue import just_decided, view_of
-from signoff._server.inbox.visit import ByPerson, Visit
 
 router = APIRouter()
 
 Mode = Literal["edit", "respond"]
-MOST_TOGETHER = 100
+MAX_BATCH = 100
 
 
 @router.get("/reviews/{id}")
-def review(visit: ByPerson, id: str, do: Mode | None = None) -> Response:
-    return show(visit, id, do)
+def review(page: SignedInPage, id: str, do: Mode | None = None) -> Response:
+    return show(page, id, do)
 
 
 @router.get("/live/reviews/{id}")
-def live(visit: ByPerson, id: str, digest: str = "", state: str = "") -> dict[str, Any]:
-    now = fetch(visit, id)
+def live(page: SignedInPage, id: str, digest: str = "", state: str = "") -> dict[str, Any]:
+    now = fetch(page, id)
     if _state(now) == state:
         left = {"text": times.left(now.expires_at), "soon": times.is_soon(now.expires_at)}
         return {"left": left}
-    change = refusing.change(now, digest)
+    change = error_text.what_changed(now, digest)
     return {
         "news": change.striptags() if change else _("This review has news."),
         "stale": bool(change),
     }
 
 
-def fetch(visit: Visit, id: str) -> Review:
-    visit.service.peek(access.see_review, visit.person, id)
-    return visit.service.read(reviews.get, id)
+def fetch(page: PageContext, id: str) -> Review:
+    page.service.peek(access.see_review, page.person, id)
+    return page.service.read(reviews.get, id)
 
 
 def form_for(review: Review, mode: Mode, posted: Mapping[str, Any] | None = None) -> Form | None:
@@ -76,7 +76,7 @@ def form_for(review: Review, mode: Mode, posted: Mapping[str, Any] | None = None
 
 
 def show(
-    visit: Visit,
+    page: PageContext,
     id: str,
     mode: Mode | None = None,
     status: int = 200,
@@ -87,30 +87,34 @@ def show(
     confirming: bool = False,
     typed_in: Mode | None = None,
     question: str = "",
-    unasked: Markup | None = None,
+    question_error: Markup | None = None,
 ) -> Response:
     """A `draft` is shown first on the page. `typed_in` is the mode of the form that was posted."""
-    person, view = visit.person, view_of(visit)
-    found, around, waiting, similar = visit.service.read(
+    person, view = page.person, view_of(page)
+    found, around, waiting, similar = page.service.read(
         lambda tx: (
             review_detail.of_review(tx, person, id),
             queues.around(tx, person, view, id),
             queues.waiting(tx, person),
-            queues.similar(tx, person, id, MOST_TOGETHER - 1),
+            queues.similar(tx, person, id, MAX_BATCH - 1),
         )
     )
     real, rights = found.review, found.rights
     mode = _allowed(real, rights, "respond" if real.kind == "question" else mode)
-    # What was typed over other arguments than these must not come back under this digest.
-    fits = digests.same_call(real.digest, visit.field("digest"))
-    form = form_for(real, mode, visit.form if fits else None) if mode else None
-    unsent = None if not typed_in or (fits and mode == typed_in) else _unsent(visit, real, typed_in)
+    # An edit of earlier arguments must not be shown as an edit of the current ones.
+    fits = digests.same_call(real.digest, page.field("digest"))
+    form = form_for(real, mode, page.form if fits else None) if mode else None
+    unsent = (
+        None
+        if not typed_in or (fits and mode == typed_in)
+        else _unsent_changes(page, real, typed_in)
+    )
     may_resume = fits and typed_in and _allowed(real, rights, typed_in)
-    said = [each.comment for each in real.decisions if each.by == person.name]
-    comment = visit.field("comment")
+    own_comments = [each.comment for each in real.decisions if each.by == person.name]
+    comment = page.field("comment")
     shown, run = masked(real), masked(found.run)
-    watch = visit.url(f"/live/reviews/{id}", digest=real.digest, state=_state(real))
-    return visit.page(
+    watch = page.url(f"/live/reviews/{id}", digest=real.digest, state=_state(real))
+    return page.render(
         "review/page.html",
         status,
         review=shown,
@@ -118,10 +122,10 @@ def show(
         window=found.window,
         step=next(step for step in run.steps if step.number == real.step),
         references=references.of(shown.args, [s for s in run.steps if s.number < real.step]),
-        happenings=deliveries.among(history.of_review(found.events), visit, id),
+        history_entries=deliveries.add_to_history(history.of_review(found.events), page, id),
         actions=rights.actions,
         may_edit=rights.edits,
-        obstacle=refusing.obstacle(rights.obstacle, real),
+        obstacle=error_text.obstacle(rights.obstacle, real),
         waiting_for=found.waiting_for,
         candidates=found.candidates,
         edit=edits.diff(real.proposed_args, real.args, real.secrets),
@@ -129,30 +133,30 @@ def show(
         is_answer=real.tool == FINAL_ANSWER,
         mode=mode,
         form=form and form.html(errors),
-        respond_at=visit.url(f"/reviews/{id}", do="respond", **view.query),
+        respond_at=page.url(f"/reviews/{id}", do="respond", **view.query),
         draft=draft,
-        receipt=edits.receipt(draft),
+        changes_fingerprint=edits.fingerprint(draft),
         confirming=confirming,
         retype=form and form.has_new_secret,
         unsent=unsent,
-        resume_at=may_resume and visit.url(f"/reviews/{id}", do=typed_in, **view.query),
+        resume_at=may_resume and page.url(f"/reviews/{id}", do=typed_in, **view.query),
         problem=problem,
-        comment="" if comment in said[-1:] else comment,
+        comment="" if comment in own_comments[-1:] else comment,
         question=question,
-        unasked=unasked,
+        question_error=question_error,
         view=view,
         around=around,
         waiting=waiting,
         similar=len(similar) if "approve" in rights.actions else 0,
-        decided=just_decided(visit),
-        here=visit.url(f"/reviews/{id}", do=mode, **view.query),
-        cancel_at=visit.url(f"/reviews/{id}", **view.query),
+        decided=just_decided(page),
+        here=page.url(f"/reviews/{id}", do=mode, **view.query),
+        cancel_at=page.url(f"/reviews/{id}", **view.query),
         live=watch if real.status == "pending" else None,
     )
 
 
 def original(review: Review, mode: Mode | None) -> Any:
-    """What a form's value takes the place of."""
+    """The value that the form's value replaces."""
     return review.args if mode == "edit" else answers.to_correct(review)
 
 
@@ -162,15 +166,15 @@ def _allowed(review: Review, rights: review_detail.Rights, mode: Mode | None) ->
     return mode if (rights.edits if mode == "edit" else mode in rights.actions) else None
 
 
-def _unsent(visit: Visit, review: Review, mode: Mode) -> Markup | None:
+def _unsent_changes(page: PageContext, review: Review, mode: Mode) -> Markup | None:
     """What a person typed, read against the arguments that they saw. None if it was recorded."""
-    seen = digests.split(visit.field("digest")).call
+    seen = digests.split(page.field("digest")).call
     versions = [review.proposed_args, *(each.args for each in review.decisions if each.args)]
     args = next((each for each in versions if values.digest(review.tool, each) == seen), None)
     then = review.model_copy(update={"args": args})
-    if args is None or (form := form_for(then, mode, visit.form)) is None or not form.changed:
+    if args is None or (form := form_for(then, mode, page.form)) is None or not form.changed:
         return None
-    own = [each for each in review.decisions if each.by == visit.person.name]
+    own = [each for each in review.decisions if each.by == page.person.name]
     if any(same(each.args if mode == "edit" else each.result, form.as_typed) for each in own):
         return None
     if form.has_json and review.secrets and isinstance(form.as_typed, str):

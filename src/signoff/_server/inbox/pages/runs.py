@@ -14,21 +14,21 @@ from signoff._core.records import Record, Run
 from signoff._core.translatable import say
 from signoff._display.records import masked
 from signoff._runs import holds, rewinding, run_detail, staleness, steering
-from signoff._server.inbox import edits, history, refusing
+from signoff._server.inbox import edits, error_text, history
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
+from signoff._server.inbox.page_context import AdminPage, PageContext, SignedInPage
 from signoff._server.inbox.rewind_form import RewindForm
-from signoff._server.inbox.visit import ByAdmin, ByPerson, Visit
 from signoff._server.refusals import status_of
 
 router = APIRouter()
 
-_BRAKES = {"hold": holds.hold, "release": holds.release, "cancel": holds.cancel}
+_HOLD_ACTIONS = {"hold": holds.hold, "release": holds.release, "cancel": holds.cancel}
 _PRIORITIES = {"normal": 0, "high": 10}
 
 
-class Intent(Record):
-    """What the address of a run's page asks for."""
+class RunQuery(Record):
+    """The query string of a run's page."""
 
     do: staleness.Steering | None = None
     step: Cursor = 1
@@ -36,147 +36,149 @@ class Intent(Record):
     before: Cursor | None = None
 
 
-async def _intent(visit: ByPerson) -> Intent:
-    return visit.query(Intent)
+async def _query(page: SignedInPage) -> RunQuery:
+    return page.query(RunQuery)
 
 
-Asked = Annotated[Intent, Depends(_intent)]
+Query = Annotated[RunQuery, Depends(_query)]
 
 
 @router.get("/runs")
-def runs(visit: ByPerson) -> Response:
-    return _list(visit, visit.query(RunsView))
+def runs(page: SignedInPage) -> Response:
+    return _list(page, page.query(RunsView))
 
 
 @router.post("/runs")
-def brake_agent(visit: ByAdmin) -> Response:
-    agent, by, words = visit.field("agent"), visit.person.actor, visit.field("words")
+def hold_or_release_agent(page: AdminPage) -> Response:
+    agent, by, text = page.field("agent"), page.person.actor, page.field("words")
     try:
-        if visit.field("action") == "hold":
-            visit.service.write(holds.hold_agent, agent, by, words)
+        if page.field("action") == "hold":
+            page.service.write(holds.hold_agent, agent, by, text)
         else:
-            visit.service.write(staleness.release_agent, agent, visit.field("seen"), by, words)
+            page.service.write(staleness.release_agent, agent, page.field("seen"), by, text)
     except Conflict as error:
-        return _list(visit, RunsView(agent=agent), 409, refusing.unchanged(error))
-    return visit.go(visit.url("/runs", agent=agent, said="saved"))
+        return _list(page, RunsView(agent=agent), 409, error_text.nothing_changed(error))
+    return page.redirect(page.url("/runs", agent=agent, said="saved"))
 
 
 @router.get("/runs/{id:path}")
-def run(visit: ByPerson, id: str, intent: Asked) -> Response:
-    return _show(visit, id, intent)
+def run(page: SignedInPage, id: str, query: Query) -> Response:
+    return _show(page, id, query)
 
 
 @router.get("/live/runs/{id:path}")
-def live(visit: ByPerson, id: str, pulse: int = 0) -> dict[str, Any]:
-    moved = visit.service.read(run_detail.pulse, visit.person, id) != pulse
-    return {"news": _("This run has news.") if moved else None}
+def live(page: SignedInPage, id: str, version: int = 0) -> dict[str, Any]:
+    changed = page.service.read(run_detail.pulse, page.person, id) != version
+    return {"news": _("This run has news.") if changed else None}
 
 
 @router.post("/runs/{id:path}")
-def steer(visit: ByPerson, id: str, intent: Asked) -> Response:
-    visit.service.peek(access.steer_run, visit.person, id)
-    if intent.do is None:
+def steer(page: SignedInPage, id: str, query: Query) -> Response:
+    page.service.peek(access.steer_run, page.person, id)
+    if query.do is None:
         raise Invalid(say("The form did not say what to do. Press one of its buttons."))
-    if intent.do in ("guide", "goal") and not visit.field("words"):
-        return _show(visit, id, intent, 422, fill(_("Write what the agent should do.")))
+    if query.do in ("guide", "goal") and not page.field("words"):
+        return _show(page, id, query, 422, fill(_("Write what the agent should do.")))
     try:
-        form = RewindForm(visit, id, intent.step, intent.tool) if intent.do == "rewind" else None
-        if form and visit.field("action") == "diff":
+        form = RewindForm(page, id, query.step, query.tool) if query.do == "rewind" else None
+        if form and page.field("action") == "diff":
             return edits.fragment(form.draft())
-        if form and (form.is_unfinished or visit.field("action") != "rewind"):
-            return _show(visit, id, intent)
-        operation = _operation(visit, id, intent, form)
-        after = visit.service.write(staleness.steer, id, intent.do, visit.field("seen"), operation)
+        if form and (form.is_unfinished or page.field("action") != "rewind"):
+            return _show(page, id, query)
+        operation = _operation(page, id, query, form)
+        after = page.service.write(staleness.steer, id, query.do, page.field("seen"), operation)
     except Invalid as error:
-        problem = None if error.fields else refusing.unchanged(error)
-        return _show(visit, id, intent, 422, problem, error.fields)
+        problem = None if error.fields else error_text.nothing_changed(error)
+        return _show(page, id, query, 422, problem, error.fields)
     except (Conflict, Denied) as error:
         warned = isinstance(error, staleness.Stale)
-        return _show(visit, id, intent, status_of(error), refusing.unchanged(error), warned=warned)
-    if intent.do == "release" and after.status == "held":  # Its page says by what.
-        return visit.go(visit.run_url(id, said="saved"))
-    retried = intent.do == "release" and visit.field("action") == "retry"
-    return visit.go(visit.run_url(id, said="retried" if retried else intent.do))
+        return _show(
+            page, id, query, status_of(error), error_text.nothing_changed(error), warned=warned
+        )
+    if query.do == "release" and after.status == "held":  # Its page says what holds it.
+        return page.redirect(page.run_url(id, said="saved"))
+    retried = query.do == "release" and page.field("action") == "retry"
+    return page.redirect(page.run_url(id, said="retried" if retried else query.do))
 
 
 def _operation(
-    visit: Visit, id: str, intent: Intent, form: RewindForm | None
+    page: PageContext, id: str, query: RunQuery, form: RewindForm | None
 ) -> Callable[..., Run]:
-    by, words = visit.person.actor, visit.field("words")
+    by, text = page.person.actor, page.field("words")
     if form:
         tool, args = form.replacement()
         return partial(
-            rewinding.rewind, id=id, by=by, step=intent.step, tool=tool, args=args, comment=words
+            rewinding.rewind, id=id, by=by, step=query.step, tool=tool, args=args, comment=text
         )
-    if intent.do == "guide":
-        priority, all = _PRIORITIES.get(visit.field("priority"), 0), bool(visit.field("broadcast"))
-        return partial(steering.guide, id=id, by=by, text=words, priority=priority, broadcast=all)
-    if intent.do == "goal":
-        return partial(steering.set_goal, id=id, by=by, goal=words)
-    return partial(_BRAKES[str(intent.do)], id=id, by=by, comment=words)
+    if query.do == "guide":
+        priority, all = _PRIORITIES.get(page.field("priority"), 0), bool(page.field("broadcast"))
+        return partial(steering.guide, id=id, by=by, text=text, priority=priority, broadcast=all)
+    if query.do == "goal":
+        return partial(steering.set_goal, id=id, by=by, goal=text)
+    return partial(_HOLD_ACTIONS[str(query.do)], id=id, by=by, comment=text)
 
 
 def _list(
-    visit: Visit, view: RunsView, status: int = 200, problem: Markup | None = None
+    page: PageContext, view: RunsView, status: int = 200, problem: Markup | None = None
 ) -> Response:
-    found, more = visit.service.read(run_detail.runs, visit.person, view)
-    held = visit.service.peek(run_detail.agent_hold, view.agent) if view.agent else holds.Holds()
-    return visit.page(
+    found, more = page.service.read(run_detail.runs, page.person, view)
+    held = page.service.peek(run_detail.agent_hold, view.agent) if view.agent else holds.Holds()
+    return page.render(
         "runs.html", status, view=view, runs=found, more=more, holds=held, problem=problem
     )
 
 
 def _show(
-    visit: Visit,
+    page: PageContext,
     id: str,
-    intent: Intent,
+    query: RunQuery,
     status: int = 200,
     problem: Markup | None = None,
     errors: Mapping[str, str] | None = None,
     warned: bool = False,
 ) -> Response:
-    """A form that comes back stays bound to what it first showed, until its person is `warned`."""
-    # The digests are read first, so that none stands for more than the page shows.
-    visit.service.peek(access.see_run, visit.person, id)
-    seen_hold = visit.service.read(staleness.digest, id, "release")
-    do = intent.do
-    seen = visit.service.peek(lambda tx: staleness.digest(tx, id, do)) if do else ""
-    found = visit.service.read(run_detail.of_run, visit.person, id, intent.before)
+    """Render a run. A form shown again keeps its old digest until the person is `warned`."""
+    # Read the digest before the run, so that it covers no change that the page does not show.
+    page.service.peek(access.see_run, page.person, id)
+    seen_hold = page.service.read(staleness.digest, id, "release")
+    do = query.do
+    seen = page.service.peek(lambda tx: staleness.digest(tx, id, do)) if do else ""
+    found = page.service.read(run_detail.of_run, page.person, id, query.before)
     run = masked(found.run)
-    steers = visit.person.acts and run.status != "cancelled"
-    rewinds, goes_on = steers and found.can_rewind, steers and run.status != "finished"
-    takes_goal = goes_on and found.takes_goal
-    offered = {"rewind": rewinds, "goal": takes_goal, "guide": goes_on, "cancel": goes_on}
-    panel = intent.do if offered.get(str(intent.do)) else None
+    steers = page.person.acts and run.status != "cancelled"
+    rewinds, is_open = steers and found.can_rewind, steers and run.status != "finished"
+    takes_goal = is_open and found.takes_goal
+    offered = {"rewind": rewinds, "goal": takes_goal, "guide": is_open, "cancel": is_open}
+    panel = query.do if offered.get(str(query.do)) else None
     rewind: dict[str, Any] = {}
     if panel == "rewind":
         try:
-            form = RewindForm(visit, id, intent.step, intent.tool)
+            form = RewindForm(page, id, query.step, query.tool)
         except (Conflict, Invalid) as error:
             status = status_of(error)
-            panel, problem = None, problem or refusing.translated(error)
+            panel, problem = None, problem or error_text.translated(error)
         else:
             rewind = form.for_page(errors)
-            rewind["unseen"] = form.switched and visit.field("action") == "rewind"
-    return visit.page(
+            rewind["unseen"] = form.switched and page.field("action") == "rewind"
+    return page.render(
         "run/page.html",
         status,
         run=run,
         window=found.window,
         tree=found.tree,
-        holds=visit.service.peek(holds.holds, id),
+        holds=page.service.peek(holds.holds, id),
         pending=[masked(review) for review in found.pending],
         hidden=found.hidden,
-        happenings=[history.entry(event) for event in found.events],
+        history_entries=[history.entry(event) for event in found.events],
         steers=steers,
         rewinds=rewinds,
         takes_goal=takes_goal,
         is_code=found.is_code,
         panel=panel,
         problem=problem,
-        seen=seen if warned else visit.field("seen") or seen,
+        seen=seen if warned else page.field("seen") or seen,
         seen_hold=seen_hold,
-        here=visit.run_url(id),
-        live=visit.run_url(id, "/live", pulse=found.pulse),
+        here=page.run_url(id),
+        live=page.run_url(id, "/live", version=found.pulse),
         **rewind,
     )

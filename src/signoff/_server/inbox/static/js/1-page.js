@@ -1,4 +1,4 @@
-// What every page gains from scripts. Nothing that decides depends on any of it.
+// Helpers and small conveniences for every page. Deciding works without any script.
 "use strict";
 
 const one = (selector, within = document) => within.querySelector(selector);
@@ -10,7 +10,7 @@ const on = (type, selector, handle) =>
     if (found) handle(found, event);
   });
 
-// The server writes later pages in this zone. The first is put right here.
+// The cookie tells the server the browser's time zone. The first page's times are converted here.
 {
   const { lang, dataset } = document.documentElement;
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
@@ -19,13 +19,13 @@ const on = (type, selector, handle) =>
   for (const time of all("time[data-utc]")) time.textContent = local.format(new Date(time.dateTime));
 }
 
-// A reload should not say again what has been said.
-const follows = { answer: /[?&](said|decided)=/.test(location.search) || Boolean(one("[data-answered]")) };
+// Take the confirmation out of the URL, so that a reload does not show it again.
+const showsConfirmation = /[?&](said|decided)=/.test(location.search) || Boolean(one("[data-answered]"));
 {
   const address = new URL(location);
   address.searchParams.delete("said");
   address.searchParams.delete("decided");
-  if (follows.answer) history.replaceState(null, "", address);
+  if (showsConfirmation) history.replaceState(null, "", address);
 }
 
 document.addEventListener("click", (event) => {

@@ -25,19 +25,19 @@
     notice.hidden = !news;
   };
 
-  const look = async () => {
+  const poll = async () => {
     try {
       const answer = await fetch(main.dataset.live, { redirect: "error" });
       if (answer.ok) apply(await answer.json());
     } catch {
-      // The server is away, or the session has ended. The next look or click finds out.
+      // The server is away, or the session has ended. The next poll or click finds out.
     }
     clearTimeout(timer);
-    if (!document.hidden) timer = setTimeout(look, EVERY);
+    if (!document.hidden) timer = setTimeout(poll, EVERY);
   };
 
   if (main) {
-    timer = setTimeout(look, EVERY);
-    document.addEventListener("visibilitychange", () => document.hidden || look());
+    timer = setTimeout(poll, EVERY);
+    document.addEventListener("visibilitychange", () => document.hidden || poll());
   }
 }

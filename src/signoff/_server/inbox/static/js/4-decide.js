@@ -1,4 +1,4 @@
-// Care around a decision: a double click counts once.
+// A double click sends a form only once.
 {
   on("submit", "form[method=post]", (sent, event) => {
     if (event.defaultPrevented || event.submitter?.formMethod === "dialog") return;

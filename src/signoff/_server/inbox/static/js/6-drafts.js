@@ -1,4 +1,4 @@
-// What was typed outlives a reload and signing in again. It stays in this tab, and holds no secret.
+// Saves what was typed, except secrets, in this tab's storage, so it survives a reload or a new sign-in.
 {
   const PREFIX = "signoff draft ";
   const form = one("#decide, #rewind");
@@ -18,30 +18,24 @@
   const drop = (key) => stored((it) => it.removeItem(PREFIX + key));
   const keys = () => (stored(Object.keys) ?? []).filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
 
-  // The page after an answer says that it was taken. Any other means that it may not have been.
+  // A confirmation means that the form was accepted. After any other page, its drafts are kept.
   for (const key of keys()) {
     const draft = read(key);
-    if (draft?.sent && follows.answer) drop(key);
+    if (draft?.sent && showsConfirmation) drop(key);
     else if (draft?.sent) write(key, { ...draft, sent: false });
   }
   on("submit", "form[action$='/signout']", () => keys().forEach(drop));
 
-  // The key counts the person's answers to the review, so a comment that was taken never returns.
-  const comment = one("#decide [data-draft]");
-  const commentKey = `comment ${comment?.dataset.draft}`;
-  if (comment) {
-    comment.value ||= read(commentKey)?.text ?? "";
-    comment.addEventListener("input", () => write(commentKey, { text: comment.value }));
-  }
-
-  // Any other field is kept until its form has been taken: steering, a question, a batch's ticks.
-  for (const field of person ? all("[data-keeps]") : []) {
-    const key = `field ${person} ${field.name} ${field.dataset.keeps}`;
+  // A field with `data-keeps` is saved until its form is accepted: comments, guidance, tick boxes.
+  const keptFields = (within) => (person ? all("[data-keeps]", within) : []);
+  const keyOf = (field) => `field ${person} ${field.name} ${field.dataset.keeps}`;
+  for (const field of keptFields()) {
+    const key = keyOf(field);
     const part = field.type === "checkbox" ? "checked" : "value";
     if (read(key) && !field.disabled) field[part] = read(key).typed;
     field.addEventListener("input", () => write(key, { typed: field[part] }));
-    field.form.addEventListener("submit", () => read(key) && write(key, { ...read(key), sent: true }));
-    one("[data-discards]", field.form)?.addEventListener("click", () => drop(key));
+    // Cancelling an edit of a review keeps the comment, which goes with any answer.
+    if (field.form.id !== "decide") one("[data-discards]", field.form)?.addEventListener("click", () => drop(key));
   }
 
   const editKey = `edit ${person} ${location.pathname}`;
@@ -112,11 +106,12 @@
     one("#unsent")?.toggleAttribute("hidden", true);
   });
 
-  on("submit", "#decide, #rewind", (sent, event) => {
-    if (event.defaultPrevented || !person) return;
+  on("submit", "form", (sent, { defaultPrevented, submitter }) => {
+    const hasEdit = sent === form;
+    if (!person || (hasEdit && defaultPrevented)) return;
     // A button that adds or removes a field changes the draft, and sends nothing.
-    const answers = event.submitter?.name === "action" && event.submitter.value !== "preview";
-    const drafts = [commentKey, editKey].filter(read);
+    const answers = !hasEdit || (submitter?.name === "action" && submitter.value !== "preview");
+    const drafts = [...keptFields(sent).map(keyOf), ...(hasEdit ? [editKey] : [])].filter(read);
     for (const key of drafts) write(key, { ...read(key), sent: answers });
     const isKept = drafts.includes(editKey) || (!touched && stored(() => true));
     if (sent.elements.drafted) sent.elements.drafted.value = isKept ? "1" : "";

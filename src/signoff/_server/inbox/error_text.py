@@ -1,4 +1,4 @@
-"""Why an answer was not taken, or would not be, in the reader's language."""
+"""Explains, in the reader's language, why an action was refused or is not available."""
 
 import re
 
@@ -10,12 +10,12 @@ from signoff._core.records import Review
 from signoff._core.translatable import Sentence, translate
 from signoff._display.translations import N_
 from signoff._reviews import stages
-from signoff._server.inbox import markup, reasons, words
+from signoff._server.inbox import labels, markup, reasons
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 
-# A page has its own links, and its reader may have no terminal.
-_POINTER = re.compile(r" See `signoff [^`]*`\.$")
+# Pages drop hints about the command line, since their reader may have no terminal.
+_CLI_HINT = re.compile(r" See `signoff [^`]*`\.$")
 
 _OBSTACLES = {
     "auditor": N_("As an auditor you can read this review, but not decide it."),
@@ -33,10 +33,10 @@ def obstacle(code: str | None, review: Review) -> Markup | None:
     return fill(_(_OBSTACLES[code]), channel=channel, group=group)
 
 
-def change(review: Review, seen: str) -> Markup | None:
-    """What has overtaken a person who saw the review open, with the digest `seen`."""
+def what_changed(review: Review, seen: str) -> Markup | None:
+    """What has changed since a person saw the review, pending, with the digest `seen`."""
     if review.status != "pending":
-        return words.ending(review)
+        return labels.how_it_closed(review)
     if review.digest == seen:
         return None
     if digests.same_call(seen, review.digest):
@@ -49,16 +49,16 @@ def change(review: Review, seen: str) -> Markup | None:
 
 
 def translated(message: object) -> Markup:
-    """The service's own words, as text or as an error. Only those from `say` have a translation."""
+    """Translate an error or a message. Text that was not made with `say` stays in English."""
     if isinstance(message, Denied):
         return reasons.denial(message._findings)
     if isinstance(message, Exception) and len(message.args) == 1:
         message = message.args[0]
-    words = markup.text(_POINTER.sub("", str(translate(message, _))))
+    words = markup.text(_CLI_HINT.sub("", str(translate(message, _))))
     if isinstance(message, Sentence):
         return words
     return Markup('<span lang="en">{}</span>').format(words)
 
 
-def unchanged(error: Exception) -> Markup:
+def nothing_changed(error: Exception) -> Markup:
     return fill(_("Nothing was changed. {why}"), why=translated(error))

@@ -1,4 +1,4 @@
-"""What the pages call each kind, status and answer, and how it looks."""
+"""The labels, colours and icons of kinds, statuses and actions, and sentences about a review."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,9 @@ from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 
 
-class Look(NamedTuple):
+class Badge(NamedTuple):
+    """English text to be translated, with the colour (`tone`) and the icon shown beside it."""
+
     message: str
     tone: str
     icon: str
@@ -24,39 +26,39 @@ class Look(NamedTuple):
 
 
 KINDS = {
-    "approval": Look(N_("Approval"), "info", "shield"),
-    "verification": Look(N_("Verification"), "good", "eye"),
-    "sample": Look(N_("Sample"), "plain", "target"),
-    "question": Look(N_("Question"), "info", "question"),
-    "outcome": Look(N_("Outcome"), "warn", "alert"),
+    "approval": Badge(N_("Approval"), "info", "shield"),
+    "verification": Badge(N_("Verification"), "good", "eye"),
+    "sample": Badge(N_("Sample"), "plain", "target"),
+    "question": Badge(N_("Question"), "info", "question"),
+    "outcome": Badge(N_("Outcome"), "warn", "alert"),
 }
 
-# Of reviews, runs and steps. Where they share a word, they share its meaning.
+# The statuses of reviews, runs and steps. A name that several use means the same in each.
 STATUSES = {
-    "pending": Look(N_("Pending"), "warn", "clock"),
-    "approved": Look(N_("Approved"), "good", "check"),
-    "rejected": Look(N_("Rejected"), "bad", "cross"),
-    "answered": Look(N_("Answered"), "info", "chat"),
-    "retried": Look(N_("Retried"), "info", "retry"),
-    "expired": Look(N_("Expired"), "plain", "clock"),
-    "cancelled": Look(N_("Cancelled"), "plain", "stop"),
-    "running": Look(N_("Running"), "info", "play"),
-    "paused": Look(N_("Paused"), "warn", "clock"),
-    "held": Look(N_("Held"), "warn", "pause"),
-    "finished": Look(N_("Finished"), "good", "check"),
-    "failed": Look(N_("Failed"), "bad", "alert"),
-    "waiting": Look(N_("Waiting"), "warn", "clock"),
-    "started": Look(N_("Started"), "info", "play"),
-    "done": Look(N_("Done"), "good", "check"),
-    "refused": Look(N_("Refused"), "bad", "cross"),
-    "unknown": Look(N_("Unknown"), "warn", "alert"),
+    "pending": Badge(N_("Pending"), "warn", "clock"),
+    "approved": Badge(N_("Approved"), "good", "check"),
+    "rejected": Badge(N_("Rejected"), "bad", "cross"),
+    "answered": Badge(N_("Answered"), "info", "chat"),
+    "retried": Badge(N_("Retried"), "info", "retry"),
+    "expired": Badge(N_("Expired"), "plain", "clock"),
+    "cancelled": Badge(N_("Cancelled"), "plain", "stop"),
+    "running": Badge(N_("Running"), "info", "play"),
+    "paused": Badge(N_("Paused"), "warn", "clock"),
+    "held": Badge(N_("Held"), "warn", "pause"),
+    "finished": Badge(N_("Finished"), "good", "check"),
+    "failed": Badge(N_("Failed"), "bad", "alert"),
+    "waiting": Badge(N_("Waiting"), "warn", "clock"),
+    "started": Badge(N_("Started"), "info", "play"),
+    "done": Badge(N_("Done"), "good", "check"),
+    "refused": Badge(N_("Refused"), "bad", "cross"),
+    "unknown": Badge(N_("Unknown"), "warn", "alert"),
 }
 
 ACTIONS = {
-    "reject": Look(N_("Reject"), "danger", "cross"),
-    "retry": Look(N_("Retry"), "", "retry"),
-    "respond": Look(N_("Respond"), "", "chat"),
-    "approve": Look(N_("Approve"), "approve", "check"),
+    "reject": Badge(N_("Reject"), "danger", "cross"),
+    "retry": Badge(N_("Retry"), "", "retry"),
+    "respond": Badge(N_("Respond"), "", "chat"),
+    "approve": Badge(N_("Approve"), "approve", "check"),
 }
 
 ROLES = {"reviewer": N_("Reviewer"), "admin": N_("Admin"), "auditor": N_("Auditor")}
@@ -85,7 +87,7 @@ _HEADLINES = {
     "outcome": N_("{agent} was cut off during {tool}. Did it happen?"),
 }
 
-_SILENCES = {
+_ON_EXPIRY = {
     "approval": N_("It expires on {time}, and the call does not run."),
     "verification": N_("It expires on {time}, and the agent never gets this result."),
     "sample": N_("Nothing waits for this review. It expires on {time}."),
@@ -96,7 +98,7 @@ _SILENCES = {
 def meaning(review: Review, action: Action) -> str:
     """What an answer does to this kind of review, where its name alone does not say."""
     late = _LATE_MEANINGS.get(action) if is_late(review) else None
-    return _(said) if (said := late or _MEANINGS.get((review.kind, action))) else ""
+    return _(sentence) if (sentence := late or _MEANINGS.get((review.kind, action))) else ""
 
 
 def subject(review: Review) -> str:
@@ -117,21 +119,21 @@ def headline(review: Review) -> Markup:
     return fill(sentence, agent=agent, tool=markup.strong(review.title or review.tool))
 
 
-def silence(review: Review) -> Markup:
+def if_nobody_acts(review: Review) -> Markup:
     """What happens if nobody acts."""
     if review.expires_at is None and review.kind == "sample":
-        said = fill(_("Nothing waits for this review, and nothing is undone."))
-    elif review.expires_at is None or review.kind not in _SILENCES:
-        said = fill(_("The run stays paused, and the call is not repeated."))
+        sentence = fill(_("Nothing waits for this review, and nothing is undone."))
+    elif review.expires_at is None or review.kind not in _ON_EXPIRY:
+        sentence = fill(_("The run stays paused, and the call is not repeated."))
     else:
-        said = fill(_(_SILENCES[review.kind]), time=times.moment(review.expires_at))
+        sentence = fill(_(_ON_EXPIRY[review.kind]), time=times.moment(review.expires_at))
     if review.escalate_at and review.escalate_to and not review.escalated:
         group, time = markup.strong(review.escalate_to), times.moment(review.escalate_at)
-        return fill(_("It goes to {group} on {time}."), group=group, time=time) + " " + said
-    return said
+        return fill(_("It goes to {group} on {time}."), group=group, time=time) + " " + sentence
+    return sentence
 
 
-def ending(review: Review) -> Markup:
+def how_it_closed(review: Review) -> Markup:
     """How a review closed, in one sentence."""
     sentences = {
         "approved": _("{person} approved this."),

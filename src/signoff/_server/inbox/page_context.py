@@ -1,4 +1,4 @@
-"""One request for a page: who asks, in what language, and the ways to answer."""
+"""What every page handler gets: the signed-in person, their form, and helpers to respond with."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
@@ -14,14 +14,14 @@ from signoff._core.people import Caller
 from signoff._core.translatable import say
 from signoff._display.translations import N_
 from signoff._server import browser
-from signoff._server.inbox import assets, language, nav, rendering, times
+from signoff._server.inbox import assets, language, menu, rendering, times
 from signoff._server.inbox.language import _
 from signoff._server.site import site_of
 
 Query = TypeVar("Query", bound=BaseModel)
 
-# What the page after a redirect says. An address carries the key, and so never the words.
-_SAYINGS = {
+# Shown after a redirect. The URL holds only the key, so a link cannot put text on a page.
+_CONFIRMATIONS = {
     "saved": N_("Saved"),
     "retried": N_("It is being tried again"),
     "tested": N_("The test worked"),
@@ -35,7 +35,7 @@ _SAYINGS = {
 }
 
 
-class Visit:
+class PageContext:
     def __init__(self, request: Request, form: FormData | None = None) -> None:
         self.request, self.site = request, site_of(request)
         self.service, self.root = self.site.service, self.site.prefix
@@ -58,23 +58,23 @@ class Visit:
         return browser.csrf_token(self.request)
 
     @property
-    def places(self) -> list[nav.Place]:
-        return [place for place in nav.PLACES if self.person.role in place.roles]
+    def menu_items(self) -> list[menu.MenuItem]:
+        return [item for item in menu.ITEMS if self.person.role in item.roles]
 
     @property
-    def said(self) -> str | None:
-        saying = _SAYINGS.get(self.request.query_params.get("said", ""))
-        return saying and _(saying)
+    def confirmation(self) -> str | None:
+        message = _CONFIRMATIONS.get(self.request.query_params.get("said", ""))
+        return message and _(message)
 
     def field(self, name: str) -> str:
-        """What was typed. A browser sends every line end as CRLF, which nobody typed."""
+        """A posted field, trimmed, and with the browser's CRLF line ends turned back into LF."""
         return str(self.form.get(name, "")).replace("\r\n", "\n").strip()
 
-    def query(self, shape: type[Query], **defaults: Any) -> Query:
-        """The query of the address. A form sends its empty fields too, which mean "any"."""
+    def query(self, model: type[Query], **defaults: Any) -> Query:
+        """Validate the query string. An empty value means "any", and is dropped."""
         given = {name: value for name, value in self.request.query_params.items() if value}
         try:
-            return shape.model_validate(defaults | given)
+            return model.model_validate(defaults | given)
         except ValidationError as error:
             names = ", ".join(str(each["loc"][0]) for each in error.errors())
             why = say("This address has a value that does not fit: {names}.", names=names)
@@ -93,43 +93,44 @@ class Visit:
     def asset(self, name: str) -> str:
         return self.root + assets.path(name)
 
-    def page(self, template: str, status: int = 200, /, **context: Any) -> Response:
-        return HTMLResponse(rendering.render(template, visit=self, **context), status)
+    def render(self, template: str, status: int = 200, /, **context: Any) -> Response:
+        return HTMLResponse(rendering.render(template, page=self, **context), status)
 
-    def go(self, url: str) -> Response:
+    def redirect(self, url: str) -> Response:
         return RedirectResponse(url, 303)
 
-    def remember(self, response: Response, choices: Mapping[str, str]) -> Response:
-        """Keep preferences in this browser. They hold before sign-in too."""
+    def set_preferences(self, response: Response, choices: Mapping[str, str]) -> Response:
+        """Store preferences in cookies, so that they also apply before signing in."""
         for name, value in choices.items():
-            lasts = 365 * 86400 if value else 0
-            response.set_cookie(f"signoff_{name}", value, lasts, path=f"{self.root}/")
+            max_age = 365 * 86400 if value else 0
+            response.set_cookie(f"signoff_{name}", value, max_age, path=f"{self.root}/")
         return response
 
 
-async def _visit(request: Request) -> Visit:
+async def _context(request: Request) -> PageContext:
     # This runs in the request's own task, from which the page's thread inherits the language.
-    return Visit(request, await request.form() if request.method == "POST" else None)
+    return PageContext(request, await request.form() if request.method == "POST" else None)
 
 
-async def _by_anyone(request: Request, caller: browser.Visitor) -> Visit:
-    return await _visit(request)
+async def _public(request: Request, caller: browser.Visitor) -> PageContext:
+    return await _context(request)
 
 
-async def _by_person(request: Request, caller: browser.Person) -> Visit:
-    return await _visit(request)
+async def _signed_in(request: Request, caller: browser.Person) -> PageContext:
+    return await _context(request)
 
 
-async def _by_overseer(request: Request, caller: browser.Overseer) -> Visit:
-    return await _visit(request)
+async def _overseer(request: Request, caller: browser.Overseer) -> PageContext:
+    return await _context(request)
 
 
-async def _by_admin(request: Request, caller: browser.Admin) -> Visit:
-    return await _visit(request)
+async def _admin(request: Request, caller: browser.Admin) -> PageContext:
+    return await _context(request)
 
 
-# A page takes one of these. Each checks who may come in, and the CSRF token of a POST.
-ByAnyone = Annotated[Visit, Depends(_by_anyone)]
-ByPerson = Annotated[Visit, Depends(_by_person)]
-ByOverseer = Annotated[Visit, Depends(_by_overseer)]
-ByAdmin = Annotated[Visit, Depends(_by_admin)]
+# A handler takes one of these. Each checks the person's role, and the CSRF token of a POST.
+# An overseer is an admin or an auditor.
+PublicPage = Annotated[PageContext, Depends(_public)]
+SignedInPage = Annotated[PageContext, Depends(_signed_in)]
+OverseerPage = Annotated[PageContext, Depends(_overseer)]
+AdminPage = Annotated[PageContext, Depends(_admin)]

@@ -41,27 +41,27 @@ _TODAY = [
 _DAYS, _TICKETS_A_DAY = 30, 4
 
 
-class Story:
+class SampleData:
     def __init__(self, so: Signoff, shop: Shop, agent: Agent) -> None:
         self._so, self._shop, self._agent = so, shop, agent
-        self._dice = random.Random(7)
+        self._random = random.Random(7)
 
-    def live_a_month(self) -> None:
+    def create_history(self) -> None:
         for hours in range(24 * _DAYS, 12, -24 // _TICKETS_A_DAY):
-            with _ago(hours + self._dice.uniform(0, 3)):
-                id = self.any_ticket()
+            with _ago(hours + self._random.uniform(0, 3)):
+                id = self.open_random_ticket()
                 while pending := self._so.reviews.list(run=id):
-                    clock.offset += timedelta(minutes=self._dice.lognormvariate(2, 0.8))
+                    clock.offset += timedelta(minutes=self._random.lognormvariate(2, 0.8))
                     self._decide(pending[0])
                     self._agent.resume(id)
 
     def open_todays_tickets(self) -> None:
         for place, (text, item) in enumerate(_TODAY):
             with _ago(0.3 * (len(_TODAY) - place)):
-                self._ticket(text, item)
+                self._open_ticket(text, item)
 
-    def any_ticket(self) -> str:
-        return self._ticket(self._dice.choice(_USUAL), self._dice.choice(list(_GOODS)))
+    def open_random_ticket(self) -> str:
+        return self._open_ticket(self._random.choice(_USUAL), self._random.choice(list(_GOODS)))
 
     def let_finance_decide(self) -> None:
         """One person counts once in a review, so the second stage needs a colleague."""
@@ -71,25 +71,25 @@ class Story:
                 with suppress(Conflict):
                     self._decide(review)
 
-    def _ticket(self, text: str, item: str) -> str:
+    def _open_ticket(self, text: str, item: str) -> str:
         order = self._shop.sell(item, _GOODS[item])
         other = self._shop.sell(item, _GOODS[item]) if "{other}" in text else None
         return self._agent.start(
             text.format(item=item, order=order, other=other),
             id=f"sample-{order}",
-            context={"store": self._dice.choice(["web", "web", "app"])},
+            context={"store": self._random.choice(["web", "web", "app"])},
         ).id
 
     def _decide(self, review: Review) -> None:
         reviews, id, args, digest = self._so.reviews, review.id, review.args, review.digest
         if review.reviewers == "finance":
             reviews.approve(id, by=FINANCE, digest=digest, comment="Within this month's budget.")
-        elif review.tool == "send_invoice" and self._dice.random() < 0.7:
+        elif review.tool == "send_invoice" and self._random.random() < 0.7:
             reviews.reject(id, by=SUPPORT, comment="That is not the customer's address.")
         elif review.kind == "approval" and args.get("reason") == "late":
             less = args | {"amount": round(args["amount"] / 5, 2)}
             reviews.approve(id, by=SUPPORT, args=less, comment="A late delivery gets 20% back.")
-        elif args.get("reason") == "unwanted" and self._dice.random() < 0.6:
+        elif args.get("reason") == "unwanted" and self._random.random() < 0.6:
             reviews.reject(id, by=SUPPORT, comment="It has not been sent back yet.")
         else:
             reviews.approve(id, by=SUPPORT)
