@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 from signoff._advice import judged_calls, similarity
 from signoff._advice.judged import Judged
 from signoff._core.people import Caller
-from signoff._core.records import Review, Similar, SimilarCase
+from signoff._core.records import Similar, SimilarCase
 from signoff._core.state import ReviewRow
 from signoff._policy import facts, novelty
-from signoff._reviews import reviews
 from signoff._store import policies
 
 if TYPE_CHECKING:
@@ -24,17 +23,15 @@ log = logging.getLogger("signoff")
 _COMPARED, _FEWEST, _SHOWN = 300, 5, 3
 
 
-def advised(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Review:
-    """A review with its similar cases, among those that the viewer may see."""
-    review = reviews.view(tx, row)
+def for_review(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
+    """Only cases that the viewer may see. A failure is logged, as advice must not hide a review."""
     if row.status != "pending" or row.kind in ("question", "outcome"):
-        return review
+        return None
     try:
-        advice = review.advice.model_copy(update={"similar": _similar(tx, row, viewer)})
+        return _similar(tx, row, viewer)
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
         log.exception("Calls like that of review %s could not be found.", row.id)
-        return review
-    return review.model_copy(update={"advice": advice})
+        return None
 
 
 def _similar(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:

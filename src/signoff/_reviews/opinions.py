@@ -5,10 +5,10 @@ from __future__ import annotations
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls, similar
+from signoff._advice import judged_calls
 from signoff._core import digests, values
 from signoff._core.records import Advice, Opinion, Review, Run
-from signoff._reviews import review_detail
+from signoff._reviews import review_detail, reviews
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def take(tx: Tx) -> tuple[Review, Run] | None:
         if row.advise_at is None or row.advise_at <= tx.now:
             row.advise_at = tx.now + _AGAIN_AFTER
             shown, _ = review_detail.excerpt(tx, run, row.step - _STEPS_BEFORE, row.step - 1)
-            return similar.advised(tx, row, None), shown
+            return reviews.view_with_similar_cases(tx, row, None), shown
     return None
 
 

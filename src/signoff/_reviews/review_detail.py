@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from signoff._accounts import access, people
-from signoff._advice import similar
 from signoff._core import reviewing
 from signoff._core.people import Caller
 from signoff._core.records import Action, Event, Review, Run
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunRow
-from signoff._reviews import liveness
+from signoff._reviews import liveness, reviews
 from signoff._runs import views
 from signoff._store import find, policies
 
@@ -61,7 +60,7 @@ def of_review(tx: Tx, caller: Caller, id: str) -> ReviewDossier:
     own, pending = rights(tx, caller, row), row.status == "pending"
     assigns = pending and (own.actions or caller.role == "admin")
     return ReviewDossier(
-        review=similar.advised(tx, row, caller),
+        review=reviews.view_with_similar_cases(tx, row, caller),
         run=shown,
         window=window,
         events=_own_events(trails(tx).events_of_step(run.id, row.step), id),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from signoff._advice import similar
 from signoff._core import digests, questions, values
 from signoff._core.errors import Invalid
+from signoff._core.people import Caller
 from signoff._core.records import Advice, Review, ReviewKind, ReviewStatus
 from signoff._core.state import ReviewRow
 from signoff._reviews import liveness, previews
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def get(tx: Tx, id: str) -> Review:
-    return similar.advised(tx, find.review(tx, id), tx.caller)
+    return view_with_similar_cases(tx, find.review(tx, id), tx.caller)
 
 
 def page(
@@ -106,6 +107,14 @@ def view(tx: Tx, row: ReviewRow) -> Review:
         expires_at=row.expires_at,
         closed_at=row.closed_at,
     )
+
+
+def view_with_similar_cases(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Review:
+    review = view(tx, row)
+    if (found := similar.for_review(tx, row, viewer)) is None:
+        return review
+    advice = review.advice.model_copy(update={"similar": found})
+    return review.model_copy(update={"advice": advice})
 
 
 def _advice(row: ReviewRow) -> Advice:
