@@ -55,8 +55,8 @@ def main():
 
     def judge(amount):
         args = {"order_id": "A1", "amount": amount, "note": "Arrived broken"}
-        known = facts.of_call(TOOL, args, RUN, step=1, confidence=None, reason=None, result=None)
-        return verdict.before_call(facts.Case(rules, TOOL, known, past)).approval
+        case = facts.Case(policy=rules, tool=TOOL, args=args, run=RUN, step=1, past=past)
+        return verdict.before_call(case).approval
 
     env = cel.NewEnv(variables={"args": cel.Type.DYN})
     programs = [env.compile(f"args.amount > {limit}") for limit in LIMITS]

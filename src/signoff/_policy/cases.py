@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
+from signoff._core import text_files
 from signoff._core.calls import ToolSpec
 from signoff._policy import document, fields, novelty, trial
-from signoff._policy.facts import Precedent
 from signoff._policy.fields import Keyword, Length, Name, Names, Section, Share, Whole
 from signoff._policy.rules import Policy, RuleAction
+from signoff._policy.totals import EarlierCall
 from signoff._policy.trial import GivenPast, PastCall, PastRun
 
 _MOST_EARLIER = 10_000
@@ -64,7 +65,7 @@ class Result:
 
 
 def run(policy: Policy, path: str | os.PathLike[str]) -> list[Result]:
-    source = document.parse(document.read_text(path), os.fspath(path), typed=True)
+    source = document.parse(text_files.read_text(path), os.fspath(path), typed=True)
     cases = fields.validated(source, _File).cases
     names = [*(rule.name for rule in policy.rules), "default"]
     for index, case in enumerate(cases):
@@ -85,7 +86,7 @@ def _try(policy: Policy, case: _Case, line: int) -> Result:
     earlier = [
         call
         for each in case.earlier
-        for call in [Precedent(each.tool or case.tool, case.agent, each.args)] * each.times
+        for call in [EarlierCall(each.tool or case.tool, case.agent, each.args)] * each.times
     ]
     about = case.model_dump(include={"agent", "goal", "requested_by", "context"})
     call = PastCall(

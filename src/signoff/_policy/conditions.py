@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any
@@ -10,7 +11,6 @@ from cel_expr_python import cel
 from cel_expr_python.ext import ext_math, ext_optional, ext_strings
 
 from signoff._core.errors import Invalid
-from signoff._core.forks import cached_property
 from signoff._policy import comparisons, functions
 from signoff._policy.comparisons import TEXT
 
@@ -45,12 +45,16 @@ class Unevaluable(Exception):
     """The expression has no value for this call."""
 
 
+class MixedNumbers(Unevaluable):
+    """It does arithmetic on an integer and a decimal."""
+
+
 class Expression:
     def __init__(self, source: str) -> None:
         self.source = source
         self._type = _compile(source).return_type()
         self._strict = comparisons.rewritten(source)
-        self._program = _compile_rewritten(self._strict)
+        self._program = compile_unchecked(self._strict)
         found = (tuple(re.split(r"\.\??", path)) for path in _PATH.findall(source) if path)
         self.paths: list[Path] = list(dict.fromkeys(found))
         # For each variable the fields that are read, or None if it is read whole.
@@ -61,24 +65,24 @@ class Expression:
                 raise Invalid(f"{source!r} reads `{root}.{rest[0]}`, which does not exist. {fix}")
             fields = self._wanted.get(root, [])
             self._wanted[root] = [*fields, rest[0]] if rest and fields is not None else None
+        self.lists_calls_of = {path[0] for path in self.paths if path[1:2] == ("calls",)} & {
+            *_FIELDS
+        }
+        """`run`, `conversation`, both or neither."""
 
     @property
     def is_condition(self) -> bool:
         return self._type in (cel.Type.BOOL, cel.Type.DYN)
 
     def value(self, facts: Mapping[str, Any]) -> Any:
-        if self.reads("result") and "result" not in facts:
-            raise Unevaluable("there is no result to read")
-        answer = self._program.eval(data=self._inputs(facts))
-        if answer.type() != cel.Type.ERROR:
-            return answer.plain_value()
-        error = str(answer.plain_value())
-        if re.search(_MIXED, error):
-            # CEL will not add 1 to 1.5, and whether an amount is 25 or 25.0 is a model's whim.
-            answer = self._in_decimals.eval(data=self._inputs(facts, decimals=True))
-            if answer.type() != cel.Type.ERROR:
-                return answer.plain_value()
-        raise Unevaluable(re.sub(r"^[A-Z_]+: ", "", error))
+        try:
+            return evaluate(self._program, self.inputs(facts))
+        except MixedNumbers:
+            # CEL will not add 1 to 1.5, and a model may write an amount as either 25 or 25.0.
+            with suppress(Unevaluable):
+                program = compile_unchecked(self.rewritten(decimals=True))
+                return evaluate(program, self.inputs(facts, decimals=True))
+            raise
 
     def holds(self, facts: Mapping[str, Any]) -> bool:
         answer = self.value(facts)
@@ -107,19 +111,22 @@ class Expression:
             found[path] = value
         return found
 
-    @cached_property
-    def _in_decimals(self) -> Any:
-        source = _INTEGER.sub(lambda match: match[0] + ".0" * bool(match[1]), self._strict)
-        return _compile_rewritten(source)
+    def rewritten(self, decimals: bool) -> str:
+        """The source as it is evaluated. With `decimals`, each `1` in it becomes `1.0`."""
+        if not decimals:
+            return self._strict
+        return _INTEGER.sub(lambda match: match[0] + ".0" * bool(match[1]), self._strict)
 
-    def _inputs(self, facts: Mapping[str, Any], decimals: bool = False) -> dict[str, Any]:
-        """Only the fields that are read, so that an odd value elsewhere cannot spoil the answer."""
+    def inputs(self, facts: Mapping[str, Any], decimals: bool = False) -> dict[str, Any]:
+        """Only the fields that are read, so that an odd value elsewhere cannot cause an error."""
+        if self.reads("result") and "result" not in facts:
+            raise Unevaluable("there is no result to read")
         inputs = {}
         for root, fields in self._wanted.items():
             value = facts.get(root)
             if fields is not None and isinstance(value, dict):
                 value = {name: value[name] for name in fields if name in value}
-            inputs[root] = _for_cel(value, decimals)
+            inputs[root] = for_cel(value, decimals)
         return inputs
 
 
@@ -132,6 +139,17 @@ def condition(source: str) -> Expression:
     if not (made := expression(source)).is_condition:
         raise Invalid(f"{source!r} is never true or false. Compare it, as in `args.amount > 100`.")
     return made
+
+
+def evaluate(program: Any, inputs: Mapping[str, Any]) -> Any:
+    try:
+        answer = program.eval(data=inputs)
+    except RuntimeError as failure:  # After 10,000 iterations, or for a sum beyond 64 bits.
+        raise Unevaluable(re.sub(r"^[A-Z_]+: | \[[A-Z_]+\]$", "", str(failure))) from None
+    if answer.type() != cel.Type.ERROR:
+        return answer.plain_value()
+    error = re.sub(r"^[A-Z_]+: ", "", str(answer.plain_value()))
+    raise (MixedNumbers if re.search(_MIXED, error) else Unevaluable)(error)
 
 
 def _compile(source: str) -> Any:
@@ -151,7 +169,9 @@ def _compile(source: str) -> Any:
     )
 
 
-def _compile_rewritten(source: str) -> Any:
+@lru_cache(maxsize=4096)
+def compile_unchecked(source: str) -> Any:
+    """Compile source that was derived from a valid expression, without checking its types."""
     try:
         return _environment().compile(source, disable_check=True)
     except RuntimeError:
@@ -177,14 +197,15 @@ def _close(word: str, choices: Any, prefix: str = "") -> str:
     return f"Did you mean `{prefix}{close[0]}`?" if close else ""
 
 
-def _for_cel(value: Any, decimals: bool) -> Any:
+def for_cel(value: Any, decimals: bool) -> Any:
+    """Check that CEL can hold a value. With `decimals`, turn its integers into floats."""
     if isinstance(value, str):
         if "\0" in value:
             raise Unevaluable("text holds a NUL character, at which CEL would stop reading")
     elif isinstance(value, dict):
-        return {_for_cel(name, False): _for_cel(item, decimals) for name, item in value.items()}
+        return {for_cel(name, False): for_cel(item, decimals) for name, item in value.items()}
     elif isinstance(value, list):
-        return [_for_cel(item, decimals) for item in value]
+        return [for_cel(item, decimals) for item in value]
     elif type(value) is int:
         if not -(2**63) <= value < 2**63:
             raise Unevaluable("an integer is past the 64 bits that CEL holds")

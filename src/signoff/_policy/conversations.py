@@ -1,6 +1,5 @@
 """The calls in a JSON Lines file of conversations."""
 
-import io
 import json
 import os
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from signoff._core import values
+from signoff._core import text_files, values
 from signoff._core.calls import FINAL_ANSWER, ToolSpec
 from signoff._core.errors import Invalid
 from signoff._policy.fields import Keyword
@@ -53,19 +52,12 @@ class Conversations:
             raise Invalid(f"{self._path} is empty. {_FORM}")
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        try:
-            with open(self._path, "rb") as raw:
-                file = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]))
-                for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-                    if len(line) == LONGEST_LINE:
-                        limit = f"the limit of {LONGEST_LINE / 1e6:g} MB"
-                        raise self._fault(number, f"this is over {limit} for a line")
-                    if line.strip():
-                        yield number, line
-        except OSError as error:
-            raise Invalid(f"Cannot read {self._path}: {error.strerror}. Check the path.") from None
-        except UnicodeError:
-            raise Invalid(f"{self._path} is neither UTF-8 nor UTF-16. Save it as UTF-8.") from None
+        for number, line in enumerate(text_files.read_lines(self._path, LONGEST_LINE), 1):
+            if len(line) == LONGEST_LINE:
+                limit = f"the limit of {LONGEST_LINE / 1e6:g} MB"
+                raise self._fault(number, f"this is over {limit} for a line")
+            if line.strip():
+                yield number, line
 
     def _parse(self, number: int, line: str) -> _Conversation:
         try:

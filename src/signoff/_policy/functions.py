@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextvars import ContextVar
-from decimal import Decimal
+from decimal import Context, Decimal
+from functools import reduce
 from typing import Any
 
 from cel_expr_python import cel
@@ -13,6 +14,9 @@ from cel_expr_python import cel
 from signoff._policy import addresses
 
 NAMES = ("mentions", "outside", "sum")
+
+EXACT = Context(prec=1000)
+"""Has enough digits to add any floats without rounding, so their order cannot change a sum."""
 
 noticed: ContextVar[dict[str, Any]] = ContextVar("signoff_noticed")
 """Where a function leaves what it found, for the review to say."""
@@ -53,7 +57,7 @@ def add_up(items: list[Any]) -> int | float:
     amounts = [amount for item in items if (amount := number(item)) is not None]
     if len(amounts) < len(items):
         raise ValueError("sum was given something that is not a number")
-    return plain_number(sum(amounts, Decimal()))
+    return plain_number(+reduce(EXACT.add, amounts, Decimal()))
 
 
 def number(value: Any) -> Decimal | None:

@@ -1,12 +1,13 @@
 """Whether one rule matches a call, and the plain words for why."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any
 
 from signoff._core import secrets, values
 from signoff._core.records import Finding
-from signoff._policy import functions
+from signoff._policy import aggregates, functions
 from signoff._policy.conditions import Expression, Path, Unevaluable, expression
 from signoff._policy.facts import Case
 from signoff._policy.rules import Rule
@@ -75,9 +76,15 @@ def _checkpoint(case: Case, rule: Rule) -> list[Finding]:
 def _condition(case: Case, rule: Rule, condition: Expression) -> Finding | None:
     notes: dict[str, Any] = {}
     facts = case.facts_for(rule, condition, notes)
+    holds = None
+    if condition.lists_calls_of:
+        holds = aggregates.holds(condition, facts, case.past) if case.past.keeps_totals else None
+        # A review says what `mentions` and `outside` found, and only the whole list shows that.
+        if holds is None or (holds and re.search("mentions|outside", condition.source)):
+            holds, facts = None, case.with_calls(facts, condition)
     token = functions.noticed.set(notes)
     try:
-        if not condition.holds(facts):
+        if not (condition.holds(facts) if holds is None else holds):
             return None
         error = None
     except Unevaluable as failure:

@@ -8,8 +8,8 @@ from typing import get_args
 
 from signoff._core.calls import FINAL_ANSWER
 from signoff._policy import facts, novelty, trial
-from signoff._policy.facts import Precedent
 from signoff._policy.rules import Policy, RuleAction
+from signoff._policy.totals import EarlierCall
 from signoff._policy.trial import GivenPast, Outcome, PastCall, PastRun
 
 
@@ -101,8 +101,8 @@ class _Player:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._runs: dict[str, PastRun] = {}
-        self._made: dict[tuple[str, str], list[Precedent]] = defaultdict(list)
-        self._latest: dict[str, deque[Precedent]] = {}
+        self._made: dict[tuple[str, str], list[EarlierCall]] = defaultdict(list)
+        self._latest: dict[str, deque[EarlierCall]] = {}
         self._checkpoints: dict[str, dict[str, tuple[int, timedelta]]] = {}
 
     def play(self, call: PastCall) -> Outcome:
@@ -128,7 +128,9 @@ class _Player:
         )
         outcome = trial.outcome(self._policy, call, past)
         if outcome.action != "deny" and call.ran_with is not None:
-            made = Precedent(call.tool.name, run.agent, facts.comparable(call.tool, call.ran_with))
+            made = EarlierCall(
+                call.tool.name, run.agent, facts.comparable(call.tool, call.ran_with)
+            )
             in_run.append(made)
             if conversation:
                 self._made["conversation", conversation].append(made)

@@ -1,16 +1,18 @@
 """Trying a policy on a call that is not being made: a test case, or one from the past."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 from signoff._core.calls import Checks, ToolSpec
 from signoff._core.records import Finding, Stage
 from signoff._core.values import Args
-from signoff._policy import facts, verdict
-from signoff._policy.facts import Case, Precedent, Scope
+from signoff._policy import facts, novelty, verdict
+from signoff._policy.facts import Case, Scope
 from signoff._policy.rules import Policy, RuleAction
+from signoff._policy.totals import EarlierCall, Measure, Totals
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,15 +55,16 @@ class PastCall:
 class GivenPast:
     agents_above: list[str]
     conversation_id: str | None
-    in_run: Sequence[Precedent]
-    in_conversation: Sequence[Precedent]
-    of_tool: Sequence[Precedent]
+    in_run: Sequence[EarlierCall]
+    in_conversation: Sequence[EarlierCall]
+    of_tool: Sequence[EarlierCall]
     words: str
     age: tuple[int, timedelta]
     """The steps and the time since the run began."""
     checkpoints: Mapping[str, tuple[int, timedelta]] = field(default_factory=dict)
     """The run's age at each rule's last checkpoint."""
     given_risk: float | None = None
+    keeps_totals = False
 
     def ancestors(self) -> list[str]:
         return self.agents_above
@@ -69,11 +72,14 @@ class GivenPast:
     def conversation(self) -> str | None:
         return self.conversation_id
 
-    def calls(self, scope: Scope) -> Sequence[Precedent]:
+    def calls(self, scope: Scope) -> Sequence[EarlierCall]:
         return self.in_run if scope == "run" else self.in_conversation
 
-    def precedents(self) -> Sequence[Precedent]:
-        return self.of_tool
+    def sums(self, scope: Scope, measure: Measure, names: Sequence[Hashable]) -> list[Decimal]:
+        return Totals(measure, enumerate(self.calls(scope))).read(names)
+
+    def recent_profiles(self) -> Sequence[novelty.Profile]:
+        return [call.profile for call in self.of_tool]
 
     def meaning(self) -> None:
         return None
@@ -118,16 +124,18 @@ def outcome(policy: Policy, call: PastCall, past: GivenPast) -> Outcome:
     """What the gate would do, if people approved whatever it asked."""
 
     def case(result: Any) -> Case:
-        known = facts.of_call(
-            call.tool,
-            call.args,
-            call.run,
+        return Case(
+            policy=policy,
+            tool=call.tool,
+            args=call.args,
+            run=call.run,
             step=call.step,
+            past=past,
             confidence=call.confidence,
             reason=call.reason,
             result=result,
+            checks=call.checks,
         )
-        return Case(policy, call.tool, known, past, call.checks)
 
     before, after = case(facts.NO_RESULT), case(call.result)
     judged = verdict.before_call(before)

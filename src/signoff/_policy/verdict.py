@@ -59,9 +59,7 @@ def verification(case: Case) -> ReviewRequirements | None:
 
 def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
     """`seed` names the call, so that the same call always gets the same draw. None always wins."""
-    rules = [
-        rule for rule in case.policy.covering(case.tool.name, case.facts["agent"]) if rule.rate
-    ]
+    rules = [rule for rule in case.rules if rule.rate]
     if case.tool.sample:
         rules.append(_own_rule(case.tool, "sample", rate=case.tool.sample))
     if not rules:
@@ -96,7 +94,7 @@ def permits(case: Case, condition: str | None) -> bool:
 def matches(case: Case, action: RuleAction) -> list[Match]:
     return [
         (rule, found)
-        for rule in case.policy.covering(case.tool.name, case.facts["agent"])
+        for rule in case.rules
         if rule.action == action and (found := matching.findings(case, rule))
     ]
 
@@ -142,7 +140,7 @@ def _default(case: Case, reviews: Sequence[Match]) -> Default:
     left = {
         layer.default
         for layer in layers
-        if not any(rule in matched for rule in layer.covering(case.tool.name, case.facts["agent"]))
+        if not any(rule in matched for rule in layer.covering(case.tool.name, case.run.agent))
     }
     return "deny" if "deny" in left else "review" if left else "allow"
 

@@ -1,34 +1,16 @@
-"""Statements about what came before a call."""
+"""Queries about earlier calls, messages and approvals."""
 
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from signoff._store.schema.runs import reviews, runs, steps, tools
 
-_LARGEST_PRECEDENT = 100_000
+_LONGEST_ARGUMENTS = 100_000
 
 _STARTED = steps.c.starts > 0
-
-
-def _calls_under(start: Any) -> Select[Any]:
-    tree = select(runs.c.id, runs.c.agent).where(start).cte(recursive=True)
-    tree = tree.union(select(runs.c.id, runs.c.agent).join(tree, runs.c.parent_id == tree.c.id))
-    return (
-        select(
-            *steps.c["run_id", "number", "tool_id", "args", "starts", "created_at"], tree.c.agent
-        )
-        .join(tree, steps.c.run_id == tree.c.id)
-        .where((steps.c.starts > 0) | (steps.c.status == "waiting"))
-        .order_by(steps.c.created_at, steps.c.number)
-    )
-
-
-_IN_RUN = _calls_under(runs.c.id == bindparam("id"))
-_IN_CONVERSATION = _calls_under(runs.c.conversation == bindparam("id"))
 _WAITING = (
     select(*steps.c["run_id", "args", "proposed_args"])
     .join(runs, steps.c.run_id == runs.c.id)
@@ -36,10 +18,10 @@ _WAITING = (
     .where(runs.c.status == "paused", steps.c.status == "waiting", ~steps.c.abandoned)
     .where(steps.c.tool == bindparam("tool"))
 )
-_PRECEDENTS = (
+_RECENT_ARGUMENTS = (
     select(*steps.c["run_id", "number", "args"])
     .where(_STARTED, steps.c.tool == bindparam("tool"), steps.c.created_at < bindparam("before"))
-    .where(func.length(steps.c.args) < _LARGEST_PRECEDENT)
+    .where(func.length(steps.c.args) < _LONGEST_ARGUMENTS)
     .order_by(steps.c.created_at.desc())
     .limit(bindparam("limit"))
 )
@@ -71,20 +53,9 @@ _SAMPLED = select(reviews.c.id).where(
 )
 
 
-class Earlier:
+class PastCallQueries:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-
-    def take_turns(self, name: str) -> None:
-        """Wait for other transactions that add up the same total. SQLite has one writer anyway."""
-        if self._connection.dialect.name == "postgresql":
-            key = zlib.crc32(f"signoff {name}".encode())
-            self._connection.execute(select(func.pg_advisory_xact_lock(key)))
-
-    def calls(self, id: str, *, conversation: bool) -> Sequence[Any]:
-        """The calls that have started or wait, in a run or a conversation and all runs below."""
-        statement = _IN_CONVERSATION if conversation else _IN_RUN
-        return self._connection.execute(statement, {"id": id}).all()
 
     def waiting(self, conversation: str, tool: str | None, besides: str) -> Sequence[Any]:
         """A tool's calls that wait in the other runs of a conversation."""
@@ -92,16 +63,17 @@ class Earlier:
         return self._connection.execute(_WAITING, wanted).all()
 
     def arguments(self, tool: str, before: datetime, limit: int) -> Sequence[Any]:
+        """The run, step and arguments of a tool's latest calls that started."""
         wanted = {"tool": tool, "before": before, "limit": limit}
-        return self._connection.execute(_PRECEDENTS, wanted).all()
+        return self._connection.execute(_RECENT_ARGUMENTS, wanted).all()
 
     def messages(self, run_id: str, before: int) -> list[Any]:
-        """The last few, in order."""
+        """The latest messages before a step, oldest first."""
         found = self._connection.scalars(_MESSAGES, {"run_id": run_id, "before": before})
         return list(found)[::-1]
 
     def approvals(self, run_id: str, before: int) -> Sequence[Any]:
-        """Latest first."""
+        """The approved reviews before a step, latest first."""
         return self._connection.execute(_APPROVALS, {"run_id": run_id, "before": before}).all()
 
     def tool_names(self) -> set[str]:
