@@ -1,5 +1,6 @@
 """How each database tells a process that another has committed."""
 
+import selectors
 import sqlite3
 import time
 import weakref
@@ -18,6 +19,8 @@ TICK = 0.02
 
 _RETRY = 1.0
 """Seconds between attempts to connect."""
+# `select` cannot take the high descriptors of a busy server, and Windows has no `poll`.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _open: "weakref.WeakSet[Listener]" = weakref.WeakSet()
 
 
@@ -146,7 +149,11 @@ class PostgresListener(Listener):
         return TICK / 4 if self._was_notified else 0
 
     def _read(self) -> set[str] | None:
-        ids = {each.payload for each in self._connection.notifies(timeout=TICK, stop_after=1)}
+        # psycopg's own timeout spins through its last millisecond, which would cost 2% of a core.
+        with _Selector() as selector:
+            selector.register(self._connection, selectors.EVENT_READ)
+            has_data = selector.select(TICK)
+        ids = {each.payload for each in self._connection.notifies(timeout=0)} if has_data else None
         self._was_notified = bool(ids)
         return ids or None
 

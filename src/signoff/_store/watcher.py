@@ -6,6 +6,7 @@ It also reads every watched run now and then, in one query, so a lost notificati
 
 import json
 import logging
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Collection
@@ -65,7 +66,7 @@ class StoreWatcher(Watcher):
         self._new: deque[Waiter] = deque()
         # Only the watcher's own thread uses what follows.
         self._index = _Index()
-        self._read_all_at = 0.0
+        self._last_read_of_all = -math.inf
         self._clock_offset = timedelta()
         """How far the store's clock is ahead of this machine's."""
         self._is_down = False
@@ -84,8 +85,10 @@ class StoreWatcher(Watcher):
         if changed is not None:
             while index.for_any_change:
                 index.for_any_change.pop().wake()
-        if just_connected or time.monotonic() >= self._read_all_at:
-            self._read_all()
+        if just_connected or self._is_down or self._is_time_to_read_all():
+            self._last_read_of_all = time.monotonic()
+            index.drop_those_who_left()
+            self._read(index.by_run.keys())
             return
         run_ids = {watch.run_id for waiter in new for watch in waiter.watches}
         if changed is not None:
@@ -96,13 +99,11 @@ class StoreWatcher(Watcher):
             run_ids |= index.due_by(now)
         self._read(run_ids)
 
-    def _read_all(self) -> None:
-        self._index.drop_those_who_left()
-        run_ids = self._index.by_run.keys()
-        polling = _POLL + _POLL_PER_RUN * len(run_ids)
-        pause = max(polling, _READ_ALL_EVERY) if self._listener.is_connected else polling
-        self._read_all_at = time.monotonic() + pause
-        self._read(run_ids)
+    def _is_time_to_read_all(self) -> bool:
+        pause = _POLL + _POLL_PER_RUN * len(self._index.by_run)
+        if self._listener.is_connected:
+            pause = max(pause, _READ_ALL_EVERY)
+        return time.monotonic() >= self._last_read_of_all + pause
 
     def _read(self, run_ids: Collection[str]) -> None:
         """Read these runs, and wake each waiter whose watch is met."""
@@ -113,7 +114,7 @@ class StoreWatcher(Watcher):
         except Unavailable as error:
             if not self._is_down:
                 log.warning("Calls go on waiting for decisions until the store is back. %s", error)
-            self._is_down, self._read_all_at = True, 0
+            self._is_down = True
             time.sleep(_AFTER_FAILURE)
             return
         self._is_down, self._clock_offset = False, now - clock.now()
