@@ -216,12 +216,13 @@ def test_more_requests_can_wait_than_the_server_has_threads_or_connections(serve
     assert {body["status"] for body in bodies} == {"approved"}
 
 
-def test_a_server_that_stops_answers_with_the_state_as_it_is(sqlite_url, threads, caplog):
+def test_a_server_that_stops_tells_its_waiting_clients_to_ask_again(sqlite_url, threads, caplog):
     with serving(sqlite_url) as server:
         path = f"/reviews/{pending(server).id}?wait={LONG}"
         answer = held(server, threads, server.token(agent="shop"), path)
 
         server.server.stop()
 
-        assert answer.result().json()["status"] == "pending"
+        assert (answer.result().status_code, answer.result().headers["retry-after"]) == (503, "1")
+        assert answer.result().json()["detail"] == "This server is stopping. Ask again."
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from prometheus_client import Gauge
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from signoff._accounts import access
@@ -76,6 +77,10 @@ class LongPolls:
                     gone.cancel()
             if gone.done():
                 raise ClientDisconnect
+            if site.stopping:  # A full answer to thousands at once would take many seconds.
+                raise HTTPException(
+                    503, "This server is stopping. Ask again.", {"Retry-After": "1"}
+                )
             if not changed:
                 return
 
