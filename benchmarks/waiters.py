@@ -24,8 +24,8 @@ import psutil
 import psycopg
 
 from signoff import Paused, Signoff
-from signoff._accounts import credentials, users
-from signoff._core.reviewing import Actor
+
+from support import internals
 
 PAGE = 50
 
@@ -105,20 +105,14 @@ def share_of_a_core(url, seconds):
     return sum(after - before[process] for process, after in used().items()) / seconds
 
 
-def tokens(so):
-    """An agent's and a reviewer's."""
-    write, operator = so._service.write, Actor("operator")
-    write(users.add, "ana", operator, role="admin")
-    agent = write(credentials.create_token, operator, user=None, agents=["shop"])
-    return agent.secret, write(credentials.create_token, operator, user="ana", agents=[]).secret
-
-
 def measure(store, reach, style, options, label):
     with ExitStack() as stack:
         so, url, token = stack.enter_context(Signoff(store)), store, None
         if reach == "http":
             _, http = stack.enter_context(common.server(url))
-            url, (token, reviewer) = str(http.base_url), tokens(so)
+            internals.add_user(so, "ana", role="admin")
+            url, token = str(http.base_url), internals.create_token(so, agents=["shop"])
+            reviewer = internals.create_token(so, user="ana")
             so = stack.enter_context(Signoff(url, token=reviewer))
         processes = multiprocessing.get_context("spawn")
         pipe, theirs = processes.Pipe()
