@@ -66,7 +66,7 @@ def test_a_worker_answers_the_next_question_meanwhile_and_can_stop(so, url, revi
 
 @pytest.mark.parametrize("review", ["sync"], indirect=True)
 def test_a_question_whose_worker_died_ends_and_can_be_asked_again(so, review, clock):
-    so._backend.register_worker("died", ["support"], so._parts.heartbeat.length)
+    so._backend.register_worker("died", ["support"], so._executor.heartbeat.length)
     so._backend.ask_agent(review.id, "Why?", Actor("ana"))
 
     clock.advance("61s")

@@ -164,14 +164,15 @@ def test_a_call_that_is_cancelled_while_its_claim_waits_does_not_start(sqlite_ur
             return Reply({"result": {"tools": [{"name": "pay"}], "content": []}})
 
     async def play(other):
-        gate, claim, waits = Gate(shop.so, Settings(server=["s"])), shop.so.calls.claim, []
+        gate, backend, waits = Gate(shop.so, Settings(server=["s"])), shop.so._backend, []
+        claim = backend.request_call
 
-        def claim_behind_a_writer(call):
+        def claim_behind_a_writer(*args):
             other.execute("BEGIN IMMEDIATE")
-            waits.append(call)
-            return claim(call)
+            waits.append(args)
+            return claim(*args)
 
-        shop.so.calls.claim = claim_behind_a_writer
+        backend.request_call = claim_behind_a_writer
         request = {"id": 1, "params": {"name": "pay", "arguments": {"order": order}}}
         ask = Ask(request, Server(), print, "session")
         async with anyio.create_task_group() as client:
@@ -182,7 +183,7 @@ def test_a_call_that_is_cancelled_while_its_claim_waits_does_not_start(sqlite_ur
         await gate.drain()
         assert "tools/call" not in sent
 
-        shop.so.calls.claim = claim
+        backend.request_call = claim
         assert (await gate.answer(ask)).result["_meta"]["signoff/status"] == "done"
 
     path = sqlite_url.removeprefix("sqlite:///")

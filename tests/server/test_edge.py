@@ -9,7 +9,7 @@ import pytest
 
 from signoff import Invalid, Signoff
 
-from support.api import RULES, send
+from support.api import LEASE, RULES, send
 from support.proxy import proxying
 from support.server import serving
 
@@ -58,7 +58,12 @@ def test_values_past_a_limit_are_refused_by_name_and_leave_nothing(server):
             {"key": "reply2", "message": {"role": "a", "content": "", "tool_calls": [{}]}},
         ),
         ("record-messages", {"messages": [{}]}),
-        ("has-changed", {"watch": {"run_id": "t-1", "events": 0, "due": "2999-01-01T00:00:00"}}),
+        ("save-reply", {"reply": {"seen": 2, "message": {"role": "assistant", "content": [1]}}}),
+        (
+            "request-call",
+            {"context": {"lease": LEASE, "reply": {"seen": 2, "message": {"role": "assistant"}}}},
+        ),
+        ("check-watches", {"watches": [{"run_id": "t-1", "events": 0, "due": "2999-01-01T00:00"}]}),
     ],
 )
 def test_what_would_break_a_later_reading_is_refused(furnished, route, change):

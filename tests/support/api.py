@@ -157,9 +157,8 @@ RULES = {
         _AGENTS | _PEOPLE,
         {"watches": [{"run_id": "t-1", "events": 0}]},
     ),
-    "POST /client/has-changed": (_ITS_AGENT, {"watch": {"run_id": "t-1", "events": 0}}),
     "POST /client/read-directions": (_ITS_AGENT, _RUN),
-    "POST /client/request-call": (_ITS_AGENT, {"origin": _RUN, "proposal": _PROPOSAL}),
+    "POST /client/request-call": (_ITS_AGENT, {"run": _RUN, "proposal": _PROPOSAL}),
     "POST /client/claim-call": (_ITS_AGENT, {"run_id": "t-1", "number": 3, "claim": LEASE}),
     "POST /client/complete-call": (_ITS_AGENT, _OWN | {"result": 1}),
     "POST /client/fail-call": (_ITS_AGENT, _OWN | {"error": "No.", "unknown": False}),
@@ -184,14 +183,9 @@ RULES = {
     "POST /client/load-state": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/abandon-run": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/get-run-input": (_ITS_AGENT, _RUN),
-    "POST /client/read-history": (_ITS_AGENT, _INSIDE),
+    "POST /client/read-history": (_ITS_AGENT, _INSIDE | {"first": 1}),
     "POST /client/save-reply": (
-        _ITS_AGENT, _INSIDE | {"seen": 2, "message": _SAID, "secrets": [], "ends": False}),
-    "POST /client/save-reply-and-request": (_ITS_AGENT, {
-        "origin": {"id": "entered"}, "lease": LEASE, "seen": 2, "message": _SAID, "secrets": [],
-        "proposal": _PROPOSAL, "claim": LEASE, "leaves": True}),
-    "POST /client/complete-and-read-history": (
-        _ITS_AGENT, _OWN | {"result": 1, "lease": LEASE, "first": 1}),
+        _ITS_AGENT, _INSIDE | {"reply": {"seen": 2, "message": _SAID}, "ends": False}),
     "POST /client/finish-agent": (_ITS_AGENT, _INSIDE | {"seen": 2, "output": "Done."}),
     "POST /client/refuse-call": (
         _ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID, "if_new": True}),

@@ -8,12 +8,11 @@ from collections.abc import Callable
 
 from signoff._agent.models import Model, ModelFunction
 from signoff._agent.replies import IncompleteReply
-from signoff._backends.local import Service
-from signoff._core import model_text, values
+from signoff._backends.protocol import Backend
+from signoff._core import model_text, text_files, values
 from signoff._core.records import Message, Opinion, Review, Run
 from signoff._display.records import masked
 from signoff._executor.modes import BLOCKING, run_blocking
-from signoff._reviews import opinions
 
 log = logging.getLogger("signoff")
 
@@ -33,19 +32,17 @@ _LONGEST_PART = 4000
 
 class Adviser:
     def __init__(
-        self, service: Service, model: str | ModelFunction, policy: str | os.PathLike[str]
+        self, backend: Backend, model: str | ModelFunction, policy: str | os.PathLike[str]
     ) -> None:
-        from signoff._policy import document
-
-        self._service, self._model = service, Model(model, None, service.limits)
+        self._backend, self._model = backend, Model(model, None, backend.limits)
         self._name = model if isinstance(model, str) else getattr(model, "__name__", "model")
-        self._task = _TASK + document.read_text(policy)
+        self._task = _TASK + text_files.read_text(policy)
         BLOCKING.check("An adviser's model", self._model.is_async, "a function that is not async")
 
     def catch_up(self, is_stopping: Callable[[], bool] = bool) -> int:
         """Advise on each review that has no opinion yet, and return how many got one."""
         count = 0
-        while not is_stopping() and (taken := self._service.write(opinions.take)):
+        while not is_stopping() and (taken := self._backend.take_review_to_advise()):
             review, run = taken
             try:
                 reply = run_blocking(self._model.text(BLOCKING, self._ask(review, run)))
@@ -59,7 +56,7 @@ class Adviser:
                 continue
             reason = values.shorten(said[2].strip(), 1000)
             opinion = Opinion(model=self._name, recommends=said[1].lower(), reason=reason)  # type: ignore[arg-type]
-            count += self._service.write(opinions.give, review.id, review.digest, opinion)
+            count += self._backend.save_opinion(review.id, review.digest, opinion)
         return count
 
     def _ask(self, review: Review, run: Run) -> list[Message]:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from signoff._agent import answering, prompts
-from signoff._agent.driver import drive
 from signoff._agent.loop import Loop, Setup
 from signoff._agent.models import Model, ModelFunction
+from signoff._agent.runner import run_sessions
 from signoff._agent.subagents import delegate
 from signoff._agent.toolbox import Toolbox
 from signoff._core import clock, values
@@ -14,11 +14,10 @@ from signoff._core.calls import FINAL_ANSWER, RunOptions
 from signoff._core.errors import Invalid
 from signoff._core.forks import cached_property
 from signoff._core.records import Run
+from signoff._executor.executor import Executor
 from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
-from signoff._executor.run_options import StartOptions, origin
-from signoff._executor.session import Parts, Session
-from signoff._reviews import exchanges
-from signoff._runs import rewinding
+from signoff._executor.run_options import StartOptions, check_run_options
+from signoff._executor.session import Session
 from signoff._tools.tool import Condition, Tool, ToolOptions, is_gated, tool_of
 
 
@@ -42,7 +41,7 @@ class Agent:
 
     def __init__(
         self,
-        parts: Parts,
+        executor: Executor,
         gate: Callable[..., Any],
         name: str,
         model: str | ModelFunction,
@@ -53,15 +52,16 @@ class Agent:
             known = ", ".join(AgentOptions.__annotations__)
             raise Invalid(f"An agent has no option {min(unknown)!r}. Its options are: {known}.")
         self.name = values.name(name, "An agent's name")
-        self._parts, self._gate, self._options = parts, gate, options
-        limits, settings = parts.service.limits, options.get("model_options")
+        self._executor, self._backend = executor, executor.backend
+        self._gate, self._options = gate, options
+        limits, settings = self._backend.limits, options.get("model_options")
         # A function may be a script that expects only the agent's own requests.
         summarizer = options.get("summarizer", model if isinstance(model, str) else None)
         self._setup = Setup(
             model=Model(model, settings, limits),
             toolbox=Toolbox(name, [self._gated(tool) for tool in tools], options.get("ask", True)),
             instructions=values.text(options.get("instructions"), "the instructions", limits),
-            final=self._final_answer(),
+            final_answer=self._final_answer(),
             reviews_answers=bool(options.get("verify") or options.get("sample")),
             max_steps=_count(options.get("max_steps", 50), "max_steps", 1),
             window=_count(options.get("window", 100), "window", 4),
@@ -84,16 +84,16 @@ class Agent:
 
     def resume(self, id: str, *, wait: bool | float = False) -> Run:
         """Go on from where the run stands, in any process."""
-        return run_blocking(self._drive(BLOCKING, self._existing(id), wait))
+        return run_blocking(self._run(BLOCKING, self._existing(id), wait))
 
     async def aresume(self, id: str, *, wait: bool | float = False) -> Run:
-        return await self._drive(AWAITING, self._existing(id), wait)
+        return await self._run(AWAITING, self._existing(id), wait)
 
     def as_tool(self, **options: Unpack[ToolOptions]) -> Callable[[str], Any]:
         """This agent as another's tool, which works in a child run. Takes `so.tool`'s options."""
         about = self._options.get("description") or f"Hand a task to the agent {self.name}."
         given = {"name": self.name, "description": about, **options, "idempotent": True}
-        tool: Callable[[str], Any] = self._gate(delegate(self.name, self._drive), **given)
+        tool: Callable[[str], Any] = self._gate(delegate(self.name, self._run), **given)
         return tool
 
     def __repr__(self) -> str:
@@ -104,36 +104,36 @@ class Agent:
             raise Invalid(f"{self.name} needs a goal, as in `agent.start('Refund order A1')`.")
         about: Any = {"goal": goal, "agent": self.name, **options}
         wait = about.pop("wait", False)
-        new = origin(id, about, self._parts.service.limits).model_copy(update={"kind": "agent"})
-        return await self._drive(mode, new, wait)
+        new = check_run_options(id, about, self._backend.limits)
+        return await self._run(mode, new.model_copy(update={"kind": "agent"}), wait)
 
     def _existing(self, id: str) -> RunOptions:
         return RunOptions(
             id=values.name(id, "A run's id"), agent=self.name, kind="agent", resumes=True
         )
 
-    async def _drive(self, mode: Mode, run: RunOptions, wait: bool | float) -> Run:
+    async def _run(self, mode: Mode, run: RunOptions, wait: bool | float) -> Run:
         mode.check(f"A tool or the model of {self.name}", self._is_async, "agent.astart")
         specs = [tool.spec for tool in self._setup.toolbox.tools.values()]
         if not self._defined:
-            await mode.do(self._parts.service.write, rewinding.define, specs)
+            await mode.do(self._executor.declarations.define_tools, specs)
             self._defined = True
         run = run.model_copy(update={"tools": [spec.id for spec in specs]})
-        return await drive(self._parts, mode, run, wait, self._pass)
+        return await run_sessions(self._executor, mode, run, wait, self._loop)
 
-    async def _pass(self, mode: Mode, session: Session) -> Run:
+    async def _loop(self, mode: Mode, session: Session) -> None:
         # A rewind names a tool, and another agent in this process may have one of the same name.
         session.tools = self._setup.toolbox.tools
-        return await Loop(self._setup, mode, session).run()
+        await Loop(self._setup, mode, session).run()
 
     async def _answer(self, mode: Mode, review_id: str, place: int | None = None) -> None:
         """Answer one question on a review, or all that are open. The model is offered no tool."""
-        service, setup = self._parts.service, self._setup
-        review, recall = await mode.do(service.peek, exchanges.context, review_id)
-        system = prompts.system(setup.instructions, False, recall.guidance, recall.segments)
-        known = [system, *prompts.without_secrets(recall.segments)]
+        backend, setup = self._backend, self._setup
+        review, history = await mode.do(backend.get_question_context, review_id)
+        system = prompts.system(setup.instructions, False, history.guidance, history.segments)
+        known = [system, *prompts.without_secrets(history.segments)]
         await answering.answer(
-            service, mode, review, place, lambda how, asked: setup.model.text(how, known + asked)
+            backend, mode, review, place, lambda how, asked: setup.model.text(how, known + asked)
         )
 
     def _check_mode(self, mode: Mode) -> None:
@@ -152,7 +152,7 @@ class Agent:
             if not callable(given):
                 raise Invalid(f"The tools of {self.name} must be functions, not {given!r}.")
             given = self._gate(given)
-        if (tool := tool_of(given)).store != self._parts.service.url:
+        if (tool := tool_of(given)).store != self._backend.url:
             raise Invalid(f"{tool.name} belongs to another store than the agent {self.name} does.")
         tool.check_callable()
         return tool
@@ -165,7 +165,7 @@ class Agent:
         shared = ("verify", "sample", "reviewers", "timeout")
         options: Any = {name: value for name, value in self._options.items() if name in shared}
         options |= {"name": FINAL_ANSWER, "idempotent": True, "returns": {}}
-        return Tool(final_answer, options, self._parts.service.limits, self._parts.service.url)
+        return Tool(final_answer, options, self._backend.limits, self._backend.url)
 
 
 def _count(value: int, option: str, least: int) -> int:

@@ -16,16 +16,15 @@ from typing import Any
 
 from signoff._agent import prompts
 from signoff._agent.replies import IncompleteReply
-from signoff._backends.local import Service
+from signoff._backends.protocol import Backend
 from signoff._core import questions
 from signoff._core.records import Exchange, Message, Review
 from signoff._executor.modes import AWAITING, Mode, for_a_future
 from signoff._executor.session import is_stopping
-from signoff._reviews import exchanges, reviews
 
 log = logging.getLogger("signoff")
 
-Reply = Callable[[Mode, list[Message]], Awaitable[str | None]]
+AskModel = Callable[[Mode, list[Message]], Awaitable[str | None]]
 _Outcome = tuple[str | None, str | None]
 """An answer, or why there is none."""
 
@@ -43,10 +42,10 @@ class _Abandonable(Mode):
 
 
 async def answer(
-    service: Service, mode: Mode, review: Review, place: int | None, reply: Reply
+    backend: Backend, mode: Mode, review: Review, place: int | None, ask: AskModel
 ) -> None:
     """Answer the question in `place`, or all that are open and those that come meanwhile."""
-    work = partial(_answer_all, service, review, place, reply)
+    work = partial(_answer_all, backend, review, place, ask)
     if mode is AWAITING:
         await work()
         return
@@ -56,13 +55,13 @@ async def answer(
         doing.result()
 
 
-async def _answer_all(service: Service, review: Review, only: int | None, reply: Reply) -> None:
+async def _answer_all(backend: Backend, review: Review, only: int | None, ask: AskModel) -> None:
     asking: dict[int, asyncio.Task[_Outcome]] = {}
     try:
         while True:
             for place, exchange in enumerate(review.exchanges):
                 if questions.is_open(exchange) and only in (None, place) and place not in asking:
-                    asking[place] = asyncio.create_task(_ask(review, place, reply))
+                    asking[place] = asyncio.create_task(_ask(review, place, ask))
             if not asking:
                 return
             await asyncio.wait(asking.values(), timeout=_POLL, return_when="FIRST_COMPLETED")
@@ -70,12 +69,10 @@ async def _answer_all(service: Service, review: Review, only: int | None, reply:
                 if outcome := _outcome(task, review.exchanges[place]):
                     asking.pop(place).cancel()
                     answer, error = outcome
-                    await AWAITING.do(
-                        service.write, exchanges.answer, review.id, place, answer, error
-                    )
+                    await AWAITING.do(backend.answer_question, review.id, place, answer, error)
             if not asking:
                 return
-            review = await AWAITING.do(service.peek, reviews.get, review.id)
+            review = await AWAITING.do(backend.get_review, review.id)
     finally:
         for task in asking.values():
             task.cancel()
@@ -90,9 +87,9 @@ def _outcome(task: "asyncio.Task[_Outcome]", exchange: Exchange) -> _Outcome | N
     return None if questions.is_open(exchange) else (exchange.answer, exchange.error)
 
 
-async def _ask(review: Review, place: int, reply: Reply) -> _Outcome:
+async def _ask(review: Review, place: int, ask: AskModel) -> _Outcome:
     try:
-        words = await reply(_Abandonable(), prompts.questioning(review, place))
+        words = await ask(_Abandonable(), prompts.questioning(review, place))
     except IncompleteReply:
         return None, questions.CUT_OFF
     except Exception as failure:

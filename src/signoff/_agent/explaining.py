@@ -7,15 +7,12 @@ from functools import partial
 from typing import Protocol
 
 from signoff._agent import answering
-from signoff._backends.local import Service
-from signoff._core import model_text, values
+from signoff._backends.protocol import Backend
+from signoff._core import model_text, paging, values
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.records import Message, Run, Step
 from signoff._display.records import masked
 from signoff._executor.modes import Mode
-from signoff._reviews import reviews
-from signoff._runs import runs
-from signoff._store import find
 
 log = logging.getLogger("signoff")
 
@@ -38,8 +35,8 @@ class Explainer(Protocol):
 class FrameworkModel:
     """A framework's model. It is shown the store's record, which has the secrets masked."""
 
-    def __init__(self, service: Service, explain: Explain, is_async: bool) -> None:
-        self._service, self._explain, self._is_async = service, explain, is_async
+    def __init__(self, backend: Backend, explain: Explain, is_async: bool) -> None:
+        self._backend, self._explain, self._is_async = backend, explain, is_async
 
     async def reply(self, mode: Mode, run_id: str, asked: list[Message]) -> str | None:
         *earlier, run = await mode.do(self._turns, run_id)
@@ -49,9 +46,9 @@ class FrameworkModel:
         return text
 
     async def _answer(self, mode: Mode, review_id: str, place: int | None = None) -> None:
-        review = await mode.do(self._service.read, reviews.get, review_id)
+        review = await mode.do(self._backend.get_review, review_id)
         await answering.answer(
-            self._service,
+            self._backend,
             mode,
             review,
             place,
@@ -62,11 +59,11 @@ class FrameworkModel:
         mode.check("The agent's model", self._is_async, "asyncio.to_thread")
 
     def _turns(self, run_id: str) -> list[Run]:
-        run = self._service.read(runs.get, run_id)
+        run = self._backend.get_run(run_id)
         if run.conversation is None or run.parent_id:
             return [run]
-        talk = self._service.read(runs.page, None, run.conversation, find.MOST_PER_PAGE, None)
-        before = talk[: [each.id for each in talk].index(run_id)]
+        turns = self._backend.list_runs(None, run.conversation, paging.MAX_LIMIT, None)
+        before = turns[: [each.id for each in turns].index(run_id)]
         return [*[e for e in before if e.agent == run.agent and not e.parent_id][-_TURNS:], run]
 
 
@@ -95,7 +92,7 @@ def in_words(steps: Iterable[Step]) -> list[Message]:
             continue
         if step.message is None:
             args = values.shorten(model_text.as_text(step.args), _LONGEST)
-            said = [("assistant", f"(I called {step.tool} with {args})"), ("user", _fate(step))]
+            said = [("assistant", f"(I called {step.tool} with {args})"), ("user", _outcome(step))]
         else:
             role, text = step.message["role"], model_text.as_text(step.message["content"])
             if step.note:
@@ -105,7 +102,7 @@ def in_words(steps: Iterable[Step]) -> list[Message]:
     return told
 
 
-def _fate(step: Step) -> str:
+def _outcome(step: Step) -> str:
     if step.problem:
         return model_text.from_signoff(step.problem.message)
     if step.status != "done":

@@ -1,11 +1,9 @@
-"""One pass of an agent. It keeps no state of its own: what to do next is read from its steps."""
+"""One session of an agent. What to do next is always read from the run's transcript."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 from signoff._agent import explaining, prompts, replies, summaries
-from signoff._agent.driver import StepLimit
-from signoff._agent.errand import Errand
 from signoff._agent.models import Model
 from signoff._agent.toolbox import Request, Toolbox, check_whole
 from signoff._core import history, model_text, values
@@ -21,29 +19,27 @@ from signoff._core.errors import (
     ToolFailed,
     Unconfirmed,
 )
-from signoff._core.history import History, Segment
+from signoff._core.history import Reply, Segment
 from signoff._core.insight import Correction
-from signoff._core.records import Guidance, Message, Run
-from signoff._executor.context import RunContext
+from signoff._core.records import Message, Run
+from signoff._executor import session_calls
 from signoff._executor.modes import Mode
 from signoff._executor.session import Session, is_stopping
-from signoff._insight import corrections
-from signoff._runs import agents, turns
 from signoff._tools.tool import Tool
 
 
 class SubAgentFailed(Exception):
-    """Its parent fails too, rather than reason on from an outage. Resuming tries it again."""
+    """The parent fails too, instead of reasoning on from an outage. Resuming it tries again."""
 
 
 @dataclass(frozen=True)
 class Setup:
-    """An agent, as far as a pass needs it."""
+    """The parts of an agent that the loop uses."""
 
     model: Model
     toolbox: Toolbox
     instructions: str | None
-    final: Tool
+    final_answer: Tool
     reviews_answers: bool
     max_steps: int
     window: int
@@ -51,175 +47,145 @@ class Setup:
     summarizer: Model | None
 
 
-def _blames_the_request(error: Exception, before: Segment) -> bool:
-    """A filter may have stopped one reply for its own words, which is no reason to forget."""
-    twice = before.kind == "left_out" and isinstance(error, replies.FilteredReply)
-    return twice or replies.is_refusal(error)
-
-
 class Loop:
     def __init__(self, setup: Setup, mode: Mode, session: Session) -> None:
+        assert session.transcript
         self._setup, self._mode, self._session = setup, mode, session
-        self._context, self._id = RunContext(session), session.origin.id
-        self._service, self._lease = session.parts.service, session.lease
-        self._segments: list[Segment] = []
-        self._guidance: list[Guidance] = []
-        self._rejected: dict[str, int] = {}
+        self._backend, self._id, self._lease = session.backend, session.run.id, session.lease
+        self._transcript = session.transcript
         self._corrections: list[Correction] = []
-        self._seen = 0
         session.replay.skip_ended()
-        assert session.recall
-        self._take(session.recall, None)
 
-    async def run(self) -> Run:
+    async def run(self) -> None:
+        """Go on until the run has finished. Raises `Paused` if it has to wait."""
         if count := self._setup.corrections:
             tools = [*self._setup.toolbox.tools, FINAL_ANSWER]
-            self._corrections = await self._mode.do(
-                self._service.peek, corrections.recent, self._id, tools, count
-            )
-        made = 0
-        while True:
+            read = self._backend.recent_corrections
+            self._corrections = await self._mode.do(read, self._id, tools, count)
+        replies_made = 0
+        while not self._session.left_as:
             if is_stopping():
                 raise Paused("busy", self._id)
-            reply = self._open_reply()
-            if reply and reply.kind == "calls":
-                await self._act(reply, Errand(self._session, reply.step, None))
-                continue
-            if reply is None and made == self._setup.max_steps:
-                raise StepLimit(
-                    f"The agent has made {made} replies without an answer, which is its "
+            if reply := self._transcript.open_reply():
+                await (self._make_calls if reply.kind == "calls" else self._give_answer)(reply)
+            elif replies_made < self._setup.max_steps:
+                replies_made += 1
+                await self._take_turn()
+            else:
+                raise replies.StepLimit(
+                    f"The agent has made {replies_made} replies without an answer, which is its "
                     "`max_steps`. Resume the run to give it as many again."
                 )
-            made += reply is None
-            if run := await (self._conclude(reply) if reply else self._think()):
-                return run
 
-    def _open_reply(self) -> Segment | None:
-        """The latest reply, if there is something left to do for it."""
-        steered = False
-        for segment in reversed(self._segments):
-            if segment.run_id != self._id:
-                break
-            if segment.kind in ("calls", "answer"):
-                outdated = steered and segment.kind == "answer"
-                return segment if segment.open and not outdated else None
-            steered |= segment.kind in ("guidance", "goal")
-        return None
-
-    async def _think(self) -> Run | None:
-        setup = self._setup
-        await self._shorten()
-        try:
-            message = await self._reply()
-        except Exception as error:
-            why = replies.failure(error)
-            with suppress(SignoffError, Paused):  # The model's error is the one to report.
-                await self._mode.do(
-                    self._service.write, agents.note_failure, self._id, self._lease, why
+    async def _take_turn(self) -> None:
+        """Ask the model. A reply with calls is stored by the request for its first call."""
+        transcript = self._transcript
+        await self._summarize_if_long()
+        message = await self._next_message()
+        secrets = self._setup.toolbox.secrets(message)
+        reply = transcript.unsent = Reply(seen=transcript.seen, message=message, secrets=secrets)
+        calls = message.get("tool_calls")
+        if calls and not self._is_slow_to_propose(calls[0]):
+            step, places = reply.seen + 1, list(range(len(calls)))
+            try:
+                await self._make_calls(
+                    Segment(run_id=self._id, step=step, kind="calls", message=message, open=places)
                 )
-            raise
-        ends = "tool_calls" not in message and not setup.reviews_answers
-        hidden = setup.toolbox.secrets(message)
-        if await self._act_at_once(message, hidden):
-            return None
-        after = await self._mode.do(
-            self._service.write,
-            agents.reply,
-            self._id,
-            self._lease,
-            self._seen,
-            message,
-            hidden,
-            ends,
-        )
-        if isinstance(after, Run):
-            return after
-        if after is None:
-            await self._recall(self._seen + 1)
-        else:
-            self._take(after, self._seen + 1)
-        return None
+            except (NotFound, Invalid, Conflict, Paused):
+                if not transcript.unsent:
+                    raise
+                # That request failed. Store the reply alone, and `run` will come back to its calls.
+        if transcript.unsent:
+            await self._store_reply(reply, ends=not (calls or self._setup.reviews_answers))
 
-    async def _reply(self) -> Message:
-        """If the provider refuses, the cause may lie in earlier turns, which would end the chat."""
+    def _is_slow_to_propose(self, call: Message) -> bool:
+        """The user's code may be slow or may crash, so a reply is stored before that runs."""
+        tool = self._setup.toolbox.tools.get(call["function"]["name"])
+        return tool is not None and self._session.executor.proposer.runs_user_code(tool)
+
+    async def _store_reply(self, reply: Reply, ends: bool) -> None:
+        stored = await self._mode.do(self._backend.save_reply, self._id, self._lease, reply, ends)
+        self._transcript.unsent = None
+        if isinstance(stored, Run):
+            self._session.left_as = stored
+        elif stored:
+            self._transcript.update(stored)
+        else:
+            await self._read_history(reply.seen + 1)
+
+    async def _next_message(self) -> Message:
         try:
-            return await self._ask(self._segments)
+            return await self._ask_or_forget()
         except Exception as error:
-            earlier = [each for each in self._segments if self._is_earlier(each)]
-            if not (earlier and _blames_the_request(error, earlier[-1])):
+            record = self._backend.record_model_failure
+            with suppress(SignoffError, Paused):  # The model's error is the one to report.
+                await self._mode.do(record, self._id, self._lease, replies.failure(error))
+            raise
+
+    async def _ask_or_forget(self) -> Message:
+        """If the provider refuses the conversation, try again with less of the earlier turns.
+
+        Otherwise one bad message in the past would make every later turn fail.
+        """
+        segments = self._transcript.segments
+        try:
+            return await self._ask(segments)
+        except Exception as error:
+            # This turn is kept whole, or the model would repeat its calls.
+            earlier = [each for each in segments if each.covered_run != self._id]
+            if not (earlier and _is_about_the_conversation(error, earlier[-1])):
                 raise
             for text in (summaries.digest(earlier), summaries.outline(earlier)):
                 try:
-                    message = await self._ask(
-                        [self._summary(text), *self._segments[len(earlier) :]]
-                    )
+                    message = await self._ask([self._summary(text), *segments[len(earlier) :]])
                 except Exception as again:
                     if replies.failure(again) != "refused":
                         raise
                 else:
-                    await self._summarize(len(earlier), text)
+                    await self._replace_with_summary(len(earlier), text)
                     return message
             raise
 
     async def _ask(self, segments: list[Segment]) -> Message:
         setup, toolbox = self._setup, self._setup.toolbox
         system = prompts.system(
-            setup.instructions, toolbox.asks, self._guidance, segments, self._corrections
+            setup.instructions, toolbox.asks, self._transcript.guidance, segments, self._corrections
         )
         messages = [system, *prompts.conversation(segments)]
         return toolbox.with_real_names(
             await setup.model.reply(self._mode, messages, toolbox.offered)
         )
 
-    def _is_earlier(self, segment: Segment) -> bool:
-        """Nothing of this turn is given up, as the model would then do its calls again."""
-        return (segment.reach[0] if segment.reach else segment.run_id) != self._id
-
-    async def _act_at_once(self, message: Message, hidden: list[str]) -> bool:
-        """The usual reply has one call, and is stored with it. False if it is yet to be stored."""
-        calls, tools = message.get("tool_calls", ()), self._setup.toolbox.tools
-        tool = tools.get(calls[0]["function"]["name"]) if len(calls) == 1 else None
-        if not (tool and self._session.parts.calls._proposes_at_once(tool)):
-            return False
-        step = self._seen + 1
-        reply = Segment(run_id=self._id, step=step, kind="calls", message=message, open=[0])
-        errand = Errand(self._session, step, (message, hidden))
-        try:
-            await self._act(reply, errand)
-        except (NotFound, Invalid, Conflict, Paused):
-            if not errand.unsent:
-                raise
-        return not errand.unsent
-
-    async def _act(self, reply: Segment, errand: Errand) -> None:
+    async def _make_calls(self, reply: Segment) -> None:
         """Take every call of a reply as far as it can go, so that their reviews wait together."""
-        pause = None
+        transcript, pause = self._transcript, None
+        transcript.outdated_from = reply.step
         for place in reply.open:
             try:
-                await self._call(reply, place, errand if place == reply.open[-1] else None)
+                await self._make_call(reply, place)
             except Paused as paused:
                 pause = pause or paused
         if pause:
             raise pause
-        if errand.recall:
-            self._take(errand.recall, reply.step)
-        else:
-            await self._recall(reply.step)
-        if (still := self._open_reply()) and still.step == reply.step:
+        if transcript.outdated_from:
+            await self._read_history(reply.step)
+        if (still := transcript.open_reply()) and still.step == reply.step:
             for place in still.open:
                 why = "The tool ran, but its result is not JSON or is too large, so it is lost."
                 await self._refuse(reply, place, why)
-            await self._recall(reply.step)
+            await self._read_history(reply.step)
 
-    async def _call(self, reply: Segment, place: int, errand: Errand | None) -> None:
+    async def _make_call(self, reply: Segment, place: int) -> None:
         calls = reply.message["tool_calls"]
         try:
             if len(calls) - 1 in reply.open:
                 check_whole(calls)
             request = self._setup.toolbox.read(calls[place], reply.message["content"])
-            await self._request(request, history.call_key(reply.step, place), errand)
+            await self._execute(
+                request, history.call_key(reply.step, place), place == reply.open[-1]
+            )
         except (NotFound, Invalid, Conflict) as error:
-            if errand and errand.unsent:
+            if self._transcript.unsent:
                 raise
             why = f"Error: {error} Nothing ran."
             await self._refuse(reply, place, why, if_new=isinstance(error, NotFound))
@@ -227,59 +193,78 @@ class Loop:
             if isinstance(failure.__cause__, SubAgentFailed):
                 raise
         except (Rejected, Unconfirmed, Cancelled):
-            pass  # It is stored, and the model reads it from there.
+            pass  # The outcome is stored, and the model reads it from the transcript.
 
-    async def _request(self, request: Request, key: str, errand: Errand | None) -> None:
-        tool, args, mode = request.tool, request.args, self._mode
+    async def _execute(self, request: Request, key: str, is_last: bool) -> None:
+        session, mode, transcript = self._session, self._mode, self._transcript
+        tool, args = request.tool, request.args
         if tool is None:
-            spec = self._setup.final.spec
-            asked = (
-                args.get("question", ""),
-                args.get("options") or None,
-                args.get("schema") or None,
-            )
-            if not isinstance(asked[1], list | None) or not isinstance(asked[2], dict | None):
+            options, schema = args.get("options") or None, args.get("schema") or None
+            if not isinstance(options, list | None) or not isinstance(schema, dict | None):
                 raise Invalid("`options` must be a list, and `schema` a JSON Schema object.")
-            await self._context._ask(mode, *asked, spec.reviewers, spec.timeout, key)
+            spec = self._setup.final_answer.spec
+            asked = args.get("question", ""), options, schema, spec.reviewers, spec.timeout
+            await session_calls.ask(
+                session, mode, *asked, key=key, transcript=transcript, is_last=is_last
+            )
             return
-        same = self._rejected and self._rejected.get(values.digest(tool.name, tool.encode(args)))
-        await self._context._call(
-            mode, tool, args, key, request.reason, request.confidence, same or None, errand
+        rejected = transcript.rejected
+        await session_calls.call_tool(
+            session,
+            mode,
+            tool,
+            args,
+            key=key,
+            transcript=transcript,
+            is_last=is_last,
+            reason=request.reason,
+            confidence=request.confidence,
+            repeats=rejected.get(values.digest(tool.name, tool.encode(args))) if rejected else None,
         )
 
     async def _refuse(self, reply: Segment, place: int, why: str, if_new: bool = False) -> None:
         key = history.call_key(reply.step, place)
         result = history.result(reply.message["tool_calls"][place], why)
-        await self._mode.do(
-            self._service.write, agents.refuse, self._id, self._lease, key, result, if_new
-        )
+        await self._mode.do(self._backend.refuse_call, self._id, self._lease, key, result, if_new)
+        self._transcript.outdated_from = reply.step
 
-    async def _conclude(self, reply: Segment) -> Run | None:
-        """Take an answer through the gate, as the tool `final_answer`."""
+    async def _give_answer(self, reply: Segment) -> None:
+        """Take an answer through the gate, as the tool `final_answer`, and finish the run."""
+        session, transcript = self._session, self._transcript
         key, args = history.call_key(reply.step, 0), {"answer": reply.written}
-        sure = await self._confidence(reply, key)
+        confidence = await self._confidence(reply, key)
         try:
-            output = await self._context._call(self._mode, self._setup.final, args, key, None, sure)
+            output = await session_calls.call_tool(
+                session,
+                self._mode,
+                self._setup.final_answer,
+                args,
+                key=key,
+                transcript=transcript,
+                confidence=confidence,
+            )
         except SignoffError:
-            await self._recall(reply.step)
-            if self._open_reply():
+            await self._read_history(reply.step)
+            if transcript.open_reply():
                 raise
-            return None  # A person wants it written again.
-        write, id, lease = self._service.write, self._id, self._lease
-        if run := await self._mode.do(write, agents.finish, id, lease, self._seen, output):
-            return run
-        await self._recall(reply.step)
-        return None
+            return  # A person wants it written again.
+        finish = self._backend.finish_agent
+        session.left_as = await self._mode.do(
+            finish, self._id, self._lease, transcript.seen, output
+        )
+        if not session.left_as:
+            await self._read_history(reply.step)
 
     async def _confidence(self, reply: Segment, key: str) -> float | None:
-        """An answer has no argument to carry one, so the model is asked if a rule reads it."""
-        setup, origin = self._setup, self._session.origin
-        found = await self._mode.do(self._service.peek, turns.look, origin, setup.final.spec, key)
+        """An answer has no argument for a confidence, so the model is asked if a rule reads it."""
+        setup, transcript = self._setup, self._transcript
+        look_up = self._backend.look_up_call
+        found = await self._mode.do(look_up, self._session.run, setup.final_answer.spec, key)
         if found.call or not found.scrutiny.reads_confidence:
             return None
-        before = [each for each in self._segments if each is not reply]
+        before = [each for each in transcript.segments if each is not reply]
         known = [
-            prompts.system(setup.instructions, False, self._guidance, before),
+            prompts.system(setup.instructions, False, transcript.guidance, before),
             *prompts.conversation(before),
             {"role": "assistant", "content": reply.written},
         ]
@@ -287,43 +272,33 @@ class Loop:
             lambda asked: setup.model.text(self._mode, known + asked), "The answer you just gave."
         )
 
-    async def _shorten(self) -> None:
-        cut = summaries.cut(self._segments, self._setup.window)
-        old = self._segments[:cut]
-        if all(each.kind == "summary" or history.is_pinned(each, self._id) for each in old):
-            return
-        await self._summarize(cut, await summaries.write(self._mode, self._setup.summarizer, old))
+    async def _summarize_if_long(self) -> None:
+        segments = self._transcript.segments
+        old = segments[: summaries.cut(segments, self._setup.window)]
+        if not all(each.kind == "summary" or history.is_pinned(each, self._id) for each in old):
+            text = await summaries.write(self._mode, self._setup.summarizer, old)
+            await self._replace_with_summary(len(old), text)
 
-    async def _summarize(self, count: int, text: str) -> None:
+    async def _replace_with_summary(self, count: int, text: str) -> None:
         """Put `text` in place of the first `count` segments."""
-        old = self._segments[:count]
+        old = self._transcript.segments[:count]
         pinned = [each for each in old if history.is_pinned(each, self._id)]
-        # A pinned segment may be older than the last summary, whose reach must not shrink.
+        # A pinned segment may be older than the last summary, and the new one must cover as much.
         last = next(each for each in reversed(old) if not history.is_pinned(each, self._id))
         run, step = last.reach or (last.run_id, last.step)
-        await self._mode.do(
-            self._service.write, agents.summarize, self._id, self._lease, text, run, step
-        )
-        self._segments[:count] = [self._summary(text, (run, step)), *pinned]
+        await self._mode.do(self._backend.save_summary, self._id, self._lease, text, run, step)
+        self._transcript.segments[:count] = [self._summary(text, (run, step)), *pinned]
 
     def _summary(self, text: str, reach: tuple[str, int] | None = None) -> Segment:
         message = {"role": "user", "content": model_text.note("summary", text, None, {})}
         return Segment(run_id=self._id, step=0, kind="summary", message=message, reach=reach)
 
-    async def _recall(self, first: int | None) -> None:
-        recall = await self._mode.do(
-            self._service.peek, agents.recall, self._id, self._lease, first
-        )
-        self._take(recall, first)
+    async def _read_history(self, first: int) -> None:
+        read = self._backend.read_history
+        self._transcript.update(await self._mode.do(read, self._id, self._lease, first))
 
-    def _take(self, recall: History, first: int | None) -> None:
-        if first is None:
-            self._segments = recall.segments
-        else:
-            self._segments = [
-                each
-                for each in self._segments
-                if each.run_id != self._id or each.step < first or each.kind == "summary"
-            ] + [each for each in recall.segments if each.kind != "summary"]
-        self._guidance, self._seen = recall.guidance, recall.steps
-        self._rejected = recall.rejected | self._rejected
+
+def _is_about_the_conversation(error: Exception, previous: Segment) -> bool:
+    """A filter may have stopped one reply for that reply's own words, so it counts only twice."""
+    filtered_twice = previous.kind == "left_out" and isinstance(error, replies.FilteredReply)
+    return filtered_twice or replies.is_refusal(error)

@@ -5,12 +5,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from signoff._agent.driver import StepLimit
 from signoff._core import values
 from signoff._core.finish_reasons import TOO_LONG, UNWELCOME, WHOLE
 from signoff._core.history import Failure
 
 _REFUSING_STATUSES = (400, 403, 413, 422, 451)
+
+
+class StepLimit(Exception):
+    """The run is left failed, and can be resumed."""
 
 
 class IncompleteReply(StepLimit):

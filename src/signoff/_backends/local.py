@@ -20,11 +20,11 @@ from signoff._runs import (
     agents,
     calls,
     directions,
-    errands,
     holds,
     leases,
     rewinding,
     runs,
+    session_calls,
     steering,
     turns,
     watches,
@@ -112,11 +112,10 @@ class LocalBackend(Service):
     renew_leases = _write(leases.renew)
     add_message = _write(leases.say)
     check_watches = _peek(watches.met)
-    has_changed = _peek(leases.has_moved)
     read_directions = _write(directions.read)
-    request_call = _write(calls.request)
+    request_call = _write(session_calls.request)
     claim_call = _write(calls.claim)
-    complete_call = _write(calls.complete)
+    complete_call = _write(session_calls.complete)
     fail_call = _write(calls.fail)
     return_call = _write(calls.hand_back)
     release_claim = _write(calls.let_go)
@@ -137,10 +136,8 @@ class LocalBackend(Service):
     abandon_run = _write(turns.abandon)
     branch_conversation = _write(turns.branch)
     get_run_input = _peek(runs.input_of)
-    read_history = _peek(agents.recall)
-    save_reply = _write(agents.reply)
-    save_reply_and_request = _write(errands.reply_and_request)
-    complete_and_read_history = _write(errands.complete_and_recall)
+    read_history = _peek(agents.read_history)
+    save_reply = _write(agents.save_reply)
     finish_agent = _write(agents.finish)
     refuse_call = _write(agents.refuse)
     record_model_failure = _write(agents.note_failure)

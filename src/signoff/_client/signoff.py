@@ -23,16 +23,17 @@ from signoff._core import clock, values
 from signoff._core.errors import Invalid
 from signoff._core.insight import ExportFormat, Stats
 from signoff._core.values import Limits
+from signoff._executor import previews
 from signoff._executor.block import Block
+from signoff._executor.calls import Calls
 from signoff._executor.context import RunContext
 from signoff._executor.decorator import decorate
 from signoff._executor.embedding import Embed, Embedder
-from signoff._executor.frameworks import FrameworkCalls
-from signoff._executor.heartbeat import Heartbeat
+from signoff._executor.executor import Executor
 from signoff._executor.modes import AWAITING
-from signoff._executor.run_options import RunKeywords, origin
+from signoff._executor.run_options import RunKeywords, check_run_options
+from signoff._executor.scope import current_session
 from signoff._executor.scoring import Scorer, checked
-from signoff._executor.session import Parts, current
 from signoff._tools.tool import Tool, ToolOptions
 
 if TYPE_CHECKING:
@@ -71,19 +72,18 @@ class Signoff:
         self._tools: dict[str, Tool] = {}
         self._agents: dict[str, Explainer] = {}
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}
-        heartbeat = Heartbeat(self._service, length)
         embedder = None if embeddings is None else Embedder(embeddings)
-        self.calls = FrameworkCalls(
-            self._service, heartbeat, self._tools, checked(scorer), embedder
-        )
-        self.reviews = Reviews(self._backend, self._agents, self.calls._after_edit)
+        self._executor = Executor(self._backend, length, self._tools, checked(scorer), embedder)
+        self._parts = self._executor
+        self.calls = Calls(self._executor)
+        after_edit = functools.partial(previews.renew_after_edit, self._backend, self._tools)
+        self.reviews = Reviews(self._backend, self._agents, after_edit)
         self.runs = Runs(self._backend, self._tools)
         self.audit = Audit(self._backend)
         self.grants = Grants(self._backend)
         self.policy = Policies(self._backend)
         if policy is not None:
             self.policy._start_with(policy)
-        self._parts = Parts(self._service, heartbeat, self.calls, self._tools)
 
     @overload
     def tool(self, function: F, /, **options: Unpack[ToolOptions]) -> F: ...
@@ -111,7 +111,7 @@ class Signoff:
         if function is None:
             return functools.partial(self.tool, **options)
         tool = Tool(function, options, self._backend.limits, self._backend.url)
-        self.calls._declarations.of_function(tool.name, function)
+        self._executor.declarations.declare_function(tool.name, function)
         self._tools[tool.name] = tool
         return decorate(function, tool)
 
@@ -140,13 +140,13 @@ class Signoff:
             requested_by=requested_by,
             context=context,
         )
-        return Block(self._parts, origin(id, about, self._backend.limits), wait)
+        return Block(self._executor, check_run_options(id, about, self._backend.limits), wait)
 
     def current_run(self) -> RunContext:
         """The run that this code is in: for a tool or a workflow to `ask`, or to read its `id`."""
-        if (here := current.get()) is None:
+        if (session := current_session()) is None:
             raise Invalid("This code is in no run. Call it from a tool, a workflow or a block.")
-        return RunContext(here[0])
+        return RunContext(session)
 
     def agent(
         self,
@@ -170,7 +170,7 @@ class Signoff:
         - `corrections`: how many of reviewers' latest corrections of each tool it is told (0).
         - `model_options`: further arguments for an `openai:` model, such as `temperature`.
         """
-        made = Agent(self._parts, self.tool, name, model, tools, options)
+        made = Agent(self._executor, self.tool, name, model, tools, options)
         self.calls.declare(made.name)
         self._agents[made.name], self._resumers[made.name] = made, made.aresume
         return made
@@ -185,7 +185,7 @@ class Signoff:
         """Give a sync or async function `start` and `resume`, so that a worker can resume it."""
         if function is None:
             return functools.partial(self.workflow, name=name)
-        made = Workflow(self._parts, function, name)
+        made = Workflow(self._executor, function, name)
         self.calls.declare(made.name)
         self._resumers[made.name] = made.aresume
         return made
@@ -211,7 +211,7 @@ class Signoff:
         """
         if not callable(explain):
             raise Invalid(f"An explainer is a function of a run and messages, not {explain!r}.")
-        model = FrameworkModel(self._service, explain, inspect.iscoroutinefunction(explain))
+        model = FrameworkModel(self._backend, explain, inspect.iscoroutinefunction(explain))
         self._agents[values.name(agent, "An agent's name")] = model
 
     def stats(

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from signoff._core import errors, model_text, process_pools, schema, values
 from signoff._core.forks import cached_property
-from signoff._core.history import History
-from signoff._core.records import Problem, Record, Review, RunKind, StepStatus
+from signoff._core.history import History, Reply
+from signoff._core.records import Problem, Record, Review, Run, RunKind, StepStatus
 from signoff._core.values import Args
 
 ASK_TOOL = "ask_person"
@@ -23,6 +23,9 @@ DRIFT_CURE = (
     "If a value differs on each pass, such as a timestamp or a UUID, make it inside an idempotent "
     "tool, whose result is replayed."
 )
+
+End = Literal["finished", "paused", "failed"]
+"""How a session ended."""
 
 
 class ToolSpec(Record):
@@ -237,6 +240,26 @@ class Call(Record):
             "unconfirmed": errors.Unconfirmed,
         }[problem.kind]
         return kind(problem.message, comment=problem.comment, by=problem.by, review=self.review)
+
+
+class SessionContext(Record):
+    """What a session sends along with a request or a result, to be done in the same transaction."""
+
+    lease: Lease
+    reply: Reply | None = None
+    """The model's reply that asks for this call, if the store does not have it yet."""
+    history_from: int | None = None
+    """If the call has ended, return the run's history from this step on."""
+    leave_if_waiting: bool = False
+    """If the call has to wait for a person, end the session and return the paused run."""
+
+
+class CallResponse(Record):
+    """The state of a call, with whatever its `SessionContext` asked for."""
+
+    call: Call
+    history: History | None = None
+    run: Run | None = None
 
 
 class Earlier(Record):

@@ -35,6 +35,11 @@ class Segment(Record):
     """For a summary, the run and the step up to which it stands in for the conversation."""
 
     @property
+    def covered_run(self) -> str:
+        """The run that this is from, or for a summary the last run that it covers."""
+        return self.reach[0] if self.reach else self.run_id
+
+    @property
     def messages(self) -> list[Message]:
         return [self.message, *self.following]
 
@@ -48,6 +53,18 @@ class History(Record):
     """How many steps the run had when this was read."""
     rejected: dict[str, int] = {}
     """The steps of the calls that a person rejected, by their digest."""
+    first: int | None = None
+    """The step at which `segments` begin. None if they are all that the model is to see."""
+
+
+class Reply(Record):
+    """A model's reply, as it is sent to the store."""
+
+    seen: int
+    """How many steps the run had when the model was asked."""
+    message: Message
+    secrets: list[str] = []
+    """The names of the secret arguments in its calls."""
 
 
 def messages(segments: Iterable[Segment]) -> list[Message]:

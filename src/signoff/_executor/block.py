@@ -10,50 +10,52 @@ from signoff._core import process_pools
 from signoff._core.calls import RunOptions
 from signoff._core.errors import Paused
 from signoff._executor.context import RunContext
+from signoff._executor.executor import Executor
 from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
-from signoff._executor.session import Parts, Session, current
+from signoff._executor.scope import current, current_session
+from signoff._executor.session import Session
 
 
 class Block:
     """What `so.run` returns: a context manager, sync or async."""
 
-    def __init__(self, parts: Parts, origin: RunOptions, wait: bool | float) -> None:
-        self._new_pass = partial(Session, parts, origin, wait)
-        self._heartbeat = parts.heartbeat
+    def __init__(self, executor: Executor, run: RunOptions, wait: bool | float) -> None:
+        self._new_session = partial(Session, executor, run, wait)
+        self._heartbeat = executor.heartbeat
         self._entered: list[tuple[RunContext, Token[Any]]] = []
         self._leases: list[str] = []
 
     def __enter__(self) -> RunContext:
-        with _PausingATask(None):
+        with _PoolSafePause(None):
             return run_blocking(self._enter(BLOCKING))
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         leaving = self._leave(BLOCKING, error)
-        with _PausingATask(error):
+        with _PoolSafePause(error):
             run_blocking(leaving)
 
     async def __aenter__(self) -> RunContext:
-        with _PausingATask(None):
+        with _PoolSafePause(None):
             return await self._enter(AWAITING)
 
     async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
         leaving = self._leave(AWAITING, error)
-        with _PausingATask(error):
+        with _PoolSafePause(error):
             await asyncio.shield(leaving)
 
     def __del__(self) -> None:
-        # Ctrl+C can come where Python skips `__exit__`. The lease must then be left to run out.
+        # Ctrl+C can make Python skip `__exit__`. Stop renewing the lease then, so it expires.
         for token in self._leases:
             self._heartbeat.drop(token)
 
     async def _enter(self, mode: Mode) -> RunContext:
-        session = self._new_pass()
+        session = self._new_session()
         self._leases = [
             session.lease.token,
             *(run._session.lease.token for run, _ in self._entered),
         ]
         await session.enter(mode)
-        self._entered.append((run := RunContext(session), current.set((session, session.top))))
+        self._entered.append((run := RunContext(session), current.set(session.top)))
         return run
 
     def _leave(self, mode: Mode, error: BaseException | None) -> Coroutine[Any, Any, None]:
@@ -62,8 +64,8 @@ class Block:
         return run._session.leave(mode, error, run._output)
 
 
-class _PausingATask:
-    """Lets the worker of a pool survive a pause that leaves the outermost block."""
+class _PoolSafePause:
+    """Converts a pause that leaves the outermost block, so that a pool's worker survives it."""
 
     def __init__(self, error: BaseException | None) -> None:
         self._error = error
@@ -72,11 +74,11 @@ class _PausingATask:
         pass
 
     def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
-        pause, around = raised or self._error, current.get()
-        is_outermost = around is None or around[0].is_forked
+        pause, outer = raised or self._error, current_session()
+        is_outermost = outer is None or outer.is_forked
         if (
             is_outermost
             and type(pause) is Paused
-            and (fit := process_pools.for_caller(pause)) is not pause
+            and (safe := process_pools.for_caller(pause)) is not pause
         ):
-            raise fit from None
+            raise safe from None

@@ -12,30 +12,31 @@ from contextlib import contextmanager
 
 from signoff._core import forks
 
-_living: "weakref.WeakSet[CallCounts]" = weakref.WeakSet()
+_instances: "weakref.WeakSet[CallCounts]" = weakref.WeakSet()
 
 
 class CallCounts:
-    """Children that each counted from their own copy would all make "the first" call.
+    """How many times each call has been made in a scope.
 
-    So at a fork the count moves to a nameless file that each process appends to. That takes no
-    lock between processes, which one that is killed could leave held.
+    If forked children each counted in their own copy, they would all make "the first" call. So at
+    a fork the counts move to a temporary file that each process appends to. Appending needs no lock
+    between processes, which a killed process could leave held.
     """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._counts: Counter[str] = Counter()
-        self._given_up: dict[str, list[str]] = {}
+        self._cancelled_keys: dict[str, list[str]] = {}
         self._log: int | None = None
         self._read = 0
         with forks.guard():
-            _living.add(self)
+            _instances.add(self)
 
     def add(self, name: str) -> list[tuple[str, int]]:
         """Count one more of `name`, which has no spaces.
 
-        Returns it last, after what other processes have counted meanwhile, each with the number of
-        its like that came before.
+        Returns the names that other processes have counted since the last time, and then this one.
+        Each comes with the number of times that it was counted before.
         """
         with forks.guard(), self._lock:
             if self._log is None:
@@ -49,19 +50,20 @@ class CallCounts:
 
     @contextmanager
     def call(self, name: str, next_key: Callable[[], str]) -> Iterator[str]:
-        """The key of a call. After a caller was cancelled, its like is the same call again.
+        """Yield the key for a call. If its caller is cancelled, the next identical call reuses it.
 
-        The first may still take effect, and on a replay it would, with no timeout to end it.
+        Otherwise a retry after a timeout would be a second call, although the first may still take
+        effect, and would do so on a replay.
         """
         with forks.guard(), self._lock:
-            given_up = self._given_up.get(name)
-            key = given_up.pop(0) if given_up else None
+            cancelled = self._cancelled_keys.get(name)
+            key = cancelled.pop(0) if cancelled else None
         key = key or next_key()
         try:
             yield key
         except asyncio.CancelledError:
             with forks.guard(), self._lock:
-                self._given_up.setdefault(name, []).append(key)
+                self._cancelled_keys.setdefault(name, []).append(key)
             raise
 
     def has(self, name: str) -> bool:
@@ -87,8 +89,8 @@ class CallCounts:
 
 
 def _share_all() -> None:
-    for tally in list(_living):
-        tally._share()
+    for counts in list(_instances):
+        counts._share()
 
 
 forks.prepare(_share_all)

@@ -1,30 +1,22 @@
-"""`so.calls`: the three steps under the decorator."""
+"""`so.calls`: the gate for code that runs its tools itself."""
 
-import logging
 import sys
-import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import partial
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, Unpack
 
-from signoff._backends.local import Operation, Service
-from signoff._core import process_pools, secrets, values
-from signoff._core.calls import Call, Lease, Proposal, RunOptions
-from signoff._core.errors import Conflict, Invalid, Paused, SignoffError, Unavailable
-from signoff._core.records import Review
+from signoff._core import process_pools, values
+from signoff._core.calls import Call, RunOptions
+from signoff._core.errors import Conflict, Paused
+from signoff._core.turns import Standing
 from signoff._core.values import Args
-from signoff._executor.embedding import Embedder
-from signoff._executor.heartbeat import Heartbeat
-from signoff._executor.run_options import RunKeywords, origin
-from signoff._executor.scoring import Scorer, lowest
-from signoff._executor.signals import Refused, Suspended, ToolError
-from signoff._runs import calls
-from signoff._store import policies
-from signoff._tools import results
-from signoff._tools.tool import Tool, ToolOptions, share, tool_of
-
-log = logging.getLogger("signoff")
+from signoff._executor.executor import Executor
+from signoff._executor.invocation import Invocation
+from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
+from signoff._executor.recorder import shortened
+from signoff._executor.run_options import RunKeywords, check_run_options
+from signoff._executor.scope import lease_on
+from signoff._tools.results import StoredResult
+from signoff._tools.tool import ToolOptions
 
 
 class Calls:
@@ -37,19 +29,8 @@ class Calls:
     result = call.outcome()
     """
 
-    def __init__(
-        self,
-        service: Service,
-        heartbeat: Heartbeat,
-        tools: Mapping[str, Tool],
-        scorer: Scorer | None = None,
-        embedder: Embedder | None = None,
-    ) -> None:
-        self._scorer, self._embedder = scorer, embedder
-        self._service, self._heartbeat, self._tools = service, heartbeat, tools
-        self._defined: set[str] = set()
-        """The ids of the definitions that an adapter has stored ahead of their calls."""
-        self._stand_ins: dict[str, tuple[ToolOptions, Tool]] = {}
+    def __init__(self, executor: Executor) -> None:
+        self._executor, self._backend = executor, executor.backend
 
     def request(
         self,
@@ -64,7 +45,7 @@ class Calls:
         heard: str | None = None,
         **about: Unpack[RunKeywords],
     ) -> Call:
-        """Record a call, or find it again by `key`, and say where it stands. Nothing starts.
+        """Record a call, or find it again by `key`, and return its state. Nothing starts.
 
         `tool` is a decorated function or a name. A name that `so.tool` has not defined takes its
         definition from `options`, which are those of `so.tool`. Without a `key`, a call is known
@@ -73,20 +54,23 @@ class Calls:
         `heard` is the `directions` of `record` that the model had when it planned the call, or ""
         for none. If people have said more since, a new call is refused.
         """
-        known, proposal = self._prepare(tool, args, key, options, reason, confidence, heard)
-        call = self._request(origin(run, about, self._service.limits), proposal)
-        return self._with_preview(known, call)
+        defined, proposal = self._executor.proposer.define_and_propose(
+            tool, args, key, options, heard, reason=reason, confidence=confidence
+        )
+        return self._executor.request(self._run_options(run, about), defined, proposal)
 
     def claim(self, call: Call) -> Call:
-        """Take the sole right to run a call, with the `args` of the answer.
+        """Take the sole right to run a call, with the `args` of the call that this returns.
 
         If this returns, run the call and then `complete` or `fail` it. If the call may not start,
         it raises: `Paused`, the error that the call ended with, or `Conflict` if it is done.
         """
+        executor = self._executor
         if call.step is not None:
             call = call.model_copy(update={"status": "ready"})
         while call.status == "ready":
-            call = self._claim(self._tools.get(call.tool), call, self._heartbeat.new_lease())
+            claim = executor.heartbeat.new_lease()
+            call = executor.claim(executor.tools.get(call.tool), call, claim)
         if call.status != "claimed":
             try:
                 call.outcome()
@@ -96,229 +80,132 @@ class Calls:
                 f"{call.tool} (step {call.step} of run {call.run_id!r}) already has its result. "
                 "Request it again to read that."
             )
-        self._keep(call)
+        assert call.token
+        executor.heartbeat.keep(call.token, call.run_id, call.step)
         return call
 
     def complete(self, call: Call, result: Any = None) -> Call:
         """Record the result of a claimed call. Go on with `outcome()`: it may be held back."""
-        return self._complete(call, result, result, self._sender(calls.complete))
+        return self._executor.recorder.complete(call, result, StoredResult(result)).call
 
     def fail(self, call: Call, error: BaseException | str, *, unknown: bool = False) -> Call:
         """Record that a claimed call failed. With `unknown`, a person checks its effect."""
-        return self._fail(call, error, unknown)
+        return self._executor.recorder.fail(call, error, unknown)
 
-    def _fail(self, call: Call, error: BaseException | str, unknown: bool) -> Call:
-        words = values.describe(Exception(error) if isinstance(error, str) else error)
-        told = self._text(error.told) if isinstance(error, ToolError) else None
-        send = self._sender(calls.fail)
-        return self._report(call, send, words.removeprefix("Exception: "), unknown, told)
-
-    def _hand_back(self, call: Call, why: Refused | Suspended) -> Call:
-        refusal = self._text(why.told) if isinstance(why, Refused) else None
-        return self._report(call, self._sender(calls.hand_back), refusal)
-
-    def _text(self, words: str) -> str | None:
-        limits = self._service.limits  # A character may take six bytes.
-        return values.text(values.shorten(words, limits.args // 8), "the message", limits)
-
-    def _prepare(
+    def run(
         self,
         tool: str | Callable[..., Any],
         args: Args,
+        execute: Callable[[Call], Any],
+        *,
+        run: str,
+        key: str | None = None,
+        options: ToolOptions | None = None,
+        wait: bool | float = False,
+        heard: str | None = None,
+        **about: Unpack[RunKeywords],
+    ) -> Call:
+        """Request, claim and complete a call, and return its state.
+
+        `execute` gets the claimed call, runs the tool with its `args` and returns the result. What
+        it raises is recorded and raised. If the tool is a decorated function, it is not gated
+        again in there. `wait` is that of `so.run`; the rest is as for `request`.
+        """
+        return run_blocking(
+            self._run(BLOCKING, tool, args, execute, run, key, options, wait, heard, about)
+        )
+
+    async def arun(
+        self,
+        tool: str | Callable[..., Any],
+        args: Args,
+        execute: Callable[[Call], Awaitable[Any]],
+        *,
+        run: str,
+        key: str | None = None,
+        options: ToolOptions | None = None,
+        wait: bool | float = False,
+        heard: str | None = None,
+        **about: Unpack[RunKeywords],
+    ) -> Call:
+        """The async twin of `run`. If it is cancelled, a call that has not begun never does.
+
+        One that has begun goes on to its end, unless it is idempotent.
+        """
+        return await self._run(AWAITING, tool, args, execute, run, key, options, wait, heard, about)
+
+    def declare(
+        self,
+        agent: str | None,
+        tools: Iterable[str] | None = None,
+        options: Mapping[str, ToolOptions] | None = None,
+    ) -> None:
+        """Say that an agent exists, with the names of all its tools if they are known yet.
+
+        Raises `Invalid` if the policy misspells one of these names, or if `options`, which are
+        those of `so.tool` by a tool's name, misspell one or are wrong.
+        """
+        declarations = self._executor.declarations
+        declarations.check_options(options := options or {})
+        declarations.declare(agent, [*(tools or ())], None if tools is None else options)
+
+    def record(
+        self, run: str, messages: Iterable[Mapping[str, Any]] = (), **about: Unpack[RunKeywords]
+    ) -> Standing:
+        """Show reviewers the conversation so far, and learn what people have told the run.
+
+        Each message has a `role` and text as its `content`, and a model's may have `reasoning`.
+        Those that the run or an earlier turn has are not added again. The run is made if it is new,
+        from the options of `so.run`.
+        """
+
+        def text(value: object) -> str | None:
+            # A long document in the history must not stop the agent, so it is cut short.
+            return shortened(str(value), self._backend.limits)
+
+        options = self._run_options(run, about)
+        stored = [
+            {"role": values.name(each["role"], "A message's role")}
+            | {"content": text(each["content"])}
+            | ({"reasoning": text(each["reasoning"])} if each.get("reasoning") else {})
+            for each in messages
+        ]
+        return self._backend.record_messages(options, stored, None, lease_on(run))
+
+    def save(self, run: str, state: Any) -> None:
+        """Keep the JSON that a framework needs to go on with a run. None drops it."""
+        stored = values.plain(state, "the framework's state", self._backend.limits, "result")
+        self._backend.save_state(run, stored, lease_on(run))
+
+    def load(self, run: str) -> Any:
+        """What this run saved, or else the latest earlier turn of its conversation, or None."""
+        return self._backend.load_state(run)
+
+    def abandon(self, run: str) -> Standing:
+        """Withdraw the reviews of a run that its framework has dropped, and finish it.
+
+        A run that is held, or that has a call under way or cut off, stays as it is.
+        """
+        return self._backend.abandon_run(run)
+
+    async def _run(
+        self,
+        mode: Mode,
+        which: str | Callable[..., Any],
+        args: Args,
+        execute: Callable[[Call], Any],
+        run_id: str,
         key: str | None,
         options: ToolOptions | None,
-        reason: str | None = None,
-        confidence: float | None = None,
-        heard: str | None = None,
-    ) -> tuple[Tool, Proposal]:
-        known, args = self._define(tool, options or {}).take(args)
-        fingerprint = known.identify(args)
-        identity = values.fingerprint(None, fingerprint, 0) if key is None else explicit_key(key)
-        heard = None if heard is None else values.fingerprint(heard)
-        return known, self._propose(
-            known, args, identity, fingerprint, reason, confidence, heard=heard
-        )
-
-    def _propose(
-        self,
-        tool: Tool,
-        passed: Args,
-        key: str,
-        fingerprint: str | None,
-        reason: str | None,
-        confidence: float | None,
-        replayed: bool = False,
-        as_they_are: bool = False,
-        **place: Any,
-    ) -> Proposal:
-        if tool.store != self._service.url:
-            raise Invalid(
-                f"{tool.name} is gated by the store at {tool.store}, but this run is in "
-                f"{self._service.url}. Use one `Signoff` for a run and its tools."
-            )
-        args, confidence = tool.encode(passed, as_they_are), share(confidence, "The confidence")
-        if self._scorer and not replayed:  # The first score is stored, and scoring may be costly.
-            confidence = lowest(confidence, self._scorer, tool.name, args)
-        meaning = None
-        if self._embedder and not replayed:
-            meaning = self._embedder.meaning(secrets.mask(args, self._secrets(tool)))
-        return Proposal(
-            meaning=meaning,
-            tool=tool.spec,
-            args=args,
-            key=key,
-            fingerprint=fingerprint,
-            checks=tool.check(args),
-            reason=values.text(reason, "the reason", self._service.limits),
-            confidence=confidence,
-            **place,
-        )
-
-    def _proposes_at_once(self, tool: Tool) -> bool:
-        """Whether a proposal needs none of the user's code, which may be slow or costly."""
-        return not (self._scorer or self._embedder or tool.has_checks)
-
-    def _secrets(self, tool: Tool) -> set[str]:
-        """An embedding model may be another company's."""
-        return {*tool.spec.secrets, *self._service.peek(policies.secret_names, None)}
-
-    def _request(
-        self,
-        run: RunOptions,
-        proposal: Proposal,
-        claim: Lease | None = None,
-        lease: Lease | None = None,
+        wait: bool | float,
+        heard: str | None,
+        about: RunKeywords,
     ) -> Call:
-        """A caller inside the run (`lease`) is about to run the call, so it claims in one go."""
-        return self._service.write(calls.request, run, proposal, lease, claim)
+        propose = self._executor.proposer.define_and_propose
+        tool, proposal = await mode.do(propose, which, args, key, options, heard)
+        run = self._run_options(run_id, about)
+        invocation = Invocation(run=run, tool=tool, proposal=proposal, execute=execute, wait=wait)
+        return await self._executor.execute(mode, invocation)
 
-    def _claim(
-        self,
-        tool: Tool | None,
-        call: Call,
-        claim: Lease,
-        lease: Lease | None = None,
-        may_pause: bool = True,
-    ) -> Call:
-        checks = tool.check(call.args) if tool else None
-        return self._service.write(
-            calls.claim, call.run_id, call.step, claim, checks, lease, may_pause
-        )
-
-    def _keep(self, call: Call) -> None:
-        assert call.token
-        self._heartbeat.keep(call.token, call.run_id, call.step)
-
-    def _with_preview(self, tool: Tool | None, call: Call) -> Call:
-        """A preview may be costly, so it is made only once a person is going to read it."""
-        if call.review is None or (review := self._previewed(tool, call.review)) is call.review:
-            return call
-        return call.model_copy(update={"review": review})
-
-    def _after_edit(self, review: Review) -> Review:
-        """If this process has the tool too, the next approver need not wait for its agent's."""
-        tool = self._tools.get(review.tool)
-        if tool and review.earlier_preview and tool.spec.parameters == review.parameters:
-            with suppress(SignoffError):  # The edit stands, even if its token may not preview.
-                return self._previewed(tool, review)
-        return review
-
-    def _previewed(self, tool: Tool | None, review: Review) -> Review:
-        if not tool or review.status != "pending" or review.preview is not None:
-            return review
-        if (preview := tool.preview(review.args)) is None:
-            return review
-        self._service.write(calls.add_preview, review.id, review.digest, preview)
-        return review.model_copy(update={"preview": preview, "earlier_preview": None})
-
-    def _sender(self, operation: Operation[..., Call]) -> Callable[..., Call]:
-        return partial(self._service.write, operation)
-
-    def _complete_as_typed(self, tool: Tool, call: Call, result: Any) -> Call:
-        """For a caller that gets the result back as the type that it had."""
-        packed, kind = results.pack(tool, result, self._service.limits)
-        send = self._sender(calls.complete)
-        if kind:
-            send = partial(send, result_type=kind)
-        return self._complete(call, result, packed, send)
-
-    def _complete(self, call: Call, result: Any, packed: Any, send: Callable[..., Call]) -> Call:
-        what = f"the result of {call.tool}"
-        try:
-            stored = values.plain(packed, what, self._service.limits, "result")
-            return self._report(call, send, stored, None)  # A server has limits too.
-        except Invalid as error:
-            log.warning("%s ran, but its result cannot be replayed. %s", call.tool, error)
-            after = self._report(call, send, None, str(error))
-        return after.model_copy(update={"result": result}) if after.unstored else after
-
-    def _report(self, call: Call, send: Callable[..., Call], *report: Any) -> Call:
-        """The outcome exists only in this process, so it is worth waiting for the store."""
-        patience, give_up = self._heartbeat.length.total_seconds(), None
-        try:
-            while True:
-                try:
-                    return send(call.run_id, call.step, call.token, *report)
-                except Unavailable as error:
-                    # From the first failure, which may come after this process has stalled.
-                    give_up = give_up or time.monotonic() + patience
-                    if time.monotonic() > give_up:
-                        self._heartbeat.let_go(call.token or "", call.run_id, begun=True)
-                        raise Unavailable(
-                            f"{call.tool} ran, but its outcome could not be stored. Once the store "
-                            f"is back, enter run {call.run_id!r} again. {error}"
-                        ) from error
-                    time.sleep(0.2)
-        finally:
-            self._heartbeat.drop(call.token)
-
-    def _define(self, tool: str | Callable[..., Any], options: ToolOptions) -> Tool:
-        known = self._tools.get(tool) if isinstance(tool, str) else tool_of(tool)
-        if known is None:
-            if any(callable(options.get(option)) for option in ("review", "verify")):
-                raise Invalid(
-                    f"A function condition is checked again at the claim, so define {tool} with "
-                    "`so.tool`, or write its condition in CEL."
-                )
-            return self._stand_in({**options, "name": str(tool)})
-        if (
-            extra := options.keys()
-            - {"description", "parameters", "returns", "title"}
-            - {name for name, value in known.options.items() if options.get(name) == value}
-        ):
-            raise Invalid(
-                f"{known.name} is defined by `so.tool`, so give `{min(extra)}` there. Two "
-                "definitions of one tool could disagree."
-            )
-        offered = options.get("parameters")
-        if offered is None or _names(offered) == _names(known.spec.parameters or {}):
-            return known
-        # The framework fills in some parameters itself, such as its context, so its schema holds.
-        described: ToolOptions = {
-            "name": known.name,
-            "description": known.spec.description,
-            "returns": known.spec.returns,
-            "passthrough": None,
-        }
-        return self._stand_in({**known.options, **described, "parameters": offered})
-
-    def _stand_in(self, options: ToolOptions) -> Tool:
-        def elsewhere(**args: Any) -> Any:
-            raise AssertionError("The caller runs this tool.")
-
-        # Checking a schema takes longer than gating a call.
-        made = self._stand_ins.get(name := str(options["name"]))
-        if made is None or made[0] != options:
-            made = options, Tool(elsewhere, options, self._service.limits, self._service.url)
-            self._stand_ins[name] = made
-        return made[1]
-
-
-def _names(schema: Mapping[str, Any]) -> set[str]:
-    return set(schema.get("properties", ()))
-
-
-def explicit_key(key: object) -> str:
-    if not isinstance(key, str | int) or key == "":
-        raise Invalid(f"A call's key must be text or a whole number, not {key!r}.")
-    return values.fingerprint("key", ascii(str(key)))
+    def _run_options(self, run_id: str, about: RunKeywords) -> RunOptions:
+        return check_run_options(run_id, about, self._backend.limits)

@@ -1,4 +1,4 @@
-"""The meaning of a call's prose, as a vector. It is worked out before the call is requested."""
+"""Embedding the prose in a call's arguments, which is done before the call is requested."""
 
 import logging
 import math
@@ -18,7 +18,9 @@ Embed = Callable[[str], Sequence[float]]
 
 log = logging.getLogger("signoff")
 
-_PATIENCE, _REST = 1.0, 60
+_PATIENCE = 1.0
+"""Seconds to wait for the model."""
+_RETRY_AFTER = 60
 _MOST_TOKENS = 256
 
 
@@ -42,11 +44,11 @@ class Embedder:
                 f'`pip install ".[{extra}]"`.'
             ) from None
         self._embed = lru_cache(maxsize=256)(embed)
-        self._rests_until = 0.0
+        self._retry_at = 0.0
 
     def meaning(self, args: Args) -> Meaning | None:
         """None where there is no prose, and for a minute after the model was slow or failed."""
-        if time.monotonic() < self._rests_until or not (text := novelty.prose(args)):
+        if time.monotonic() < self._retry_at or not (text := novelty.prose(args)):
             return None
         thread = ThreadPoolExecutor(1, "signoff-embedding")
         try:
@@ -55,7 +57,7 @@ class Embedder:
             return Meaning(model=self._name, vector=[each / length for each in vector])
         except Exception as error:
             log.warning("Calls go on with no embeddings for a minute: %s", values.describe(error))
-            self._rests_until = time.monotonic() + _REST
+            self._retry_at = time.monotonic() + _RETRY_AFTER
             return None
         finally:
             thread.shutdown(wait=False)

@@ -9,26 +9,26 @@ from collections import defaultdict
 from contextlib import AbstractContextManager
 from datetime import timedelta
 
-from signoff._backends.local import Service
+from signoff._backends.protocol import Backend
 from signoff._core.calls import Lease
 from signoff._core.errors import SignoffError, Unavailable
-from signoff._runs import calls, leases
 
 log = logging.getLogger("signoff")
 
 _LINGER = 0.2
-"""Seconds for which the thread may outlast its work, since starting one for each pass is slow."""
+"""Seconds that the thread stays after its last lease, since a thread per session is slow."""
 
 
 class Heartbeat:
-    """One thread renews them all. It ends just after the last, so a pause costs none."""
+    """One thread renews them all. It ends soon after the last one, so a pause costs no thread."""
 
     _beating: bool
 
-    def __init__(self, service: Service, length: timedelta) -> None:
-        self._service = service
+    def __init__(self, backend: Backend, length: timedelta) -> None:
+        self._backend = backend
         self.length = length
-        service.holds_leases_of(length)
+        if local := backend.local:
+            local.holds_leases_of(length)
         self._reset()
 
     def new_lease(self) -> Lease:
@@ -42,24 +42,24 @@ class Heartbeat:
     def drop(self, token: str | None) -> None:
         self._held.pop(token or "", None)
 
-    def let_go(self, token: str, run_id: str, begun: bool) -> None:
-        """Give up a claim. If the store is down it is told later, or it would wait for us."""
+    def release(self, token: str, run_id: str, started: bool) -> None:
+        """Give up a claim. If the store is down, the heartbeat thread keeps trying."""
         self.drop(token)
-        if not self._tell(token, run_id, begun):
+        if not self._try_release(token, run_id, started):
             with self._own_lock():
-                self._owed[token] = run_id, begun
+                self._unreleased[token] = run_id, started
                 self._start()
 
-    def _tell(self, token: str, run_id: str, begun: bool) -> bool:
+    def _try_release(self, token: str, run_id: str, started: bool) -> bool:
         try:
-            self._service.write(calls.let_go, run_id, token, begun)
-        except SignoffError as error:  # Any other means that there is no such claim.
+            self._backend.release_claim(run_id, token, started)
+        except SignoffError as error:  # Any other error means that there is no such claim.
             return not isinstance(error, Unavailable)
         return True
 
     def _own_lock(self) -> AbstractContextManager[object]:
         if self._pid != os.getpid():
-            self._reset()  # What the parent of a fork holds is the parent's to keep alive.
+            self._reset()  # A forked child does not renew its parent's leases.
         return self._lock
 
     def _start(self) -> None:
@@ -71,7 +71,7 @@ class Heartbeat:
         self._pid = os.getpid()
         self._lock = threading.Lock()
         self._held: dict[str, tuple[str, int | None]] = {}
-        self._owed: dict[str, tuple[str, bool]] = {}
+        self._unreleased: dict[str, tuple[str, bool]] = {}
         self._beating = False
 
     def _beat(self) -> None:
@@ -79,7 +79,7 @@ class Heartbeat:
         while True:
             time.sleep(min(_LINGER, max(last + every - time.monotonic(), 0)))
             with self._lock:
-                if not self._held and not self._owed:
+                if not self._held and not self._unreleased:
                     self._beating = False
                     return
             if time.monotonic() >= last + every:
@@ -87,14 +87,14 @@ class Heartbeat:
                 last = time.monotonic()
 
     def _renew(self) -> None:
-        for token, (run_id, begun) in self._owed.copy().items():
-            if self._tell(token, run_id, begun):
-                self._owed.pop(token, None)
+        for token, (run_id, started) in self._unreleased.copy().items():
+            if self._try_release(token, run_id, started):
+                self._unreleased.pop(token, None)
         by_run = defaultdict(list)
         for token, (run_id, step) in self._held.copy().items():
             by_run[run_id].append((step, Lease(token=token, length=self.length)))
         for run_id, held in by_run.items():
             try:
-                self._service.write(leases.renew, run_id, held)
-            except Exception as error:  # One run's trouble must not cost the others theirs.
+                self._backend.renew_leases(run_id, held)
+            except Exception as error:  # The other runs' leases must still be renewed.
                 log.warning("The lease on run %r could not be renewed yet. %s", run_id, error)

@@ -1,7 +1,7 @@
-"""One flow for sync and async callers.
+"""Serving sync and async callers with the same code.
 
-Flows are written once, as coroutines that wait only through a `Mode`. The blocking mode never
-suspends, so `run_blocking` can run such a coroutine to its end with no event loop.
+Logic is written once, as coroutines that wait only through a `Mode`. The blocking mode never
+suspends, so `run_blocking` can run such a coroutine to its end without an event loop.
 """
 
 import asyncio
@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from signoff._core.errors import Invalid
+from signoff._core.waiters import Waiter
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,10 +24,15 @@ class Mode:
     """Blocks the caller's thread."""
 
     async def do(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run blocking work, such as a request to the store."""
         return work(*args, **kwargs)
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    async def wait(self, waiter: Waiter, seconds: float) -> bool:
+        """Wait for a run to change. Returns False if it has not by the end of the wait."""
+        return waiter.wait(seconds)
 
     async def invoke(self, function: Callable[[], Any], is_async: bool) -> Any:
         """Call the user's code, sync or async."""
@@ -34,12 +40,13 @@ class Mode:
         return asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result
 
     def check(self, what: str, is_async: bool, twin: str) -> None:
+        """Raise if async code cannot run here. `twin` names the async method to use instead."""
         if is_async and running_loop():
             raise Invalid(f"{what} is async, and an event loop is running. Use `await {twin}(…)`.")
 
 
 class _Awaiting(Mode):
-    """Never blocks the event loop: the sync core is reached through a thread."""
+    """Never blocks the event loop: blocking work runs in a thread."""
 
     async def do(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         in_context = partial(contextvars.copy_context().run, partial(work, *args, **kwargs))
@@ -47,7 +54,7 @@ class _Awaiting(Mode):
         try:
             return await asyncio.shield(doing)
         except asyncio.CancelledError:
-            # A thread cannot be stopped, and whoever cleans up must come after what it writes.
+            # A thread cannot be stopped. Wait for it, so that any cleanup comes after its writes.
             while not doing.done():
                 with suppress(asyncio.CancelledError):
                     await asyncio.wait([doing])
@@ -56,6 +63,9 @@ class _Awaiting(Mode):
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
+
+    async def wait(self, waiter: Waiter, seconds: float) -> bool:
+        return await waiter.wait_async(seconds)
 
     async def invoke(self, function: Callable[[], Any], is_async: bool) -> Any:
         result = function() if is_async else await asyncio.to_thread(for_a_future, function)

@@ -1,45 +1,20 @@
-"""Knowing a call again when a run is entered again."""
+"""Matching the calls of a session with the steps that earlier sessions stored."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
 from signoff._core import forks, values
-from signoff._core.calls import Call, Earlier
-from signoff._executor.call_counts import CallCounts
+from signoff._core.calls import Earlier
+from signoff._executor.scope import Scope
 
 _GIVEN = "key="
-
-
-@dataclass(eq=False)
-class Scope:
-    """The block itself, or the inside of one call. Identical calls are counted within it."""
-
-    around: "Scope | None" = None
-    key: str | None = None
-    repeatable: bool = True
-    """False inside a tool that is not idempotent, which could not be entered again."""
-    call: Call | None = None
-    awaited: bool = False
-    """Whether that call was made from an event loop."""
-    unstored: str | None = None
-    """A tool whose result the code here has been given, and no later pass could be."""
-    tally: CallCounts = field(default_factory=CallCounts)
-
-    @property
-    def can_be_left(self) -> bool:
-        """Whether a later pass could come back to this point."""
-        outside = self.around is None or self.around.can_be_left
-        return outside and self.repeatable and not self.unstored
-
-    def holds_unstored(self) -> str | None:
-        return self.unstored or (self.around.holds_unstored() if self.around else None)
+"""Marks an explicit key among the fingerprints in a scope's call counts."""
 
 
 class Replay:
-    """The steps of earlier passes, and which of them this pass has come to."""
+    """The steps of earlier sessions, and which of them this session has reached."""
 
     def __init__(self, earlier: Iterable[Earlier]) -> None:
         self._lock = threading.Lock()
@@ -52,11 +27,12 @@ class Replay:
                 self._unreached[step.tool][step.key] = step.number
 
     def reach(self, scope: Scope, fingerprint: str, key: str | None = None) -> str:
-        """Return the key of the next step. Without one, it is made from what the step is.
+        """Return the key of the next step, and note that the step has been reached.
 
-        Order plays no part in it, so parallel calls may come in any.
+        Without an explicit `key`, it is made from the fingerprint and the number of identical
+        calls before it. Other calls play no part, so parallel calls may come in any order.
         """
-        counted = scope.tally.add(fingerprint if key is None else _GIVEN + quote(key))
+        counted = scope.counts.add(fingerprint if key is None else _GIVEN + quote(key))
         with forks.guard(), self._lock:
             for name, before in counted:
                 if name.startswith(_GIVEN):
@@ -64,27 +40,27 @@ class Replay:
                 else:
                     reached = values.fingerprint(scope.key, name, before)
                 if step := self._earlier.get(reached):
-                    self._mark(step, step.ended)
+                    self._mark_reached(step, step.ended)
         return reached
 
     def skip_ended(self) -> None:
-        """For code that goes on from where it stopped, and so never comes to what has ended."""
+        """Count every ended step as reached, for an agent, which continues instead of replaying."""
         with forks.guard(), self._lock:
             for step in self._earlier.values():
                 if step.ended and step.within is None:
-                    self._mark(step, True)
+                    self._mark_reached(step, True)
 
     def knows(self, key: str) -> bool:
         return key in self._earlier
 
     def unreached(self, wanted: Callable[[str], bool]) -> list[int]:
-        """The steps that this pass has not come to, of the tools whose names are `wanted`."""
+        """The steps that this session has not reached, for the tools whose names are `wanted`."""
         with forks.guard(), self._lock:
             tools = [steps for tool, steps in self._unreached.items() if tool and wanted(tool)]
             return [number for steps in tools for number in steps.values()]
 
-    def _mark(self, step: Earlier, with_inner: bool) -> None:
+    def _mark_reached(self, step: Earlier, with_inner: bool) -> None:
         self._unreached[step.tool].pop(step.key, None)
         # A call that has ended is not run again, so the calls inside it are reached with it.
         for inner in self._inside[step.key] if with_inner else ():
-            self._mark(inner, True)
+            self._mark_reached(inner, True)

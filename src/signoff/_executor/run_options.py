@@ -1,4 +1,4 @@
-"""The options that describe a run, checked."""
+"""Checking the options that a caller gives for a run."""
 
 import secrets
 from typing import Any, TypedDict
@@ -26,7 +26,7 @@ class StartOptions(TypedDict, total=False):
     wait: bool | float
 
 
-def origin(id: str | None, options: RunKeywords, limits: Limits) -> RunOptions:
+def check_run_options(id: str | None, options: RunKeywords, limits: Limits) -> RunOptions:
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     for option, value in given.items():
         if option == "goal":

@@ -1,4 +1,4 @@
-"""A confidence for each call, from a function of the user's."""
+"""Scoring the confidence of each call with the user's `scorer` function."""
 
 import copy
 import inspect
@@ -23,7 +23,7 @@ def checked(scorer: Scorer | None) -> Scorer | None:
 
 
 def lowest(claimed: float | None, scorer: Scorer, tool: str, args: Args) -> float | None:
-    """The lower of the agent's confidence and the scorer's. A scorer that fails has none at all."""
+    """The lower of the agent's confidence and the scorer's. It is 0 if the scorer fails."""
     try:
         if (score := scorer(tool, copy.deepcopy(args))) is None:
             return claimed

@@ -1,144 +1,114 @@
-"""One pass through a run: entering it, the calls that are under way in it, and leaving."""
+"""A session: one process enters a run under a lease, makes calls in it, and leaves."""
 
 import asyncio
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from signoff._backends import location
-from signoff._backends.local import Service
 from signoff._core import process_pools, values
-from signoff._core.calls import Entry, RunOptions, Watch
+from signoff._core.calls import CallResponse, End, Entry, RunOptions, SessionContext
 from signoff._core.errors import Invalid, Paused, SignoffError, ToolFailed, Unavailable
-from signoff._core.history import History
 from signoff._core.records import Run
-from signoff._executor.calls import Calls
-from signoff._executor.heartbeat import Heartbeat
-from signoff._executor.in_flight import Flight, Flights
+from signoff._executor.executor import Executor, cannot_pause
+from signoff._executor.in_flight import InFlight, InFlightCalls
+from signoff._executor.invocation import Invocation, wait_seconds
 from signoff._executor.modes import AWAITING, BLOCKING, Mode
-from signoff._executor.replay import Replay, Scope
-from signoff._runs import leases
-from signoff._tools.tool import Tool
+from signoff._executor.replay import Replay
+from signoff._executor.scope import Scope, current
+from signoff._executor.transcript import Transcript
 
-POLL = 0.08
-"""Seconds between looks at the store while waiting. A look is one indexed read."""
+T = TypeVar("T")
 
 _ENDED = "ended"
-"""Counted when a pass ends, for the processes that were forked in it to see."""
+"""Added to the session's call counts when it ends, where forked children can see it."""
 
-current: ContextVar["tuple[Session, Scope] | None"] = ContextVar("signoff_pass", default=None)
 stop: ContextVar[threading.Event | None] = ContextVar("signoff_stop", default=None)
-"""Set by a worker that is shutting down, for its runs to pause at their next step."""
+"""Set by a worker that is shutting down, so that its runs pause at their next step."""
 
 
 def is_stopping() -> bool:
     return (event := stop.get()) is not None and event.is_set()
 
 
-def patience(wait: bool | float) -> float:
-    if not isinstance(wait, int | float) or not wait >= 0:
-        raise Invalid(f"`wait` is {wait!r}. Give True, False, or a number of seconds.")
-    return math.inf if wait is True else float(wait)
-
-
-@dataclass(frozen=True)
-class Parts:
-    """What a pass needs of its `Signoff`."""
-
-    service: Service
-    heartbeat: Heartbeat
-    calls: Calls
-    tools: Mapping[str, Tool]
-
-
 class Session:
-    def __init__(self, parts: Parts, origin: RunOptions, wait: bool | float) -> None:
-        self.parts, self.origin = parts, origin
-        self.lease = parts.heartbeat.new_lease()
+    def __init__(self, executor: Executor, run: RunOptions, wait: bool | float) -> None:
+        self.executor, self.backend, self.run = executor, executor.backend, run
+        self.wait = wait_seconds(wait)
+        self.lease = executor.heartbeat.new_lease()
         outer = current.get()
-        self.top = Scope(around=outer[1] if outer else None)
-        self.tools = parts.tools
-        """Those that a rewind can put in a call's place."""
-        self.replay = Replay(())
-        self.recall: History | None = None
-        """An agent's history, as it stood on entering."""
-        self.at_rest: Run | None = None
-        """The run, if a shortcut has paused it and so given up the lease."""
-        self.patience = patience(wait)
-        self.waits_in_place: bool = self.patience == math.inf or bool(
-            outer and outer[0].waits_in_place
+        waits_in_place = self.wait == math.inf or bool(outer and outer.waits_in_place)
+        self.top = Scope(
+            executor=executor, parent=outer, session=self, waits_in_place=waits_in_place
         )
-        """Whether a call may wait for a person where the run cannot be left."""
-        self._flights = Flights()
+        self.tools = executor.tools
+        """The tools that a rewind can put in a call's place."""
+        self.replay = Replay(())
+        self.transcript: Transcript | None = None
+        """Only the run of a built-in agent has one."""
         self.paused: dict[str, Paused] = {}
-        self._pauses = 0
+        """The calls that are waiting, by key."""
+        self.left_as: Run | None = None
+        """The paused or finished run, if the store has already taken back the lease."""
+        self._context = SessionContext(lease=self.lease)
+        self._in_flight = InFlightCalls()
+        self._pause_count = 0
         self._mode = BLOCKING
         self._pid = os.getpid()
 
     @property
     def is_forked(self) -> bool:
-        """Whether this is a child's copy. The child may make calls, but the pass is not its own."""
+        """Whether this is a forked child's copy, which may make calls but never leaves the run."""
         return self._pid != os.getpid()
 
     @property
     def scope(self) -> Scope:
-        here = current.get()
-        return here[1] if here and here[0] is self else self.top
+        """Where the calling code is. A thread that did not inherit the session is at its top."""
+        scope = current.get()
+        return scope if scope and scope.session is self else self.top
 
     async def enter(self, mode: Mode) -> bool:
-        """False if the run is an agent's or a workflow's, and has ended."""
+        """Take the lease. Returns False if the run is an agent's or a workflow's and has ended."""
         self._mode = mode
-        until = time.monotonic() + (self.patience if self.top.can_be_left else math.inf)
-        while True:
-            entry = await self._ask_to_enter(mode)
+        until = time.monotonic() + (self.wait if self.top.can_be_left else math.inf)
+        while (entry := await self._try_to_enter(mode)).status != "entered":
             if entry.status == "ended":
                 return False
-            if entry.status == "entered":
-                break
-            if not await self.wait(mode, entry.watch, lambda: time.monotonic() < until):
-                raise Paused(entry.status, self.origin.id)
-        self.parts.heartbeat.keep(self.lease.token, self.origin.id, None)
-        self.replay, self.recall = Replay(entry.earlier), entry.recall
+            if not await self.executor.wait(mode, entry.watch, until):
+                raise Paused(entry.status, self.run.id)
+        self.executor.heartbeat.keep(self.lease.token, self.run.id, None)
+        self.replay = Replay(entry.earlier)
+        if entry.recall:
+            self.transcript = Transcript(self.run.id, entry.recall)
         return True
 
-    async def _ask_to_enter(self, mode: Mode) -> Entry:
-        try:
-            return await mode.do(self.parts.service.write, leases.enter, self.origin, self.lease)
-        except SignoffError:
-            raise
-        except BaseException as error:  # It was cancelled or interrupted, maybe after the commit.
-            with suppress(SignoffError):
-                await self.leave(mode, error)
-            raise
-
     async def leave(self, mode: Mode, error: BaseException | None, output: Any = None) -> None:
-        """End the pass. Raises only what the caller should see in place of `error`."""
+        """End the session. Raises only if the caller should see something other than `error`."""
         if self.is_forked:
             return
         try:
-            await self._close(mode, error)
+            await self._in_flight.close(mode, isinstance(error, asyncio.CancelledError))
+            self.top.counts.add(_ENDED)
+            if self.left_as:
+                return
             pause, failure = _split(error)
-            if self.top.unstored and not failure and (pause or self.paused):
-                pause, failure = None, cannot_pause(self.top.unstored)
-            # A pause that was caught counts too. Finishing would void an approval given since.
-            end: leases.End = (
-                "failed" if failure else "paused" if error or self.paused else "finished"
-            )
+            if self.top.unstored_tool and not failure and (pause or self.paused):
+                pause, failure = None, cannot_pause(self.top.unstored_tool)
+            # A pause that the code caught counts too. Finishing would void an approval given since.
+            end: End = "failed" if failure else "paused" if error or self.paused else "finished"
             reviews = await mode.do(
-                self.parts.service.write,
-                leases.leave,
-                self.origin.id,
+                self.backend.leave_run,
+                self.run.id,
                 self.lease,
                 end,
                 output=output,
                 error=values.describe(failure) if failure else None,
-                culprits=[each.step for each in _failures(failure, self.origin.id) if each.step],
+                culprits=[each.step for each in _failed_calls(failure, self.run.id) if each.step],
                 retryable=isinstance(failure, Unavailable),
             )
         except Unavailable:
@@ -146,72 +116,73 @@ class Session:
                 raise
             return
         finally:
-            self.parts.heartbeat.drop(self.lease.token)
+            self.executor.heartbeat.drop(self.lease.token)
         if pause:
-            pause._store_option = location.as_option(self.parts.service.url)
+            pause._store_option = location.as_option(self.backend.url)
             known = {review.id for review in reviews}
             pause.reviews = reviews + [each for each in pause.reviews if each.id not in known]
         if (instead := failure or pause) and instead is not error:
             raise instead from None
 
-    async def end_with_its_run(self, mode: Mode) -> None:
-        """In place of `leave`, once the store has taken back the lease."""
+    async def track(self, mode: Mode, work: Callable[[InFlight], Coroutine[Any, Any, T]]) -> T:
+        """Run the work of one call, so that the session does not end before it does."""
+        # When one call pauses, `gather` and `TaskGroup` cancel the others. Those should go on.
+        pause_count, scope = self._pause_count, self.scope
+        in_flight = InFlight(mode, ignores_cancel=lambda: self._pause_count > pause_count)
         try:
-            await self._close(mode, None)
-        finally:
-            self.parts.heartbeat.drop(self.lease.token)
-
-    async def fly(self, mode: Mode, work: Callable[[Flight], Coroutine[Any, Any, Any]]) -> Any:
-        """Run one call's flow in such a way that leaving the block waits for it."""
-        # `gather` and `TaskGroup` cancel the others when one call pauses, which nobody asked for.
-        pauses, scope = self._pauses, self.scope
-        flight = Flight(mode, is_spared=lambda: self._pauses > pauses)
-        try:
-            with flight.attended:
-                self._admit(flight, scope)
-                flow = work(flight)
-                return await (flight.in_own_task(flow) if mode is AWAITING else flow)
+            with in_flight.caller_present:
+                self._admit(in_flight, scope)
+                return await in_flight.run(work(in_flight))
         except Paused as pause:
-            self._pauses += 1
+            self._pause_count += 1
             if mode is AWAITING and self._mode is BLOCKING:  # A plain `with` cannot await them.
-                await self._flights.wait_for_siblings(flight, scope)
-            if self.is_forked:  # No block will be left in this process.
+                await self._in_flight.wait_for_siblings(in_flight, scope)
+            if self.is_forked:  # The pause will leave no block in this process.
                 raise process_pools.for_caller(pause) from pause.__cause__
             raise
 
-    def may_pause(self, scope: Scope) -> bool:
-        return scope.can_be_left or self.waits_in_place
+    def context_for(self, invocation: Invocation) -> SessionContext:
+        """What to send to the store along with a call's request or its result."""
+        if not (transcript := invocation.transcript):
+            return self._context
+        is_last, tool = invocation.is_last, invocation.tool
+        # A preview takes time to make, and a person may decide meanwhile, so stay for that.
+        leave = is_last and self.top.can_be_left and not (tool and tool.has_preview)
+        return SessionContext(
+            lease=self.lease,
+            reply=transcript.unsent,
+            history_from=transcript.outdated_from if is_last else None,
+            leave_if_waiting=leave,
+        )
 
-    async def wait(self, mode: Mode, watch: Watch, stay: Callable[[], bool]) -> bool:
-        """Return whether the store moved before patience ran out."""
-        while stay():
-            await mode.sleep(POLL)
-            if await mode.do(self.parts.service.peek, leases.has_moved, watch):
-                return True
-        return False
+    def receive(self, invocation: Invocation, response: CallResponse) -> None:
+        """Take in what came back along with a call."""
+        if transcript := invocation.transcript:
+            transcript.unsent, self.left_as = None, response.run
+            if response.history:
+                transcript.update(response.history)
 
-    def _admit(self, flight: Flight, scope: Scope) -> None:
-        if (self.is_forked and self.top.tally.has(_ENDED)) or not self._flights.add(flight, scope):
+    async def _try_to_enter(self, mode: Mode) -> Entry:
+        try:
+            return await mode.do(self.backend.enter_run, self.run, self.lease)
+        except SignoffError:
+            raise
+        except BaseException as error:  # Cancelled or interrupted, perhaps after the commit.
+            with suppress(SignoffError):
+                await self.leave(mode, error)
+            raise
+
+    def _admit(self, in_flight: InFlight, scope: Scope) -> None:
+        parent_has_left = self.is_forked and self.top.counts.has(_ENDED)
+        if parent_has_left or not self._in_flight.add(in_flight, scope):
             raise next(iter(self.paused.values()), None) or Invalid(
-                f"The block of run {self.origin.id!r} has ended. Make calls inside it, and wait "
+                f"The block of run {self.run.id!r} has ended. Make calls inside it, and wait "
                 "there for the threads, tasks and processes that make them."
             )
 
-    async def _close(self, mode: Mode, error: BaseException | None) -> None:
-        await self._flights.close(mode, isinstance(error, asyncio.CancelledError))
-        self.top.tally.add(_ENDED)
-
-
-def cannot_pause(tool: str) -> Invalid:
-    return Invalid(
-        f"This run cannot pause for a person: the result of {tool} could not be stored, so a later "
-        f"pass would not have it. Have {tool} return JSON values, a dataclass or a model, or mark "
-        "it `idempotent=True` if it is safe to repeat, or enter the run with `wait=True`."
-    )
-
 
 def _split(error: BaseException | None) -> tuple[Paused | None, BaseException | None]:
-    """Tell a pause from a failure, looking inside exception groups."""
+    """Separate a pause from a failure, looking inside exception groups."""
     if not isinstance(error, BaseExceptionGroup):
         return (error, None) if isinstance(error, Paused) else (None, error)
     pauses, rest = error.split(Paused)
@@ -220,7 +191,7 @@ def _split(error: BaseException | None) -> tuple[Paused | None, BaseException | 
     return _split(pauses.exceptions[0])[0], rest
 
 
-def _failures(error: BaseException | None, run_id: str) -> Iterator[ToolFailed]:
+def _failed_calls(error: BaseException | None, run_id: str) -> Iterator[ToolFailed]:
     """The failed calls of this run that led to `error`, however they were wrapped."""
     seen: set[int] = set()
     queue = [error]

@@ -7,7 +7,7 @@ from typing import Any
 from signoff._core import schema
 from signoff._core.errors import Invalid
 from signoff._mcp import messages
-from signoff._mcp.messages import Ask, CutOff, Reply, part
+from signoff._mcp.messages import Ask, ConnectionLost, Reply, part
 from signoff._mcp.recent import Recent
 from signoff._tools.tool import ToolOptions
 
@@ -83,7 +83,7 @@ class Catalog:
     async def tools(self, ask: Ask) -> dict[str, Listing]:
         try:
             entries = await _list(ask)
-        except CutOff as cause:
+        except ConnectionLost as cause:
             raise _failure(cause) from None
         return {name: self._listing(name, entry) for name, entry in entries.items()}
 

@@ -8,30 +8,33 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import fnmatchcase
+from functools import partial
 
 from signoff._client.signoff import Signoff
 from signoff._core import clock, values
 from signoff._core.calls import Call, Siblings
-from signoff._core.errors import Cancelled, Conflict, Invalid, SignoffError, Unavailable
+from signoff._core.errors import Cancelled, Invalid, SignoffError, Unavailable
 from signoff._core.records import Run
-from signoff._executor.run_options import RunKeywords, origin
+from signoff._executor.invocation import Invocation
+from signoff._executor.modes import AWAITING
+from signoff._executor.run_options import RunKeywords, check_run_options
 from signoff._mcp import results
-from signoff._mcp.catalog import UNLISTED, Catalog, Listing, Unlisted
-from signoff._mcp.flight import Flight, Landing
+from signoff._mcp.catalog import UNLISTED, Catalog, Unlisted
 from signoff._mcp.messages import Ask, Reply
+from signoff._mcp.proxied_call import Progress, ProxiedCall, Tools
 from signoff._mcp.repeats import PREFIX, Identity, Repeats
-from signoff._runs import leases
+from signoff._tools.tool import ToolOptions
 
 log = logging.getLogger("signoff")
 
 HOLD = 3.0
 """Seconds. The least patient clients give up after five."""
-_POLL = 0.08
-_OWNERS_TURN = timedelta(seconds=2)
-"""The time for which another session's result is left for that session to collect."""
+_TIME_TO_COLLECT = timedelta(seconds=2)
+"""How long a result is kept for the session that made the call."""
 _STALE = timedelta(minutes=10)
-_LAST_CALLS = 30.0
+_SHUTDOWN_GRACE = 30.0
 """Seconds that started calls have to finish once the proxy is told to stop."""
+_DRAIN_CHECK = 0.08
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +52,10 @@ class Settings:
 
 class Gate:
     def __init__(self, so: Signoff, settings: Settings) -> None:
-        self._so, self._settings = so, settings
+        self._so, self._executor, self._settings = so, so._executor, settings
         self._catalog, self._repeats = Catalog(), Repeats(so)
-        self._flights: dict[tuple[str, str], Flight] = {}
+        self._calls: dict[tuple[str, str, str], ProxiedCall] = {}
+        """The calls in progress, by MCP session, run and request."""
 
     async def answer(self, ask: Ask) -> Reply:
         """Cancel this when the client gives up. A call that the server has goes on."""
@@ -63,61 +67,63 @@ class Gate:
             log.warning("%s", error)
             # The error itself names the store, which is not the model's business.
             words = f"The approval store is unavailable, so {ask.tool} has no result for now."
-            return results.trouble(ask, f"{words} {results.REPEAT}")
+            return results.gate_error(ask, f"{words} {results.REPEAT}")
         except SignoffError as error:
-            return results.trouble(ask, f"The gate refused this call of {ask.tool}. {error}")
+            return results.gate_error(ask, f"The gate refused this call of {ask.tool}. {error}")
         except Exception:
             log.exception("The gate failed on a call of %r.", ask.tool)
-            return results.trouble(ask, f"The gate failed on this call of {ask.tool}. See its log.")
+            return results.gate_error(
+                ask, f"The gate failed on this call of {ask.tool}. See its log."
+            )
 
     async def drain(self, session: str | None = None) -> None:
-        """Wait for started calls, in one session or all, so that their results are recorded."""
-        flights = [each for key, each in self._flights.items() if session in (None, key[0])]
-        until = time.monotonic() + _LAST_CALLS
-        while flights := [each for each in flights if not each.task.done()]:
-            for flight in flights:
-                if flight.waits_for_client:
-                    flight.abandon("the client's leaving while the MCP server asked it a question")
+        """Wait for the calls of one session or of all, so that their results are recorded."""
+        calls = [each for key, each in self._calls.items() if session in (None, key[0])]
+        until = time.monotonic() + _SHUTDOWN_GRACE
+        while calls := [each for each in calls if not each.task.done()]:
+            for call in calls:
+                call.stop_waiting()
+                if call.waits_for_client:
+                    call.abandon("the client's leaving while the MCP server asked it a question")
                 elif session is None and time.monotonic() > until:
-                    flight.abandon("the end of the proxy")
-            await asyncio.wait([each.task for each in flights], timeout=_POLL)
+                    call.abandon("the end of the proxy")
+            await asyncio.wait([each.task for each in calls], timeout=_DRAIN_CHECK)
 
     def is_busy(self, session: str) -> bool:
-        return any(key[0] == session for key in self._flights)
+        return any(key[0] == session and call.was_sent for key, call in self._calls.items())
 
     async def _answer(self, ask: Ask, began: float) -> Reply:
-        # Asking the server first also keeps a client that it turns away from the store.
+        # Asking the server first also keeps a client that it refuses away from the store.
         tools = await self._catalog.tools(ask)
         listing, identity = tools.get(ask.tool, UNLISTED), self._identify(ask)
         await asyncio.to_thread(self._declare, [*tools] or [ask.tool])
         while True:
             run_id = await self._repeats.run_id(ask.session, identity)
-            landing, flown = await self._settle(ask, tools, run_id, began)
-            call = landing.call
-            if call is None:
-                assert landing.reply
-                return landing.reply.to(ask)
-            if not _has_ended(call):
+            progress = await self._join(ask, tools, run_id, began)
+            if (call := progress.call) is None:
+                assert progress.reply
+                return progress.reply.to(ask)
+            if not call.ended:
                 run = await asyncio.to_thread(self._so.runs.get, run_id)
-                return results.pending(ask, call, run, running=call.status == "started")
-            earlier = not flown and call.status in ("done", "failed")
-            left_over = earlier and not identity.is_keyed and not call.review
-            taken = left_over and await self._is_anothers(ask, run_id)
-            stale = left_over and await asyncio.to_thread(self._is_stale, run_id)
+                return results.pending(ask, call, run)
+            ran_earlier = not progress.was_sent and call.status in ("done", "failed")
+            uncollected = ran_earlier and not identity.is_keyed and not call.review
+            taken = uncollected and await self._went_to_another_session(ask, call)
+            stale = uncollected and await asyncio.to_thread(self._is_stale, run_id)
             run = await asyncio.to_thread(self._finish, run_id)
             first = self._repeats.close(ask.session, identity, run_id)
             had_effect = call.status == "done" and not listing.hints["read_only"]
             if taken or (stale and not had_effect):
                 continue
-            # It may be a repeat or a second call. A success or a second start would be a guess.
+            # The request may be a repeat or a second call, so neither report success nor run it.
             if had_effect and not identity.is_keyed and (stale or not first):
                 return results.duplicate(ask, call, run)
-            return results.outcome(ask, call, run, listing, landing.reply, earlier)
+            return results.outcome(ask, call, run, listing, progress.reply, ran_earlier)
 
     def _identify(self, ask: Ask) -> Identity:
         settings, key = self._settings, ask.meta.get("signoff/key")
         scope = (settings.server, settings.agent, settings.conversation, settings.requested_by)
-        args = values.plain_args(ask.args, ask.tool, self._so._service.limits)
+        args = values.plain_args(ask.args, ask.tool, self._executor.backend.limits)
         what = (ask.tool, args) if key is None else ascii(key)
         shared = values.fingerprint(ascii(scope), ask.credentials, ascii(ask.tool), what)[:24]
         return Identity(self._agent(ask), shared, settings.environment, key is not None)
@@ -125,34 +131,60 @@ class Gate:
     def _agent(self, ask: Ask) -> str:
         return self._settings.agent or ask.client or "mcp"
 
-    async def _settle(
-        self, ask: Ask, tools: dict[str, Listing], run_id: str, began: float
-    ) -> tuple[Landing, bool]:
-        """Take a call as far as the hold allows. Also says if the server answered meanwhile."""
-        hold, flown = self._settings.hold, False
+    async def _join(self, ask: Ask, tools: Tools, run_id: str, began: float) -> Progress:
+        """Start the call, or share it with an identical request that has started it."""
+        hold_until = began + self._settings.hold
+        deadline = max(hold_until, began + HOLD) + 1
+        args = values.plain_args(ask.args, ask.tool, self._executor.backend.limits)
+        key = ask.session, run_id, values.fingerprint(args, "task" in ask.params)
         while True:
-            flight = self._flights.get((ask.session, run_id))
-            call = await asyncio.to_thread(self._request, ask, tools, run_id)
-            flight = self._flights.get((ask.session, run_id), flight)
-            if flight is None and call.status == "ready":
-                flight = self._start(ask, tools.get(ask.tool, UNLISTED), call)
-            # A client that times out in silence would lose the result, and its repeat would ask
-            # people anew. So a reviewed call is answered in time, even while it runs.
-            patience = began + max(hold, HOLD) + 1
-            if flight:
-                landing = await flight.join(ask, patience if call.review else None)
-                if landing is None:
-                    return Landing(call.model_copy(update={"status": "started"})), flown
-                if landing.call is None and landing.reply is None:
-                    continue
-                if landing.call is None or _has_ended(landing.call):
-                    return landing, True
-                call, flown = landing.call, True
-            if _has_ended(call):
-                return Landing(call), flown
-            if not await self._moves(call, patience if call.status == "busy" else began + hold):
-                return Landing(call), flown
-            tools = await self._catalog.tools(ask)  # The server may have changed meanwhile.
+            if is_ours := (proxied := self._calls.get(key)) is None:
+                describe = partial(self._invocation, ask, run_id, hold_until, deadline)
+                proxied = ProxiedCall(self._executor, ask, tools, self._catalog.tools, describe)
+                self._calls[key] = proxied
+                proxied.task.add_done_callback(lambda _: self._calls.pop(key))
+            assert proxied
+            progress = await proxied.join(ask, deadline)
+            call = progress.call
+            if is_ours or progress.reply or (call and (call.ended or call.status == "started")):
+                return progress
+            # The other request has stopped waiting, and this one may have time left.
+
+    def _invocation(
+        self, ask: Ask, run_id: str, hold_until: float, deadline: float, tools: Tools
+    ) -> Invocation:
+        settings, proposer = self._settings, self._executor.proposer
+        listing = tools.get(ask.tool, UNLISTED)
+        tool, proposal = proposer.define_and_propose(
+            ask.tool,
+            ask.args,
+            key="call",
+            options=self._options(ask.tool, tools),
+            # The model planned the call before anyone could guide its run. A read may still run.
+            heard=None if listing.hints["read_only"] else "",
+            siblings=Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool})),
+            returns_handle="task" in ask.params,
+        )
+        about = RunKeywords(
+            agent=self._agent(ask),
+            conversation=settings.conversation or ask.session,
+            requested_by=settings.requested_by,
+            context=listing.hints,
+        )
+        return Invocation(
+            run=check_run_options(run_id, about, self._executor.backend.limits),
+            tool=tool,
+            proposal=proposal,
+            find_tool=lambda name: proposer.define(name, self._options(name, tools)),
+            wait=max(0, hold_until - time.monotonic()),
+            deadline=deadline,
+        )
+
+    def _options(self, tool: str, tools: Tools) -> ToolOptions:
+        options = tools.get(tool, UNLISTED).options.copy()
+        if any(fnmatchcase(tool, pattern) for pattern in self._settings.review):
+            options["review"], options["reviewers"] = True, self._settings.reviewers
+        return options
 
     def _declare(self, tools: list[str]) -> None:
         """Refuse every call while the policy or `--review` misspells one of the server's tools."""
@@ -162,59 +194,23 @@ class Gate:
             for name in [tool for tool in tools if fnmatchcase(tool, glob)] or [glob]
         ]
         try:
-            self._so.calls._declarations.declare(self._settings.agent, tools, reviewed)
+            self._executor.declarations.declare(self._settings.agent, tools, reviewed)
         except Invalid as error:
             log.error("%s", error)
             raise
 
-    def _request(self, ask: Ask, tools: dict[str, Listing], run_id: str) -> Call:
-        settings, calls = self._settings, self._so.calls
-        listing = tools.get(ask.tool, UNLISTED)
-        options = listing.options.copy()
-        if any(fnmatchcase(ask.tool, pattern) for pattern in settings.review):
-            options["review"], options["reviewers"] = True, settings.reviewers
-        # It was planned before its run was there to be guided. A read's result can say so.
-        heard = None if listing.hints["read_only"] else ""
-        _, proposal = calls._prepare(ask.tool, ask.args, "call", options, heard=heard)
-        siblings = Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool}))
-        more = {"siblings": siblings, "returns_handle": "task" in ask.params}
-        proposal = proposal.model_copy(update=more)
-        about = RunKeywords(
-            agent=self._agent(ask), requested_by=settings.requested_by, context=listing.hints
-        )
-
-        def request(conversation: str | None) -> Call:
-            run = origin(run_id, about | {"conversation": conversation}, self._so._service.limits)
-            return calls._request(run, proposal)
-
-        try:
-            return request(settings.conversation or ask.session)
-        except Conflict:
-            return request(None)  # The call began in another session.
-
-    def _start(self, ask: Ask, listing: Listing, call: Call) -> Flight:
-        key = ask.session, call.run_id
-        flight = self._flights[key] = Flight(self._so, listing, ask, call)
-        flight.task.add_done_callback(lambda _: self._flights.pop(key))
-        return flight
-
-    async def _moves(self, call: Call, until: float) -> bool:
+    async def _went_to_another_session(self, ask: Ask, call: Call) -> bool:
+        """Whether a result was collected by another session that happened to make the same call."""
+        run = await asyncio.to_thread(self._so.runs.get, call.run_id)
+        if run.conversation == (self._settings.conversation or ask.session):
+            return False
+        age = max(clock.now() - run.updated_at, timedelta())
+        until = time.monotonic() + (_TIME_TO_COLLECT - age).total_seconds()
         assert call.watch
-        while time.monotonic() < until:
-            await asyncio.sleep(_POLL)
-            if await asyncio.to_thread(self._so._service.peek, leases.has_moved, call.watch):
-                return True
-        return False
-
-    async def _is_anothers(self, ask: Ask, run_id: str) -> bool:
-        """Whether a result has gone to another session that happened to make the same call."""
-        run = await asyncio.to_thread(self._so.runs.get, run_id)
-        ended = min(run.updated_at, clock.now())
-        is_ours = run.conversation == (self._settings.conversation or ask.session)
-        while not is_ours and run.status != "finished" and clock.now() < ended + _OWNERS_TURN:
-            await asyncio.sleep(_POLL)
-            run = await asyncio.to_thread(self._so.runs.get, run_id)
-        return not is_ours and run.status == "finished"
+        # The call has ended, so the run's next change is its finish.
+        if run.status != "finished" and await self._executor.wait(AWAITING, call.watch, until):
+            run = await asyncio.to_thread(self._so.runs.get, call.run_id)
+        return run.status == "finished"
 
     def _is_stale(self, run_id: str) -> bool:
         return clock.now() > self._so.runs.get(run_id).updated_at + _STALE
@@ -223,7 +219,3 @@ class Gate:
         with suppress(Cancelled):
             return self._so.runs.finish(run_id)
         return self._so.runs.get(run_id)
-
-
-def _has_ended(call: Call) -> bool:
-    return call.problem is not None or call.status == "done"

@@ -29,7 +29,7 @@ class Malformed(Exception):
         self.answer = error(id, code, words)
 
 
-class CutOff(Exception):
+class ConnectionLost(Exception):
     """The server may have received a request, and its answer will not come."""
 
 
@@ -56,7 +56,7 @@ class Link(Protocol):
     async def exchange(
         self, request: Message, relay: Callable[[Message], None], schema: Any = None
     ) -> Reply:
-        """Send a request and wait for its response, or raise `CutOff`.
+        """Send a request and wait for its response, or raise `ConnectionLost`.
 
         What the server sends about it meanwhile goes to `relay`. `schema` is the called tool's.
         """

@@ -35,8 +35,8 @@ def stored(reply: Reply) -> dict[str, Any]:
     return result | ({"_meta": meta} if meta else {})
 
 
-def pending(ask: Ask, call: Call, run: Run, running: bool = False) -> Reply:
-    if running or call.status == "busy":
+def pending(ask: Ask, call: Call, run: Run) -> Reply:
+    if call.status in ("started", "busy"):
         state, words = "running", f"{call.tool} has started, and its result is pending."
     else:
         state, words = "held" if call.status == "held" else "pending", call.for_model()
@@ -74,7 +74,7 @@ def duplicate(ask: Ask, call: Call, run: Run) -> Reply:
     return _noted(ask, _refusal(ask, words), "duplicate", call, _directions(run))
 
 
-def trouble(ask: Ask, words: str) -> Reply:
+def gate_error(ask: Ask, words: str) -> Reply:
     return _noted(ask, _refusal(ask, words), "error", None, [])
 
 

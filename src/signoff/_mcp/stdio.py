@@ -14,7 +14,7 @@ from typing import Any
 from signoff._core.errors import Invalid
 from signoff._mcp import environment, messages
 from signoff._mcp.gate import Gate
-from signoff._mcp.messages import Ask, CutOff, Malformed, Message, Reply, part
+from signoff._mcp.messages import Ask, ConnectionLost, Malformed, Message, Reply, part
 
 _LONGEST_LINE = 2**30
 _TIME_TO_EXIT = 1.0
@@ -140,7 +140,7 @@ class _Child:
             self._gone = True
             for response, _ in self._open.values():
                 if not response.done():
-                    response.set_exception(CutOff("the exit of the MCP server"))
+                    response.set_exception(ConnectionLost("the exit of the MCP server"))
 
     async def stop(self) -> int:
         """As the protocol has it: close its input, then terminate it, then kill it."""

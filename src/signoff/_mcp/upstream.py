@@ -10,7 +10,7 @@ import httpx2
 from mcp.shared import inbound
 
 from signoff._mcp import messages
-from signoff._mcp.messages import CutOff, Message, Reply, part
+from signoff._mcp.messages import ConnectionLost, Message, Reply, part
 
 _ONE_HOP = re.compile(
     "accept-encoding|connection|content-encoding|content-length|date|expect|host|keep-alive|"
@@ -66,13 +66,13 @@ class Upstream:
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             return unreachable(error)
         except httpx2.HTTPError:
-            raise CutOff("a broken connection to the MCP server") from None
+            raise ConnectionLost("a broken connection to the MCP server") from None
         try:
             if response.is_success and _is_stream(response):
                 return await self._follow(response, request["id"], relay)
             return _reply(response, await response.aread())
         except httpx2.HTTPError:
-            raise CutOff("a broken connection to the MCP server") from None
+            raise ConnectionLost("a broken connection to the MCP server") from None
         finally:
             await response.aclose()
 
@@ -112,7 +112,7 @@ class Upstream:
             finally:
                 await response.aclose()
             if not last or fruitless > _MOST_RESUMPTIONS:
-                raise CutOff("the end of the MCP server's stream")
+                raise ConnectionLost("the end of the MCP server's stream")
             await asyncio.sleep(pause)
             response = await self.send("GET", headers=self.headers | {"last-event-id": last})
 
@@ -129,7 +129,7 @@ def _reply(response: httpx2.Response, body: bytes) -> Reply:
         return Reply(message)
     words = f"HTTP status {status} from the MCP server"
     if not response.is_client_error:
-        raise CutOff(words)  # A gateway gives up on a server that is still at work.
+        raise ConnectionLost(words)  # A gateway gives up on a server that is still at work.
     if "code" not in part(message, "error"):
         message = messages.error(None, messages.INTERNAL_ERROR, f"{words}.")
     headers = {k: v for k, v in onward(response.headers).items() if k != "content-type"}

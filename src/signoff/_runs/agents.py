@@ -1,4 +1,4 @@
-"""The built-in agent's side of the store: what it recalls, and what its model said."""
+"""The built-in agent's side of the store: its history, and what its model said."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from signoff._core import history
 from signoff._core.calls import FINAL_ANSWER, Lease
 from signoff._core.errors import Invalid, Paused
-from signoff._core.history import History
+from signoff._core.history import History, Reply
 from signoff._core.records import Message, Problem, Run
 from signoff._core.state import RunRow, StepRow
 from signoff._runs import leases, runs, transcripts, transitions
@@ -17,42 +17,39 @@ if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 
-def recall(tx: Tx, run_id: str, lease: Lease, first: int | None) -> History:
-    """The history from step `first` on, or with None all that the model is to see."""
-    tx.steps.foresee_since(run_id, first or 1)
+def read_history(tx: Tx, run_id: str, lease: Lease, first: int) -> History:
+    """The history from step `first` on."""
     run = find.run(tx, run_id, lock=False)
     if run.lease != lease.token:
         raise Paused("busy", run_id)
-    _check_brakes(run)
-    return transcripts.recall(tx, run, tx.steps.since(run_id, first or 1), whole=not first)
+    _check_not_stopped(run)
+    return transcripts.from_step(tx, run, first)
 
 
-def reply(
-    tx: Tx, run_id: str, lease: Lease, seen: int, message: Message, secrets: list[str], ends: bool
-) -> Run | History | None:
-    """Store what the model made of the first `seen` steps, and say what follows from it.
+def save_reply(tx: Tx, run_id: str, lease: Lease, reply: Reply, ends: bool) -> Run | History | None:
+    """Store a model's reply, and return the new history.
 
-    With `ends`, it is an answer that the agent asks no review for, and may finish the run. None
-    means that a person has stepped in.
+    `ends` means that it is an answer for which the agent asks no review. Unless the policy does,
+    the run then finishes and is returned. None means that a person has steered or stopped the run.
     """
-    run = leases.fenced(tx, run_id, lease)
+    run, seen = leases.fenced(tx, run_id, lease), reply.seen
     stale = _was_steered(tx, run, seen)
     step = tx.steps.by_key(run_id, history.reply_key(seen)) if run.steps > seen else None
     if step is None and not run.ended:
-        step = add_reply(tx, run, seen, message, secrets, stale)
+        step = add_reply(tx, run, reply, stale)
     if stale or step is None or run.held or run.ended:
         return None
     if ends and not policies.current(tx).covering(FINAL_ANSWER, run.agent):
-        return finish(tx, run_id, lease, run.steps, message["content"])
-    return History(segments=transcripts.of(tx, run, [step]), guidance=run.guidance, steps=run.steps)
+        return finish(tx, run_id, lease, run.steps, reply.message["content"])
+    segments = transcripts.of(tx, run, [step])
+    return History(segments=segments, guidance=run.guidance, steps=run.steps, first=seen + 1)
 
 
-def add_reply(
-    tx: Tx, run: RunRow, seen: int, message: Message, secrets: list[str], stale: bool = False
-) -> StepRow:
-    """A `stale` one was made without what a person has said since. It is kept but not acted on."""
-    about = {"secrets": secrets} if secrets else {}
-    step = runs.add_message(tx, run, None if stale else history.reply_key(seen), message, **about)
+def add_reply(tx: Tx, run: RunRow, reply: Reply, stale: bool = False) -> StepRow:
+    """A `stale` reply was written before a person steered the run. It is kept but not acted on."""
+    key = None if stale else history.reply_key(reply.seen)
+    about = {"secrets": reply.secrets} if reply.secrets else {}
+    step = runs.add_message(tx, run, key, reply.message, **about)
     step.abandoned = stale
     return step
 
@@ -60,7 +57,7 @@ def add_reply(
 def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | None:
     """Give the answer and leave the run, unless a person has had more to say since step `seen`."""
     run = leases.fenced(tx, run_id, lease)
-    _check_brakes(run)
+    _check_not_stopped(run)
     if _was_steered(tx, run, seen):
         return None
     leases.leave(tx, run_id, lease, "finished", output=output)
@@ -70,7 +67,7 @@ def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | N
 def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new: bool) -> None:
     """Answer a call that the gate could not take, or could not take to its end, with an error."""
     run, why = leases.fenced(tx, run_id, lease), message["content"]
-    _check_brakes(run)
+    _check_not_stopped(run)
     step = tx.steps.by_key(run_id, key)
     if step is None:
         runs.add_message(tx, run, key, message)
@@ -119,11 +116,10 @@ def is_due(tx: Tx, run_id: str) -> bool | None:
 
 
 def unless_due(tx: Tx, run_id: str) -> Run | None:
-    tx.steps.foresee_since(run_id)
     return None if is_due(tx, run_id) else runs.get(tx, run_id)
 
 
-def _check_brakes(run: RunRow) -> None:
+def _check_not_stopped(run: RunRow) -> None:
     if run.status == "cancelled":
         raise runs.cancelled(run)
     if run.held:

@@ -35,12 +35,14 @@ def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
     return found
 
 
-def recall(tx: Tx, run: RunRow, steps: Sequence[StepRow], whole: bool) -> History:
-    """With `whole`, these are all of the run's steps, and earlier turns are recalled too."""
-    segments = (since_summary if whole else of)(tx, run, steps)
-    return History(
-        segments=segments, guidance=run.guidance, steps=run.steps, rejected=_rejected(steps)
-    )
+def recall(tx: Tx, run: RunRow, steps: Sequence[StepRow], whole: bool = True) -> History:
+    """All that the model is to see, including earlier turns. `steps` are all of the run's."""
+    return _history(run, steps, since_summary(tx, run, steps), None)
+
+
+def from_step(tx: Tx, run: RunRow, first: int) -> History:
+    steps = tx.steps.since(run.id, first)
+    return _history(run, steps, of(tx, run, steps), first)
 
 
 def spoken(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Message]:
@@ -89,6 +91,18 @@ def failure(run: RunRow, steps: Sequence[StepRow]) -> history.Failure | None:
 
 def is_reply(step: StepRow) -> bool:
     return step.kind == "message" and (step.key or "").startswith(history.REPLY)
+
+
+def _history(
+    run: RunRow, steps: Sequence[StepRow], segments: list[Segment], first: int | None
+) -> History:
+    return History(
+        segments=segments,
+        guidance=run.guidance,
+        steps=run.steps,
+        rejected=_rejected(steps),
+        first=first,
+    )
 
 
 def _as_far_as_answered(

@@ -1,14 +1,14 @@
 """Results that JSON alone would not give back: bytes, data frames, objects with no annotation.
 
-The store keeps a word beside the JSON to say which it was. That word never imports a class: it only
-picks one that the tool's own code can name.
+The store keeps the name of the type beside the JSON. That name never causes an import: it only
+selects among the classes that the tool's own code can see.
 """
 
 import base64
 import dataclasses
 from contextlib import suppress
 from types import ModuleType
-from typing import Any, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -21,42 +21,42 @@ from signoff._tools.tool import Tool
 
 _TEXT, _BINARY, _FRAME = "bytes", "bytes in base64", "data frame"
 _LIST = "list of "
-_WORDS = ("__str__", "__repr__")
+_TO_TEXT = ("__str__", "__repr__")
 
 
-def pack(tool: Tool, result: Any, limits: Limits) -> tuple[Any, str | None]:
-    """What to store for a result, and its `result_type`."""
-    if type(result) is bytes:
-        try:
-            return result.decode(), _TEXT
-        except UnicodeDecodeError:
-            fits = len(result) * 4 // 3 + 6 <= limits.result
-            return (base64.b64encode(result).decode(), _BINARY) if fits else (result, None)
-    if signature.is_frame(type(result)):
-        with suppress(Exception):  # It then counts as a result that cannot be stored.
-            if result.size * 2 <= limits.result:
-                table = values.plain(_table(result), "the data frame", limits, "result")
-                if _frame(table).equals(result):
-                    return table, _FRAME
-        return result, None
+class StoredResult(NamedTuple):
+    """What the store keeps for a result."""
+
+    value: Any
+    type: str | None = None
+    """What `value` was before it became JSON, where the JSON does not show that."""
+    native: Any = None
+    """JSON that a framework needs to rebuild its own form of the result."""
+
+
+def pack(tool: Tool, result: Any, limits: Limits) -> StoredResult:
+    """For a caller that gets the result back as the type that it had."""
     kinds = set(map(type, result)) if type(result) is list else {type(result)}
     if tool.signature.result_kind is Any and len(kinds) == 1 and _is_record(kind := kinds.pop()):
-        return result, (_LIST if type(result) is list else "") + kind.__qualname__[-150:]
-    return result, None
+        prefix = _LIST if type(result) is list else ""
+        return StoredResult(result, prefix + kind.__qualname__[-150:])
+    return StoredResult(*_pack_data(result, limits))
 
 
-def for_model(tool: Tool, result: Any, limits: Limits) -> Any:
+def for_model(result: Any, limits: Limits) -> StoredResult:
     """A model reads only what is stored, so an object with no JSON form is stored as its text."""
-    packed, kind = pack(tool, result, limits)
+    packed, kind = _pack_data(result, limits)
     if kind == _BINARY:
-        return f"{len(result)} bytes that are not text"
+        return StoredResult(f"{len(result)} bytes that are not text")
     try:
-        return values.plain(packed, "the result", limits, "result")
+        return StoredResult(values.plain(packed, "the result", limits, "result"))
     except Invalid as error:
-        has_words = any(getattr(type(result), each) is not getattr(object, each) for each in _WORDS)
+        has_text = any(
+            getattr(type(result), each) is not getattr(object, each) for each in _TO_TEXT
+        )
         with suppress(Exception):
-            return str(result) if error.fields and has_words else result
-        return result
+            return StoredResult(str(result) if error.fields and has_text else result)
+        return StoredResult(result)
 
 
 def unpack(tool: Tool, call: Call) -> Any:
@@ -83,6 +83,23 @@ def unpack(tool: Tool, call: Call) -> Any:
             whole = list[found] if kind.startswith(_LIST) else found  # type: ignore[valid-type]
             return signature.restore(TypeAdapter(whole), stored)
     return tool.signature.restore(stored)
+
+
+def _pack_data(result: Any, limits: Limits) -> tuple[Any, str | None]:
+    """Convert bytes or a data frame to JSON and a type. Anything else is returned as it is."""
+    if type(result) is bytes:
+        try:
+            return result.decode(), _TEXT
+        except UnicodeDecodeError:
+            if len(result) * 4 // 3 + 6 <= limits.result:
+                return base64.b64encode(result).decode(), _BINARY
+    elif signature.is_frame(type(result)):
+        with suppress(Exception):  # It then counts as a result that cannot be stored.
+            if result.size * 2 <= limits.result:
+                table = values.plain(_table(result), "the data frame", limits, "result")
+                if _frame(table).equals(result):
+                    return table, _FRAME
+    return result, None
 
 
 def _is_record(kind: Any) -> TypeGuard[type]:

@@ -125,7 +125,7 @@ class Tool:
         return self.signature.invoke(self.signature.decode(args) | self._through)
 
     @property
-    def previews(self) -> bool:
+    def has_preview(self) -> bool:
         return self._preview is not None
 
     @property
@@ -144,14 +144,14 @@ class Tool:
                 raise
             raise Invalid(f"{error} {PASS_IT_THROUGH}", fields=error.fields) from None
 
-    def encode(self, passed: Args, as_they_are: bool = False) -> Args:
-        """`as_they_are` leaves it to a framework to say whether they fit its own schema."""
+    def encode(self, passed: Args, validate: bool = True) -> Args:
+        """The arguments as JSON, with defaults. `validate` checks them against `parameters`."""
         self._refuse_passthrough(passed)
         args = self.signature.encode(passed, self._limits)
         if self._given is None:
             return args
         what = f"These arguments do not fit {self.name}"
-        if not as_they_are:
+        if validate:
             schema.validate(args, self._given, what, self.spec.secrets)
         return schema.with_defaults(args, self._given)
 

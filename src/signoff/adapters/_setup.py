@@ -8,7 +8,7 @@ from signoff import Forbidden, Invalid, Signoff, Unavailable
 from signoff._core import schema
 from signoff._core.calls import FINAL_ANSWER, RunOptions
 from signoff._core.turns import Lookup, Scrutiny
-from signoff._executor.run_options import origin
+from signoff._executor.run_options import check_run_options
 from signoff._tools.tool import MARK, Tool
 from signoff.adapters._calls import AGENT_MARK, Offer
 
@@ -58,7 +58,7 @@ def refuse_ungated(
     """
     known = None if tool is None else define(so, options, Offer(tool))
     with suppress(Forbidden, Unavailable):  # The run cannot be recorded either, which stops it.
-        nowhere = origin(None, {"agent": agent}, so._backend.limits)
+        nowhere = check_run_options(None, {"agent": agent}, so._backend.limits)
         if look(so, nowhere, known).scrutiny.holds:
             way = f" To let it run unchecked, have the policy allow `{tool}`." if tool else ""
             raise Invalid(f"A rule could stop a call that Signoff cannot gate. {why}{way}")
@@ -75,12 +75,12 @@ def define(so: Signoff, options: Options, tool: Offer, needs_approval: bool = Fa
         given["review"] = True
     which: Any = tool.function if hasattr(tool.function, MARK) else tool.name
     try:
-        return so.calls._define(which, given)
+        return so._executor.proposer.define(which, given)
     except Invalid:
         if _is_sound(tool.parameters):
             raise
     # The framework gets on with a faulty schema, as some MCP servers publish.
-    return so.calls._define(which, given | {"parameters": None})
+    return so._executor.proposer.define(which, given | {"parameters": None})
 
 
 def look(so: Signoff, run: RunOptions, tool: Tool | None, key: str | None = None) -> Lookup:

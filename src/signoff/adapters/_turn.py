@@ -15,10 +15,13 @@ from signoff._core import finish_reasons, schema, secrets, values
 from signoff._core.calls import FINAL_ANSWER, Proposal, RunOptions
 from signoff._core.records import Ability, RunStatus
 from signoff._core.turns import Lookup, Rewind, Scrutiny, TurnSummary, TurnView
-from signoff._executor.calls import explicit_key
-from signoff._executor.carrying import Carrier, lease_on
+from signoff._executor.invocation import Invocation
 from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
-from signoff._executor.run_options import origin
+from signoff._executor.proposals import explicit_key
+from signoff._executor.recorder import shortened
+from signoff._executor.run_options import check_run_options
+from signoff._executor.scope import lease_on
+from signoff._tools.results import StoredResult
 from signoff._tools.tool import MARK, Tool
 from signoff.adapters import _outcomes, _setup
 from signoff.adapters._arguments import as_judged
@@ -90,7 +93,7 @@ class Turn:
             rewinds=rewinds,
             reads_directions=reads_directions,
             tools=[tool.spec for tool in tools],
-            key=call and explicit_key(call.key),
+            key=explicit_key(call.key) if call else None,
         )
         self.rewinds = view.rewinds
         view.scrutiny[:] = map(_setup.with_own_conditions, view.scrutiny, tools)
@@ -113,10 +116,8 @@ class Turn:
         for tool in tools:
             with suppress(Invalid):  # Its call, if one comes, says what is wrong.
                 specs.append(self.define(tool).spec)
-        self._tools, stored = [spec.id for spec in specs], self.so.calls._defined
-        if new := [spec for spec in specs if spec.id not in stored]:
-            self.so._backend.define_tools(new)
-            stored.update(self._tools)
+        self._tools = [spec.id for spec in specs]
+        self.so._executor.declarations.define_tools(specs)
 
     def note_reply(self) -> None:
         """The model makes a reply with all that it has been told. Call this between two batches."""
@@ -160,10 +161,8 @@ class Turn:
         if found.call or not found.scrutiny.stops or finish_reasons.is_cut(asked.ending):
             return
         with suppress(Invalid):  # Its own turn comes, and says what is wrong.
-            proposal, gate = await self._propose(AWAITING, asked, tool, found), self.so.calls
-            lease = lease_on(self.id)
-            call = await AWAITING.do(gate._request, self._origin(), proposal, None, lease)
-            await AWAITING.do(gate._with_preview, tool, call)
+            proposal = await self._propose(AWAITING, asked, tool, found)
+            await AWAITING.do(self.so._executor.request, self._origin(), tool, proposal)
 
     async def landed(self) -> None:
         """Wait for this run's other calls, which a pause that ends the event loop would cut off."""
@@ -187,7 +186,7 @@ class Turn:
         return _setup.look(self.so, self._origin(), self.define(tool)).scrutiny
 
     def secrets(self, tool: Offer) -> set[str]:
-        return self.so.calls._secrets(self.define(tool))
+        return self.so._executor.proposer.secret_names(self.define(tool))
 
     def answer(self, draft: Any, place: object) -> Any:
         """Return the final answer as it may be given. `place` differs for each draft.
@@ -232,7 +231,7 @@ class Turn:
             if not error.fields:
                 raise
             return Outcome(f"{error} Nothing ran.", is_error=True)
-        attempt, gate = _outcomes.Attempt(form), self.so.calls
+        attempt = _outcomes.Attempt(form)
 
         def run(call: Call) -> Any:
             return execute(asked.judged if _is_same(call.args, proposal.args) else call.args)
@@ -245,16 +244,12 @@ class Turn:
             with attempt.inside(call):
                 return attempt.keep(await run(call))
 
-        def complete(call: Call, result: Any) -> Call:
-            native = attempt.dumped(result, gate._service.limits)
-            send = partial(self.so._backend.complete_call, native=native)
-            return gate._complete(call, result, result, send)
+        def encode(result: Any) -> StoredResult:
+            return StoredResult(result, native=attempt.dumped(result, self.so._backend.limits))
 
-        carrier = Carrier(gate, mode, tool, self.options.get("wait", False))
-        carrier.complete = complete
         try:
             work = aclaimed if mode is AWAITING else claimed
-            call = await carrier.carry(self._origin(), proposal, work)
+            call = await self._execute(mode, tool, proposal, work, encode)
         except ToolError as error:
             assert attempt.call
             return attempt.failure(attempt.call.model_copy(update={"status": "failed"}), error.told)
@@ -277,14 +272,31 @@ class Turn:
         if found.scrutiny.stops:  # An approval shows its reviewer nothing but the arguments.
             asked = replace(asked, validated={"answer": draft})
         proposal = await self._propose(mode, asked, tool, found, f"Your answer: {as_text(draft)}")
-        carrier = Carrier(self.so.calls, mode, tool, self.options.get("wait", False))
-        call = await carrier.carry(self._origin(), proposal, aoffer if mode is AWAITING else offer)
+        call = await self._execute(mode, tool, proposal, aoffer if mode is AWAITING else offer)
         _outcomes.stop_if_need_be(call)
         if call.status == "failed" and call.review:
             raise Rewrite(_sent_back(call.review))
         if call.problem and call.problem.kind == "withdrawn":  # By guidance, or a new goal.
             raise Rewrite(call.problem.message)
         return call.outcome()
+
+    async def _execute(
+        self,
+        mode: Mode,
+        tool: Tool,
+        proposal: Proposal,
+        execute: Callable[[Call], Any],
+        encode: Callable[[Any], StoredResult] | None = None,
+    ) -> Call:
+        invocation = Invocation(
+            run=self._origin(),
+            tool=tool,
+            proposal=proposal,
+            execute=execute,
+            encode=encode,
+            wait=self.options.get("wait", False),
+        )
+        return await self.so._executor.execute(mode, invocation)
 
     def _look(self, asked: ToolCall) -> tuple[Tool, Lookup]:
         tool = self.define(asked.tool, asked.needs_approval)
@@ -298,33 +310,36 @@ class Turn:
     ) -> Proposal:
         if asked.validated is None and found.scrutiny.stops and not found.call:
             _check_fit(tool, asked.args)
-        gate, (tool, args) = self.so.calls, tool.take(asked.judged)
+        proposer, (tool, args) = self.so._executor.proposer, tool.take(asked.judged)
         if asked.validated is not None and not hasattr(asked.function, MARK):
             args = as_judged(args, asked.args)
         confidence = None
         if self.model and found.scrutiny.reads_confidence and not found.call:
-            shown = as_text(secrets.mask(as_json(args), await mode.do(gate._secrets, tool)))
+            shown = as_text(secrets.mask(as_json(args), await mode.do(proposer.secret_names, tool)))
             is_async = inspect.iscoroutinefunction(self.model)
-            model = explaining.FrameworkModel(self.so._service, self.model, is_async)
+            model = explaining.FrameworkModel(self.so._backend, self.model, is_async)
             await mode.do(self.record)
             confidence = await explaining.confidence(
                 partial(model.reply, mode, self.id),
                 subject or f"Your call of {tool.name} with {shown}",
             )
+        reason = asked.reason
         return await mode.do(
-            gate._propose,
-            *(tool, args, explicit_key(asked.key), None),
-            values.shorten(asked.reason, 1000) if asked.reason and asked.reason.strip() else None,
-            confidence,
+            proposer.propose,
+            tool,
+            args,
+            explicit_key(asked.key),
+            reason=values.shorten(reason, 1000) if reason and reason.strip() else None,
+            confidence=confidence,
             replayed=found.call is not None and not asked.retry,
-            as_they_are=True,
+            validate=False,
             heard=None if self.heard is None else values.fingerprint(self.heard),
             retry=asked.retry,
         )
 
     def _as_stored(self, messages: Iterable[Message]) -> list[Message]:
         """A long document in the history is cut short, since it must not stop the agent."""
-        shorten = self.so.calls._text
+        shorten = partial(shortened, limits=self.so._backend.limits)
         return [
             {"role": "system" if each["content"].startswith(NOTE) else each["role"]}
             | {"content": shorten(each["content"])}
@@ -336,7 +351,7 @@ class Turn:
         about: Any = self.about
         parent = enclosing.get()
         step = parent.step if parent and parent.run_id == about.get("parent") else None
-        made = origin(self.id, about, self.so._backend.limits)
+        made = check_run_options(self.id, about, self.so._backend.limits)
         if step is None and self._tools is None:
             return made
         return made.model_copy(update={"parent_step": step, "tools": self._tools})

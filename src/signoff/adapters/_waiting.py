@@ -7,6 +7,7 @@ raises. What must stop the agent is kept, refuses every later call, and is raise
 import asyncio
 import secrets
 import threading
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -15,6 +16,7 @@ from typing import Any, TypeVar, Unpack
 
 from signoff import Cancelled, Paused, Signoff, SignoffError, Unconfirmed
 from signoff._core import finish_reasons
+from signoff._core.waiters import Waiter
 from signoff._executor.modes import AWAITING, Mode, run_blocking
 from signoff.adapters._calls import Form, Outcome, Pending, Rewrite, ToolCall, enclosing
 from signoff.adapters._conversations import leave
@@ -23,6 +25,9 @@ from signoff.adapters._turn import AS_TEXT, Turn
 from signoff.adapters._values import NOTE, Args, as_json, short_hash
 
 T = TypeVar("T")
+
+_INTERRUPT_CHECK = 0.08
+"""Seconds between checks of whether the application has interrupted a turn that waits."""
 
 _outer: ContextVar["Stay | None"] = ContextVar("signoff_outer_stay", default=None)
 
@@ -327,12 +332,16 @@ class _Waiting(Mode):
         while outer := self._stays[-1]._outer:
             self._stays.append(outer)
 
-    async def sleep(self, seconds: float) -> None:
+    async def wait(self, waiter: Waiter, seconds: float) -> bool:
         for stay in self._stays:
             stay.waits.add(self)
-        await super().sleep(seconds)
-        if self._stays[0].is_interrupted():
-            raise Interrupted("The turn was interrupted while it waited for a person.")
+        until = time.monotonic() + seconds
+        while True:
+            waiter.wait(min(_INTERRUPT_CHECK, until - time.monotonic()))
+            if self._stays[0].is_interrupted():
+                raise Interrupted("The turn was interrupted while it waited for a person.")
+            if waiter.is_over or time.monotonic() >= until:
+                return waiter.wait(0)
 
     def end(self) -> None:
         for stay in self._stays:

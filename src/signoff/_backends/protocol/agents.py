@@ -4,8 +4,8 @@ from typing import Any, Protocol
 
 from signoff._backends.route import client_route
 from signoff._core import history
-from signoff._core.calls import Call, Lease, Proposal, RunOptions, ToolSpec, Watch
-from signoff._core.history import History
+from signoff._core.calls import Lease, RunOptions, ToolSpec, Watch
+from signoff._core.history import History, Reply
 from signoff._core.insight import Correction
 from signoff._core.records import Ability, Message, Review, Run, RunStatus
 from signoff._core.turns import Standing, TurnSummary, TurnView
@@ -74,41 +74,14 @@ class AgentOperations(Protocol):
         """Read a workflow's arguments."""
 
     @client_route(run="run_id")
-    def read_history(self, run_id: str, lease: Lease, first: int | None) -> History:
+    def read_history(self, run_id: str, lease: Lease, first: int) -> History:
         """Read an agent's history."""
 
     @client_route(run="run_id")
     def save_reply(
-        self, run_id: str, lease: Lease, seen: int, message: Message, secrets: list[str], ends: bool
+        self, run_id: str, lease: Lease, reply: Reply, ends: bool
     ) -> Run | History | None:
         """Store a model's reply."""
-
-    @client_route()
-    def save_reply_and_request(
-        self,
-        origin: RunOptions,
-        lease: Lease,
-        seen: int,
-        message: Message,
-        secrets: list[str],
-        proposal: Proposal,
-        claim: Lease,
-        leaves: bool,
-    ) -> tuple[Call, Run | None]:
-        """Store a model's reply, and record its call."""
-
-    @client_route(run="run_id")
-    def complete_and_read_history(
-        self,
-        run_id: str,
-        number: int | None,
-        token: str | None,
-        result: Any,
-        lost: str | None,
-        lease: Lease,
-        first: int,
-    ) -> tuple[Call, History | None]:
-        """Record a call's result, and read the agent's history."""
 
     @client_route(run="run_id")
     def finish_agent(self, run_id: str, lease: Lease, seen: int, output: Any) -> Run | None:

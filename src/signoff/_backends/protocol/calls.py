@@ -1,7 +1,7 @@
 """A run's lease, and the steps of a gated call."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from signoff._backends.route import (
     ADMIN,
@@ -11,11 +11,14 @@ from signoff._backends.route import (
 )
 from signoff._core.calls import (
     Call,
+    CallResponse,
     Checks,
+    End,
     Entry,
     Lease,
     Proposal,
     RunOptions,
+    SessionContext,
     ToolSpec,
     Watch,
 )
@@ -26,8 +29,6 @@ from signoff._core.records import (
     Review,
 )
 from signoff._core.turns import Lookup
-
-End = Literal["finished", "paused", "failed"]
 
 
 class CallOperations(Protocol):
@@ -61,10 +62,6 @@ class CallOperations(Protocol):
     def check_watches(self, watches: list[Watch]) -> list[int]:
         """List the indexes of the watches that are met. One on an unknown run counts as met."""
 
-    @client_route(run="watch.run_id")
-    def has_changed(self, watch: Watch) -> bool:
-        """Say whether a waiting run or call has changed."""
-
     @client_route(run="id")
     def read_directions(
         self, id: str, what: Note | None = None
@@ -73,8 +70,12 @@ class CallOperations(Protocol):
 
     @client_route()
     def request_call(
-        self, origin: RunOptions, proposal: Proposal, lease: Lease | None, claim: Lease | None
-    ) -> Call:
+        self,
+        run: RunOptions,
+        proposal: Proposal,
+        claim: Lease | None = None,
+        context: SessionContext | None = None,
+    ) -> CallResponse:
         """Record a call, and claim it if it may start."""
 
     @client_route(run="run_id")
@@ -99,7 +100,8 @@ class CallOperations(Protocol):
         lost: str | None = None,
         result_type: str | None = None,
         native: Any = None,
-    ) -> Call:
+        context: SessionContext | None = None,
+    ) -> CallResponse:
         """Record a call's result."""
 
     @client_route(run="run_id")

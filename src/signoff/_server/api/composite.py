@@ -21,7 +21,7 @@ from signoff._core.records import Record
 from signoff._core.reviewing import Actor
 from signoff._core.values import Args
 from signoff._executor.calls import Calls
-from signoff._executor.heartbeat import Heartbeat
+from signoff._executor.executor import Executor
 from signoff._server.refusals import TooMany
 
 _LEASE = timedelta(seconds=30)
@@ -109,8 +109,7 @@ def request(
 ) -> Call:
     """Record a call, or find it again by `key`."""
     chosen: Any = {**(options or {}), **({"preview": lambda _: preview} if preview else {})}
-    service: Any = backend
-    gate = Calls(service, Heartbeat(service, _LEASE), {})
+    gate = Calls(Executor(backend, _LEASE, {}))
     return gate.request(
         tool,
         args,
@@ -157,7 +156,7 @@ def complete(backend: Backend, run_id: str, step: int, token: str, result: Any =
         stored, lost = values.plain(result, "the result", backend.limits, "result"), None
     except Invalid as error:
         stored, lost = None, str(error)  # The call ran all the same.
-    return backend.complete_call(run_id, step, token, stored, lost)
+    return backend.complete_call(run_id, step, token, stored, lost).call
 
 
 @route("POST /calls/fail", AGENT)

@@ -15,7 +15,7 @@ from signoff._core.errors import Invalid
 from signoff._core.records import Record
 from signoff._core.reviewing import Actor
 from signoff._core.values import Limits
-from signoff._executor.run_options import RunKeywords, origin
+from signoff._executor.run_options import RunKeywords, check_run_options
 from signoff._tools.tool import Tool, ToolOptions, share
 
 _OUTPUTS = ("result", "native", "output", "input", "state", "message", "messages")
@@ -83,9 +83,14 @@ def _check_messages(given: dict[str, Any]) -> None:
 def _check_record(record: Record, limits: Limits) -> None:
     if isinstance(record, RunOptions):
         options: Any = {name: getattr(record, name) for name in RunKeywords.__annotations__}
-        origin(record.id, options, limits)
-    elif isinstance(record, Watch) and record.due and not record.due.tzinfo:
-        raise Invalid("`due` needs a time zone.")
+        check_run_options(record.id, options, limits)
+    elif isinstance(record, Watch):
+        values.name(record.run_id, "A run's id")
+        if record.due and not record.due.tzinfo:
+            raise Invalid("`due` needs a time zone.")
+        return  # Its other fields are only compared, and a request has hundreds of watches.
+    elif isinstance(record, history.Reply):
+        _check_messages(dict(record))
     elif isinstance(record, Lease):
         clock.duration(record.length, "A lease")
     elif isinstance(record, Proposal):
