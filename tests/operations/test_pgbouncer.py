@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from signoff import Paused, Signoff
@@ -9,6 +10,7 @@ from signoff import Paused, Signoff
 from support import eventually
 from support.internals import sweep_only_at_start, worker
 from support.pgbouncer import pooling
+from support.waiting import Till, asleep
 
 
 @pytest.fixture
@@ -67,3 +69,19 @@ def test_a_worker_takes_its_jobs_from_the_queue(pooled, monkeypatch, caplog):
             eventually(lambda: {run.status for run in so.runs.list()} == {"finished"})
 
     assert "The job queue cannot be used" not in caplog.text
+
+
+def test_a_waiting_call_finds_its_decision_and_leaves_no_shared_session_listening(pooled):
+    with Signoff(pooled) as so, Signoff(pooled) as desk:
+        till = Till(so)
+        blocks = [till.start(run) for run in "abc"]
+        reviews = asleep(desk, 3)
+
+        with psycopg.connect(pooled, autocommit=True, prepare_threshold=None) as other:
+            query = "SELECT pg_listening_channels()"
+            assert [row for _ in range(20) for row in other.execute(query)] == []
+        for review in reviews.values():
+            desk.reviews.approve(review, by="ana")
+
+        assert [block.result(60) for block in blocks] == [None] * 3
+        assert sorted(till.paid) == ["a", "b", "c"]
