@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 
+import psutil
 import psycopg
 import pytest
 
@@ -155,7 +156,9 @@ def test_a_parent_and_its_forked_child_are_each_woken(url, spawn):
 
 @pytest.mark.parametrize("backend", ["postgres"])
 class TestOnPostgres:
-    def test_a_decision_that_is_made_while_nothing_listens_is_found(self, so, agents, postgres):
+    def test_a_decision_that_is_made_while_nothing_listens_is_found(
+        self, so, agents, url, postgres
+    ):
         till = Till(agents)
         blocks = {run: till.start(run) for run in "ab"}
         reviews = asleep(so, 2)
@@ -164,10 +167,27 @@ class TestOnPostgres:
         so.reviews.approve(reviews["a"], by="ana")
 
         blocks["a"].result(SOON)
-        eventually(lambda: listeners(postgres) == 1)
+        eventually(lambda: len(listeners(url)) == 1)
         so.reviews.approve(reviews["b"], by="ana")
         blocks["b"].result(SOON)
-        eventually(lambda: listeners(postgres) == 0)
+        eventually(lambda: not listeners(url))
+
+    def test_a_decision_is_found_though_the_listening_connection_has_gone_silent(
+        self, so, url, monkeypatch
+    ):
+        internals.override(monkeypatch, "seconds between reads of all watched runs", 0.5)
+        till = Till(so)
+        block, review = till.start("a"), asleep(so)["a"]
+        [listener] = eventually(lambda: listeners(url))
+
+        listener.suspend()
+        try:
+            so.reviews.approve(review, by="ana")
+            block.result(SOON)
+        finally:
+            listener.resume()
+
+        assert till.paid == ["a"]
 
     def test_a_wait_outlasts_a_crash_of_the_database(self, backend, postgres_programs, caplog):
         with Postgres(postgres_programs) as server, Signoff(server.create("store")) as so:
@@ -184,10 +204,14 @@ class TestOnPostgres:
             assert caplog.text.count("until the store is back") == 1
 
 
-def listeners(postgres):
-    query = "SELECT count(*) FROM pg_stat_activity WHERE query = 'LISTEN signoff_runs'"
-    with psycopg.connect(postgres.url()) as connection:
-        return connection.execute(query).fetchone()[0]
+def listeners(url):
+    """The server's processes that listen to this database."""
+    query = (
+        "SELECT pid FROM pg_stat_activity "
+        "WHERE query = 'LISTEN signoff_runs' AND datname = current_database()"
+    )
+    with psycopg.connect(url) as connection:
+        return [psutil.Process(pid) for (pid,) in connection.execute(query)]
 
 
 class TestOverHttp:

@@ -92,6 +92,7 @@ class LongPoller(Watcher):
                 content=to_json({"watches": watches, "wait": _LONG}),
                 # Only a new connection shows its socket to `trace`.
                 headers={"Connection": "close"},
+                timeout=httpx2.Timeout(_LONG + 10, connect=5),
                 extensions={"trace": self._trace},
             )
             return _INDEXES.validate_json(response.raise_for_status().content)

@@ -19,6 +19,8 @@ TICK = 0.02
 
 _RETRY = 1.0
 """Seconds between attempts to connect."""
+# Otherwise the server would queue notifications for two hours for a machine that has vanished.
+_KEEPALIVES = "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5"
 # `select` cannot take the high descriptors of a busy server, and Windows has no `poll`.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _open: "weakref.WeakSet[Listener]" = weakref.WeakSet()
@@ -139,6 +141,7 @@ class PostgresListener(Listener):
         # LISTEN would stay on a session that it lends to others, who would get the notifications.
         [(pid,)] = connection.execute("SELECT pg_backend_pid()")
         if pid == connection.info.backend_pid:
+            connection.execute(_KEEPALIVES)
             connection.execute(f"LISTEN {CHANNEL}")
         else:
             self.close()
