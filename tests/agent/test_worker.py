@@ -75,7 +75,7 @@ def test_a_late_result_resumes_a_run_whose_process_has_lost_the_lease(so, desk, 
     spawn(desk.work)
     eventually(lambda: "run.recovered" in event_types(so, "t-1"))
     eventually(lambda: so.reviews.list(kind="outcome"))
-    eventually(lambda: not so._service.peek(lambda tx: tx.runs.pulse("t-1")[1]))
+    eventually(lambda: not so._service.peek(lambda tx: tx.runs.get("t-1").lease))
 
     frozen.thaw().go_on()
 

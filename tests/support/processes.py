@@ -9,8 +9,7 @@ from functools import partialmethod
 
 import psutil
 
-from signoff._store.line import Line
-from signoff._store.pipeline import Pipeline
+from signoff._store.transaction import Tx
 
 from support import eventually
 
@@ -95,14 +94,13 @@ def before_commit(number, action):
     """In a `Process`: call `action` just before the store's `number`-th commit from now."""
     commits = itertools.count(1)
 
-    def commit(line, usual):
+    def commit(tx, usual):
         if next(commits) == number:
-            line.make_way()  # So that the database has the changes, and holds their locks.
+            tx.flush()  # So that the database has the changes, and holds their locks.
             action()
-        usual(line)
+        usual(tx)
 
-    for kind in (Line, Pipeline):
-        kind.commit = partialmethod(commit, kind.commit)
+    Tx.commit = partialmethod(commit, Tx.commit)
 
 
 def _main(line, function, args, kwargs):

@@ -53,7 +53,7 @@ def begin(
         )
     absence = Absence(person=person, since=since, until=until, stand_in=stand_in, by=by.name)
     _replace(tx, person, absence)
-    tx.emit(state, "person.away", by=by.name, **absence.model_dump(exclude={"by"}))
+    state.emit("person.away", by=by.name, **absence.model_dump(exclude={"by"}))
     return absence
 
 
@@ -64,7 +64,7 @@ def end(tx: Tx, person: str, by: Actor) -> None:
     if person not in people.absences(tx):
         raise NotFound(say("{name} is not away. See `signoff away list`.", name=person))
     _replace(tx, person, None)
-    tx.emit(state, "person.back", by=by.name, person=person)
+    state.emit("person.back", by=by.name, person=person)
 
 
 def rename(tx: Tx, old: str, new: str) -> None:

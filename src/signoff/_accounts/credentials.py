@@ -18,7 +18,7 @@ from signoff._core.translatable import say
 from signoff._store.row_table import RowTable
 from signoff._store.schema.accounts import credentials, signing_keys
 from signoff._store.schema.channels import links
-from signoff._store.tracked import insert_if_new
+from signoff._store.statements import insert_if_new
 from signoff._store.transaction import Tx
 
 CredentialKind = Literal["token", "session", "invitation", "entry"]
@@ -85,7 +85,7 @@ def create_token(
         agents=list(dict.fromkeys(values.name(agent, say("An agent's name")) for agent in agents)),
         label=values.name(label, say("The label")) if label else None,
     )
-    tx.emit(state, "token.created", by=by.name, token=row.id, via=by.via, **_event_data(row))
+    state.emit("token.created", by=by.name, token=row.id, via=by.via, **_event_data(row))
     return NewToken(**dict(_token(row)), secret=secret)
 
 
@@ -96,7 +96,7 @@ def revoke_token(tx: Tx, id: str, by: Actor) -> Token:
         raise NotFound(say("There is no token with that id. See `signoff tokens list`."))
     if row.revoked_at is None:
         row = revoke(tx, row)
-        tx.emit(state, "token.revoked", by=by.name, token=row.id, via=by.via, **_event_data(row))
+        state.emit("token.revoked", by=by.name, token=row.id, via=by.via, **_event_data(row))
     return _token(row)
 
 

@@ -7,7 +7,7 @@ changes an account, a membership or an absence must call `changed` afterwards.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import select
 
@@ -299,24 +299,3 @@ def stood_in_for(tx: Tx, name: str) -> list[str]:
     """The absent people in whose place this person may decide now."""
     absent = (person for person, absence in away(tx).items() if absence.stand_in == name)
     return [person for person in absent if person not in barred(tx)]
-
-
-# OLD NAMES: everything from here on goes once its callers have the new names.
-
-spelling, spelt, named_in, listed = canonical_name, canonical_names, all_members, policy_groups
-
-
-def __getattr__(name: str) -> Any:
-    from importlib import import_module
-    from types import SimpleNamespace
-
-    if name == "marks":
-        return lambda tx: import_module("signoff._accounts.routing_queries").Marks(tx.connection)
-    if name == "routes":
-        count = import_module("signoff._accounts.pending_reviews").count_by_assignee
-        return lambda tx: SimpleNamespace(loads=lambda names: count(tx, names))
-    moved = {"seat": "check", "count": "count_approvals", "consents": "approvals"}
-    moved |= {"wanted": "still_needed", "available": "available", "responsible": "responsible"}
-    if name not in moved:
-        raise AttributeError(name)
-    return getattr(import_module("signoff._reviews.eligibility"), moved[name])

@@ -28,7 +28,7 @@ def begin(tx: Tx, name: str, length: timedelta, via: str) -> str:
     state = tx.state.lock()
     credentials.delete_expired(tx)
     _, secret = credentials.issue(tx, "session", name, length)
-    tx.emit(state, "user.signed_in", by=name, user=name, via=via)
+    state.emit("user.signed_in", by=name, user=name, via=via)
     return secret
 
 
@@ -43,7 +43,7 @@ def set_password(tx: Tx, name: str, password: str, by: Actor) -> None:
     name = users.save(tx, people.require_account(tx, name), password=password).id
     credentials.revoke_all(tx, name, "session", "invitation", "entry")
     credentials.expire_review_links(tx, name)
-    tx.emit(state, "user.password_set", by=by.name, user=name, via=by.via)
+    state.emit("user.password_set", by=by.name, user=name, via=by.via)
 
 
 def invite(tx: Tx, name: str, by: Actor, seed: str | None = None) -> str:
@@ -53,7 +53,7 @@ def invite(tx: Tx, name: str, by: Actor, seed: str | None = None) -> str:
         return made[1]
     credentials.revoke_all(tx, name, "invitation")
     _, secret = credentials.issue(tx, "invitation", name, LINK_LASTS, seed)
-    tx.emit(state, "user.invited", by=by.name, user=name, via=by.via)
+    state.emit("user.invited", by=by.name, user=name, via=by.via)
     return secret
 
 

@@ -52,7 +52,7 @@ def add(
     _save_groups(tx, name, user.groups)
     people.changed(tx)
     pending_reviews.reroute(tx, people.groups_affected_by(tx, name), [name])
-    tx.emit(state, "user.added", by=by.name, user=name, role=role, groups=user.groups, via=by.via)
+    state.emit("user.added", by=by.name, user=name, role=role, groups=user.groups, via=by.via)
     return user
 
 
@@ -100,7 +100,7 @@ def update(
             "before": before.model_dump(include=changed),
             "after": after.model_dump(include=changed),
         }
-        tx.emit(state, "user.changed", by=by.name, user=row.id, via=by.via, **sides)
+        state.emit("user.changed", by=by.name, user=row.id, via=by.via, **sides)
     return after
 
 
@@ -121,7 +121,7 @@ def rename(tx: Tx, name: str, to: str, by: Actor) -> User:
     _rename_row(tx, row, new)
     pending_reviews.reroute(tx, affected | people.groups_of(tx, new), [new])
     sides: dict[str, Any] = {"before": {"name": old}, "after": {"name": new}}
-    tx.emit(state, "user.changed", by=by.name, user=new, via=by.via, **sides)
+    state.emit("user.changed", by=by.name, user=new, via=by.via, **sides)
     return get(tx, new)
 
 

@@ -55,8 +55,8 @@ def judged(tx: Tx, rows: Sequence[Any]) -> list[Judged]:
 
 def situation(tx: Tx, run: RunRow, step: StepRow, args: Args | None = None) -> Situation:
     """As it was when the call was made, however much later this is asked."""
-    tx.steps.flush()
-    tx.reviews.flush()
+    tx.flush()
+    tx.flush()
     before = list(islice(_backwards(tx, run, step), risk_features.REMEMBERED))[::-1]
     return Situation(step.tool or "", _shown(tx, step, args), run.agent, step.confidence, before)
 

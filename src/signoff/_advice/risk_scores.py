@@ -75,7 +75,7 @@ def keep(tx: Tx, model: RiskModel, by: Actor) -> None:
     state.risk_id = values.fingerprint(model.model_dump(mode="json"))
     judged_calls.store(tx).replace_model(state.risk_id, model)
     figures = model.model_dump(include={"decisions", "wrong", "auroc"})
-    tx.emit(state, "policy.learned", by=by.name or None, model=state.risk_id, **figures)
+    state.emit("policy.learned", by=by.name or None, model=state.risk_id, **figures)
 
 
 def rescore(tx: Tx, after: int | None) -> int | None:

@@ -4,7 +4,7 @@ from sqlalchemy import Connection, MetaData, func, select
 
 from signoff._store.migrate import VERSION_TABLE
 
-_NOT_COPIED = (VERSION_TABLE, "signoff_workers")
+_NOT_COPIED = (VERSION_TABLE, "signoff_workers", "signoff_settings")
 _BATCH_SIZE = 200  # A row can be megabytes.
 
 

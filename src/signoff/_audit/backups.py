@@ -72,11 +72,12 @@ def _fill(tx: Tx, old: Tx, url: str, restored_by: Actor | None) -> Copied:
     _require_empty(tx, url)
     tables = StoreTables(tx.connection)
     tables.replace_with(StoreTables(old.connection))
+    tx.settings_changed()
     runs, events, held = tables.count("runs"), tables.count("events"), []
     if restored_by:
         # A call that is approved in the backup may have run since. Only a person can know.
         for id in (held := tx.runs.unfinished()):
             if not holds.holds(tx, id).own:
                 holds.hold(tx, id, restored_by, _HOLD_COMMENT)
-        tx.emit(tx.state.lock(), "store.restored", by=restored_by.name, held=len(held))
+        tx.state.lock().emit("store.restored", by=restored_by.name, held=len(held))
     return Copied(runs, events, len(held))

@@ -11,13 +11,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from signoff._audit import erasure_queries as queries
-from signoff._core import chain, values
+from signoff._core import chain, transitions, values
 from signoff._core.errors import Conflict
 from signoff._core.records import Decision, Finding, Problem
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunRow, StepRow
 from signoff._reviews import liveness
-from signoff._runs import holds, runs, saved_state, transitions
+from signoff._runs import holds, runs, saved_state
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -128,9 +128,9 @@ def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[st
 
 def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
     for review in tx.reviews.pending(run.id):
-        transitions.close_review(tx, run, review, "cancelled", by)
+        transitions.close_review(run, review, "cancelled", by)
     steps = tx.steps.of_run(run.id)
-    reviews = tx.reviews.page(after=0, limit=2**31 - 1, run_id=run.id)
+    reviews = tx.reviews.of_run(run.id)
     questions = {_remove_question_options(tx, row) for rows in (steps, reviews) for row in rows}
     for step in steps:
         _blank_step(step)
@@ -144,7 +144,7 @@ def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
     queries.delete_copies(tx, run.id)
     for id in sorted(filter(None, questions)):
         queries.delete_tool_if_unused(tx, id)
-    tx.emit(run, chain.ERASED, by=by, **why)  # type: ignore[arg-type]
+    run.emit(chain.ERASED, by=by, **why)  # type: ignore[arg-type]
     tx.memo["erased"] = True
 
 

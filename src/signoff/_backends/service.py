@@ -89,7 +89,7 @@ class Service:
 
     def started_with(self, policy: Publication) -> None:
         """Have this process's transactions know the policy that it named."""
-        self._store.own_policy = policy
+        self._store.use_policy(policy)
 
     def freeze(self, why: str | None) -> str | None:
         """Returns the reason that it was frozen for already, if it was."""
@@ -101,8 +101,8 @@ class Service:
     def _committed(self, operation: Operation[..., object], began: int, tx: "Tx") -> None:
         if "erased" in tx.memo:
             self._store.forget()
-        if tx.events.written and tracing.is_on():
-            tracing.record(operation, began, tx.events.written)
+        if tx.written and tracing.is_on():
+            tracing.record(operation, began, tx.written)
 
 
 def _due(tx: "Tx") -> dict[str, tuple[list[str], list[int]]]:

@@ -3,9 +3,15 @@
 import hashlib
 import hmac
 import json
+import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
 
+from pydantic_core import to_json
+
+from signoff._core.clock import to_micros
 from signoff._core.translatable import say
 
 START = ""
@@ -51,8 +57,23 @@ class Link:
         return hmac.digest(self.salt.encode(), self.data.encode(), "sha256").hex()
 
 
+def link(
+    run_id: str,
+    number: int,
+    type: str,
+    at: datetime,
+    actor: str | None,
+    step: int | None,
+    review_id: str | None,
+    data: dict[str, Any],
+) -> Link:
+    """A new event with a salt of its own. It has no hash until it is sealed."""
+    content, salt = to_json(data).decode(), secrets.token_urlsafe(16)
+    return Link(run_id, number, type, to_micros(at), actor, step, review_id, content, salt)
+
+
 def faults(links: Iterable[Link], length: int, head: str) -> Iterator[str]:
-    """Name each event that was changed, removed or moved. `links` come in order of number."""
+    """Name each event that was changed, removed or moved. `links` must be in order of number."""
     previous: str | None = START
     expected, last_id = 1, 0
     blank: list[str] = []

@@ -11,10 +11,21 @@ from signoff._core.translatable import say
 
 Duration = float | timedelta | str
 
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 _LONGEST = timedelta(days=36500)
 
 # Moved only by `signoff.testing.Clock`, and by the demo to make its past.
 offset = timedelta()
+
+
+def to_micros(time: datetime) -> int:
+    """Microseconds since 1970, which is how times are stored and hashed."""
+    return (time - EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return EPOCH + micros * _MICROSECOND
 
 
 def now() -> datetime:

@@ -1,6 +1,7 @@
-"""Rows as the service sees them.
+"""The state of a run as the rules see it: the run, its steps and its reviews.
 
-Assign to a field and the transaction writes it. Replace lists and dicts; never change one in place.
+An operation changes these objects in memory, and the store saves whatever has changed when the
+operation ends. Only a run that the operation has locked can be changed.
 """
 
 from dataclasses import dataclass, field
@@ -33,14 +34,48 @@ from signoff._core.turns import Rewind
 from signoff._core.values import Args
 
 
+@dataclass
+class Moment:
+    """The store's time, shared by all the rows that one transaction has locked."""
+
+    now: datetime
+
+
 @dataclass(kw_only=True)
 class ChainRow:
-    """The owner of a chain of events. Locking it is what puts its events in order."""
+    """The owner of a chain of audit events. Locking it is what puts its events in order."""
 
     id: str
     events: int = 0
+    """How many events it has."""
     head: str = chain.START
+    """The hash of the last one."""
     updated_at: datetime
+
+    moment: Moment | None = None
+    """None unless it is locked."""
+    new_events: list[chain.Link] = field(default_factory=list)
+
+    @property
+    def now(self) -> datetime:
+        assert self.moment, "only a locked row can change"
+        return self.moment.now
+
+    def emit(
+        self,
+        type: str,
+        *,
+        by: str | None = None,
+        step: int | None = None,
+        review: str | None = None,
+        **data: Any,
+    ) -> None:
+        """Add an audit event, which is saved with the change that it records or not at all."""
+        self.events, self.updated_at = self.events + 1, self.now
+        content = {name: value for name, value in data.items() if value is not None}
+        link = chain.link(self.id, self.events, type, self.now, by, step, review, content)
+        self.head = link.hash = link.seal(self.head)
+        self.new_events.append(link)
 
 
 @dataclass(kw_only=True)
@@ -57,16 +92,17 @@ class StateRow(ChainRow):
 class RunRow(ChainRow):
     seq: int | None = None
     status: RunStatus = "running"
-    """Never `held`: a hold lies over any status, so that a release can put it back."""
+    """Never `held`. A hold is a separate flag, so that releasing it brings the old status back."""
     held: bool = False
-    """By its own hold, by one on its agent, or by one further up."""
+    """Whether the run, its agent or a run above it has been put on hold."""
     own_hold: bool = False
+    """Whether this run itself has been put on hold."""
     kind: RunKind | None = None
     input: Any = None
     """A workflow's arguments."""
     agent: str | None
     owner: str | None = None
-    """For the run of a sub-agent that its token does not name, the agent above that it does."""
+    """Set for a sub-agent that the token does not name: the agent above that it does name."""
     goal: str | None
     first_goal: str | None
     guidance: list[Guidance] = field(default_factory=list)
@@ -75,14 +111,14 @@ class RunRow(ChainRow):
     conversation: str | None
     parent_id: str | None
     parent_step: int | None = None
-    """The call that this run serves, if it is a sub-agent's."""
+    """For a sub-agent's run, the step of the parent's call that started it."""
     effects: list[Effect] | None = None
     abilities: list[Ability] | None = None
-    """As an adapter states them. None for any other run."""
+    """The kinds of steering that an adapter says its framework supports. None without one."""
     tools: list[str] | None = None
     """The ids of the tools that an adapter's agent has, which a rewind may name."""
     rewinds: list[Rewind] | None = None
-    """Those of an adapter's run, whose model does not read its steps."""
+    """For an adapter's run, what to tell its model about each rewind."""
     state_version: int = 0
     """Counts the changes of a framework's saved state, so that an adapter can check its copy."""
     reads_goal: bool | None = None
@@ -92,12 +128,29 @@ class RunRow(ChainRow):
     output: Any = None
     error: str | None = None
     steps: int = 0
+    """How many steps it has."""
     lease: str | None = None
+    """The token of the process that is working in the run, if one is."""
     lease_until: datetime | None = None
     wake_at: datetime | None = None
     """When a worker should next enter it."""
     erased_at: datetime | None = None
     created_at: datetime
+    watched: bool = False
+    """Some caller has been told to wait for it, so each of its changes is announced."""
+    version: int = 0
+    """A random number that changes whenever the run, one of its steps or a review of it does."""
+
+    loaded_steps: dict[int, "StepRow"] = field(default_factory=dict)
+    """The steps that this operation has read or added. A long run is never loaded whole."""
+    loaded_reviews: dict[str, "ReviewRow"] = field(default_factory=dict)
+    """Every review that blocks the run, and any other that this operation has read or added."""
+    parent_can_resume: bool = False
+    """It has just stopped, so the run above it should be resumed."""
+
+    @property
+    def blocking_reviews(self) -> list["ReviewRow"]:
+        return [review for review in self.loaded_reviews.values() if review.blocks]
 
     @property
     def ended(self) -> bool:
@@ -105,7 +158,7 @@ class RunRow(ChainRow):
 
     @property
     def takes_over(self) -> bool:
-        """Whether it is part of its parent's own course, as an agent that was handed off to is."""
+        """Whether it continues its parent's work, as an agent does after a handoff."""
         return bool(self.parent_id and not self.parent_step and self.abilities is not None)
 
     @property
@@ -117,13 +170,18 @@ class RunRow(ChainRow):
 
 @dataclass(kw_only=True)
 class StepRow:
+    """One entry in a run's history: a message, or a call of a tool."""
+
     run_id: str
     number: int
     kind: Literal["message", "call"]
     key: str | None
+    """Identifies the step when the run is entered again."""
     within: str | None = None
+    """The key of the call that this one was made inside."""
     message: Message | None = None
     actor: str | None = None
+    """The person who wrote the message or gave the result."""
     status: StepStatus | None = None
     tool: str | None = None
     tool_id: str | None = None
@@ -133,18 +191,20 @@ class StepRow:
     proposed_args: Args | None = None
     checks: Checks | None = None
     cautions: list[Finding] = field(default_factory=list)
+    """Reasons for a review that come from the gate itself, such as a possible duplicate."""
     reason: str | None = None
     confidence: float | None = None
     review_id: str | None = None
     """The latest review that this step waited for."""
     starts: int = 0
     claim: str | None = None
+    """The token of the caller that last got the right to run the call."""
     claim_until: datetime | None = None
     """Set only while a call that must not be repeated is running."""
     holder: Holder | None = None
-    """The process that runs such a call, until it has reported. Unknown behind the HTTP API."""
+    """The process that is running such a call. None if it came through the HTTP API."""
     overtaken: list[str] | None = None
-    """The claims that had not reported when a retry started."""
+    """The claims of earlier attempts that had not reported when a retry started."""
     result: Any = None
     result_type: str | None = None
     """What the tool's own result was before it became JSON, where JSON does not tell."""
@@ -152,9 +212,14 @@ class StepRow:
     """What a framework keeps beside the result. Nobody is shown it."""
     problem: Problem | None = None
     again: bool = False
-    """Its failure ended a pass, and it is safe to repeat: the next pass tries it again."""
+    """Its failure stopped the run, and it is safe to repeat, so a resume tries it again."""
     abandoned: bool = False
     created_at: datetime
+
+    @property
+    def ended(self) -> bool:
+        """Whether the call has its outcome: a result, or a problem that says why it has none."""
+        return self.problem is not None or self.status == "done"
 
 
 @dataclass(kw_only=True)
@@ -181,7 +246,7 @@ class ReviewRow:
     """When a worker should next answer the open exchanges."""
     risk: float | None = None
     advice: Advice | None = None
-    """Its factors and its opinion."""
+    """What raises its risk, and a model's opinion."""
     recommends: str | None = None
     advise_at: datetime | None = None
     """When an adviser that has not answered is asked again."""
@@ -197,14 +262,14 @@ class ReviewRow:
     flag: Finding | None = None
     progress: list[Progress] = field(default_factory=list)
     announced: list[str] = field(default_factory=list)
-    """The timed steps that have had their event, which none has twice."""
+    """The reminder and the escalations that have been announced, so that none is twice."""
     asked: list[str] | None = None
     """The people who were responsible for it when it was last routed."""
     decisions: list[Decision] = field(default_factory=list)
     created_at: datetime
     expires_at: datetime | None
     due_at: datetime | None
-    """When time next changes this review. None once it is closed."""
+    """The next reminder, escalation or expiry. None once the review is closed."""
     closed_at: datetime | None = None
 
     @property
@@ -219,21 +284,3 @@ class KeyRow:
     id: str
     run_id: str
     step: int
-
-
-@dataclass(kw_only=True)
-class GrantRow:
-    seq: int | None = None
-    id: str
-    tool: str
-    conversation: str
-    condition: str | None
-    uses: int
-    used: int = 0
-    calls: list[tuple[str, int]] = field(default_factory=list)
-    """The run and step of each use by an idempotent call, which may have to start again."""
-    actor: str
-    comment: str | None
-    created_at: datetime
-    expires_at: datetime
-    revoked_by: str | None = None

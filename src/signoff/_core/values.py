@@ -131,7 +131,7 @@ def _encode(value: Any) -> bytes:
 
 
 class _Copier:
-    """Pydantic's own dump would mask secrets, let NaN through and know no limit."""
+    """Copies a value as JSON. Pydantic's dump would mask secrets, allow NaN and have no limit."""
 
     def __init__(self, what: str, limits: Limits, limit: str) -> None:
         self.what, self.depth, self.limit = what, limits.depth, limit
@@ -159,7 +159,8 @@ class _Copier:
         if isinstance(value, Mapping | list | tuple | set | frozenset):
             return self._container(value, path)
         numpy = sys.modules.get("numpy")
-        if numpy and isinstance(value, numpy.integer | numpy.bool_):  # As a frame's sums are.
+        # The sums of a data frame have these types.
+        if numpy and isinstance(value, numpy.integer | numpy.bool_):
             return self.copy(value.item(), path)
         try:
             if not isinstance(value, Iterator):  # Reading one would use it up.

@@ -95,6 +95,6 @@ class Heartbeat:
             by_run[run_id].append((step, Lease(token=token, length=self.length)))
         for run_id, held in by_run.items():
             try:
-                self._backend.renew_leases(run_id, held)
+                self._backend.renew_leases([run_id], [e.token for _, e in held], self.length)
             except Exception as error:  # The other runs' leases must still be renewed.
                 log.warning("The lease on run %r could not be renewed yet. %s", run_id, error)

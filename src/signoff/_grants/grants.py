@@ -78,8 +78,7 @@ def create(
     )
     grant = _view(tx, _GRANTS.insert(tx, row))
     scope = grant.model_dump(include={"tool", "conversation", "when", "uses", "expires_at"})
-    tx.emit(
-        state,
+    state.emit(
         "grant.created",
         by=by.name,
         grant=row.id,
@@ -98,7 +97,7 @@ def revoke(tx: Tx, id: str, by: Actor) -> Grant:
         raise Forbidden(f"Only {row.actor}, who made grant {id}, or an admin can revoke it.")
     if row.revoked_by is None:
         row = _GRANTS.update(tx, row, revoked_by=by.name)
-        tx.emit(state, "grant.revoked", by=by.name, grant=id, used=row.used, via=by.via)
+        state.emit("grant.revoked", by=by.name, grant=id, used=row.used, via=by.via)
     return _view(tx, row)
 
 
@@ -160,8 +159,7 @@ def use(tx: Tx, run: RunRow, step: StepRow, row: GrantRow, waived: list[str]) ->
         return
     calls = [*row.calls, call] if step.idempotent else row.calls
     row = _GRANTS.update(tx, row, used=row.used + 1, calls=calls)
-    tx.emit(
-        run,
+    run.emit(
         "grant.used",
         by=row.actor,
         step=step.number,

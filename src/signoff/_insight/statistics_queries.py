@@ -21,7 +21,8 @@ from sqlalchemy import (
 )
 
 from signoff._advice.queries import OUTCOME
-from signoff._store.schema.runs import reviews, runs, steps, to_micros
+from signoff._core.clock import to_micros
+from signoff._store.schema.runs import reviews, runs, steps
 
 _SLOT = 15 * 60 * 10**6  # Every zone's days begin at a multiple of this.
 _AT_ONCE = 200  # So few are gone again before the garbage collector comes to look at them.

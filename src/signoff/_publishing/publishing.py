@@ -67,8 +67,7 @@ def publish(tx: Tx, policy: Policy, new: Publication, name: str, via: str | None
     state.policy_id = new.id
     tx.settings_changed()
     tx.memo.clear()
-    tx.emit(
-        state,
+    state.emit(
         "policy.published",
         by=new.by,
         policy=new.id,

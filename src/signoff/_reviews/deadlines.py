@@ -1,14 +1,16 @@
-"""What the passing of time does: reminders, escalation, expiry, and claims that run out."""
+"""Reminders, escalation, expiry, and claims that run out.
+
+Whoever next reads or locks a run applies these, so they hold with no worker running.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from signoff._accounts import people
+from signoff._core import transitions
 from signoff._core.state import ReviewRow, RunRow, StepRow
-from signoff._reviews import liveness, routing
-from signoff._runs import transitions
+from signoff._reviews import eligibility, liveness, opening, routing
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -18,13 +20,12 @@ Due = dict[str, tuple[list[str], list[int]]]
 
 
 def due(tx: Tx) -> Due:
-    """The reviews and steps that time has overtaken, by run."""
+    """The ids of the reviews and the numbers of the steps that are overdue, by run."""
     found: Due = defaultdict(lambda: ([], []))
-    tx.steps.foresee_lapsed(tx.now)
-    for run_id, id in tx.reviews.due(tx.now):
-        found[run_id][0].append(id)
-    for run_id, number in tx.steps.lapsed(tx.now):
-        if liveness.has_lapsed(tx, find.step(tx, run_id, number)):
+    for run_id, id, number in tx.reviews.overdue():
+        if id:
+            found[run_id][0].append(id)
+        elif number and liveness.has_lapsed(tx, find.step(tx, run_id, number)):
             found[run_id][1].append(number)
     return found
 
@@ -40,19 +41,19 @@ def apply(tx: Tx, run_id: str, reviews: list[str], steps: list[int]) -> None:
 def update_step(tx: Tx, run: RunRow, step: StepRow) -> None:
     if liveness.has_lapsed(tx, step):
         cause = "its process went silent before it reported a result"
-        transitions.lose_track(tx, run, step, "silent", cause)
-    elif review := transitions.latest_review(tx, step):
+        opening.ask_for_outcome(tx, run, step, "silent", cause)
+    elif review := transitions.blocking_review(run, step):
         update_review(tx, run, review)
 
 
 def update_review(tx: Tx, run: RunRow, review: ReviewRow) -> None:
-    """Each timed step is noted on the review under the run's lock, so it happens once."""
+    """Take the timed steps that are due. Each is noted on the review, so it happens once."""
     if review.status != "pending" or review.due_at is None or review.due_at > tx.now:
         return
     step = find.step(tx, run.id, review.step)
     if review.expires_at and review.expires_at <= tx.now:
         routing.take_timed_steps(tx, run, review)
-        transitions.conclude(tx, run, step, review, None)
+        transitions.conclude_review(run, step, review, None)
     elif not routing.move_on(tx, run, review):
         # The last people that an `all` stage waited for have left its group.
-        transitions.conclude(tx, run, step, review, people.consents(review)[-1])
+        transitions.conclude_review(run, step, review, eligibility.approvals(review)[-1])

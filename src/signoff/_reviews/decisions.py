@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from signoff._accounts import people
-from signoff._core import digests, reviewing, schema, secrets, values
+from signoff._core import digests, reviewing, schema, secrets, transitions, values
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import Conflict, Forbidden, Invalid
 from signoff._core.people import folded
@@ -14,10 +14,12 @@ from signoff._core.reviewing import Actor, ReviewRequirements
 from signoff._core.state import ReviewRow, RunRow, StepRow
 from signoff._core.translatable import say
 from signoff._core.values import Args
-from signoff._policy import verdict
+from signoff._policy import business_keys, verdict
 from signoff._reviews import (
+    approvals,
     cases,
     deadlines,
+    eligibility,
     final_answers,
     liveness,
     previews,
@@ -25,7 +27,6 @@ from signoff._reviews import (
     routing,
     stages,
 )
-from signoff._runs import gate, keys, transitions
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
@@ -43,8 +44,10 @@ def decide(
     comment: str | None = None,
     digest: str | None = None,
 ) -> Review:
-    """`digest` is what the person saw. Left out, it is the arguments as first proposed,
-    at whichever stage they are.
+    """Record one person's answer.
+
+    `digest` stands for what the person saw. Without it, they are taken to have seen the arguments
+    as first proposed, at the current stage.
     """
     values.name(by.name, "The person who decides (`by`)")
     run, step, review = find.locked_review(tx, id)
@@ -75,7 +78,7 @@ def decide(
     check_open(tx, run, review, seen)
     if digest is not None:
         stages.check(tx, review, by.name, digests.split(digest).stage)
-    seat = people.seat(tx, run, review, by, action, edits=decision.args is not None)
+    seat = eligibility.check(tx, run, review, by, action, edits=decision.args is not None)
     if seat.refusal:
         raise Forbidden(seat.refusal)
     if action == "retry" and (holder := liveness.living_holder(tx, step)):
@@ -114,14 +117,14 @@ def assign(tx: Tx, id: str, to: str | None, by: Actor) -> Review:
     values.name(by.name, "The person who assigns (`by`)")
     run, _, review = find.locked_review(tx, id)
     check_open(tx, run, review, values.digest(review.tool, review.args))
-    if not by.admin and (refusal := people.seat(tx, run, review, by, "reject").refusal):
+    if not by.admin and (refusal := eligibility.check(tx, run, review, by, "reject").refusal):
         raise Forbidden(refusal)
     if to is None:
         to = routing.pick(tx, run, review, besides=review.assignee)
     else:
-        to = people.spelling(tx, values.name(to, "The assignee"))
+        to = people.canonical_name(tx, values.name(to, "The assignee"))
         taker = Actor(to, admin=True)
-        if refusal := people.seat(tx, run, review, taker).refusal:
+        if refusal := eligibility.check(tx, run, review, taker).refusal:
             raise Invalid(say("This review cannot go to {person}. {why}", person=to, why=refusal))
         if absence := people.away(tx).get(to):
             raise Invalid(
@@ -151,10 +154,9 @@ def check_open(tx: Tx, run: RunRow, review: ReviewRow, seen: str) -> None:
 def note(
     tx: Tx, run: RunRow, review: ReviewRow, decision: Decision, before: Args, **how: Any
 ) -> None:
-    """Add a decision to its review and to the audit trail. `before` is the arguments it met."""
+    """Add a decision to its review and the audit trail. `before` is the arguments before it."""
     review.decisions = [*review.decisions, decision]
-    tx.emit(
-        run,
+    run.emit(
         "review.decided",
         by=decision.by,
         step=review.step,
@@ -175,13 +177,16 @@ def note(
 
 
 def tally(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow, decision: Decision) -> None:
-    """Close the review if this decision was the last that it needed. Else pass it on."""
+    """Close the review if this was the last decision that it needed. Otherwise route it on."""
     staged = reviewing.needs_stages(review.kind, decision.action)
     if staged and routing.move_on(tx, run, review, edited=decision.args is not None):
         return
-    transitions.conclude(tx, run, step, review, decision)
-    if decision.action == "retry" and not run.held:
-        gate.advance(tx, run, step)  # If others must agree too, they hear of it now.
+    transitions.conclude_review(run, step, review, decision)
+    if decision.action != "retry" or run.held or step.ended:
+        return
+    if not transitions.refuse_if_too_late(run, step):
+        # If others must agree to the retry too, they hear of it now.
+        approvals.check(tx, run, step, cases.of(tx, run, step), step.cautions)
 
 
 def _completed(tx: Tx, review: ReviewRow, args: Args) -> Args:
@@ -199,12 +204,12 @@ def _judge_edit(
     if review.tool == FINAL_ANSWER:
         final_answers.check_not_empty(args.get("answer"), review.args.get("answer"), "answer")
     if case.tool.key:
-        keys.key_id(case)
+        business_keys.key_id(case)
     # The gate's own warnings are as true of the new arguments as of the old.
-    cautions = [each for each in review.requirements.findings if each.code in gate.CAUTIONS]
+    cautions = [each for each in review.requirements.findings if each.code in approvals.CAUTIONS]
     judged = verdict.before_call(case, cautions)
     if judged.denials:
-        raise gate.denied_change(review.tool, judged.denials, "review")
+        raise approvals.denied_change(review.tool, judged.denials, "review")
     return judged.approval
 
 
@@ -241,6 +246,7 @@ def _check_answer(tx: Tx, review: ReviewRow, answer: Any) -> None:
 
 
 def repeats(new: Decision, review: ReviewRow) -> bool:
+    """Whether the same person has already given this very answer."""
     return any(
         not old.void
         and folded(new.by) == folded(old.by)

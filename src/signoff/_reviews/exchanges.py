@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +15,9 @@ from signoff._core.state import ReviewRow, RunRow
 from signoff._core.translatable import say
 from signoff._reviews import reviews
 from signoff._runs import transcripts
-from signoff._store import find
+from signoff._store import find, jobs, workers
 
 if TYPE_CHECKING:
-    from signoff._backends.local import Service
     from signoff._store.transaction import Tx
 
 _LONGEST = 4000
@@ -28,7 +25,7 @@ _MOST = 100
 
 
 def ask(tx: Tx, id: str, question: str, by: Actor, here: bool = False) -> int:
-    """Record a question and return its place. Unless the asker answers it `here`, a worker will."""
+    """Record a question and return its place. A worker answers it, unless the asker does `here`."""
     values.name(by.name, "The person who asks (`by`)")
     words = (values.text(question, say("the question"), tx.limits) or "").strip()
     if not 0 < len(words) <= _LONGEST:
@@ -48,7 +45,7 @@ def ask(tx: Tx, id: str, question: str, by: Actor, here: bool = False) -> int:
                 run=run.id,
             )
         )
-    if not here and not tx.jobs.is_served(run.owner or run.agent, tx.now):
+    if not here and not workers.is_served(tx, run.owner or run.agent):
         raise Unavailable(
             f"No worker is running for the agent {run.agent}, so it cannot answer. Start one with "
             "`signoff worker MODULE:NAME`, then ask again."
@@ -66,13 +63,12 @@ def ask(tx: Tx, id: str, question: str, by: Actor, here: bool = False) -> int:
     _emit(tx, run, review, "review.asked", by=by.name, question=words, via=by.via)
     if not here:
         review.ask_at = tx.now
-        if run.owner is None:
-            tx.jobs.enqueue(run.agent, "answer", id, tx.now)
+        jobs.enqueue(tx, run, "answer", id)
     return len(earlier)
 
 
 def take(tx: Tx, id: str, length: timedelta) -> str | None:
-    """Keep other workers off a review's questions, and name their agent. None if none is due."""
+    """Reserve a review's open questions for one worker, and return their agent, if any is due."""
     _, _, review = find.locked_review(tx, id)
     _close_overdue(tx, review)
     if review.ask_at is None or review.ask_at > tx.now:
@@ -82,7 +78,7 @@ def take(tx: Tx, id: str, length: timedelta) -> str | None:
 
 
 def context(tx: Tx, id: str) -> tuple[Review, History]:
-    """All that the agent knows, for it to answer from."""
+    """The review, and the history from which its agent answers."""
     review = find.review(tx, id)
     run = find.run(tx, review.run_id, lock=False)
     segments = transcripts.since_summary(tx, run, tx.steps.of_run(run.id))
@@ -110,21 +106,6 @@ def get(tx: Tx, id: str, place: int) -> Exchange:
     return questions.as_of(_stored(find.review(tx, id), place), tx.now)
 
 
-def wait(service: Service, id: str, place: int, timeout: float = math.inf) -> str:
-    """The agent's answer to the question in `place`. The wait ends at the question's deadline."""
-    until = time.monotonic() + timeout
-    while is_open(exchange := service.peek(get, id, place)):
-        if time.monotonic() >= until:
-            raise Unavailable(
-                f"The agent has not answered within {timeout:g} seconds. Its answer will be on "
-                f"the review: see `signoff reviews show {id}`."
-            )
-        time.sleep(0.1)
-    if exchange.answer is None:
-        raise Unavailable(f"The agent could not answer, so ask again. {exchange.error}")
-    return exchange.answer
-
-
 def _stored(review: ReviewRow, place: int) -> Exchange:
     exchanges = review.exchanges or []
     if not 0 <= place < len(exchanges):
@@ -139,6 +120,7 @@ def _close_overdue(tx: Tx, review: ReviewRow) -> None:
 
 
 def _emit(tx: Tx, run: RunRow, review: ReviewRow, type: str, **data: Any) -> None:
+    """Add an event without changing `updated_at`, since the run itself has not moved."""
     unchanged = run.updated_at
-    tx.emit(run, type, step=review.step, review=review.id, **data)
+    run.emit(type, step=review.step, review=review.id, **data)
     run.updated_at = unchanged

@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, Select, Text, func, or_, select, type_coerce
 
 from signoff._core.chain import Link
+from signoff._core.clock import to_micros
 from signoff._core.people import Caller
 from signoff._core.queues import EventsView, RunsView
 from signoff._core.records import Event
@@ -13,7 +14,7 @@ from signoff._core.state import RunRow, StepRow
 from signoff._reviews.queue_queries import has_word, holds
 from signoff._store import erased_events
 from signoff._store.events import as_event
-from signoff._store.schema.runs import events, reviews, runs, steps, to_micros, tools
+from signoff._store.schema.runs import events, reviews, runs, steps, tools
 from signoff._store.visibility import runs_seen
 
 _ENDED = runs.c.status.in_(["finished", "cancelled"])

@@ -18,9 +18,10 @@ GRACE = timedelta(minutes=10)
 
 
 def has_lapsed(tx: Tx, step: StepRow) -> bool:
-    """Whether a running call must now be put to a person.
+    """Whether a running call's claim has run out, so that a person must check the call.
 
-    A tool that holds the GIL keeps its process from renewing the claim, and is none the worse.
+    A tool that holds the GIL keeps its process from renewing the claim, so a process that is seen
+    to run is given more time.
     """
     if step.claim_until is None or step.claim_until > tx.now:
         return False
@@ -31,7 +32,7 @@ def has_lapsed(tx: Tx, step: StepRow) -> bool:
 
 
 def living_holder(tx: Tx, step: StepRow) -> Process | None:
-    """The process that may still give this call its effect, if it is known to be there."""
+    """The process that started this call, if it is known to be alive and so may finish it."""
     if (holder := step.holder) is None or (clock.offset and holder == this_process()):
         return None
     state = holder.state()

@@ -13,7 +13,7 @@ from signoff._core import reviewing, values
 from signoff._core.errors import Conflict, Forbidden, Invalid
 from signoff._core.records import Decision, Review
 from signoff._core.state import ReviewRow
-from signoff._reviews import decisions, reviews, routing
+from signoff._reviews import decisions, eligibility, reviews, routing
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -52,11 +52,13 @@ def record(
     decisions.check_open(tx, run, review, digest)
     _check_stage(review, channel)
     if approved:
-        earlier, group = people.consents(review), people.members(tx, review.reviewers)
-        spent = people.count(tx, run, review.requirements, earlier).spent
+        earlier, group = eligibility.approvals(review), people.members(tx, review.reviewers)
+        spent = eligibility.count_approvals(tx, run, review.requirements, earlier).spent
         made = [each for each in made if each.by not in spent and (each.by in group or not group)]
         if (
-            people.count(tx, run, review.requirements, [*earlier, *made]).unmet_stage()
+            eligibility.count_approvals(
+                tx, run, review.requirements, [*earlier, *made]
+            ).unmet_stage()
             == review.stage
         ):
             raise Forbidden(

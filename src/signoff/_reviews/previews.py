@@ -1,12 +1,12 @@
-"""What a call affects, after an edit. Only a process that has the tool's code can say it anew."""
+"""A review's preview after an edit. Only a process that has the tool can make a new one."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from signoff._core import transitions
 from signoff._core.records import EarlierPreview
 from signoff._core.state import ReviewRow, RunRow
-from signoff._runs import scheduling
 from signoff._store import policies
 
 if TYPE_CHECKING:
@@ -33,6 +33,6 @@ def earlier(tx: Tx, review: ReviewRow) -> EarlierPreview | None:
 
 
 def renew(tx: Tx, run: RunRow, review: ReviewRow) -> None:
-    """Have a worker enter the run. It comes to the waiting call, previews it and pauses again."""
+    """Have a worker resume the run. It reaches the waiting call, previews it and pauses again."""
     if earlier(tx, review):
-        scheduling.wake(tx, run)
+        transitions.schedule_resume(run)

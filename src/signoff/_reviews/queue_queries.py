@@ -20,10 +20,11 @@ from sqlalchemy import (
     type_coerce,
 )
 
+from signoff._core.clock import to_micros
 from signoff._core.people import Caller
 from signoff._core.queues import Reach, Scope, View
 from signoff._core.state import ReviewRow
-from signoff._store.schema.runs import reviews, runs, to_micros, tools
+from signoff._store.schema.runs import reviews, runs, tools
 from signoff._store.visibility import reviews_seen
 
 Condition = ColumnElement[bool]

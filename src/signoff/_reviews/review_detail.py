@@ -11,7 +11,7 @@ from signoff._core.people import Caller
 from signoff._core.records import Action, Event, Review, Run
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunRow
-from signoff._reviews import liveness, reviews
+from signoff._reviews import eligibility, liveness, reviews
 from signoff._runs import views
 from signoff._store import find, policies
 
@@ -65,7 +65,7 @@ def of_review(tx: Tx, caller: Caller, id: str) -> ReviewDossier:
         window=window,
         events=_own_events(trails(tx).events_of_step(run.id, row.step), id),
         rights=own,
-        waiting_for=people.responsible(tx, run, row) if pending else [],
+        waiting_for=eligibility.responsible(tx, run, row) if pending else [],
         candidates=_candidates(tx, run, row) if assigns else [],
     )
 
@@ -79,10 +79,10 @@ def rights(tx: Tx, caller: Caller, row: ReviewRow) -> Rights:
     offered = reviewing.ACTIONS[row.kind]
     if row.kind == "outcome" and liveness.living_holder(tx, find.step(tx, run.id, row.step)):
         offered = tuple(action for action in offered if action != "retry")
-    seats = {action: people.seat(tx, run, row, by, action) for action in offered}
+    seats = {action: eligibility.check(tx, run, row, by, action) for action in offered}
     edits = any(
         reviewing.lets_run(row.kind, action)
-        and not people.seat(tx, run, row, by, action, edits=True).obstacle
+        and not eligibility.check(tx, run, row, by, action, edits=True).obstacle
         for action in offered
     )
     obstacle = next((seat.obstacle for seat in seats.values() if seat.obstacle), None)
@@ -100,14 +100,14 @@ def excerpt(tx: Tx, run: RunRow, first: int, last: int) -> tuple[Run, Window]:
 
 def _candidates(tx: Tx, run: RunRow, row: ReviewRow) -> list[str]:
     if people.members(tx, row.reviewers):
-        return people.available(tx, run, row, row.reviewers)
+        return eligibility.available(tx, run, row, row.reviewers)
     # It is open to every reviewer, or has fallen to the admins.
-    out = {*tx.users.barred(), *people.away(tx)}
-    able = (Actor(user.id, admin=user.role == "admin") for user in tx.users.all())
+    out = {*people.barred(tx), *people.away(tx)}
+    able = (Actor(user.id, admin=user.role == "admin") for user in people.accounts(tx).values())
     return [
         each.name
         for each in able
-        if each.name not in out and not people.seat(tx, run, row, each).obstacle
+        if each.name not in out and not eligibility.check(tx, run, row, each).obstacle
     ]
 
 

@@ -1,16 +1,18 @@
-"""Where a pending review stands: its stage, its assignee, its timed steps and its flag."""
+"""Who a pending review is with: its stage, its assignee, its reminders and its escalation."""
 
 from __future__ import annotations
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from signoff._accounts import people
+from signoff._accounts import pending_reviews, people
 from signoff._core import reviewing
 from signoff._core.records import Finding
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunRow
+from signoff._reviews import eligibility
 from signoff._store import policies
+from signoff._store.marks import Marks
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 
 def route(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
     """Put a review at its first stage that lacks a quorum. False if none does."""
-    count = people.count(tx, run, review.requirements, people.consents(review))
+    count = eligibility.count_approvals(tx, run, review.requirements, eligibility.approvals(review))
     unmet = count.unmet_stage()
     review.progress = count.progress()
     review.stage = unmet or min(review.stage, len(review.requirements.stages))
@@ -42,8 +44,8 @@ def route(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
 
 
 def move_on(tx: Tx, run: RunRow, review: ReviewRow, *, edited: bool = False) -> bool:
-    """Route a review again, and tell of what changed. False if it has every approval."""
-    review.assignee = review.assignee and people.spelling(tx, review.assignee)
+    """Route a review again, and announce what changed. False if it has every approval."""
+    review.assignee = review.assignee and people.canonical_name(tx, review.assignee)
     turn, assignee = (review.reviewers, review.via), review.assignee
     if not route(tx, run, review):
         return False
@@ -60,6 +62,7 @@ def move_on(tx: Tx, run: RunRow, review: ReviewRow, *, edited: bool = False) -> 
 
 
 def take_timed_steps(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+    """Remind and escalate, where the time for that has come."""
     review.escalated_to = None
     for at, group in _timed_steps(review):
         if at <= tx.now:
@@ -73,13 +76,13 @@ def take_timed_steps(tx: Tx, run: RunRow, review: ReviewRow) -> None:
 
 
 def set_alarm(tx: Tx, review: ReviewRow) -> None:
-    """Note when time next changes a review."""
+    """Set `due_at` to the next reminder, escalation, expiry or change of an absence."""
     times = [at for at, _ in _timed_steps(review) if at > tx.now]
     if absences := people.absences(tx).values():
         groups = review.reviewers, review.escalated_to
         concerned = {review.assignee or ""}.union(*(people.members(tx, each) for each in groups))
         if any(group and not people.members(tx, group) for group in groups):
-            concerned.update(tx.users.admins())
+            concerned.update(people.admins(tx))
         concerned |= {each.stand_in or "" for each in absences if each.person in concerned}
         for each in absences:
             if each.person in concerned or (each.stand_in and each.stand_in == review.assignee):
@@ -96,18 +99,18 @@ def check_completable(tx: Tx, run: RunRow, review: ReviewRow) -> None:
         escalation = review.requirements.escalation(place)
         return people.members(tx, escalation.to) if escalation else frozenset()
 
-    count = people.count(tx, run, review.requirements, people.consents(review))
+    count = eligibility.count_approvals(tx, run, review.requirements, eligibility.approvals(review))
     place = None if review.kind == "question" else count.short_stage(further)
     group = review.reviewers
     if place is None and group and not review.via and not _asked(tx, run, review):
-        if people.wanted(tx, run, review, group) or _falls_to_absent_admins(tx, group):
+        if eligibility.still_needed(tx, run, review, group) or _falls_to_absent_admins(tx, group):
             text = (
                 f"Everyone in {group} who could decide this review is away, with no stand-in who "
                 "can. Name a stand-in, or add someone to that group."
             )
             raise_flag(tx, run, review, "away", text, group=group)
             return
-        if people.named_in(tx, group):  # All are barred, and no admin can take their place.
+        if people.all_members(tx, group):  # All are barred, and no admin can take their place.
             place = review.stage
     if place is None:
         review.flag = None
@@ -122,9 +125,9 @@ def check_completable(tx: Tx, run: RunRow, review: ReviewRow) -> None:
 
 
 def _falls_to_absent_admins(tx: Tx, group: str) -> bool:
-    if people.members(tx, group) or not people.named_in(tx, group):
+    if people.members(tx, group) or not people.all_members(tx, group):
         return False
-    return any(name in people.away(tx) for name in tx.users.admins())
+    return any(name in people.away(tx) for name in people.admins(tx))
 
 
 def raise_flag(tx: Tx, run: RunRow, review: ReviewRow, code: str, text: str, **seen: Any) -> None:
@@ -139,16 +142,18 @@ def pick(tx: Tx, run: RunRow, review: ReviewRow, besides: str | None = None) -> 
     way = policies.current(tx).assign.get(review.reviewers or "")
     if way is None or review.via:
         return None
-    able = [name for name in people.available(tx, run, review, review.reviewers) if name != besides]
+    able = [
+        name for name in eligibility.available(tx, run, review, review.reviewers) if name != besides
+    ]
     if not able:
         return None
     # The lock also keeps two new reviews from both finding the same person the least loaded.
-    marks, turn = people.marks(tx), f"turn:{review.reviewers}"
+    marks, turn = Marks(tx.connection), f"turn:{review.reviewers}"
     last = marks.lock(turn)
-    tx.reviews.flush()
-    loads = people.routes(tx).loads(able) if way == "least_loaded" else {}
+    tx.flush()
+    loads = pending_reviews.count_by_assignee(tx, able) if way == "least_loaded" else {}
     chosen = min(able, key=lambda name: (loads.get(name, 0), name <= last))
-    marks.move(turn, chosen)
+    marks.write(turn, chosen)
     return chosen
 
 
@@ -157,29 +162,30 @@ def whereabouts(review: ReviewRow) -> dict[str, Any]:
 
 
 def announce(tx: Tx, run: RunRow, review: ReviewRow, what: str, **data: Any) -> None:
-    if what != "flagged":  # Any other reaches all who are responsible now.
+    """Add a `review.…` event that says who has the review now."""
+    if what != "flagged":  # Every other event is sent to all who are responsible now.
         review.asked = _asked(tx, run, review)
-    tx.emit(
-        run, f"review.{what}", step=review.step, review=review.id, **whereabouts(review), **data
-    )
+    run.emit(f"review.{what}", step=review.step, review=review.id, **whereabouts(review), **data)
 
 
 def _asked(tx: Tx, run: RunRow, review: ReviewRow) -> list[str]:
     """Those responsible, and the admins for a group that has no members."""
     if review.via:
         return []
-    names = people.responsible(tx, run, review)
+    names = eligibility.responsible(tx, run, review)
     groups = filter(None, [None if review.assignee else review.reviewers, review.escalated_to])
     if not all(people.members(tx, group) for group in groups):
-        admins = (name for name in tx.users.admins() if name not in (*names, *people.away(tx)))
-        names += [name for name in admins if not people.seat(tx, run, review, Actor(name)).obstacle]
+        admins = (name for name in people.admins(tx) if name not in (*names, *people.away(tx)))
+        names += [
+            name for name in admins if not eligibility.check(tx, run, review, Actor(name)).obstacle
+        ]
     return names
 
 
 def _tell_newcomers(tx: Tx, run: RunRow, review: ReviewRow) -> None:
     """Announce who has come to be responsible through an absence, or a change of people."""
     before, now = review.asked or [], _asked(tx, run, review)
-    known = people.spelt(tx, before)
+    known = people.canonical_names(tx, before)
     if added := [name for name in now if name not in known]:
         takes_over = not before or any(name and name not in now for name in known)
         announce(tx, run, review, "rerouted", to=added, takes_over=takes_over or None)
@@ -188,7 +194,7 @@ def _tell_newcomers(tx: Tx, run: RunRow, review: ReviewRow) -> None:
 
 
 def _timed_steps(review: ReviewRow) -> list[tuple[datetime, str]]:
-    """In order, when the review is escalated and to which group, and its reminder, with none."""
+    """The times of the escalation, with its group, and of the reminder, with "". In order."""
     requirements = review.requirements
     steps = (
         [(review.created_at + requirements.remind_after, "")] if requirements.remind_after else []
@@ -201,9 +207,9 @@ def _timed_steps(review: ReviewRow) -> list[tuple[datetime, str]]:
 def _keeps_assignee(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
     if review.assignee is None or review.assignee in people.away(tx):
         return False
-    account = tx.users.get(review.assignee)
+    account = people.account(tx, review.assignee)
     assignee = Actor(review.assignee, admin=account is None or account.role == "admin")
-    return not people.seat(tx, run, review, assignee).obstacle
+    return not eligibility.check(tx, run, review, assignee).obstacle
 
 
 def _successor(tx: Tx, run: RunRow, review: ReviewRow) -> str | None:
@@ -212,5 +218,7 @@ def _successor(tx: Tx, run: RunRow, review: ReviewRow) -> str | None:
     if absence is None or absence.stand_in is None or absence.stand_in in people.away(tx):
         return None
     return (
-        None if people.seat(tx, run, review, Actor(absence.stand_in)).obstacle else absence.stand_in
+        None
+        if eligibility.check(tx, run, review, Actor(absence.stand_in)).obstacle
+        else absence.stand_in
     )

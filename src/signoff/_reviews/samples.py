@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from signoff._core.reviewing import ReviewRequirements
 from signoff._policy import periods, rules, verdict
 from signoff._policy.rules import Rule
-from signoff._reviews import cases, past_calls
-from signoff._runs import transitions
+from signoff._reviews import cases, opening, past_calls
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
-    from signoff._accounts.routing_queries import Marks
     from signoff._backends.local import Service
+    from signoff._store.marks import Marks
     from signoff._store.transaction import Tx
 
 _MOST_MISSED = 31
@@ -71,11 +70,11 @@ def _open(tx: Tx, rule: Rule, end: datetime, picks: list[Pick]) -> int:
     mark = _marks(tx).lock(_mark(rule))
     if mark and end <= datetime.fromisoformat(mark):
         return 0  # Another process was quicker.
-    _marks(tx).move(_mark(rule), end.isoformat())
+    _marks(tx).write(_mark(rule), end.isoformat())
     for run_id, number, requirements in sorted(picks, key=lambda pick: pick[:2]):
         run, step = find.run(tx, run_id), find.step(tx, run_id, number)
         if not run.erased_at:
-            transitions.open_review(tx, run, step, "sample", requirements, result=step.result)
+            opening.open_review(tx, run, step, "sample", requirements, result=step.result)
     return len(picks)
 
 
@@ -84,6 +83,6 @@ def _mark(rule: Rule) -> str:
 
 
 def _marks(tx: Tx) -> Marks:
-    from signoff._accounts.routing_queries import Marks
+    from signoff._store.marks import Marks
 
     return tx.part(Marks)

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 def has_moved(tx: Tx, review: ReviewRow, person: str, seen: int) -> bool:
-    """Whether a person who saw stage `seen` could have meant to answer another than the current.
+    """Whether a person who saw stage `seen` may have meant to answer that stage, not this one.
 
-    Someone with no say in an earlier stage could only have meant their own, which came after it.
+    Someone with no say in the earlier stage can only have meant their own, which came after it.
     """
     if seen >= review.stage:
         return seen > review.stage

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from signoff._core import history
+from signoff._core import history, transitions
 from signoff._core.calls import FINAL_ANSWER, Lease
 from signoff._core.errors import Invalid, Paused
 from signoff._core.history import History, Reply
 from signoff._core.records import Message, Problem, Run
 from signoff._core.state import RunRow, StepRow
-from signoff._runs import leases, runs, transcripts, transitions
+from signoff._runs import leases, runs, transcripts
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def add_reply(tx: Tx, run: RunRow, reply: Reply, stale: bool = False) -> StepRow
     """A `stale` reply was written before a person steered the run. It is kept but not acted on."""
     key = None if stale else history.reply_key(reply.seen)
     about = {"secrets": reply.secrets} if reply.secrets else {}
-    step = runs.add_message(tx, run, key, reply.message, **about)
+    step = transitions.add_message(run, key, reply.message, **about)
     step.abandoned = stale
     return step
 
@@ -70,7 +70,7 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
     _check_not_stopped(run)
     step = tx.steps.by_key(run_id, key)
     if step is None:
-        runs.add_message(tx, run, key, message)
+        transitions.add_message(run, key, message)
     elif step.message or step.problem or step.status == "done":
         return
     elif if_new or not (step.status == "waiting" or step.idempotent):
@@ -82,7 +82,7 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
         )
     else:
         problem = Problem(kind="failed", message=why)
-        transitions.end_call(tx, run, step, "failed" if step.starts else "refused", problem=problem)
+        transitions.end_call(run, step, "failed" if step.starts else "refused", problem=problem)
 
 
 def note_failure(tx: Tx, run_id: str, lease: Lease, why: history.Failure) -> None:
@@ -97,7 +97,7 @@ def summarize(tx: Tx, run_id: str, lease: Lease, text: str, last_run: str, last_
     run = leases.fenced(tx, run_id, lease)
     if not run.ended:
         message = {"role": "system", "content": text}
-        runs.add_message(tx, run, None, message, note="summary", run=last_run, step=last_step)
+        transitions.add_message(run, None, message, note="summary", run=last_run, step=last_step)
 
 
 def is_due(tx: Tx, run_id: str) -> bool | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from signoff._advice import judged_calls
-from signoff._core import digests, values
+from signoff._core import digests, transitions, values
 from signoff._core.calls import DRIFT_CURE, Call, Checks, Lease, Proposal, RunOptions, Watch
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Finding, Problem, Stage
@@ -13,7 +13,7 @@ from signoff._core.state import RunRow, StepRow
 from signoff._policy import verdict
 from signoff._policy.facts import NO_RESULT
 from signoff._publishing import names
-from signoff._reviews import cases
+from signoff._reviews import cases, opening
 from signoff._runs import (
     directions,
     effects,
@@ -21,9 +21,7 @@ from signoff._runs import (
     leases,
     revisions,
     runs,
-    scheduling,
     siblings,
-    transitions,
     views,
 )
 from signoff._store import find, policies
@@ -35,8 +33,7 @@ if TYPE_CHECKING:
 def request(
     tx: Tx, origin: RunOptions, proposal: Proposal, lease: Lease | None, claim: Lease | None
 ) -> Call:
-    """Record a call, or find it again. With `claim`, start it too if nothing stands in the way."""
-    tx.steps.foresee_key(origin.id, proposal.key)
+    """Record a call, or find it again by its key. With `claim`, also start it if it may start."""
     tool = proposal.tool
     claims = not tool.idempotent
     run = leases.fenced(tx, origin.id, lease, claims) if lease else runs.begin(tx, origin)
@@ -44,13 +41,14 @@ def request(
     if step and proposal.retry and step.status == "failed":
         step = _for_retry(tx, step)
     if step is None and (run.ended or run.held):
+        run.watched |= not run.ended
         return Call(
             run_id=run.id,
             step=None,
             status="refused" if run.ended else "held",
             tool=tool.name,
             args=proposal.args,
-            problem=gate.too_late(run, tool.name) if run.ended else None,
+            problem=transitions.too_late(run, tool.name) if run.ended else None,
             watch=Watch(run_id=run.id, events=run.events),
         )
     events = run.events
@@ -58,11 +56,9 @@ def request(
         names.check_call(tx, tool.name, run.agent)
         step = _add(tx, run, proposal)
         if proposal.repeats and (refusal := find.step(tx, run.id, proposal.repeats).problem):
-            transitions.end_call(
-                tx, run, step, "refused", problem=refusal, repeats=proposal.repeats
-            )
+            transitions.end_call(run, step, "refused", problem=refusal, repeats=proposal.repeats)
         elif refusal := directions.refusal(run, proposal) or siblings.still_waiting(tx, run, step):
-            transitions.end_call(tx, run, step, "refused", problem=refusal)
+            transitions.end_call(run, step, "refused", problem=refusal)
     elif proposal.fingerprint not in (None, step.fingerprint):
         raise Conflict(
             f"Run {run.id!r} knows this key as step {step.number}, a call of {step.tool} that "
@@ -71,25 +67,24 @@ def request(
         )
     elif step.tool == tool.name and revisions.can_start(tx, step):
         tx.tools.save(tool)
-        revisions.follow_parameters(tx, run, step, proposal)
-        step.tool_id = tool.id
+        revisions.follow_definition(tx, run, step, proposal)
     assert step
     if proposal.returns_handle and not step.starts:
         _check_unverified(tx, run, step)
     if step.tool != tool.name or values.digest(step.args) != values.digest(proposal.args):
-        claim = None  # It was edited, and the caller's function conditions have yet to see that.
+        claim = None  # It was edited, and the caller must first check its function conditions.
     elif step.status == "waiting" or revisions.can_start(tx, step):
         step.checks = proposal.checks
     if step.tool == tool.name and step.status == "waiting":
         tx.tools.save(tool)
         step.tool_id, step.idempotent = tool.id, tool.idempotent
         step.cautions = effects.with_caution(run, step)
-    call = gate.advance(tx, run, step, claim, proposal.may_pause)
+    answer = gate.advance(tx, run, step, claim, proposal.may_pause)
     if new and (run.events == events or step.problem):
-        # Where the call started or a review opened, that event has said all this.
+        # Otherwise the event of its start, or of its review, has recorded the request.
         args = policies.masked(tx, tool.id, step.args)
-        tx.emit(run, "call.requested", step=step.number, tool=tool.name, args=args)
-    return call
+        run.emit("call.requested", step=step.number, tool=tool.name, args=args)
+    return _as_call(tx, run, step, answer)
 
 
 def claim(
@@ -101,13 +96,15 @@ def claim(
     lease: Lease | None = None,
     may_pause: bool = True,
 ) -> Call:
+    """Start a recorded call under `claim`, if it may start."""
     run = leases.fenced(tx, run_id, lease, claims=True)
     step = find.step(tx, run_id, number)
     if checks and checks.digest != values.digest(step.tool, step.args):
-        return gate.advance(tx, run, step, None, may_pause)  # Edited again since it was checked.
+        # It has been edited again since it was checked.
+        return _as_call(tx, run, step, gate.advance(tx, run, step, None, may_pause))
     if checks and (step.status == "waiting" or revisions.can_start(tx, step)):
         step.checks = checks
-    return gate.advance(tx, run, step, claim, may_pause)
+    return _as_call(tx, run, step, gate.advance(tx, run, step, claim, may_pause))
 
 
 def complete(
@@ -120,8 +117,7 @@ def complete(
     result_type: str | None = None,
     native: Any = None,
 ) -> Call:
-    """Record a result. `lost` says why there is none to store, though the call ran."""
-    tx.steps.foresee(run_id, number)
+    """Record a result. If the call ran but its result cannot be stored, `lost` says why."""
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, result=policies.masked(tx, step.tool_id, result)):
         step.result_type, step.native = result_type, native
@@ -134,20 +130,20 @@ def complete(
                 return views.call(tx, run, step, "done", problem=None, unstored=True)
         elif requirements and not run.ended and not step.abandoned:
             step.status, step.claim_until = "waiting", None
-            transitions.withdraw(tx, run, step, "The call has its result.")
-            transitions.open_review(tx, run, step, "verification", requirements, result=result)
+            transitions.withdraw_review(run, step, "The call has its result.")
+            opening.open_review(tx, run, step, "verification", requirements, result=result)
         elif requirements:
             message = f"{step.tool} ran, but its run moved on before the result could be verified."
             problem = Problem(kind="unconfirmed", message=message)
-            transitions.end_call(tx, run, step, "done", result=result, problem=problem)
+            transitions.end_call(run, step, "done", result=result, problem=problem)
         else:
-            transitions.end_call(tx, run, step, "done", result=result)
+            transitions.end_call(run, step, "done", result=result)
             if requirements := verdict.sampling(case, f"{run.id}/{step.key}"):
-                transitions.open_review(tx, run, step, "sample", requirements, result=result)
+                opening.open_review(tx, run, step, "sample", requirements, result=result)
     elif step.overtaken and token in step.overtaken and not run.erased_at:
         step.overtaken = [each for each in step.overtaken if each != token]
         _ran_twice(tx, run, step, result)
-    return _standing(tx, run, step)
+    return _after_report(tx, run, step)
 
 
 def fail(
@@ -159,56 +155,57 @@ def fail(
     unknown: bool,
     native: Any = None,
 ) -> Call:
-    """Record that the tool raised. With `unknown`, that says nothing of whether it took effect."""
+    """Record that the tool raised. With `unknown`, the call may still have taken effect."""
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, error=error):
         step.native = native
         if not unknown or step.idempotent:
             problem = Problem(kind="failed", message=f"{step.tool} raised {error}")
-            transitions.end_call(tx, run, step, "failed", problem=problem)
+            transitions.end_call(run, step, "failed", problem=problem)
         elif step.status == "started":
-            transitions.lose_track(tx, run, step, "interrupted", f"it was cut off by {error}")
-    return _standing(tx, run, step)
+            opening.ask_for_outcome(tx, run, step, "interrupted", f"it was cut off by {error}")
+    return _after_report(tx, run, step)
 
 
 def hand_back(
     tx: Tx, run_id: str, number: int | None, token: str | None, refusal: str | None
 ) -> Call:
-    """With a `refusal`, the application's own check has stopped a claimed call before its tool.
+    """Take back a claimed call that its tool did not finish.
 
-    With none, the tool has paused its own framework, which will enter it again.
+    With a `refusal`, the application's own check stopped the call before the tool began. Without
+    one, the tool paused its own framework, which will call it again.
     """
     run, step = find.run(tx, run_id), find.step(tx, run_id, number)
     if _owns(tx, run, step, token, error=refusal):
         step.claim = step.claim_until = None
         if refusal is None:
             step.status = "waiting"
-            tx.emit(run, "call.suspended", step=step.number, tool=step.tool)
-            transitions.withdraw(tx, run, step, "The call has paused itself.")
+            run.emit("call.suspended", step=step.number, tool=step.tool)
+            transitions.withdraw_review(run, step, "The call has paused itself.")
         else:
             step.starts -= 1
             message = f"{step.tool} did not run. The application's own check refused it: {refusal}"
             problem = Problem(kind="failed", message=message)
-            transitions.end_call(tx, run, step, "refused", problem=problem)
-    return _standing(tx, run, step)
+            transitions.end_call(run, step, "refused", problem=problem)
+    return _after_report(tx, run, step)
 
 
 def let_go(tx: Tx, run_id: str, token: str, begun: bool) -> None:
-    """Give up a claim with no outcome. Unless its tool had `begun`, the call can start later."""
+    """Give up a claim that has no outcome. If the tool had not `begun`, it can start later."""
     run = find.run(tx, run_id)
-    if (step := tx.steps.by_claim(run_id, token)) is None or step.problem or step.status == "done":
+    if (step := tx.steps.by_claim(run_id, token)) is None or step.ended:
         return
     step.holder = None
     if begun:
         if step.claim_until:
             cause = "its outcome could not be stored"
-            transitions.lose_track(tx, run, step, "interrupted", cause)
+            opening.ask_for_outcome(tx, run, step, "interrupted", cause)
     elif step.status == "started":
         step.status, step.starts = "waiting", step.starts - 1
         step.claim = step.claim_until = None
-        if step.overtaken:  # Its news can still prevent the retry.
+        if step.overtaken:  # A late result of the earlier attempt can still prevent the retry.
             *step.overtaken, step.claim = step.overtaken
-        tx.emit(run, "call.released", step=step.number, tool=step.tool)
+        run.emit("call.released", step=step.number, tool=step.tool)
 
 
 def add_preview(tx: Tx, review_id: str, digest: str, preview: str) -> None:
@@ -219,16 +216,18 @@ def add_preview(tx: Tx, review_id: str, digest: str, preview: str) -> None:
         and digests.same_call(digest, values.digest(review.tool, review.args))
     ):
         review.preview = preview
-        tx.emit(run, "review.previewed", step=review.step, review=review.id, preview=preview)
+        run.emit("review.previewed", step=review.step, review=review.id, preview=preview)
 
 
 def _for_retry(tx: Tx, failed: StepRow) -> StepRow | None:
-    """None if the retry is a new call, to be judged anew. What people approved starts only once."""
+    """The step for the application's own retry of a failed call, or None to make a new one.
+
+    A call that people approved or edited starts only once, so its retry gets the same failure.
+    """
     if failed.idempotent:
         failed.again = True
     elif failed.review_id is None and failed.proposed_args is None:
         failed.key = None
-        tx.steps.flush()
         return None
     return failed
 
@@ -236,8 +235,7 @@ def _for_retry(tx: Tx, failed: StepRow) -> StepRow | None:
 def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
     tool = proposal.tool
     tx.tools.save(tool)
-    step = runs.add_step(
-        tx,
+    step = transitions.add_step(
         run,
         kind="call",
         key=proposal.key,
@@ -261,6 +259,7 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
 
 
 def _check_unverified(tx: Tx, run: RunRow, step: StepRow) -> None:
+    """Refuse a call whose result would reach the caller later, if a rule could hold it."""
     case = cases.of(tx, run, step)
     rules = case.policy.covering(case.tool.name, run.agent)
     if case.tool.verify or any(rule.action == "verify" for rule in rules):
@@ -271,59 +270,68 @@ def _check_unverified(tx: Tx, run: RunRow, step: StepRow) -> None:
 
 
 def _ran_twice(tx: Tx, run: RunRow, step: StepRow, result: Any) -> None:
-    """An attempt that was given up for lost has succeeded, and its retry has started too."""
+    """Tell a person that an attempt has succeeded after its retry had started."""
     text = (
         f"{step.tool} may have taken effect twice: its first attempt reported this result after "
         "the retry had started. Check, and undo one of them if so."
     )
     finding = Finding(rule="late-result", code="late", text=text)
     requirements = verdict.own_requirements(tx.tools.get(step.tool_id), finding)
-    asked = transitions.latest_review(tx, step)
+    asked = find.latest_review(tx, step)
     stages = asked.requirements.stages[:1] if asked else requirements.stages
     ours = [Stage(reviewers=stage.reviewers) for stage in stages]
     requirements = requirements.model_copy(update={"stages": ours, "timeout": None})
-    transitions.open_review(tx, run, step, "sample", requirements, result=result)
+    opening.open_review(tx, run, step, "sample", requirements, result=result)
 
 
 def _owns(tx: Tx, run: RunRow, step: StepRow, token: str | None, **report: Any) -> bool:
-    """Whether this report settles the call. One that comes too late is kept in the audit trail."""
+    """Whether this report decides the call's outcome. A late one goes in the audit trail only."""
     if token is None or not step.starts:
         raise Conflict(f"{step.tool} was never claimed. Call `so.calls.claim` and use its answer.")
     if token == step.claim:
         step.holder = None
     if run.erased_at:
-        tx.emit(run, "call.late", step=step.number, tool=step.tool, failed="error" in report)
+        run.emit("call.late", step=step.number, tool=step.tool, failed="error" in report)
         return False
-    ended = step.problem is not None or step.status == "done"
-    review = transitions.latest_review(tx, step)
+    review = find.latest_review(tx, step)
     verifying = review is not None and review.kind == "verification" and step.status == "waiting"
     if step.idempotent:
-        return not ended and not verifying
-    if token == step.claim and not ended and not verifying:
-        # Even after a person chose to retry: until that has started, the news prevents it.
+        return not step.ended and not verifying
+    if token == step.claim and not step.ended and not verifying:
+        # A person may have chosen to retry. Until that starts, this report prevents it.
         if step.status != "started":  # Its process may have lost the run, and so not go on.
-            scheduling.wake(tx, run)
+            transitions.schedule_resume(run)
         return True
     if token != step.claim or (
         review and review.kind == "outcome" and review.status != "cancelled"
     ):
-        tx.emit(run, "call.late", step=step.number, tool=step.tool, **report)
+        run.emit("call.late", step=step.number, tool=step.tool, **report)
     return False
 
 
 def _lose_result(tx: Tx, run: RunRow, step: StepRow, why: str, remake: bool) -> None:
     if remake:
-        # It stays started, so the next pass makes the result again.
-        tx.emit(run, "call.unconfirmed", step=step.number, tool=step.tool, why=why)
+        # The call stays started, so it runs again on resume and makes a new result.
+        run.emit("call.unconfirmed", step=step.number, tool=step.tool, why=why)
     else:
         message = f"{step.tool} ran and will not run again, but its result is gone. {why}"
         transitions.end_call(
-            tx, run, step, "done", problem=Problem(kind="unconfirmed", message=message)
+            run, step, "done", problem=Problem(kind="unconfirmed", message=message)
         )
 
 
-def _standing(tx: Tx, run: RunRow, step: StepRow) -> Call:
-    ended = step.problem is not None or step.status == "done"
-    return views.call(
-        tx, run, step, None if ended else "busy" if step.status == "started" else "waiting"
-    )
+def _after_report(tx: Tx, run: RunRow, step: StepRow) -> Call:
+    under_way = gate.Answer("busy" if step.status == "started" else "waiting")
+    return _as_call(tx, run, step, gate.Answer() if step.ended else under_way)
+
+
+def _as_call(tx: Tx, run: RunRow, step: StepRow, answer: gate.Answer) -> Call:
+    """The public record of a call, as it stands for the caller who got `answer`."""
+    if first := answer.behind:
+        theirs = _as_call(tx, find.run(tx, first.run_id), first, gate.Answer(answer.status))
+        review = theirs.review if answer.status == "waiting" else None
+        return views.call(tx, run, step, answer.status, review=review, watch=theirs.watch)
+    run.watched |= answer.status in ("busy", "held")
+    token = step.claim if answer.status == "claimed" else None
+    problem = answer.problem or step.problem
+    return views.call(tx, run, step, answer.status, token=token, problem=problem)

@@ -1,7 +1,8 @@
-"""Guidance and a new goal come before any call of a run that has yet to be requested.
+"""Making sure that guidance and a new goal reach a run before its next call.
 
-The built-in agent's plan is stored, so `steering` drops it at once. Any other plan is out of sight
-until its calls come. A model's call is then sent back to it, and code's is put to a person.
+The built-in agent's planned calls are stored, so `steering` drops them at once. Other plans are
+unknown until their calls arrive. A model's call is then refused, so that it plans again. A call of
+plain code goes to a person.
 """
 
 from __future__ import annotations
@@ -22,12 +23,13 @@ _MOST_NAMED = 5
 
 
 def give(run: RunRow, note: StepRow) -> None:
+    """Mark a note as unread by the run's code. The built-in agent reads its steps anyway."""
     if run.kind != "agent":
         run.unread = [*(run.unread or ()), note.number]
 
 
 def read(tx: Tx, id: str, what: Note | None = None) -> tuple[str | None, list[Guidance]]:
-    """The goal and the guidance, for code that goes by `what` from here on, or by both."""
+    """Return the goal and the guidance, and mark `what` as read. None marks both."""
     run = find.run(tx, id)
     left = [note.number for note in _unread(tx, run) if note.args["note"] != what] if what else []
     run.unread = left or None
@@ -37,6 +39,7 @@ def read(tx: Tx, id: str, what: Note | None = None) -> tuple[str | None, list[Gu
 
 
 def in_words(run: RunRow) -> str:
+    """All that people have told the run, as text for its model."""
     lines = [each.note for each in run.rewinds or ()]
     if run.goal != run.first_goal:
         lines.append(f"A person changed your goal to: {run.goal}")
@@ -53,7 +56,7 @@ def add_rewind(run: RunRow, note: str) -> None:
 
 
 def refusal(run: RunRow, proposal: Proposal) -> Problem | None:
-    """For a new call that a model planned under other directions than the run has."""
+    """Refuse a new call that a model planned before people last steered the run."""
     if proposal.heard is None or proposal.heard == values.fingerprint(in_words(run)):
         return None
     if (tool := proposal.tool.name) == FINAL_ANSWER:
@@ -63,10 +66,10 @@ def refusal(run: RunRow, proposal: Proposal) -> Problem | None:
 
 
 def cautions(tx: Tx, run: RunRow, proposal: Proposal) -> list[Finding]:
-    """For a new call of code that has not read what people said.
+    """Reasons to review a new call of code that has not read what people told the run.
 
-    An idempotent tool may be where it reads that, and a call that cannot pause is part of one that
-    has started.
+    An idempotent call is left alone, since the code may read the guidance inside it. So is a call
+    that cannot pause, since it is part of one that has started.
     """
     if proposal.heard is not None or proposal.tool.idempotent or not proposal.may_pause:
         return []

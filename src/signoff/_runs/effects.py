@@ -1,4 +1,4 @@
-"""What a rewind cannot undo, and what that means for later calls."""
+"""Calls that a rewind left behind after they had started. Their effects are not undone."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _MOST_NAMED = 5
 
 
 def of(tx: Tx, steps: Iterable[StepRow]) -> list[Effect]:
-    """A call that failed or was cut off counts too, as it may have done part of its work."""
+    """The effects of these steps. A call that failed or was cut off may have had one too."""
     return [
         Effect(
             run_id=step.run_id,

@@ -15,7 +15,7 @@ class HoldEvents:
         self._connection = connection
 
     def of_run(self, id: str) -> Event | None:
-        """The latest hold on this run itself. One that it only shares names its cause."""
+        """The latest hold on this run itself. An event of an inherited hold names its cause."""
         found = self._latest(id, "run.held")
         return next((e for e in found if not e.data.keys() & {"agent", "source", "why"}), None)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from signoff._core import values
+from signoff._core import transitions, values
 from signoff._core.errors import Conflict
 from signoff._core.people import folded
 from signoff._core.records import Event, Problem, Run
@@ -18,7 +18,7 @@ from signoff._core.state import RunRow, StepRow
 from signoff._core.translatable import say
 from signoff._publishing import names
 from signoff._reviews import deadlines
-from signoff._runs import gate, runs, scheduling, transitions
+from signoff._runs import runs
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Holds:
-    """What holds a run."""
+    """The holds that apply to a run."""
 
     own: bool = False
     agent: str | None = None
@@ -120,9 +120,10 @@ def release_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> 
 
 
 def reopen(tx: Tx, run: RunRow) -> None:
-    """A hold on its agent passed this run by, as it had finished."""
-    if not run.held and run.agent is not None and tx.runs.is_braked(run.agent):
-        tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
+    """Apply any hold on its agent to a finished run that is going on again."""
+    tx.state.keep_unchanged()  # Or a hold that is being put on could miss it again.
+    if not run.held and run.agent is not None and tx.runs.is_agent_held(run.agent):
+        run.emit("run.held", why=f"All runs of {run.agent} are held.")
         for each in find.tree(tx, run.id):
             each.held = True
 
@@ -141,41 +142,42 @@ def cancel_all(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None) -> No
     for run in tree:
         if run.ended:
             continue
-        transitions.set_status(tx, run, "cancelled", by.name, comment=comment, via=by.via)
+        transitions.set_status(run, "cancelled", by.name, comment=comment, via=by.via)
         for step in tx.steps.unfinished(run.id):
-            problem = gate.too_late(run, step.tool, by.name)
+            problem = transitions.too_late(run, step.tool, by.name)
             withdraw(tx, run, step, problem, (run.id, step.number) in serving)
 
 
 def withdraw(tx: Tx, run: RunRow, step: StepRow, problem: Problem, under_way: bool) -> None:
-    """End a call that waits, and with `under_way` an idempotent one that has started too.
+    """End a call that waits. With `under_way`, also end an idempotent call that has started.
 
-    Any other call that has started is left to finish, and the question of whether one that was
-    cut off took effect stays open: the answer matters whatever becomes of the run.
+    Any other call that has started is left to finish. If one was cut off, the question of whether
+    it took effect stays open, because the answer matters whatever becomes of the run.
     """
     deadlines.update_step(tx, run, step)
     if step.status != "waiting" and not (
         step.status == "started" and under_way and step.idempotent
     ):
         return
-    review = transitions.latest_review(tx, step)
+    review = find.latest_review(tx, step)
     if review and review.kind == "verification" and not step.idempotent:
         message = f"{step.tool} ran, but {problem.by} steered its run before its result was used."
         unused = Problem(kind="unconfirmed", message=message, by=problem.by)
-        transitions.end_call(tx, run, step, "done", problem=unused)
+        transitions.end_call(run, step, "done", problem=unused)
         return
-    transitions.end_call(tx, run, step, "refused", problem=problem)
+    transitions.end_call(run, step, "refused", problem=problem)
     if review and review.status == "approved" and not step.starts:
-        transitions.close_review(tx, run, review, "cancelled", problem.by, why=problem.message)
+        transitions.close_review(run, review, "cancelled", problem.by, why=problem.message)
 
 
 def checked(tx: Tx, by: Actor, comment: str | None) -> str | None:
+    """Check the name and the comment of a person who steers, and return the comment."""
     values.name(by.name, "The person who acts (`by`)")
     return values.text(comment, say("the comment"), tx.limits) or None
 
 
 def over(run: RunRow, what: str) -> Conflict:
-    """`what` is from `say`."""
+    """The error for steering a run that has ended. `what` must come from `say`."""
     if run.status == "finished":
         return Conflict(
             say(
@@ -214,12 +216,12 @@ def _try_again(tx: Tx, run: RunRow, by: Actor, comment: str | None) -> None:
                 run=run.id,
             )
         )
-    tx.emit(run, "run.released", by=by.name, comment=comment, via=by.via, retry=True)
-    scheduling.wake(tx, run)
+    run.emit("run.released", by=by.name, comment=comment, via=by.via, retry=True)
+    transitions.schedule_resume(run)
 
 
 def _repeats(earlier: Event | None, by: Actor, comment: str | None) -> bool:
-    """A second click, or a program's retry, asks for nothing that is not on record."""
+    """Whether this is the same person's second click, or a program's retry, with nothing new."""
     if earlier is None or folded(earlier.by or "") != folded(by.name):
         return False
     return comment in (None, earlier.data.get("comment"))
@@ -257,34 +259,41 @@ def _held_otherwise(id: str, by: Holds) -> Conflict:
 
 
 def _with_its_agent(tx: Tx, run: RunRow) -> bool:
-    """A run that has ended is not taken in, but stays in: runs below it may not have ended."""
-    return (run.held or not run.ended) and run.agent is not None and tx.runs.has_brake(run.agent)
+    """Whether the hold on its agent applies to a run.
+
+    A new hold leaves out a run that has ended. One that ends while held stays held, because the
+    runs below it may not have ended.
+    """
+    return (
+        (run.held or not run.ended) and run.agent is not None and tx.runs.is_agent_held(run.agent)
+    )
 
 
 def _set_brake(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> None:
-    if not tx.runs.has_brake(values.name(agent, "An agent's name")):
+    if not tx.runs.is_agent_held(values.name(agent, "An agent's name")):
         names.check_agent(tx, agent)
-    if not tx.runs.set_brake(agent, on):
+    if not tx.runs.set_agent_held(agent, on):
         if on and not _repeats(earlier := events(tx).of_agent(agent), by, comment):
             raise _held_already(say("The agent {agent}", agent=agent), earlier)
         return
     type = "agent.held" if on else "agent.released"
-    tx.emit(tx.state.lock(), type, by=by.name, agent=agent, comment=comment, via=by.via)
+    tx.state.lock().emit(type, by=by.name, agent=agent, comment=comment, via=by.via)
 
 
 def _set_hold(tx: Tx, tree: list[RunRow], on: bool, by: Actor, comment: str | None) -> None:
     top = tree[0]
     top.own_hold = on
-    tx.emit(top, "run.held" if on else "run.released", by=by.name, comment=comment, via=by.via)
+    top.emit("run.held" if on else "run.released", by=by.name, comment=comment, via=by.via)
     _update(tx, top)
     _spread(tx, tree[1:], by, comment, source=top.id)
 
 
 def _spread(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None, **cause: Any) -> None:
+    """Work out the hold of each of these runs again, and record each change."""
     for run in tree:
         if _update(tx, run) and not run.ended:
             type = "run.held" if run.held else "run.released"
-            tx.emit(run, type, by=by.name, comment=comment, via=by.via, **cause)
+            run.emit(type, by=by.name, comment=comment, via=by.via, **cause)
 
 
 def _update(tx: Tx, run: RunRow) -> bool:
@@ -292,5 +301,5 @@ def _update(tx: Tx, run: RunRow) -> bool:
     above = run.parent_id is not None and find.run(tx, run.parent_id, lock=False).held
     was, run.held = run.held, run.own_hold or above or _with_its_agent(tx, run)
     if was and not run.held:
-        scheduling.wake(tx, run)
+        transitions.schedule_resume(run)
     return run.held != was

@@ -5,44 +5,21 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from signoff._accounts import access
-from signoff._core import values
-from signoff._core.calls import Call
-from signoff._core.errors import Conflict, Invalid
+from signoff._core import transitions, values
+from signoff._core.errors import Conflict
 from signoff._core.records import Finding
 from signoff._core.state import KeyRow, RunRow, StepRow
-from signoff._core.translatable import say
-from signoff._policy.conditions import Unevaluable, expression
+from signoff._policy.business_keys import key_id
 from signoff._policy.verdict import Case
 from signoff._reviews import cases, deadlines
-from signoff._runs import transitions, views
 from signoff._store import find
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 
-def key_id(case: Case) -> str:
-    """Only a hash of the key is kept, so that it can outlive the erasure of its run."""
-    assert case.tool.key
-    try:
-        value = expression(case.tool.key).value(case.facts)
-        if value is None or value == "":
-            raise Unevaluable("it is empty")
-    except Unevaluable as error:
-        raise Invalid(
-            say(
-                "{tool} cannot run, because its key `{key}` has no value for these arguments: "
-                "{why}. Pass what the key reads, or correct the tool's `key`.",
-                tool=case.tool.name,
-                key=case.tool.key,
-                why=error,
-            )
-        ) from None
-    return values.digest(case.tool.name, values.plain(value, "the key", values.Limits()))
-
-
 class Key:
-    """The key of the call in `step`, and the other call that holds it, if one does."""
+    """The business key of the call in `step`, and any other call that already has that key."""
 
     def __init__(self, tx: Tx, run: RunRow, step: StepRow, case: Case) -> None:
         self._tx, self._run, self._step = tx, run, step
@@ -54,8 +31,8 @@ class Key:
             self._other = find.step(tx, self._holder.run_id, self._holder.step)
             deadlines.update_step(tx, self._other_run, self._other)
 
-    def earlier_call(self) -> Call | None:
-        """The first call's result, or the wait for it. None if this call is to run itself."""
+    def first_call(self) -> StepRow | None:
+        """The call whose result this one gets. None if this one is to run itself."""
         tx, step, other = self._tx, self._step, self._other
         if other is None or self._went_wrong(other) or self._moved_on(other):
             return None
@@ -76,17 +53,16 @@ class Key:
                 f"{other.number} of run {other.run_id!r}. It runs once per key: pass the same "
                 "arguments to get that result, or use another key."
             )
-        if other.status == "done":
-            source = {"run": other.run_id, "step": other.number}
-            step.result_type = None if other.actor else other.result_type
-            transitions.end_call(tx, self._run, step, "done", result=other.result, reused=source)
-            return views.call(tx, self._run, step)
-        theirs = views.call(tx, self._other_run, other)
-        pending = theirs.review if theirs.review and theirs.review.status == "pending" else None
-        status = "waiting" if pending else "busy"
-        return views.call(tx, self._run, step, status, review=pending, watch=theirs.watch)
+        return other
+
+    def reuse(self, first: StepRow) -> None:
+        """Give this call the result of the first."""
+        source = {"run": first.run_id, "step": first.number}
+        self._step.result_type = None if first.actor else first.result_type
+        transitions.end_call(self._run, self._step, "done", result=first.result, reused=source)
 
     def cautions(self) -> list[Finding]:
+        """A reason for a review, if the call that had this key failed after it had started."""
         if (other := self._other) is None or not other.starts:
             return []
         ended = other.problem.message if other.problem else "It did not finish."
@@ -110,7 +86,8 @@ class Key:
         return bool(case.tool.key) and key_id(case) != self._mine.id
 
     def _went_wrong(self, other: StepRow) -> bool:
-        if other.problem or other.status == "done":
+        """Whether the other call will never have a result that this one could reuse."""
+        if other.ended:
             return other.problem is not None
         if other.status == "waiting" and not other.starts:
             return True  # It gave its claim back.

@@ -1,16 +1,19 @@
-"""A pass through a run: one process enters it under a lease, works, and leaves."""
+"""A process enters a run, holds a lease on it while it works, and leaves."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal
 
+from signoff._accounts import access
+from signoff._core import transitions
 from signoff._core.calls import Earlier, Entry, Lease, RunOptions, Watch
 from signoff._core.errors import Paused
 from signoff._core.records import Message, Review
 from signoff._core.state import RunRow
 from signoff._reviews import reviews
-from signoff._runs import runs, scheduling, transcripts, transitions
+from signoff._runs import runs, scheduling, transcripts
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -20,10 +23,8 @@ End = Literal["finished", "paused", "failed"]
 
 
 def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
-    if is_agent := origin.kind == "agent":
-        tx.steps.foresee_since(origin.id)
-    tx.reviews.foresee_pending(origin.id)
-    run = runs.begin(tx, origin)
+    """Give the caller the lease, with what it needs to know of the run's earlier steps."""
+    run, is_agent = runs.begin(tx, origin), origin.kind == "agent"
     if run.status == "cancelled":
         raise runs.cancelled(run)
     if origin.kind and run.ended:  # Its caller wants the outcome, which is stored.
@@ -31,20 +32,22 @@ def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
     if run.held and not run.ended:
         return Entry(status="held", watch=Watch(run_id=run.id, events=run.events))
     if runs.is_leased(tx, run, besides=lease):
+        run.watched = True
         watch = Watch(run_id=run.id, events=run.events, due=run.lease_until, leased=True)
         return Entry(status="busy", watch=watch)
     if run.lease not in (None, lease.token):
-        tx.emit(run, "run.recovered")
+        run.emit("run.recovered")
     run.lease, run.lease_until, run.wake_at = lease.token, tx.now + lease.length, None
     if not is_agent and run.reads_goal is None:
         run.reads_goal = False
-    # Looking in on a run that still waits changes nothing, however often a caller does it.
-    if run.status != "running" and not transitions.blocking_reviews(tx, run):
-        transitions.set_status(tx, run, "running")
-    # An agent recalls its steps. Other code runs again, and needs only to know them.
-    steps = (tx.steps.of_run if is_agent else tx.steps.outline)(run.id) if run.steps else ()
+    # Entering a run that still waits for a person leaves it paused.
+    transitions.resume_unless_blocked(run)
+    # The built-in agent needs its history. Other code runs again, and needs only the keys.
+    history = None
     if is_agent:
+        steps = tx.steps.of_run(run.id)
         runs.note_tools(steps[0], origin)
+        history = transcripts.recall(tx, run, steps, whole=True)
     earlier = [
         Earlier(
             number=step.number,
@@ -54,16 +57,15 @@ def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
             ended=step.status in ("done", "failed", "refused", "unknown") and not step.again,
             open=step.tool is not None and not step.idempotent,
         )
-        for step in steps
+        for step in tx.steps.outline(run.id)
         if step.key is not None
     ]
-    recall = transcripts.recall(tx, run, steps, whole=True) if is_agent else None
     watch = Watch(run_id=run.id, events=run.events)
-    return Entry(status="entered", watch=watch, earlier=earlier, recall=recall)
+    return Entry(status="entered", watch=watch, earlier=earlier, recall=history)
 
 
 def fenced(tx: Tx, run_id: str, lease: Lease | None, claims: bool = False) -> RunRow:
-    """Lock a run for a caller. One that has lost its lease, say while frozen, gets no further."""
+    """Lock a run for a caller. If it has lost its lease, say while frozen, it must pause."""
     run = find.run(tx, run_id)
     if lease:
         if run.lease != lease.token:
@@ -77,7 +79,7 @@ def fenced(tx: Tx, run_id: str, lease: Lease | None, claims: bool = False) -> Ru
 def say(tx: Tx, run_id: str, lease: Lease, key: str, message: Message) -> None:
     run = fenced(tx, run_id, lease)
     if not run.ended and tx.steps.by_key(run_id, key) is None:
-        runs.add_message(tx, run, key, message)
+        transitions.add_message(run, key, message)
 
 
 def leave(
@@ -96,8 +98,6 @@ def leave(
     `culprits` are the calls whose failure ended the pass. A `passing` failure was the store's own,
     so a worker tries the run again.
     """
-    if end == "paused":
-        tx.reviews.foresee_pending(run_id)
     run = find.run(tx, run_id)
     if run.lease != lease.token:
         return []
@@ -108,29 +108,30 @@ def leave(
         for number in culprits:
             step = find.step(tx, run_id, number)
             step.again = step.idempotent and step.status == "failed"
-        transitions.set_status(tx, run, "failed", error=error)
+        transitions.set_status(run, "failed", error=error)
         if retryable:
             scheduling.look_in_soon(tx, run)
     elif end == "paused" or runs.wind_up(tx, run, output):
-        transitions.set_status(tx, run, "paused")
+        transitions.set_status(run, "paused")
     if run.status != "paused":
         return []
-    if not (blocking := transitions.blocking_reviews(tx, run)):
+    if not (blocking := run.blocking_reviews):
         scheduling.look_in_later(tx, run)
     return [reviews.view(tx, review) for review in blocking]
 
 
-def renew(tx: Tx, run_id: str, leases: Sequence[tuple[int | None, Lease]]) -> None:
-    """Extend the lease on a run (None) and the claims on its steps."""
-    for number, lease in sorted(leases, key=lambda each: each[0] or 0):
-        if number is None:
-            tx.runs.renew(run_id, lease.token, tx.now + lease.length)
-        else:
-            tx.steps.renew(run_id, number, lease.token, tx.now + lease.length)
+def renew(tx: Tx, run_ids: list[str], tokens: list[str], length: timedelta) -> list[str]:
+    """Extend the leases and claims that have these tokens, in these runs.
+
+    Returns the runs that were locked just then. Renewing one run alone waits for its lock.
+    """
+    if tx.caller and len(run_ids) == 1:
+        access.see_run(tx, tx.caller, run_ids[0])
+    return tx.runs.renew(run_ids, tokens, tx.now + length)
 
 
 def has_moved(tx: Tx, watch: Watch) -> bool:
     if watch.due and watch.due <= tx.now:
         return True
-    events, leased = tx.runs.pulse(watch.run_id)
-    return events != watch.events or (watch.leased and not leased)
+    run = find.run(tx, watch.run_id, lock=False)
+    return run.events != watch.events or (watch.leased and run.lease is None)

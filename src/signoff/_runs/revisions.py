@@ -1,14 +1,14 @@
-"""What new code means for a run that old code began: other parameters, and other names."""
+"""Resuming a run with newer code, in which a tool has other parameters or another name."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from signoff._core import model_text, schema, values
+from signoff._core import model_text, schema, transitions, values
 from signoff._core.calls import DRIFT_CURE, Proposal
 from signoff._core.records import Finding
 from signoff._core.state import RunRow, StepRow
-from signoff._runs import transitions
+from signoff._policy import facts
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
@@ -18,14 +18,24 @@ _MOST_NAMED = 5
 
 
 def can_start(tx: Tx, step: StepRow) -> bool:
-    """Whether nothing but consent stands between this call and its tool's code."""
+    """Whether this call would start, or start again, once it has its approvals."""
     if step.status != "waiting":
         return step.again or (step.status == "started" and step.idempotent)
-    review = transitions.latest_review(tx, step)
+    review = find.latest_review(tx, step)
     return not (review and review.blocks and review.kind != "approval")
 
 
-def follow_parameters(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) -> None:
+def follow_definition(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) -> None:
+    """Bring a stored call up to date with the definition that its tool has now."""
+    before = facts.comparable(tx.tools.get(step.tool_id), step.args)
+    _follow_parameters(tx, run, step, proposal)
+    step.tool_id = proposal.tool.id
+    if facts.comparable(proposal.tool, step.args) != before:
+        args = policies.masked(tx, step.tool_id, step.args)
+        run.emit("call.revised", step=step.number, tool=step.tool, args=args)
+
+
+def _follow_parameters(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) -> None:
     """Give a stored call the defaults that its tool has gained, and drop those that it has lost.
 
     What runs is then what is judged. Consent is bound to the arguments, so it is asked anew.
@@ -48,7 +58,7 @@ def follow_parameters(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) ->
         text = f"A new version of {step.tool} has changed these arguments of the call: {changed}."
         finding = Finding(rule="new-version", code="changed", text=text, values={"names": changed})
         step.cautions = [*(each for each in step.cautions if each.code != "changed"), finding]
-        transitions.withdraw(tx, run, step, text)
+        transitions.withdraw_review(run, step, text)
 
 
 def cautions(tx: Tx, run: RunRow, proposal: Proposal) -> list[Finding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from signoff._core import history, model_text, schema, secrets, values
+from signoff._core import history, model_text, schema, secrets, transitions, values
 from signoff._core.calls import ToolSpec
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Effect, Run
@@ -13,15 +13,13 @@ from signoff._core.state import RunRow, StepRow
 from signoff._core.translatable import say
 from signoff._core.values import Args
 from signoff._policy import verdict
-from signoff._reviews import cases
+from signoff._reviews import approvals, cases
 from signoff._runs import (
     directions,
     effects,
-    gate,
     holds,
     runs,
     saved_state,
-    scheduling,
     steering,
     toolsets,
 )
@@ -60,7 +58,6 @@ def rewind(
     standing = _new_effects(tx, run, left, below)
     for each in left:
         each.abandoned, each.key, each.again = True, None, False
-    tx.steps.flush()  # Their keys must be free before a step that replaces one takes its key.
     run.effects = [*(run.effects or ()), *standing] or None
     # A process that is in the run would go on from what it remembers.
     run.lease = run.lease_until = None
@@ -71,11 +68,10 @@ def rewind(
     note = steering.add_note(tx, run, by, "rewind", told)
     if run.abilities:
         directions.add_rewind(run, f"{by.name}, a person, rewound this run. {told}")
-    # Left to itself, the code would come back with the call as it first proposed it.
+    # Without a stored replacement, the code would propose its original call again.
     differs = tool is not None or args is not None or target.proposed_args is not None
     anew = _replace(tx, run, target, key, tool, args) if differs else None
-    tx.emit(
-        run,
+    run.emit(
         "run.rewound",
         by=by.name,
         step=note.number,
@@ -88,7 +84,7 @@ def rewind(
         comment=comment,
         via=by.via,
     )
-    scheduling.wake(tx, run)
+    transitions.schedule_resume(run)
     return runs.view(tx, run)
 
 
@@ -125,7 +121,7 @@ def _runs_left_behind(
 
 
 def obstacle(tx: Tx, run: RunRow) -> Conflict | None:
-    """Why no step of a run can be gone back to."""
+    """Why this run cannot be rewound at all, or None if it can."""
     if run.status == "cancelled":
         return holds.over(run, say("rewound"))
     if "rewind" not in run.steerable_by:
@@ -162,7 +158,7 @@ def obstacle(tx: Tx, run: RunRow) -> Conflict | None:
 
 
 def check_step(tx: Tx, target: StepRow) -> None:
-    """Raise if this one step cannot be gone back to."""
+    """Raise if the run cannot be rewound to this step."""
     if target.abandoned:
         raise Conflict(
             say(
@@ -198,7 +194,7 @@ def _last_turn(tx: Tx, run: RunRow) -> str | None:
 
 
 def _restore_state(tx: Tx, run: RunRow, target: StepRow, first: int) -> None:
-    """A framework goes on from what it saved, so that must be from before the step `first`."""
+    """Put back the state that the framework had saved before the step `first`."""
     if run.abilities and saved_state.go_back(tx, run, first):
         return
     if run.kind is None and target.status != "waiting" and saved_state.get(tx, run.id) is not None:
@@ -213,13 +209,13 @@ def _restore_state(tx: Tx, run: RunRow, target: StepRow, first: int) -> None:
 
 
 def _can_be_left(step: StepRow) -> bool:
-    """What people said still holds, and so does the request that the run began with."""
+    """Whether a rewind drops this step. What people said, and the first request, stay."""
     by_a_person = step.kind == "message" and step.actor is not None
     return not (step.abandoned or by_a_person or step.key == history.GOAL)
 
 
 def _enclosing(tx: Tx, step: StepRow) -> list[StepRow]:
-    """The calls that `step` was made inside. They must run again to come to it."""
+    """The calls that `step` was made inside. They must run again for the run to reach it."""
     found: list[StepRow] = []
     while step.within and (outer := tx.steps.by_key(step.run_id, step.within)):
         if not outer.idempotent:
@@ -239,7 +235,7 @@ def _enclosing(tx: Tx, step: StepRow) -> list[StepRow]:
 def _replace(
     tx: Tx, run: RunRow, old: StepRow, key: str | None, tool: str | None, args: Args | None
 ) -> StepRow:
-    """A step that the code's next pass finds in place of `old`. It goes through the policy."""
+    """Add the step that the code will find in place of `old` when it is resumed."""
     if old.kind != "call" or (spec := tx.tools.get(old.tool_id)).question:
         raise Invalid(
             say(
@@ -255,8 +251,7 @@ def _replace(
     args = schema.with_defaults(secrets.unmask(args, old.args, hidden), spec.parameters or {})
     kept = old.args if spec.name == old.tool else {}
     schema.validate_edit(args, kept, spec.name, spec.parameters, hidden)
-    step = runs.add_step(
-        tx,
+    step = transitions.add_step(
         run,
         kind="call",
         key=key,
@@ -271,5 +266,5 @@ def _replace(
     )
     step.cautions = effects.with_caution(run, step)
     if denials := verdict.before_call(cases.of(tx, run, step)).denials:
-        raise gate.denied_change(spec.name, denials, "run")
+        raise approvals.denied_change(spec.name, denials, "run")
     return step

@@ -1,4 +1,4 @@
-"""Looking back: lists of runs, one run with its family, and searches of the audit trail."""
+"""What the inbox shows of runs: their list, one run with its tree, and the audit log."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ class RunDossier:
     """How many more wait, for other groups."""
     events: list[Event]
     pulse: int
+    """A number that grows whenever anything happens in a run or below it."""
     can_rewind: bool
     takes_goal: bool
     is_code: bool
@@ -70,7 +71,7 @@ def runs(tx: Tx, caller: Caller, view: RunsView) -> tuple[list[Run], int | None]
 
 
 def agent_hold(tx: Tx, agent: str) -> Holds:
-    if not tx.runs.has_brake(agent):
+    if not tx.runs.is_agent_held(agent):
         return Holds()
     return Holds(agent=agent, agent_event=holds.events(tx).of_agent(agent))
 

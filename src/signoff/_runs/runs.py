@@ -1,4 +1,4 @@
-"""Runs: beginning, reading and finishing them."""
+"""Making, reading and finishing runs."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from signoff._accounts import access
-from signoff._core import history, values
+from signoff._core import history, transitions, values
 from signoff._core.calls import FINAL_ANSWER, Lease, RunOptions
 from signoff._core.errors import Cancelled, Conflict
-from signoff._core.records import Message, Problem, Run, RunStatus
+from signoff._core.records import Problem, Run, RunStatus
 from signoff._core.state import RunRow, StepRow
 from signoff._core.translatable import say
 from signoff._reviews import deadlines
-from signoff._runs import gate, transcripts, transitions, views
+from signoff._runs import transcripts, views
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def begin(tx: Tx, origin: RunOptions) -> RunRow:
 
 
 def check_kept(run: RunRow) -> None:
+    """Refuse a run that has been erased."""
     if run.erased_at:
         raise Conflict(
             say(
@@ -59,20 +60,9 @@ def check_kept(run: RunRow) -> None:
 
 
 def note_tools(goal: StepRow, origin: RunOptions) -> None:
-    """An agent's first step says which tools it had when it last entered the run."""
+    """Keep, on an agent's first step, the tools that it had when it last entered the run."""
     if origin.tools is not None and goal.args.get("tools") != origin.tools:
         goal.args = goal.args | {"tools": origin.tools}
-
-
-def add_step(tx: Tx, run: RunRow, **fields: Any) -> StepRow:
-    run.steps += 1
-    return tx.steps.add(StepRow(run_id=run.id, number=run.steps, created_at=tx.now, **fields))
-
-
-def add_message(tx: Tx, run: RunRow, key: str | None, message: Message, /, **about: Any) -> StepRow:
-    step = add_step(tx, run, kind="message", key=key, message=message, args=about)
-    tx.emit(run, "message.added", step=step.number, role=message["role"])
-    return step
 
 
 def view(tx: Tx, run: RunRow, steps: Sequence[StepRow] | None = None) -> Run:
@@ -129,31 +119,33 @@ def finish(tx: Tx, id: str, output: Any) -> Run:
 
 
 def wind_up(tx: Tx, run: RunRow, output: Any) -> StepRow | None:
-    """Finish a run, or pause it if a review blocks it. Returns a call that is still running."""
-    tx.reviews.foresee_pending(run.id)
+    """Finish a run, or pause it if a review blocks it.
+
+    If a call is still running, the run is left as it is, and that call is returned.
+    """
     unfinished = tx.steps.unfinished(run.id)
     for step in unfinished:
         deadlines.update_step(tx, run, step)
-    if transitions.blocking_reviews(tx, run):
-        transitions.set_status(tx, run, "paused")
+    if run.blocking_reviews:
+        transitions.set_status(run, "paused")
         return None
     if running := next((step for step in unfinished if step.claim_until), None):
         return running
     for step in unfinished:
         if step.status == "waiting":
             why = "The run finished without using this approval."
-            void(tx, run, step, gate.too_late(run, step.tool), why)
+            void(tx, run, step, transitions.too_late(run, step.tool), why)
     run.output = output
-    transitions.set_status(tx, run, "finished")
+    transitions.set_status(run, "finished")
     return None
 
 
 def void(tx: Tx, run: RunRow, step: StepRow, problem: Problem, why: str) -> None:
-    """End a call that nobody will come back for. `why` goes on any approval that it had."""
-    transitions.end_call(tx, run, step, "refused", problem=problem)
-    review = transitions.latest_review(tx, step)
+    """Refuse a call that will never be made now, and cancel its approval with the reason `why`."""
+    transitions.end_call(run, step, "refused", problem=problem)
+    review = find.latest_review(tx, step)
     if review and review.status == "approved":
-        transitions.close_review(tx, run, review, "cancelled", None, why=why)
+        transitions.close_review(run, review, "cancelled", None, why=why)
 
 
 def is_leased(tx: Tx, run: RunRow, besides: Lease | None = None) -> bool:
@@ -174,7 +166,7 @@ def _create(tx: Tx, origin: RunOptions) -> RunRow:
     if parent:
         check_kept(parent)
     serves = parent if origin.parent_step else None
-    braked = origin.agent is not None and tx.runs.is_braked(origin.agent)
+    is_held = origin.agent is not None and tx.runs.is_agent_held(origin.agent)
     if origin.kind == "agent" and origin.conversation and not origin.parent_step:
         _check_turn(tx, origin)
     run = RunRow(
@@ -187,7 +179,7 @@ def _create(tx: Tx, origin: RunOptions) -> RunRow:
         parent_id=origin.parent,
         requested_by=origin.requested_by or (parent.requested_by if parent else None),
         context=(parent.context if parent else {}) | (origin.context or {}),
-        held=braked or (parent is not None and parent.held),
+        held=is_held or (parent is not None and parent.held),
         kind=origin.kind,
         input=origin.input,
         parent_step=origin.parent_step,
@@ -195,19 +187,21 @@ def _create(tx: Tx, origin: RunOptions) -> RunRow:
         created_at=tx.now,
         updated_at=tx.now,
     )
-    if not tx.runs.create(run):
-        return find.run(tx, origin.id)
+    tx.create(run)
     about = origin.model_dump(include={"goal", "agent", "conversation", "parent"})
-    tx.emit(run, "run.started", requested_by=run.requested_by, **about)
-    if braked:
-        tx.emit(run, "run.held", why=f"All runs of {run.agent} are held.")
+    run.emit("run.started", requested_by=run.requested_by, **about)
+    if is_held:
+        run.emit("run.held", why=f"All runs of {run.agent} are held.")
     if run.kind == "agent":
         asked = {"role": "user", "content": run.goal}
-        note_tools(add_step(tx, run, kind="message", key=history.GOAL, message=asked), origin)
+        note_tools(
+            transitions.add_step(run, kind="message", key=history.GOAL, message=asked), origin
+        )
     return run
 
 
 def _check_turn(tx: Tx, origin: RunOptions) -> None:
+    """Refuse a new turn while the last turn of the conversation is unfinished."""
     assert origin.conversation
     assert origin.agent
     tx.runs.lock_name(f"conversation {origin.conversation}")
@@ -227,10 +221,13 @@ def _check_turn(tx: Tx, origin: RunOptions) -> None:
 
 
 def _give_up(tx: Tx, turn: RunRow, successor: str) -> bool:
-    """End a turn that a resume may never help. Resumed after the next, it would act out of turn."""
+    """Cancel a failed turn that resuming may never fix, so that the next turn can begin.
+
+    If it could be resumed after the next turn, it would act out of order.
+    """
     if turn.status != "failed" or turn.held:
         return turn.ended
     if transcripts.failure(turn, tx.steps.of_run(turn.id)) not in ("refused", "incomplete"):
         return False
-    transitions.set_status(tx, turn, "cancelled", successor=successor, error=turn.error)
+    transitions.set_status(turn, "cancelled", successor=successor, error=turn.error)
     return True

@@ -1,4 +1,4 @@
-"""When a run should be entered again. `wake_at` is the truth; a job only tells a worker sooner."""
+"""When a worker should try a run again, if nothing else will make it resume."""
 
 from __future__ import annotations
 
@@ -6,27 +6,11 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from signoff._core.state import RunRow
-from signoff._store import find
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 _SOONEST, _LATEST = timedelta(seconds=1), timedelta(minutes=10)
-
-
-def wake(tx: Tx, run: RunRow) -> None:
-    # A run with no agent has no name by which a worker could find its code.
-    if run.agent is not None and not run.ended:
-        run.wake_at = tx.now
-        if run.owner is None:  # Else a worker of that name need not be its owner's.
-            tx.jobs.enqueue(run.agent, "resume", run.id, tx.now)
-
-
-def status_changed(tx: Tx, run: RunRow) -> None:
-    if run.status in ("finished", "cancelled", "failed"):
-        run.wake_at = None
-        if run.parent_id and (parent := find.run(tx, run.parent_id)).status != "failed":
-            wake(tx, parent)
 
 
 def look_in_soon(tx: Tx, run: RunRow) -> None:

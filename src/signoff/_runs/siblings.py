@@ -1,7 +1,7 @@
-"""Noticing a call that another run has made, where nobody has collected its outcome.
+"""Noticing that a new call may repeat one in another run, whose outcome nobody collected.
 
-An MCP call is known by its tool, its server and its client. Once one of those changes, as with a
-renamed tool or a renewed token, its repeat looks like a new call.
+An MCP call is known by its tool, its server and its client. If one of those changes, as when a tool
+is renamed or a token renewed, a repeat of the call looks like a new one.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ from signoff._core.calls import FINAL_ANSWER, Proposal
 from signoff._core.records import Finding, Problem
 from signoff._core.state import RunRow, StepRow
 from signoff._reviews import liveness, past_calls
-from signoff._runs import transitions
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -42,7 +41,10 @@ def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
 
 
 def still_waiting(tx: Tx, run: RunRow, step: StepRow) -> Problem | None:
-    """A model may repeat a call that waits in an earlier turn. Two approvals would run it twice."""
+    """Refuse a call that repeats one which still waits in an earlier turn.
+
+    Two approvals would otherwise run it twice.
+    """
     can_resume = "rewind" in (run.abilities or ())
     if step.idempotent or step.tool == FINAL_ANSWER or not (can_resume and run.conversation):
         return None
@@ -62,18 +64,21 @@ def still_waiting(tx: Tx, run: RunRow, step: StepRow) -> Problem | None:
 
 
 def _is_in_doubt(tx: Tx, other: Any) -> bool:
-    """Two clients may well make the same call at once, which by itself needs no person."""
+    """Whether the other call's client may have missed its outcome.
+
+    Two clients may well make the same call at once, and that by itself needs no person.
+    """
     step, age = find.step(tx, other.run_id, 1), tx.now - other.updated_at
     if step.status == "started":
         died = step.holder is not None and step.holder.state() == "gone"
         return died or step.review_id is not None or liveness.has_lapsed(tx, step)
-    if (review := transitions.latest_review(tx, step)) is None:
+    if (review := find.latest_review(tx, step)) is None:
         return step.status == "done" and _HANDING_OVER < age < _UNREVIEWED
     return review.blocks or (step.status in ("done", "unknown") and age < _REVIEWED)
 
 
 def _agree(new: values.Args, old: values.Args | None) -> bool:
-    """The tool may have gained or lost a default as well."""
+    """Whether two calls have the same arguments, apart from defaults that came or went."""
     if old is None:
         return False
     fewer, more = (new, old) if len(new) < len(old) else (old, new)

@@ -1,7 +1,7 @@
-"""Steering from a form is bound to what the form showed, as a decision is to its review.
+"""Refusing to steer a run from a form that no longer shows the run as it is.
 
-A page carries a digest of all that its action depends on. A hold depends on nothing, so that a
-run can always be stopped, and guidance and a cancel do not depend on the run's own progress.
+A form carries a digest of all that its action depends on. A hold depends on nothing, so that a run
+can always be stopped. Guidance and a cancel do not depend on the run's own progress.
 """
 
 from __future__ import annotations
@@ -49,7 +49,10 @@ def digest(tx: Tx, id: str, action: Steering) -> str:
 
 
 def steer(tx: Tx, id: str, action: Steering, seen: str, operation: Callable[[Tx], Run]) -> Run:
-    """The operation comes first, as a refusal of its own says more. `Stale` rolls it back."""
+    """Run `operation`, and raise `Stale` to undo it if the form was out of date.
+
+    The operation goes first, because its own refusal would be the more useful error.
+    """
     if action == "guide":  # A broadcast locks from the top down.
         find.family(tx, id)
     else:
@@ -63,7 +66,7 @@ def steer(tx: Tx, id: str, action: Steering, seen: str, operation: Callable[[Tx]
 
 def release_agent(tx: Tx, agent: str, seen: str, by: Actor, comment: str | None) -> None:
     """`seen` is the id of the event of the hold that the person saw."""
-    if not tx.runs.has_brake(values.name(agent, "An agent's name")):
+    if not tx.runs.is_agent_held(values.name(agent, "An agent's name")):
         raise holds.not_held(say("The agent {agent}", agent=agent))
     holds.release_agent(tx, agent, by, comment)
     if (hold := holds.events(tx).of_agent(agent)) and str(hold.id) != seen:

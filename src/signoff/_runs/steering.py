@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from signoff._core import history, model_text, values
+from signoff._core import history, model_text, transitions, values
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Guidance, Note, Problem, Run
 from signoff._core.reviewing import Actor
 from signoff._core.state import RunRow, StepRow
 from signoff._core.translatable import say
-from signoff._runs import directions, holds, runs, scheduling, transcripts
+from signoff._runs import directions, holds, runs, transcripts
 from signoff._store import find
 
 if TYPE_CHECKING:
@@ -62,11 +62,9 @@ def set_goal(tx: Tx, id: str, by: Actor, goal: str) -> Run:
         run.lease = run.lease_until = None  # A process that is in the run goes by the old goal.
     note = add_note(tx, run, by, "goal", goal)
     directions.give(run, note)
-    tx.emit(
-        run, "run.goal_set", by=by.name, step=note.number, before=run.goal, goal=goal, via=by.via
-    )
+    run.emit("run.goal_set", by=by.name, step=note.number, before=run.goal, goal=goal, via=by.via)
     run.goal = goal
-    scheduling.wake(tx, run)
+    transitions.schedule_resume(run)
     return runs.view(tx, run)
 
 
@@ -101,8 +99,8 @@ def withdraw_calls(
 ) -> None:
     """Cancel the calls that wait, and the sub-agents that are at work.
 
-    Code starts again from its top, and `may_return` to a call that it still wants. That is then
-    a new call, where the old one's refusal would fail the run.
+    Plain code runs again from its top, and `may_return` to a call that it still wants. That must
+    count as a new call, because the old one's refusal would fail the run.
     """
     serving = set()
     for child in [find.run(tx, id) for id in tx.runs.children(run.id)]:
@@ -124,8 +122,7 @@ def withdraw_calls(
 
 def add_note(tx: Tx, run: RunRow, by: Actor, note: Note, text: str, **about: Any) -> StepRow:
     message = {"role": "user", "content": text}
-    return runs.add_step(
-        tx,
+    return transitions.add_step(
         run,
         kind="message",
         key=None,
@@ -136,7 +133,7 @@ def add_note(tx: Tx, run: RunRow, by: Actor, note: Note, text: str, **about: Any
 
 
 def _has_just_heard(tx: Tx, run: RunRow, guidance: Guidance) -> bool:
-    """Later on, the same words are a reminder, and are passed on."""
+    """Whether this guidance is the run's last step. Later on, it would be a reminder."""
     if run.guidance[-1:] != [guidance]:
         return False
     last = find.step(tx, run.id, run.steps)
@@ -154,14 +151,12 @@ def _guide(tx: Tx, run: RunRow, by: Actor, guidance: Guidance, source: str | Non
     about: dict[str, Any] = {"priority": guidance.priority, "source": source}
     note = add_note(tx, run, by, "guidance", guidance.text, **about)
     directions.give(run, note)
-    tx.emit(
-        run, "run.guided", by=by.name, step=note.number, text=guidance.text, via=by.via, **about
-    )
-    scheduling.wake(tx, run)
+    run.emit("run.guided", by=by.name, step=note.number, text=guidance.text, via=by.via, **about)
+    transitions.schedule_resume(run)
 
 
 def _drop_unrequested(tx: Tx, run: RunRow, why: str) -> None:
-    """Answer the calls of the latest reply that the agent has not come to, so that none starts."""
+    """Refuse the calls of the latest reply that the agent has not requested yet."""
     steps = tx.steps.of_run(run.id)
     known = {step.key for step in steps}
     for reply in [step for step in steps if transcripts.is_reply(step)][-1:]:
@@ -169,7 +164,7 @@ def _drop_unrequested(tx: Tx, run: RunRow, why: str) -> None:
         for place, call in enumerate(reply.message.get("tool_calls") or ()):
             if (key := history.call_key(reply.number, place)) not in known:
                 told = f"{call['function']['name']} did not run: {why}."
-                runs.add_message(tx, run, key, history.result(call, told))
+                transitions.add_message(run, key, history.result(call, told))
 
 
 def _words(tx: Tx, text: str, what: str) -> str:

@@ -1,4 +1,7 @@
-"""The tools that a rewind may name. Another agent's would be judged by this agent's rules."""
+"""The tools that a rewind may name.
+
+Another agent's tool is left out, because it would be judged by this agent's rules.
+"""
 
 from __future__ import annotations
 
@@ -19,14 +22,14 @@ _BUILT_IN = (ASK_TOOL, FINAL_ANSWER)
 
 
 def of(tx: Tx, run: RunRow) -> dict[str, ToolSpec]:
-    """An agent may say what it has. Of other code, the store knows only what it has called."""
+    """The tools that the run's agent declared or, if it declared none, those that it has called."""
     goal = tx.steps.by_key(run.id, history.GOAL) if run.kind == "agent" else None
     if (ids := goal.args.get("tools") if goal else run.tools) is not None:
         return {spec.name: spec for spec in tx.tools.among(ids)}
     called, policy = tx.runs.callers(), policies.current(tx)
     own = {tool: id for agent, tool, id in called if agent == run.agent}
     found: dict[str, ToolSpec | None] = {name: tx.tools.get(id) for name, id in own.items()}
-    # One that nobody has called yet is anyone's, unless the policy has an agent in mind for it.
+    # A tool that nobody has called yet is offered too, unless the policy ties it to an agent.
     for name in set(review_detail.trails(tx).tool_names()) - {tool for _, tool, _ in called}:
         if not policy.singles_out(name, run.agent):
             found[name] = tx.tools.newest(name)

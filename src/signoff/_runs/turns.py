@@ -6,13 +6,13 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from signoff._accounts import access
-from signoff._core import values
+from signoff._core import transitions, values
 from signoff._core.calls import Lease, RunOptions, ToolSpec
 from signoff._core.records import Ability, Message, Problem, RunStatus
 from signoff._core.state import RunRow
 from signoff._core.turns import Lookup, Standing, TurnSummary, TurnView
 from signoff._policy import scrutiny
-from signoff._runs import directions, holds, leases, runs, saved_state, transitions, views
+from signoff._runs import directions, holds, leases, runs, saved_state, views
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
@@ -146,7 +146,7 @@ def branch(tx: Tx, run_id: str) -> Standing:
         if run.status == "finished":
             run.status, run.output = "running", None
             holds.reopen(tx, run)
-        tx.emit(run, "run.branched")
+        run.emit("run.branched")
     return _standing(run)
 
 
@@ -175,7 +175,7 @@ def _add_messages(tx: Tx, run: RunRow, messages: list[Message]) -> None:
         words = {name: message[name] for name in ("role", "content")}
         counts[content := values.fingerprint(words if words["content"] else message)] += 1
         if (key := values.fingerprint("recorded", content, counts[content])) not in known:
-            runs.add_message(tx, run, key, message)
+            transitions.add_message(run, key, message)
 
 
 def _save(tx: Tx, run: RunRow, state: Any) -> None:
@@ -196,7 +196,7 @@ def _void_approvals(tx: Tx, run: RunRow) -> None:
 
 
 def _withdraw_reviews(tx: Tx, run: RunRow) -> None:
-    for review in transitions.blocking_reviews(tx, run):
+    for review in run.blocking_reviews:
         # Whether a call that was cut off took effect still has to be found out.
         if review.kind != "outcome":
             step, ran = find.step(tx, run.id, review.step), review.kind == "verification"
@@ -205,7 +205,7 @@ def _withdraw_reviews(tx: Tx, run: RunRow) -> None:
                 kind="unconfirmed" if ran else "unused",
                 message=f"The agent moved on from {step.tool} before {what}.",
             )
-            transitions.end_call(tx, run, step, "done" if ran else "refused", problem=problem)
+            transitions.end_call(run, step, "done" if ran else "refused", problem=problem)
 
 
 def _this_turn(messages: list[Message]) -> list[Message]:

@@ -1,4 +1,4 @@
-"""From rows to the records that callers read."""
+"""From runs and steps to the public records that callers read."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def secrets(tx: Tx, row: StepRow) -> list[str]:
 
 
 def _about(row: StepRow) -> dict[str, Any]:
-    """A message has no arguments, so that column holds what else is known of it."""
+    """What else is known of a message. It is kept in `args`, which a message has no use for."""
     return row.args if row.kind == "message" else {}
 
 
@@ -73,10 +73,11 @@ def run(tx: Tx, row: RunRow, rows: Sequence[StepRow], messages: list[Message]) -
 
 
 def call(tx: Tx, run: RunRow, row: StepRow, status: str | None = None, **changes: Any) -> Call:
-    """`status` is how the call stands for this caller, if not as its step does."""
+    """`status` is how the call stands for this caller. None takes the step's own status."""
     latest = find.review(tx, row.review_id) if row.review_id else None
     due = latest.due_at if latest and latest.blocks else row.claim_until
-    if row.claim_until and row.claim_until <= tx.now:  # Its process is silent, and seen to run.
+    # Its process has stopped renewing the claim, but is alive.
+    if row.claim_until and row.claim_until <= tx.now:
         due = tx.now + timedelta(seconds=1)
     fields = {
         "run_id": run.id,

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from signoff._accounts import access
+from signoff._core import transitions
 from signoff._core.records import Task
 from signoff._core.workers import Failure, Reservation
-from signoff._runs import runs, scheduling, transitions
+from signoff._runs import runs, scheduling
 from signoff._store import find, jobs, workers
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def take_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
     process_died = run.lease is not None
     if process_died:
         run.lease = run.lease_until = None
-        tx.emit(run, "run.recovered")
+        run.emit("run.recovered")
     if run.ended or run.held or run.agent is None:
         run.wake_at = None
     elif process_died or (run.wake_at and run.wake_at <= tx.now):
@@ -71,6 +72,6 @@ def put_down_run(tx: Tx, id: str, until: datetime, stopped: bool, failure: Failu
             scheduling.look_in_soon(tx, run)
     elif failure and run.status != "failed" and not runs.is_leased(tx, run):
         # No session recorded the failure, as happens in a framework's run. A person must see it.
-        transitions.set_status(tx, run, "failed", error=failure.error)
+        transitions.set_status(run, "failed", error=failure.error)
     elif stopped and run.status != "failed":
-        scheduling.wake(tx, run)
+        transitions.schedule_resume(run)

@@ -1,4 +1,4 @@
-"""Lending out a store's connections."""
+"""A store's connections: lending them out, and closing them after an error or before a fork."""
 
 import os
 from contextlib import suppress
@@ -12,7 +12,7 @@ _inherited: list[object] = []
 
 
 class Connections:
-    """One is kept at hand, since a trip through the pool costs as much as a short transaction."""
+    """Keeps one connection ready, since the pool costs as much as a short transaction."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -35,8 +35,8 @@ class Connections:
         else:
             connection.close()
 
-    def discard(self, connection: Connection, error: BaseException) -> BaseException:
-        """Roll back after `error`. Returns it, as SQLAlchemy would raise it."""
+    def roll_back(self, connection: Connection, error: BaseException) -> BaseException:
+        """Roll back after `error`, and return the error as SQLAlchemy would have raised it."""
         gone = connection.invalidated or getattr(
             connection.connection.driver_connection, "closed", False
         )

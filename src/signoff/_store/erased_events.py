@@ -1,4 +1,4 @@
-"""What a run's own rows still say of events that lack it, such as those that were erased."""
+"""Filling in what an erased event no longer says, from the rows of its run."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -1,27 +1,18 @@
-"""The audit trail and its outbox."""
+"""Reading the audit trail."""
 
 import json
-import secrets
 from collections.abc import Iterator
-from datetime import datetime
-from typing import Any
 
-from pydantic_core import to_json
 from sqlalchemy import Connection, bindparam, select
 
 from signoff._core.chain import Link
+from signoff._core.clock import from_micros
 from signoff._core.people import Caller
 from signoff._core.records import Event
-from signoff._core.state import ChainRow
 from signoff._store import erased_events
-from signoff._store.prepared import Prepared
-from signoff._store.schema.runs import events, from_micros, outbox, runs, state, to_micros
+from signoff._store.schema.runs import events, runs, state
 from signoff._store.visibility import events_seen
 
-_EVENT, _ANNOUNCEMENT = (
-    Prepared(table.insert().inline(), [c.name for c in table.c if c.name != "id"])
-    for table in (events, outbox)
-)
 _CHAIN = select(events).where(events.c.run_id == bindparam("run_id")).order_by(events.c.number)
 _HASH = select(events.c.hash).where(
     events.c.run_id == bindparam("run_id"), events.c.number == bindparam("number")
@@ -30,42 +21,11 @@ _SETTLING = "2s"  # Writers wait for as long as this does.
 
 
 class Events:
-    viewer: Caller | None = None
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._new: list[Link] = []
-        self.written: list[Link] = []
-
-    def add(
-        self,
-        owner: ChainRow,
-        type: str,
-        at: datetime,
-        actor: str | None,
-        step: int | None,
-        review_id: str | None,
-        data: dict[str, Any],
-    ) -> None:
-        owner.events += 1
-        content, salt = to_json(data).decode(), secrets.token_urlsafe(16)
-        link = Link(
-            owner.id, owner.events, type, to_micros(at), actor, step, review_id, content, salt
-        )
-        owner.head = link.hash = link.seal(owner.head)
-        owner.updated_at = at
-        self._new.append(link)
-
-    def flush(self) -> None:
-        if new := self._new:
-            self._new = []
-            self.written += new
-            for link in new:
-                _EVENT.run(self._connection, vars(link))
-                _ANNOUNCEMENT.run(self._connection, vars(link))
+    def __init__(self, connection: Connection, viewer: Caller | None) -> None:
+        self._connection, self._viewer = connection, viewer
 
     def page(self, *, run: str | None, after: int, limit: int) -> list[Event]:
-        query = select(events).where(events.c.id > after, events_seen(self.viewer))
+        query = select(events).where(events.c.id > after, events_seen(self._viewer))
         if run is None:
             query = query.order_by(events.c.id)
         else:
@@ -86,7 +46,7 @@ class Events:
             yield from self._connection.execute(query)
 
     def heads_after(self, seq: int, limit: int) -> list[tuple[int, str, int, str]]:
-        """The `seq` of each of the next runs, and its head."""
+        """The `seq`, id, chain length and last hash of each of the next runs."""
         query = select(*runs.c["seq", "id", "events", "head"]).where(runs.c.seq > seq)
         found = self._connection.execute(query.order_by(runs.c.seq).limit(limit))
         return [(seq, id, length, head) for seq, id, length, head in found]
@@ -96,9 +56,10 @@ class Events:
         return found
 
     def settle(self) -> None:
-        """Begin a reading transaction at a moment when no event has an id but no commit yet.
+        """Wait until no event has an id without being committed, and take the snapshot then.
 
-        PostgreSQL hands out ids before it commits, so a reader could pass one and never see it.
+        PostgreSQL hands out ids before it commits. Without this, a reader could move past an event
+        that commits later, and never see it.
         """
         if self._connection.dialect.name == "postgresql":
             for statement in (

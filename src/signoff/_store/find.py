@@ -1,4 +1,4 @@
-"""Records by id, or an error that says there is none."""
+"""Finding a run, a step or a review by its id, with a clear error if there is none."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def run(tx: Tx, id: str, *, lock: bool = True) -> RunRow:
 
 
 def parents(tx: Tx, of: RunRow) -> list[Parent]:
-    """From the top down."""
+    """The runs above this one, from the top down."""
     above: list[Parent] = []
     while of.parent_id:
         of = run(tx, of.parent_id, lock=False)
@@ -38,7 +38,6 @@ def tree(tx: Tx, id: str, *, lock: bool = True) -> list[RunRow]:
 
     A run is locked before its children are listed, so one that is being made cannot be missed.
     """
-    tx.runs.foresee_children(id)
     found = [run(tx, id, lock=lock)]
     for parent in found:
         found += [run(tx, child, lock=lock) for child in tx.runs.children(parent.id)]
@@ -71,11 +70,15 @@ def review(tx: Tx, id: str) -> ReviewRow:
     return found
 
 
+def latest_review(tx: Tx, of: StepRow) -> ReviewRow | None:
+    return review(tx, of.review_id) if of.review_id else None
+
+
 def locked_review(tx: Tx, id: str) -> tuple[RunRow, StepRow, ReviewRow]:
-    owner = tx.lock_run_of(values.name(id, "A review's id"))
-    if owner is None:
+    """A review, with its run and its step. The run is locked before the others are read."""
+    if (run_id := tx.reviews.run_of(values.name(id, "A review's id"))) is None:
         raise no_review(id)
-    found = review(tx, id)
+    owner, found = run(tx, run_id), review(tx, id)
     return owner, step(tx, owner.id, found.step), found
 
 
@@ -86,7 +89,7 @@ def no_review(id: str) -> NotFound:
 
 
 def check_page(limit: int, **names: str | None) -> None:
-    """`names` are the filters that take a name or an id."""
+    """Check the options of a list. `names` are its filters that take a name or an id."""
     if not isinstance(limit, int) or not 1 <= limit <= MOST_PER_PAGE:
         raise Invalid(f"The limit is {limit!r}. Give a whole number from 1 to {MOST_PER_PAGE:,}.")
     for what, value in names.items():
@@ -95,7 +98,7 @@ def check_page(limit: int, **names: str | None) -> None:
 
 
 def choice(value: str | None, what: str, among: Any) -> Any:
-    """One value of the `Literal` type `among`, or None for all of them."""
+    """Check a filter against the `Literal` type `among`. None stands for all values."""
     word = keyword(value)
     if word is not None and values.name(word, f"The {what}") not in get_args(among):
         raise Invalid(f"There is no {what} {value!r}. Use one of: {', '.join(get_args(among))}.")

@@ -10,7 +10,7 @@ import logging
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import func, select, text
 
 from signoff._core import values
 from signoff._core.records import Task
@@ -70,20 +70,4 @@ def _agents_with_a_queue(tx: Tx) -> frozenset[str]:
 
 
 def _is_postgres(tx: Tx) -> bool:
-    return tx._connection.dialect.name == "postgresql"
-
-
-class Jobs:
-    """`tx.jobs`, until its callers use this module's functions."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def is_served(self, agent: str, now: datetime) -> bool:
-        alive = select(workers.c.id).where(workers.c.agent == agent, workers.c.alive_until > now)
-        return self._connection.scalar(alive) is not None
-
-    def enqueue(self, agent: str, task: Task, id: str, now: datetime) -> None:
-        here = self._connection
-        if here.dialect.name == "postgresql" and agent in set(here.scalars(_AGENTS_WITH_A_QUEUE)):
-            here.scalar(_ENQUEUE, {"queue": queue_name(agent), "task": task, "id": id, "at": None})
+    return tx.reader.dialect.name == "postgresql"

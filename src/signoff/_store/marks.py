@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, bindparam, select
 
 from signoff._store.schema.policy import marks
-from signoff._store.tracked import insert_if_new
+from signoff._store.statements import insert_if_new
 
 _READ = select(marks.c.value).where(marks.c.id == bindparam("id"))
 _LOCK = _READ.with_for_update()

@@ -13,11 +13,11 @@ SCRIPTS = Path(__file__).with_name("migrations")
 FORMATS = sorted(path.name[:4] for path in SCRIPTS.glob("versions/[0-9][0-9][0-9][0-9]_*.py"))
 
 _ADVISORY_LOCK = int.from_bytes(b"signoff")
-_alembic = threading.Lock()  # Alembic keeps the migration in hand in module globals.
+_alembic = threading.Lock()  # Alembic keeps the current migration in module globals.
 
 
 def upgrade(connection: Connection, url: str) -> None:
-    """Run in a writing transaction."""
+    """Apply the missing migrations. Call this in a writing transaction."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
     # Another process may have done the work while this one waited for the lock.

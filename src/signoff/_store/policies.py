@@ -13,21 +13,18 @@ if TYPE_CHECKING:
 
 # An id is a hash of the content, so one cache serves every store.
 _parsed: dict[str | None, Policy] = {None: Policy()}
-_combined: dict[tuple[str, str | None], Policy] = {}
 
 
 def current(tx: Tx) -> Policy:
     """The stored policy, and with it the one that this process named, if that was replaced."""
-    if "policy" not in tx.memo:
-        policy, id, own = stored(tx), tx.state.policy_id(), tx.own_policy
-        if own and own.id != id:
-            if (own.id, id) not in _combined:
-                _combined[own.id, id] = versions.both(by_id(tx, own.id), policy)
-            if _combined[own.id, id] is not policy and not tx.state.is_applied():
-                policy = _combined[own.id, id]
-        tx.memo["policy"] = policy
-    found: Policy = tx.memo["policy"]
-    return found
+
+    def load() -> Policy:
+        policy, own = stored(tx), tx.own_policy
+        if own is None or own.id == tx.state.policy_id() or tx.state.is_applied():
+            return policy
+        return versions.both(by_id(tx, own.id), policy)
+
+    return tx.cached("policy in force", load)
 
 
 def stored(tx: Tx) -> Policy:

@@ -10,17 +10,10 @@ from sqlalchemy import Connection, text
 
 from signoff._core.holders import this_process
 
-# For the transaction alone, so that they hold behind a pooler and leak to nobody.
-TIMERS = (
-    "SELECT set_config('lock_timeout', $1, true), "
-    "set_config('idle_in_transaction_session_timeout', $2, true), "
-    "set_config('application_name', "
-    "left(current_setting('application_name'), 40) || ' signoff ' || $2, true)"
-)
-
 # Without the probes, the server would take a machine that has vanished to be there for two hours.
-_SHOW_LIFE = (
-    "SELECT pg_advisory_lock_shared(%s), set_config('tcp_keepalives_idle', '15', false), "
+_REGISTER = (
+    "SELECT pg_backend_pid(), pg_advisory_lock_shared(%s), "
+    "set_config('tcp_keepalives_idle', '15', false), "
     "set_config('tcp_keepalives_interval', '5', false), "
     "set_config('tcp_keepalives_count', '3', false)"
 )
@@ -36,14 +29,25 @@ _END_STALLED = text(
 )
 
 
-def timers(patience: float, silence: float) -> tuple[str, str]:
-    return f"{max(patience * 1000, 1):.0f}ms", f"{silence * 1000:.0f}ms"
+def timers(patience: float, silence: float) -> str:
+    """SQL that sets a transaction's time limits, and shows `silence` to `end_stalled`.
+
+    They are set for the transaction alone, so that they hold behind a pooler and leak to nobody.
+    """
+    wait, quiet = f"{max(patience * 1000, 1):.0f}ms", f"{silence * 1000:.0f}ms"
+    return (
+        f"SELECT set_config('lock_timeout', '{wait}', true), "
+        f"set_config('idle_in_transaction_session_timeout', '{quiet}', true), "
+        "set_config('application_name', "
+        f"left(current_setting('application_name'), 40) || ' signoff {quiet}', true)"
+    )
 
 
-def show_life(driver: Any) -> None:
-    """Mark a new connection as this process's, for as long as it lasts."""
-    driver.execute(_SHOW_LIFE, [this_process().mark])
+def register(driver: Any) -> int:
+    """Mark a new connection as this process's while it lasts. Returns the server's process id."""
+    pid: int = driver.execute(_REGISTER, [this_process().mark]).fetchone()[0]
     driver.commit()
+    return pid
 
 
 def is_connected(connection: Connection, mark: int) -> bool:
@@ -52,5 +56,5 @@ def is_connected(connection: Connection, mark: int) -> bool:
 
 
 def end_stalled(connection: Connection) -> None:
-    """Roll back each of Signoff's transactions that has been silent for longer than it promised."""
+    """End the session of any Signoff transaction that has been silent past its own limit."""
     connection.execute(_END_STALLED)

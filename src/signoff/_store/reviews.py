@@ -1,70 +1,85 @@
-"""Statements about reviews."""
+"""Finding reviews. Those of a locked run can be changed, and any others are only for reading."""
 
-from datetime import datetime
-from functools import cache
-from typing import Any
+from __future__ import annotations
 
-from sqlalchemy import Select, bindparam, select
+from typing import TYPE_CHECKING, Any
 
-from signoff._core.people import Caller
+from sqlalchemy import select
+
+from signoff._core.clock import to_micros
 from signoff._core.state import ReviewRow
-from signoff._store.prepared import Prepared
-from signoff._store.schema.runs import has_passed, reviews
-from signoff._store.tracked import Tracked
+from signoff._store.rows import REVIEW, Values
+from signoff._store.schema.runs import reviews
 from signoff._store.visibility import reviews_seen
 
-_GET = Prepared(select(reviews).where(reviews.c.id == bindparam("id")))
-_RUN_OF = Prepared(select(reviews.c.run_id).where(reviews.c.id == bindparam("id")))
-_PENDING = Prepared(
-    select(reviews)
-    .where(reviews.c.run_id == bindparam("run_id"), reviews.c.closed_at.is_(None))
-    .order_by(reviews.c.seq)
-)
-_DUE = Prepared(select(reviews.c.run_id, reviews.c.id).where(has_passed(reviews.c.due_at)))
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_RUN_ID = REVIEW.place["run_id"]
+# With no lower end, PostgreSQL would expect a third of the rows to match, and read them all.
+_OVERDUE = """
+    SELECT run_id, id, NULL FROM signoff_reviews WHERE due_at BETWEEN 0 AND ?
+    UNION ALL
+    SELECT run_id, NULL, number FROM signoff_steps WHERE claim_until BETWEEN 0 AND ?
+"""
 
 
-class Reviews(Tracked[ReviewRow]):
-    table = reviews
-    row = ReviewRow
-    viewer: Caller | None = None
-
-    def foresee(self, id: str) -> None:
-        _GET.foresee(self._connection, {"id": id})
-
-    def foresee_pending(self, run_id: str) -> None:
-        _PENDING.foresee(self._connection, {"run_id": run_id})
+class Reviews:
+    def __init__(self, tx: Tx) -> None:
+        self._tx = tx
 
     def get(self, id: str) -> ReviewRow | None:
-        return self._cached(id) or self._one(_GET, id=id)
+        for locked in reversed(self._tx.locked.values()):
+            if review := locked.review(id):
+                return review
+        return next(iter(self._read("id = ?", id)), None)
 
     def run_of(self, id: str) -> str | None:
-        found: str | None = _RUN_OF.value(self._connection, {"id": id})
-        return found
+        found = self._tx.database.rows("SELECT run_id FROM signoff_reviews WHERE id = ?", id)
+        return found[0][0] if found else None
+
+    def of_run(self, run_id: str) -> list[ReviewRow]:
+        """Oldest first."""
+        stored = self._read("run_id = ? ORDER BY seq", run_id)
+        locked = self._tx.locked.get(run_id)
+        added = [r for r in locked.run.loaded_reviews.values() if r.seq is None] if locked else []
+        return stored + added
 
     def pending(self, run_id: str) -> list[ReviewRow]:
-        return self._all(_PENDING, run_id=run_id)
+        """Samples too, which do not block their run."""
+        return [review for review in self.of_run(run_id) if review.status == "pending"]
 
-    def due(self, now: datetime) -> list[tuple[str, str]]:
-        return [(row["run_id"], row["id"]) for row in _DUE.rows(self._connection, {"now": now})]
+    def overdue(self) -> list[tuple[str, str | None, int | None]]:
+        """For each passed deadline: the run's id, and a review's id or else a step's number."""
+        now = to_micros(self._tx.now)
+        return [(run, id, step) for run, id, step in self._tx.database.rows(_OVERDUE, now, now)]
 
     def ids_starting(self, prefix: str, limit: int) -> list[str]:
         # Ids are hexadecimal, so they all sort before "z" in any collation.
         begins = reviews.c.id.between(prefix, prefix + "z")
         query = select(reviews.c.id).where(begins, reviews.c.id.startswith(prefix, autoescape=True))
-        query = query.where(reviews_seen(self.viewer))
-        return list(self._connection.scalars(query.order_by(reviews.c.id).limit(limit)))
+        query = query.where(reviews_seen(self._tx.caller))
+        return list(self._tx.reader.scalars(query.order_by(reviews.c.id).limit(limit)))
 
     def page(self, *, after: int, limit: int, **equal: str | None) -> list[ReviewRow]:
         """Oldest first. `equal` gives columns their wanted values, where None is any."""
         wanted = {name: value for name, value in equal.items() if value is not None}
-        query, whole = _page(tuple(wanted))
-        seen = query.where(reviews_seen(self.viewer)) if self.viewer else whole
-        return self._all(seen, after=after, limit=limit, **wanted)
+        if (caller := self._tx.caller) is None or caller.sees_all:
+            tests = "".join(f" AND {name} = ?" for name in wanted)
+            return self._read(
+                f"seq > ?{tests} ORDER BY seq LIMIT ?", after, *wanted.values(), limit
+            )
+        query = (
+            select(reviews).where(reviews.c.seq > after, reviews_seen(caller)).filter_by(**wanted)
+        )
+        found = self._tx.reader.execute(query.order_by(reviews.c.seq).limit(limit))
+        return [ReviewRow(**row) for row in found.mappings()]
 
+    def _read(self, condition: str, *parameters: Any) -> list[ReviewRow]:
+        found = self._tx.database.rows(f"{REVIEW.select} WHERE {condition}", *parameters)
+        return [self._row(values) for values in found]
 
-@cache
-def _page(columns: tuple[str, ...]) -> tuple[Select[Any], Prepared]:
-    wanted = (reviews.c[name] == bindparam(name) for name in columns)
-    query = select(reviews).where(reviews.c.seq > bindparam("after"), *wanted)
-    query = query.order_by(reviews.c.seq).limit(bindparam("limit"))
-    return query, Prepared(query)
+    def _row(self, values: Values) -> ReviewRow:
+        if locked := self._tx.locked.get(values[_RUN_ID]):
+            return locked.add_review(values)
+        return self._tx.read_only(REVIEW, values)

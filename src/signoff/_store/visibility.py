@@ -19,7 +19,7 @@ def of_owners(agents: Any) -> ColumnElement[bool]:
 
 
 def reviews_seen(caller: Caller | None) -> ColumnElement[bool]:
-    """None is a caller with access to the database."""
+    """A caller of None has the database's own URL, and so sees everything."""
     if caller is None or caller.sees_all:
         return true()
     if caller.role == "agent":

@@ -1,6 +1,7 @@
 """A run's lease, and the steps of a gated call."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, Protocol
 
 from signoff._backends.route import (
@@ -50,9 +51,9 @@ class CallOperations(Protocol):
     ) -> list[Review]:
         """Give up the lease on a run, and record how the session ended."""
 
-    @client_route(run="run_id")
-    def renew_leases(self, run_id: str, leases: Sequence[tuple[int | None, Lease]]) -> None:
-        """Extend the lease on a run, and the claims on its calls."""
+    @client_route()
+    def renew_leases(self, run_ids: list[str], tokens: list[str], length: timedelta) -> list[str]:
+        """Extend leases and claims. Returns the runs to try again, each by itself."""
 
     @client_route(run="run_id")
     def add_message(self, run_id: str, lease: Lease, key: str, message: Message) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import or_
 from signoff._channels.delivery.spec import ChannelSpec
 from signoff._store.row_table import RowTable
 from signoff._store.schema.channels import channels
-from signoff._store.tracked import insert_if_new
+from signoff._store.statements import insert_if_new
 from signoff._store.transaction import Tx
 
 OUTBOX = ""

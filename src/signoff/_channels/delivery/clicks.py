@@ -12,7 +12,7 @@ from signoff._core.errors import Conflict, Forbidden
 from signoff._reviews import deadlines, decisions, review_detail
 from signoff._store import find
 from signoff._store.schema.channels import receipts
-from signoff._store.tracked import insert_if_new
+from signoff._store.statements import insert_if_new
 from signoff._store.transaction import Tx
 
 

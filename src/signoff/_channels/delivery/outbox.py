@@ -5,9 +5,10 @@ from datetime import datetime
 from sqlalchemy import bindparam, func, select
 
 from signoff._core.chain import Link
+from signoff._core.clock import to_micros
 from signoff._core.records import Event
 from signoff._store.events import as_event
-from signoff._store.schema.runs import events, outbox, to_micros
+from signoff._store.schema.runs import events, outbox
 from signoff._store.transaction import Tx
 
 _IN_OUTBOX = (events.c.run_id == outbox.c.run_id) & (events.c.number == outbox.c.number)

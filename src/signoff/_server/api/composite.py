@@ -146,7 +146,7 @@ def claim(
 @route("POST /calls/renew", AGENT)
 def renew(backend: Backend, run_id: str, step: int, token: str, lease: timedelta = _LEASE) -> None:
     """Keep the claim of a slow call."""
-    backend.renew_leases(run_id, [(step, Lease(token=token, length=lease))])
+    backend.renew_leases([run_id], [token], lease)
 
 
 @route("POST /calls/complete", AGENT)

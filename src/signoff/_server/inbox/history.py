@@ -86,6 +86,7 @@ _EVENTS = {
     "call.unknown": Badge(N_("{tool} was cut off"), "warn", "alert"),
     "call.unconfirmed": Badge(N_("No result of {tool} was accepted"), "warn", "alert"),
     "call.suspended": Badge(N_("{tool} paused for input of its own"), "plain", "pause"),
+    "call.revised": Badge(N_("A new version of {tool} changed its arguments"), "plain", "edit"),
     "call.late": Badge(N_("{tool} reported late"), "warn", "clock"),
     "message.added": Badge(N_("A message was added"), "plain", "chat"),
     "run.started": Badge(N_("The run started"), "plain", "play"),

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from signoff._core.records import Finding, Problem
 from signoff._display.translations import N_
-from signoff._runs.gate import CAUTIONS
+from signoff._reviews.approvals import CAUTIONS
 from signoff._server.inbox import markup
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill

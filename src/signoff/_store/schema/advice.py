@@ -1,4 +1,4 @@
-"""What advisers keep. All of it is derived, and no decision depends on a row being here."""
+"""The tables for embeddings and the model of risk. No decision depends on a row being here."""
 
 from sqlalchemy import Column, Integer, LargeBinary, Table, Text
 

@@ -1,4 +1,4 @@
-"""What channels owe, and what they have put out. No row here holds an argument or a secret."""
+"""The tables of deliveries, cards and links. No row here holds an argument or a secret."""
 
 from datetime import datetime
 

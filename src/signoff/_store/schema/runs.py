@@ -1,6 +1,6 @@
-"""The schema. A change here needs a migration; a test compares the two."""
+"""The tables of runs, steps, reviews and audit events."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -8,7 +8,6 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    ColumnElement,
     Dialect,
     Float,
     ForeignKey,
@@ -18,11 +17,12 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
-    bindparam,
+    false,
     text,
 )
 
 from signoff._core.calls import Checks, ToolSpec
+from signoff._core.clock import from_micros, to_micros
 from signoff._core.holders import Holder
 from signoff._core.records import (
     Advice,
@@ -37,17 +37,6 @@ from signoff._core.records import (
 )
 from signoff._core.reviewing import ReviewRequirements
 from signoff._core.turns import Rewind
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
-
-
-def to_micros(time: datetime) -> int:
-    return (time - _EPOCH) // _TICK
-
-
-def from_micros(micros: int) -> datetime:
-    return _EPOCH + micros * _TICK
 
 
 class Time(TypeDecorator[datetime]):
@@ -94,11 +83,6 @@ def where(condition: str) -> dict[str, Any]:
     return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
 
 
-def has_passed(column: Column[datetime]) -> ColumnElement[bool]:
-    """By `now`. With no lower end, PostgreSQL would expect a third of the rows, and read all."""
-    return column.between(_EPOCH, bindparam("now"))
-
-
 # SQLite numbers rows by itself only in a column that is exactly INTEGER.
 Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -116,6 +100,11 @@ state = Table(
     Column("updated_at", Time, nullable=False),
     Column("frozen", Text),
 )
+
+# One row, whose number changes with anything that processes keep in memory for the whole store:
+# the policy, people, absences and held agents. It is apart from `signoff_state`, which each
+# sign-in locks, because making a run takes a shared lock on it.
+settings = Table("signoff_settings", metadata, Column("version", BigInteger, nullable=False))
 
 policies = Table(
     "signoff_policies",
@@ -171,6 +160,8 @@ runs = Table(
     Column("rewinds", Json(list[Rewind])),
     Column("state_version", Integer, nullable=False, server_default="1"),
     Column("reads_goal", Boolean),
+    Column("watched", Boolean, nullable=False, server_default=false()),
+    Column("version", BigInteger, nullable=False, server_default="0"),
     Index("signoff_runs_status", "status", "seq"),
     Index("signoff_runs_waking", "agent", "wake_at", **where("wake_at IS NOT NULL")),
     Index("signoff_runs_leased", "agent", "lease_until", **where("lease_until IS NOT NULL")),
@@ -295,7 +286,7 @@ saved = Table(
 )
 
 # The agents that are held as a whole, so that their new runs begin held too.
-brakes = Table("signoff_brakes", metadata, Column("id", Text, primary_key=True))
+held_agents = Table("signoff_held_agents", metadata, Column("id", Text, primary_key=True))
 
 workers = Table(
     "signoff_workers",

@@ -105,7 +105,12 @@ def _show_link(page: PageContext, name: str, secret: str) -> Response:
 
 def _list(page: PageContext, status: int = 200, problem: Markup | None = None) -> Response:
     accounts, listed, policy, absences = page.service.peek(
-        lambda tx: (users.everyone(tx), people.listed(tx), policies.current(tx), people.away(tx))
+        lambda tx: (
+            users.everyone(tx),
+            people.policy_groups(tx),
+            policies.current(tx),
+            people.away(tx),
+        )
     )
     return page.render(
         "admin/people.html",
@@ -123,7 +128,7 @@ def _list(page: PageContext, status: int = 200, problem: Markup | None = None) -
 
 def _show(page: PageContext, name: str, status: int = 200, **context: Any) -> Response:
     account, listed, policy = page.service.peek(
-        lambda tx: (users.get(tx, name), people.listed(tx), policies.current(tx))
+        lambda tx: (users.get(tx, name), people.policy_groups(tx), policies.current(tx))
     )
     settings = page.site.settings
     mail = (each for each in settings.channels.values() if each.identity == "mail")

@@ -32,9 +32,21 @@ def upgrade() -> None:
     op.add_column("signoff_memberships", sa.Column("folded", sa.Text))
     op.create_index("signoff_memberships_folded", "signoff_memberships", ["folded"])
     op.alter_column("signoff_reviews", "terms", new_column_name="requirements")
+    op.rename_table("signoff_brakes", "signoff_held_agents")
+    _add_versions()
     _part_holds()
     _fold_groups()
     _catch_up_with_people()
+
+
+def _add_versions() -> None:
+    for column in (
+        sa.Column("watched", sa.Boolean, nullable=False, server_default=sa.false()),
+        sa.Column("version", sa.BigInteger, nullable=False, server_default="0"),
+    ):
+        op.add_column("signoff_runs", column)
+    op.create_table("signoff_settings", sa.Column("version", sa.BigInteger, nullable=False))
+    op.execute("INSERT INTO signoff_settings (version) VALUES (0)")
 
 
 def _fold_groups() -> None:
@@ -73,5 +85,5 @@ def _part_holds() -> None:
         "SELECT 1 FROM signoff_events AS e WHERE e.run_id = signoff_runs.id "
         "AND e.type = 'run.held' AND e.id > :since AND e.data NOT LIKE '%\"source\":%')"
     )
-    for agent in database.scalars(sa.text("SELECT id FROM signoff_brakes")).all():
+    for agent in database.scalars(sa.text("SELECT id FROM signoff_held_agents")).all():
         database.execute(clear, {"agent": agent, "since": since.get(agent, 0)})
