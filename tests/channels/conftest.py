@@ -7,7 +7,7 @@ import httpx2
 import pytest
 import uvicorn.server
 
-from signoff._channels import courier, kinds, sending
+from signoff._channels import sending, threads, vendors
 
 from support.office import PEOPLE, POLICY, Office, attempting
 from support.server import serving
@@ -15,9 +15,9 @@ from support.server import serving
 
 @pytest.fixture(autouse=True)
 def _brisk(monkeypatch):
-    monkeypatch.setattr(courier, "TICK", 0.02)
-    for name in kinds.names():
-        monkeypatch.setattr(kinds.load(name), "gap", 0)
+    monkeypatch.setattr(threads, "TICK", 0.02)
+    for name in vendors.TYPES:
+        monkeypatch.setattr(vendors.load(name), "gap", 0)
     # Uvicorn sleeps twice for 0.1 s as it stops, which would be a third of these tests' time.
     hurried = vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 5)}
     monkeypatch.setattr(uvicorn.server, "asyncio", SimpleNamespace(**hurried))
@@ -27,9 +27,9 @@ def _brisk(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _attempts_show(monkeypatch):
-    def work(hub, channel, owner, work=sending.work):
-        with attempting(hub, channel.name):
-            return work(hub, channel, owner)
+    def work(context, channel, owner, work=sending.work):
+        with attempting(context, channel.name):
+            return work(context, channel, owner)
 
     monkeypatch.setattr(sending, "work", work)
 

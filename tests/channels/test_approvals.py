@@ -21,7 +21,7 @@ class Oa:
 
     def open(self, **options):
         review = self.shop.purchase(**options)
-        self.shop.settle()
+        self.shop.wait_until_sent()
         return review, self.vendor.instances[-1]
 
     def finish(self, instance, status, *names, announce=True):
@@ -43,7 +43,7 @@ class Oa:
 
     def retry(self):
         self.shop.so._service.write(
-            health.retry, self.shop.served.server.app.state.hub.outlets["oa"]
+            health.retry, self.shop.served.server.app.state.channels.specs["oa"]
         )
 
 
@@ -89,9 +89,9 @@ def test_an_instance_is_withdrawn_on_an_edit_or_expiry_and_then_cannot_count(off
     oa = Oa(office, kind)
     review, old = oa.open()
     oa.shop.so.reviews.approve(review.id, by="ana", args={"item": "laptop", "amount": 9000})
-    oa.shop.settle()
+    oa.shop.wait_until_sent()
     clock.advance(20)  # DingTalk lets no instance go in its first 15 seconds.
-    oa.shop.settle()
+    oa.shop.wait_until_sent()
     _, new = oa.vendor.instances
     assert "amount: 9000" in new.fields["Details"]
     if kind is WeComApproval:
@@ -100,11 +100,11 @@ def test_an_instance_is_withdrawn_on_an_edit_or_expiry_and_then_cannot_count(off
         assert old.status == "withdrawn"
 
     oa.finish(old, "approved", "cy")
-    oa.shop.settle()
+    oa.shop.wait_until_sent()
     assert oa.shop.now(review).status == "pending"
 
     clock.advance("8d")
-    oa.shop.settle()
+    oa.shop.wait_until_sent()
     assert new.status == ("pending" if kind is WeComApproval else "withdrawn")
     assert oa.shop.now(review).status == "expired"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from signoff._channels.kinds import wecom_ai_bot
-from signoff._channels.wire import socket
+from signoff._channels.transport import websocket
+from signoff._channels.vendors.wecom import ai_bot
 
 from support import eventually
 from support.office import PEOPLE, id_at
@@ -48,7 +48,7 @@ def test_a_card_waits_until_its_reader_has_written_and_holds_up_nobody_else(offi
     review = shop.refund()
     shop.refund()
     eventually(lambda: len(vendor.posts) == 2)
-    shop.settle()
+    shop.wait_until_sent()
 
     (error,) = {each.error for each in shop.deliveries(review)} - {None}
     assert "WeAna" in error
@@ -56,14 +56,14 @@ def test_a_card_waits_until_its_reader_has_written_and_holds_up_nobody_else(offi
     assert {post.to for post in vendor.posts} == {"WeBo"}
 
     vendor.write("WeAna")
-    shop.settle()
+    shop.wait_until_sent()
     assert [each.status for each in shop.deliveries(review)] == ["sent", "sent"]
 
 
 def test_a_wrong_group_is_refused_with_the_way_to_find_its_id(office):
     shop, _ = office.on(WeComAiBot, chat="wr_guessed")
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
 
     (delivery,) = shop.deliveries(review)
     assert delivery.status == "failed"
@@ -73,8 +73,8 @@ def test_a_wrong_group_is_refused_with_the_way_to_find_its_id(office):
 def test_wecoms_connection_lasts_on_its_own_heartbeat_and_is_replaced_when_dead(
     office, monkeypatch
 ):
-    monkeypatch.setattr(socket, "PING_EVERY", 0.02)
-    monkeypatch.setattr(wecom_ai_bot, "HEARTBEAT", 0.2)
+    monkeypatch.setattr(websocket, "PING_EVERY", 0.02)
+    monkeypatch.setattr(ai_bot, "HEARTBEAT", 0.2)
     _, vendor = office.on(WeComAiBot)
 
     eventually(lambda: vendor.beats >= 3 or vendor.connections > 1)

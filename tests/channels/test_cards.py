@@ -22,7 +22,7 @@ class Chat:
 
     def card(self, review, reader="ana"):
         """The latest card for a review that this person sees."""
-        self.shop.settle()
+        self.shop.wait_until_sent()
         others = {id_at(self.vendor, name) for name in ("ana", "bo", "cy", "di") if name != reader}
         ours = (post for post in self.vendor.posts[::-1] if post.link.endswith(review.id))
         return next(post for post in ours if post.to not in others)
@@ -128,7 +128,7 @@ def test_a_person_counts_once_and_every_card_shows_how_a_quorum_stands(office, u
     clock.advance("2h")
     assert "Reminder" in chat.card(review, "di").text
     chat.click(first, "di")
-    shop.settle()
+    shop.wait_until_sent()
 
     assert shop.now(review).status == "approved"
     assert ["Approved by ana, cy, di." in post.text for post in chat.vendor.posts] == [True] * 5
@@ -153,7 +153,7 @@ def test_a_card_whose_confirmation_is_lost_arrives_once_and_works(office, kind, 
     chat = Chat(*office.on(kind, people={"ana": {kind.vendor: id_at(kind, "ana")}}))
     chat.vendor.troubles = [lambda call: chat.vendor.answer(call) and (504, "")]
     review = chat.shop.refund()
-    chat.shop.settle()
+    chat.shop.wait_until_sent()
     clock.advance(10)
     eventually(lambda: chat.shop.deliveries(review)[0].status == "sent")
 

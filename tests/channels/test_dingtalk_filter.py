@@ -15,7 +15,7 @@ def test_a_message_that_the_filter_refuses_goes_as_its_link_alone(office, kind):
     shop, vendor = office.on(kind)
     vendor.troubles = [REFUSALS[kind]]
     review = shop.refund(note="a doubtful word")
-    shop.settle()
+    shop.wait_until_sent()
 
     (post,) = vendor.posts
     assert post.link.endswith(review.id)

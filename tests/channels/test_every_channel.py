@@ -31,7 +31,7 @@ def test_a_review_is_told_as_text_within_limits_past_failures_and_with_no_secret
     copies = len(readers) if kind in PERSONAL else 1
 
     def told(review):
-        shop.settle()
+        shop.wait_until_sent()
         assert [each.error for each in shop.deliveries(review)] == [None] * copies
         return vendor.posts[-1]
 
@@ -99,10 +99,10 @@ def test_an_access_token_is_kept_and_replaced_when_the_vendor_ends_it(office, ki
     shop, vendor = office.on(kind)
     shop.refund()
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     assert len(vendor.tokens) == 1
 
     vendor.tokens.clear()
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     assert {(each.status, each.attempts) for each in shop.deliveries(review)} == {("sent", 1)}

@@ -13,7 +13,7 @@ WITHHELD = "A content filter refused the details. Open the link to see them."
 
 
 def told(shop, vendor, review):
-    shop.settle()
+    shop.wait_until_sent()
     assert {each.status for each in shop.deliveries(review)} == {"sent"}
     return next(post for post in vendor.posts[::-1] if post.link.endswith(review.id))
 
@@ -62,7 +62,7 @@ def test_a_card_whose_change_is_refused_still_shows_the_end_and_loses_its_button
     assert card.buttons
 
     shop.so.reviews.reject(review.id, by="bo", comment="Ask li@example.com")
-    shop.settle()
+    shop.wait_until_sent()
 
     assert (card.text, card.buttons, vendor.posts) == (f"Rejected\n{WITHHELD}", {}, [card])
 
@@ -71,7 +71,7 @@ def test_a_link_that_is_refused_too_is_given_up_with_advice(office):
     shop, vendor = office.on(Feishu)
     vendor.troubles = [(400, {"code": 230022, "msg": "sensitive"})] * 2
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
 
     (delivery,) = shop.deliveries(review)
     assert (delivery.status, vendor.posts) == ("failed", [])
@@ -129,7 +129,7 @@ def test_an_event_that_fails_is_reported_and_the_connection_stays(office):
 def test_a_choice_in_an_approvals_form_is_made_by_its_text(office):
     shop, vendor = office.on(FeishuApprovalByHttp, "oa", arguments={"Item": "item"})
     review = shop.purchase(item="desk")
-    shop.settle()
+    shop.wait_until_sent()
     (instance,) = vendor.instances
     assert instance.fields["Item"] == "desk"
 

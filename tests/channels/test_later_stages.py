@@ -18,7 +18,7 @@ def test_a_person_in_both_groups_needs_the_second_stages_own_link(office):
     shop.served.user("cy", groups=["managers"])
 
     def latest_link():
-        shop.settle()
+        shop.wait_until_sent()
         return next(post.link for post in smtp.posts[::-1] if post.to == PEOPLE["cy"]["mail"])
 
     review = shop.refund(20_000)

@@ -7,7 +7,7 @@ from support.vendors.mail import Smtp
 def test_the_logo_stands_above_every_card(office, browser):
     shop, smtp = office.on(Smtp)
     shop.refund(note="a\u200bb")
-    shop.settle()
+    shop.wait_until_sent()
 
     page = browser.new_page(**PHONE)
     page.goto(smtp.posts[0].link)

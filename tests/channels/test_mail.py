@@ -14,7 +14,7 @@ class Reader:
     """Someone who opens a link in a browser that has never signed in."""
 
     def __init__(self, shop, smtp, name="ana"):
-        shop.settle()
+        shop.wait_until_sent()
         post = next(post for post in smtp.posts[::-1] if post.to == PEOPLE[name]["mail"])
         self.http, self.path = shop.served.http(), post.link.removeprefix(shop.url)
         self.page = self.http.get(self.path)
@@ -82,9 +82,9 @@ def test_mail_is_text_and_html_in_one_thread_and_no_value_becomes_a_header_or_ma
     shop, smtp = office.on(Smtp, people={"ana": PEOPLE["ana"]})
     words = "=?utf-8?q?=0D=0ABcc:_x@example.com?=\r\nBcc: <img src=x>"
     review = shop.paused(lambda run: run.ask(words))
-    shop.settle()
+    shop.wait_until_sent()
     shop.so.reviews.reject(review.id, by="bo")
-    shop.settle()
+    shop.wait_until_sent()
 
     first, last = smtp.mails
     assert (first["Bcc"], first["Auto-Submitted"]) == (None, "auto-generated")
@@ -99,7 +99,7 @@ def test_mail_is_text_and_html_in_one_thread_and_no_value_becomes_a_header_or_ma
 def test_a_shared_address_gets_a_link_that_asks_for_a_sign_in(office):
     shop, smtp = office.on(Smtp, to="team@example.com")
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
 
     assert [(post.to, post.link) for post in smtp.posts] == [
         ("team@example.com", f"{shop.url}/reviews/{review.id}")

@@ -51,7 +51,7 @@ def test_a_review_is_mailed_over_tls(office, fake, certified, security, issuer):
     smtp = fake(Smtp, certified(), security == "tls", issuer and fake(issuer))
     shop = office({"mail": smtp.settings(security=security)}, people=ANA)
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
 
     assert [post.to for post in smtp.posts] == ["ana@example.com"]
     assert smtp.posts[0].link.startswith(f"{shop.url}/decide/")
@@ -94,7 +94,7 @@ def test_a_token_is_kept_until_it_is_old_or_refused_and_is_never_logged(
 
     def tokens_asked_after_a_review():
         review = shop.refund()
-        shop.settle()
+        shop.wait_until_sent()
         assert [(each.status, each.attempts) for each in shop.deliveries(review)] == [
             ("sent", 1)
         ] * 2
@@ -107,7 +107,7 @@ def test_a_token_is_kept_until_it_is_old_or_refused_and_is_never_logged(
     assert tokens_asked_after_a_review() == 2
     issuer.tokens.clear()
     assert tokens_asked_after_a_review() == 3
-    assert "s3cret" not in log() + repr(shop.served.server.app.state.hub.channels)
+    assert "s3cret" not in log() + repr(shop.served.server.app.state.channels.channels)
 
 
 def test_a_refresh_token_that_is_replaced_is_not_used_again(office, fake, clock):
@@ -119,7 +119,7 @@ def test_a_refresh_token_that_is_replaced_is_not_used_again(office, fake, clock)
 
     for _ in range(3):
         shop.refund()
-        shop.settle()
+        shop.wait_until_sent()
         clock.advance("1h")
 
     assert len(issuer.calls) >= 3
@@ -132,7 +132,7 @@ def test_mail_waits_for_a_token_endpoint_that_is_down(office, fake, clock):
     issuer.troubles = [(503, "<html>"), (400, {"error": "temporarily_unavailable"})]
     shop = office({"mail": smtp.settings()})
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     assert (shop.health("mail").waiting, smtp.mails) == (2, [])
 
     clock.advance(29)
@@ -202,7 +202,7 @@ def test_names_subjects_and_long_lines_arrive_as_written_in_seven_bits(office, f
     question = "可以给 Zoë Müller 退款 250 € 吗？订单 A1 已经 在 上海 仓库 签收 ✓"
     review = shop.paused(lambda run: run.ask(question))
     shop.refund(note="长" * 900 + "\n.\n" + "x" * 1500)
-    shop.settle()
+    shop.wait_until_sent()
 
     asked, long = smtp.mails
     assert [(each.display_name, each.addr_spec) for each in asked["From"].addresses] == [
@@ -236,13 +236,13 @@ def test_one_refused_recipient_is_not_lost_and_the_other_gets_one_mail(
     smtp.refusals["ana@example.com"] = [answer]
     shop = office({"mail": smtp.settings(to=shared)})
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     assert [post.to for post in smtp.posts] == ["bo@example.com"]
     [trouble] = shop.health("mail").troubled
     assert answer[4:] in trouble.error
 
     clock.advance(29)
-    shop.settle()
+    shop.wait_until_sent()
 
     if answer.startswith("450"):
         assert [post.to for post in smtp.posts] == ["bo@example.com", "ana@example.com"]

@@ -6,9 +6,9 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 from signoff import Signoff
-from signoff._channels import kinds
+from signoff._channels import vendors
 from signoff._channels.delivery.messages import BETWEEN_DIGESTS
-from signoff._channels.kinds import slack
+from signoff._channels.vendors.slack import channel as slack
 
 from support import ROOT, eventually
 from support.office import PEOPLE, Office
@@ -39,7 +39,7 @@ def test_a_group_hears_of_each_turn_with_a_mention_of_those_responsible(office, 
         lambda: clock.advance("8h"),
     ):
         step()
-        shop.settle()
+        shop.wait_until_sent()
 
     managers, others = ["WeAna", "WeBo"], ["WeCy", "WeDi"]
     assert titles(everyone.posts) == [
@@ -61,7 +61,7 @@ def test_a_review_for_anyone_goes_to_all_who_may_decide_it_each_in_their_languag
     shop.served.user("aud", role="auditor", email="aud@example.com")
     shop.tools["wipe"] = shop.so.tool(lambda disk: None, name="wipe", review=True)
     shop.ask("wipe", {"disk": "sda"}, {"requested_by": "bo"})
-    shop.settle()
+    shop.wait_until_sent()
 
     texts = {post.to: post.text for post in smtp.posts}
     assert texts.keys() == {"ana@example.com", "eve@example.com"}
@@ -73,7 +73,7 @@ def test_a_review_for_anyone_goes_to_all_who_may_decide_it_each_in_their_languag
 def test_a_burst_of_500_is_a_few_digests_within_each_vendors_limit(
     office, fake, clock, monkeypatch, sqlite_url, policy
 ):
-    monkeypatch.setattr(slack.Kind, "gap", 1)
+    monkeypatch.setattr(slack.Slack, "gap", 1)
     vendors = {"ding": fake(DingTalkBot), "slack": fake(SlackByHttp), "wecom": fake(WeComBot)}
     with Signoff(sqlite_url, policy=policy) as so:
         refund = Office(so, {}).tools["refund"]
@@ -119,10 +119,10 @@ def test_news_that_is_overtaken_while_a_channel_is_down_is_not_sent_late(office,
     shop, bot = office.on(WeComBot)
     bot.troubles = [bot.BUSY]
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     shop.so.reviews.approve(review.id, by="ana")
     clock.advance(10)
-    shop.settle()
+    shop.wait_until_sent()
 
     assert titles(bot.posts) == [("Approved", [])]
     assert [each.status for each in shop.deliveries(review)] == ["skipped", "sent"]
@@ -134,7 +134,7 @@ def test_a_value_is_shown_so_that_it_cannot_pass_for_another_and_a_result_is_sho
         lambda **given: {"total": 3}, name="look", verify=True, parameters={"type": "object"}
     )
     shop.ask("look", {"a": "250", "b": 250, "c": "", "d": "x\namount: 1", "e: f": [1, "二"]})
-    shop.settle()
+    shop.wait_until_sent()
 
     lines = ['a: "250"', "b: 250", 'c: ""', 'd: "x\\namount: 1"', '"e: f": [1, "二"]']
     assert "\n".join([*lines, '→ Result: {"total": 3}']) in feishu.posts[0].text
@@ -146,7 +146,7 @@ def test_a_secret_that_a_rule_reads_is_not_quoted_in_the_reason(office, fake, po
     bot, app = fake(WeComBot), fake(Endpoint)
     shop = office({"chat": bot.settings(), "app": app.settings()})
     shop.refund(note="4242-hunter2")
-    shop.settle()
+    shop.wait_until_sent()
 
     assert "args.note" in bot.posts[0].text
     assert "hunter2" not in repr([bot.posts, app.events])
@@ -158,7 +158,7 @@ def test_a_text_message_keeps_its_link_whole(office, fake, monkeypatch):
     monkeypatch.setattr(NotifyJSON, "body_maxlen", 160)
     shop, gateway = office.on(Gateway)
     review = shop.refund(note="x" * 500)
-    shop.settle()
+    shop.wait_until_sent()
 
     assert gateway.posts[0].link == f"{shop.url}/reviews/{review.id}"
     assert gateway.posts[0].text.startswith("Approval needed: refund")
@@ -193,11 +193,11 @@ def test_every_type_has_a_page_with_all_its_keys_that_says_how_it_was_tested():
     pages = [path.read_text(encoding="utf-8") for path in ROOT.glob("docs/channels/*.md")]
     common = (ROOT / "docs/channels.md").read_text(encoding="utf-8")
 
-    for name in kinds.names():
+    for name in vendors.TYPES:
         page = next(page for page in pages if re.search(rf"type: {name}(?![\w-])", page))
         unsaid = [
             key
-            for key in kinds.load(name).model_fields
+            for key in vendors.load(name).model_fields
             if not re.search(rf"`{key}`|\b{key}:", page + common + _approvals())
         ]
         assert unsaid == [], name

@@ -17,7 +17,7 @@ def test_an_admin_sees_what_fails_and_why_and_has_it_tried_again(office, fake):
     bot.troubles = [bot.REFUSAL | {"errmsg": "<script>s3cret-of-the-bot"}] * 2
     shop = office({"app": app.settings(), "mail": smtp.settings(), "运维": bot.settings()})
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     root = shop.served.browser(shop.served.user("root", "admin", email="root@example.com"))
     ana = shop.served.browser(shop.served.user("ana"))
 

@@ -122,7 +122,7 @@ def test_our_connection_outlasts_a_bad_click_and_a_refresh_and_says_when_it_is_t
 ):
     shop, vendor = office.on(Slack)
     review, first = shop.refund(), vendor.connection()
-    shop.settle()
+    shop.wait_until_sent()
 
     first.send('{"type": "interactive", "envelope_id": "e0", "payload": {"type": "block_actions"}}')
     vendor.press(vendor.posts[0], "UANA", "approve")()

@@ -70,7 +70,7 @@ def test_a_test_with_no_store_says_so_and_makes_none(fake, command, tmp_path):
 def test_a_lost_connection_shows_although_messages_go_out(office, sqlite_url, command):
     shop, vendor = office.on(DingTalk)
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     first, greet = vendor.connection(), vendor.greet
     vendor.greet = lambda socket: False
     vendor.answer, answer = lambda call: (503, ""), vendor.answer
@@ -109,7 +109,7 @@ def test_the_page_follows_each_test_and_keeps_what_was_given_up(office, admin):
 
     smtp.refusals["ana@example.com"] = ["550 5.1.1 No such user"]
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     press(page, "Send a test")
     expect(status).to_have_text("Working")
     expect(page.locator(".channel li")).to_contain_text("Check the address ana@example.com")
@@ -123,7 +123,7 @@ def test_our_words_for_a_stored_failure_are_in_the_readers_language(office, admi
     shop, smtp = office.on(Smtp, store=url, people={"ana": PEOPLE["ana"]})
     smtp.refusals["ana@example.com"] = ["550 No {such} <b>user"]
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     said = "返回 550 (No {such} <b>user)。请检查地址 ana@example.com。"
 
     page = admin(shop, PHONE)
@@ -136,7 +136,7 @@ def test_our_words_for_a_stored_failure_are_in_the_readers_language(office, admi
 def test_a_scanner_that_runs_scripts_leaves_a_mailed_link_to_its_reader(office, browser):
     shop, smtp = office.on(Smtp, people={"ana": PEOPLE["ana"]})
     review = shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     link = smtp.posts[0].link
 
     with browser.new_page() as scanner:

@@ -12,7 +12,7 @@ from support.vendors.mail import Smtp
 
 def news(shop, smtp):
     """Who has had mail since the last look, each with the path of the link in it."""
-    shop.settle()
+    shop.wait_until_sent()
     posts, smtp.posts = smtp.posts, []
     found = {post.to.partition("@")[0]: post.link.removeprefix(shop.url) for post in posts}
     assert len(found) == len(posts)

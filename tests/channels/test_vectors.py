@@ -6,8 +6,8 @@ None is a live secret.
 import pytest
 
 from signoff._channels.failures import Forged
-from signoff._channels.kinds import slack
-from signoff._channels.wire import ciphers, signing
+from signoff._channels.transport import ciphers, signing
+from signoff._channels.vendors.slack import channel as slack
 
 ENVELOPES = {
     "DingTalk event": (

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from signoff import Signoff
-from signoff._channels import courier
+from signoff._channels import threads
 
 from support import eventually
 from support.cli import COMMAND, signoff
@@ -27,7 +27,7 @@ def test_an_application_hears_of_a_review_from_its_opening_to_the_end_of_its_run
     shop.so.reviews.approve(review.id, by="ana")
     with shop.so.run(review.run_id):
         shop.tools["refund"](order="A1", amount=250, pin="hunter2")
-    shop.settle()
+    shop.wait_until_sent()
 
     assert app.types() == ["review.opened", "review.decided", "review.closed", "run.finished"]
     opened, _, closed, finished = (event["data"] for event in app.events)
@@ -49,7 +49,7 @@ def test_a_channel_takes_only_its_events_and_groups(office, app, fake):
     )
     shop.refund()
     huge = shop.refund(20_000)
-    shop.settle()
+    shop.wait_until_sent()
 
     assert app.types() == ["run.started", "run.paused"] * 2
     assert [event["data"]["review_id"] for event in finance.events] == [huge.id]
@@ -58,7 +58,7 @@ def test_a_channel_takes_only_its_events_and_groups(office, app, fake):
 def test_an_old_and_a_new_secret_both_sign_while_one_replaces_the_other(office, app):
     shop = office({"app": app.settings(secret=[key("the next"), app.SECRET])})
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
 
     assert app.types() == ["review.opened"]
     assert len(app.calls[0].headers["webhook-signature"].split()) == 2
@@ -79,7 +79,7 @@ def test_a_failed_delivery_is_tried_again_soon_then_less_often_under_one_id(offi
     review, waits = shop.refund(), []
     for attempt in (1, 2, 3):
         eventually(lambda n=attempt: len(app.calls) == n)
-        shop.settle()
+        shop.wait_until_sent()
         waits.append((shop.deliveries(review)[0].due_at - clock.now()).total_seconds())
         assert "HTTP 500" in shop.health("app").error
         clock.advance(waits[-1] + 1)
@@ -94,11 +94,11 @@ def test_an_endpoint_that_asks_for_a_rest_gets_no_call_until_it_is_over(office, 
     app.troubles = [(429, "", {"Retry-After": 600})]
     shop = office({"app": app.settings()})
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     later = shop.refund()
     clock.advance(500)
     eventually(lambda: shop.deliveries(later))
-    threading.Event().wait(5 * courier.TICK)
+    threading.Event().wait(5 * threads.TICK)
     assert len(app.calls) == 1
 
     clock.advance(101)
@@ -113,7 +113,7 @@ def test_what_is_given_up_is_kept_and_goes_out_on_a_retry(
     channels = {"app": app.settings(events="review.opened")}
     shop = office(channels)
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
     if status == 503:
         assert shop.health("app").failed == 0
         clock.advance("3d")
@@ -132,7 +132,7 @@ def test_a_redirect_is_not_followed(office, app, fake):
     app.troubles = [(307, "", {"Location": elsewhere.url})]
     shop = office({"app": app.settings()})
     shop.refund()
-    shop.settle()
+    shop.wait_until_sent()
 
     assert "Redirects are not followed" in shop.health("app").error
     assert not elsewhere.calls
@@ -157,7 +157,7 @@ def test_two_servers_send_each_event_once_and_one_goes_on_alone(office, app, url
     with serving(url, channels=channels):
         shop = office(channels, url)
         ids = [shop.refund().id for _ in range(10)]
-        shop.settle()
+        shop.wait_until_sent()
     ids.append(shop.refund().id)
 
     eventually(lambda: len(app.events) == 11)
@@ -172,7 +172,7 @@ def test_a_server_with_no_channels_leaves_a_days_events_for_one_that_has(office,
     office.stop()
     office({})
     office.stop()
-    office({"app": app.settings(events="review.opened")}).settle()
+    office({"app": app.settings(events="review.opened")}).wait_until_sent()
 
     assert [event["data"]["review_id"] for event in app.events] == [recent.id]
 
@@ -196,8 +196,8 @@ def test_a_server_that_is_killed_during_a_delivery_loses_nothing(
         finally:
             server.kill()
     killed.set()
-    clock.advance(courier.LEASE)
-    office({"app": app.settings()}, url).settle()
+    clock.advance(threads.LEASE)
+    office({"app": app.settings()}, url).wait_until_sent()
 
     assert [event["data"]["review_id"] for event in app.events] == ids
     assert app.events[1]["id"] == app.calls[1].headers["webhook-id"]

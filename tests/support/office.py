@@ -52,9 +52,9 @@ _ids = itertools.count(1)
 _attempts = WeakKeyDictionary()
 
 
-def attempting(hub, name):
+def attempting(context, name):
     """A lock that is held during an attempt. In the store, a retry under way looks put off."""
-    return _attempts.setdefault(hub, defaultdict(threading.Lock))[name]
+    return _attempts.setdefault(context, defaultdict(threading.Lock))[name]
 
 
 def id_at(vendor, name):
@@ -104,7 +104,7 @@ class Office:
     def health(self, name):
         return self.so._service.peek(health.of_channels, [name])[0]
 
-    def settle(self):
+    def wait_until_sent(self):
         """Wait until all is sent, but for what has failed and waits for its next attempt."""
 
         ours = deliveries.c.channel.in_(self.channels)
@@ -117,7 +117,7 @@ class Office:
         def is_quiet_between_attempts():
             with ExitStack() as held:
                 for name in self.channels:
-                    held.enter_context(attempting(self.served.server.app.state.hub, name))
+                    held.enter_context(attempting(self.served.server.app.state.channels, name))
                 return self.so._service.read(is_quiet)
 
         eventually(is_quiet_between_attempts)

@@ -64,7 +64,7 @@ def may_see_run(tx: Tx, id: str) -> bool:
     return tx.caller is None or _sees_run(tx, tx.caller, id)
 
 
-def own_origin(tx: Tx, caller: Caller, options: RunOptions) -> RunOptions:
+def checked_run_options(tx: Tx, caller: Caller, options: RunOptions) -> RunOptions:
     """Check the agent's name in the options of a run that a token begins, or fill it in.
 
     The token must list that name, or an agent could escape a rule by calling itself by another.

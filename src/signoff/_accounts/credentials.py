@@ -100,11 +100,6 @@ def revoke_token(tx: Tx, id: str, by: Actor) -> Token:
     return _token(row)
 
 
-def id_in(text: str) -> str:
-    """A token's id, from text that is either the id or the whole token."""
-    return text.strip().removeprefix("signoff_").partition("_")[0]
-
-
 def identify(tx: Tx, kind: CredentialKind, secret: str) -> tuple[Caller, bool] | None:
     """The caller behind a token or a session, and whether `note_use` should be called for it."""
     if (row := find_valid(tx, kind, secret)) is None:

@@ -92,12 +92,12 @@ def accept(tx: Tx, secret: str, name: str, password: str | None, length: timedel
     return begin(tx, name, length, "link")
 
 
-def entry(tx: Tx, name: str) -> str:
+def make_sign_in_link(tx: Tx, name: str) -> str:
     """The secret of a one-time link that signs a person in."""
     return credentials.issue(tx, "entry", name, LINK_LASTS)[1]
 
 
-def enter(tx: Tx, secret: str, length: timedelta) -> str:
+def use_sign_in_link(tx: Tx, secret: str, length: timedelta) -> str:
     """Use up a sign-in link, and begin a session."""
     tx.state.lock()
     row = _valid_link(tx, "entry", secret)

@@ -34,7 +34,7 @@ def account_of(tx: Tx, subject: str) -> str | None:
     return row.id if row else None
 
 
-def admit(tx: Tx, subject: str, name: str, profile: Profile, length: timedelta) -> str:
+def sign_in(tx: Tx, subject: str, name: str, profile: Profile, length: timedelta) -> str:
     """Begin a session and return its secret. `name` counts only at a person's first sign-in."""
     tx.state.lock()
     row = _by_subject(tx, subject) or _first_sign_in(tx, subject, name, profile.email)
@@ -43,7 +43,7 @@ def admit(tx: Tx, subject: str, name: str, profile: Profile, length: timedelta) 
     return sessions.begin(tx, row.id, length, "oidc")
 
 
-def turn_away(tx: Tx, subject: str, profile: Profile) -> None:
+def revoke_access(tx: Tx, subject: str, profile: Profile) -> None:
     """Revoke all access of a person whom the provider no longer admits, and update their groups."""
     tx.state.lock()
     if row := _by_subject(tx, subject):

@@ -285,6 +285,3 @@ def _email(email: str | None) -> str | None:
             fields={"email": "is not one address"},
         )
     return email
-
-
-caller, find = people.caller, people.require_account  # OLD NAMES

@@ -1,1 +1,1 @@
-"""Reaching reviewers in chat, mail and approval systems, and taking their answers from there."""
+"""Channels: notifying people and programs of reviews, and taking decisions from outside."""

@@ -1,4 +1,4 @@
-"""What a channel is: its settings, and the few things that it can be asked to do."""
+"""The base classes of channels, and the values that pass between a channel and the server."""
 
 import importlib.util
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -15,8 +15,8 @@ from signoff._channels.events import PeopleEvents, ProgramEvents
 from signoff._channels.failures import Failure, Forged
 from signoff._channels.message import Message
 from signoff._channels.options import Language, Text, mistake
-from signoff._channels.wire.http import Http
-from signoff._channels.wire.socket import Line
+from signoff._channels.transport.http import Http
+from signoff._channels.transport.websocket import WebSocket
 from signoff._core.event_types import FOR_PEOPLE, FOR_PROGRAMS
 from signoff._core.secrets import MASK
 from signoff._core.translatable import say
@@ -25,7 +25,7 @@ from signoff._policy.fields import Length, Names, Section, Whole
 
 @dataclass(frozen=True)
 class Request:
-    """What came to a channel's callback URL. The names of headers are in lower case."""
+    """An HTTP request to a channel's callback URL. The names of headers are in lower case."""
 
     method: str
     query: Mapping[str, str]
@@ -37,15 +37,15 @@ class Request:
 class Reply:
     body: str | dict[str, Any] = ""
     after: Callable[[], object] | None = None
-    """Slow work, for when the vendor has its answer."""
+    """Slow work to do after the vendor has been answered."""
 
 
 @dataclass(frozen=True)
 class Click:
-    """A press of a button, as the vendor vouches for it."""
+    """A click on a card's button, from a callback that has been verified."""
 
     id: str
-    """The same if this click is delivered again, and for no other."""
+    """Unique to this click, and the same if the vendor delivers it again."""
     card: str
     action: str
     user: Sequence[str]
@@ -63,50 +63,52 @@ class Answer:
 
 @dataclass(frozen=True)
 class Form:
-    """A review, as an outside approval system is asked about it."""
+    """A review as a request to an outside approval system."""
 
     id: str
-    """Among the `fields` too, so that an instance can be found again."""
+    """It also appears in `fields`, so that the instance can be searched for."""
     message: Message
     fields: dict[str, str]
-    """By label."""
+    """The value for each field of the vendor's form, by its label."""
     data: dict[str, Any]
-    """For a system that reads JSON."""
+    """The same request as data, for a system that reads JSON."""
 
 
 @dataclass(frozen=True)
 class Signer:
+    """Someone who decided in an outside system, by the vendor's ids for them."""
+
     user: Sequence[str]
     comment: str = ""
 
 
 @dataclass(frozen=True)
 class Instance:
-    """How an approval stands in an outside system."""
+    """The state of a request in an outside approval system."""
 
     status: Literal["pending", "approved", "rejected", "withdrawn"]
     signers: Sequence[Signer] = ()
-    """Those who gave that verdict in person. An automatic pass is nobody's."""
+    """The people who gave that verdict. A step that passed automatically adds nobody."""
     fields: Mapping[str, str] | None = None
     digest: str | None = None
 
 
-class Desk(Protocol):
-    """Where a channel hands in what it has verified."""
+class CallbackHandler(Protocol):
+    """What a channel calls once it has verified a callback."""
 
     def click(self, click: Click) -> Answer: ...
 
     def greet(self, user: str, chat: str | None) -> str:
-        """What to answer someone who writes to the bot, alone or in the group `chat`."""
+        """The reply to someone who writes to the bot, directly or in the group `chat`."""
 
-    def changed(self, instance: str) -> None:
-        """An approval instance may have a result, so it is worth fetching."""
+    def instance_changed(self, instance: str) -> None:
+        """Report that an instance may have a result, so that it is fetched."""
 
-    def concluded(self, id: str, instance: Instance) -> None:
-        """A signed result for the form `id`, from a system that cannot be asked."""
+    def instance_decided(self, id: str, instance: Instance) -> None:
+        """Report a signed result for the form `id`, from a system that cannot be polled."""
 
-    def later(self, work: Callable[[], object] | None) -> None:
-        """Do something whose failure is worth no more than a line in the log."""
+    def run_logged(self, work: Callable[[], object] | None) -> None:
+        """Run `work`. If it fails, log the error and do not raise it."""
 
 
 class Channel(Section):
@@ -116,11 +118,11 @@ class Channel(Section):
     plain_http: bool = False
 
     identity: ClassVar[str | None] = None
-    """The key under `people` for a person's id here, unless one has the channel's own name."""
+    """The key under `people` that holds a person's id. A key named after the channel wins."""
     per_minute: ClassVar[int | None] = None
-    """The most calls that the vendor takes for one reader."""
+    """The most calls a minute that the vendor accepts for one recipient."""
     gap: ClassVar[float] = 0
-    """Seconds between two of them."""
+    """The least number of seconds between two such calls."""
     exclusive: ClassVar[bool] = False
     """Whether its `account` takes only one connection."""
 
@@ -132,7 +134,7 @@ class Channel(Section):
 
     @property
     def account(self) -> object:
-        """Channels of one app get each other's callbacks, as the vendor cannot tell them apart."""
+        """Identifies the vendor's app. Channels of the same app get each other's callbacks."""
         return self.name
 
     @property
@@ -154,19 +156,19 @@ class Channel(Section):
         return Http()
 
     def packages(self) -> Sequence[str]:
-        """What it imports from the extra that is named after its vendor."""
+        """The packages that it needs, which come with the extra named after its vendor."""
         return ["websockets"] if self.listens else []
 
-    def listen(self, desk: Desk, line: Line) -> None:
-        """Open `line`, and serve it until the vendor ends it."""
+    def listen(self, handler: CallbackHandler, socket: WebSocket) -> None:
+        """Open `socket`, and handle what arrives until the vendor closes it."""
         raise NotImplementedError
 
-    def receive(self, request: Request, desk: Desk) -> Reply:
+    def receive(self, request: Request, handler: CallbackHandler) -> Reply:
         """Verify a callback, and only then act on it."""
         raise Forged("this channel takes no callbacks")
 
     def scrub(self, text: str) -> str:
-        """Take this channel's secrets out of what a vendor or a library has said."""
+        """Mask this channel's secrets in text from a vendor or a library."""
         for secret in sorted(self.secrets(), key=len, reverse=True):
             for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
                 text = text.replace(spelling, MASK)
@@ -200,7 +202,7 @@ class Channel(Section):
 
 
 class Feed(Channel):
-    """Tells a program of each event."""
+    """A channel that sends events to a program."""
 
     events: ProgramEvents = list(FOR_PROGRAMS)
     groups: Names = []
@@ -210,6 +212,8 @@ class Feed(Channel):
 
 
 class ForPeople(Channel):
+    """A channel whose messages are read by people."""
+
     language: Language | None = None
 
     def fits(self, message: Message) -> bool:
@@ -218,17 +222,17 @@ class ForPeople(Channel):
 
 
 class Messenger(ForPeople):
-    """Tells people of reviews."""
+    """A channel that notifies people of reviews."""
 
     events: PeopleEvents = list(FOR_PEOPLE)
     groups: Names = []
-    """It tells of a review while one of these has the turn. With none, of every review."""
+    """It reports a review only while that waits for one of these groups. If empty, always."""
     digest_after: Whole = 10
-    """The most messages in a minute for one reader. Any more are gathered into digests."""
+    """The most messages in a minute for one recipient. Any more are gathered into digests."""
 
     updates: ClassVar[Updates] = "never"
     content_refusals: ClassVar[Collection[object]] = ()
-    """The codes with which the vendor's content filter refuses. The link is then sent alone."""
+    """The error codes of the vendor's content filter. After one, only the link is sent."""
 
     @property
     def personal(self) -> bool:
@@ -249,7 +253,7 @@ class Messenger(ForPeople):
         return None
 
     def send(self, message: Message) -> str | None:
-        """Return what `update` needs to find the message again, or raise `Failure`."""
+        """Send a message and return the reference that `update` needs, or raise `Failure`."""
         raise NotImplementedError
 
     def update(self, reference: str, message: Message) -> None:
@@ -257,7 +261,7 @@ class Messenger(ForPeople):
 
 
 class Approvals(ForPeople):
-    """Hands a stage of a review to an outside approval system."""
+    """A channel that hands a stage of a review to an outside approval system."""
 
     field: Text = "Details"
     """The label of the form's field for the whole request."""
@@ -271,7 +275,7 @@ class Approvals(ForPeople):
     names_people: ClassVar[bool] = False
     """Whether an id that `people` does not list is a person's name in Signoff."""
     keeps_id: ClassVar[bool] = False
-    """Whether an instance has its form's id, so that asking twice makes only one."""
+    """Whether an instance's id is its form's id, so that sending a form twice makes only one."""
 
     @property
     def calls_back(self) -> bool:
@@ -279,10 +283,11 @@ class Approvals(ForPeople):
 
     @property
     def fetches(self) -> bool:
+        """Whether the system can be asked for an instance's state."""
         return True
 
     def check(self) -> str:
-        """Try the credentials and the template, start nothing, and say what was found."""
+        """Check the credentials and the template without starting an instance, and say so."""
         raise NotImplementedError
 
     def create(self, form: Form) -> str:
@@ -297,7 +302,7 @@ class Approvals(ForPeople):
         raise NotImplementedError
 
     def withdraw(self, instance: str, why: str) -> bool:
-        """Return False if the vendor has no way to."""
+        """Withdraw an instance. Returns False if the vendor does not allow that."""
         raise NotImplementedError
 
     def require_fields(self, labels: Collection[str]) -> None:

@@ -1,4 +1,4 @@
-"""From a review to a message: who wants to do what, why it stopped, and how it stands."""
+"""Writing the message for a review: who wants to do what, why it stopped, and how it stands."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from signoff._display.text import visible
 from signoff._display.translations import N_
 
 Explain = Callable[[Finding, str], str]
-"""Why a call stopped, as the inbox says it: from a finding and the language."""
+"""Takes a finding and a language, and says why the call stopped in the inbox's wording."""
 
 _KINDS = {
     "approval": (N_("Approval needed"), N_("{agent} wants to run {tool}.")),
@@ -29,13 +29,13 @@ _KINDS = {
     "question": (N_("Question"), N_("{agent} has a question.")),
     "outcome": (N_("Did it happen?"), N_("{agent} was cut off during {tool}.")),
 }
-_LATE = N_("Did it happen twice?"), N_("{agent} may have run {tool} twice.")
-_OCCASIONS = {
+_LATE_RESULT = N_("Did it happen twice?"), N_("{agent} may have run {tool} twice.")
+_EVENT_LABELS = {
     "review.reminded": N_("Reminder"),
     "review.escalated": N_("Escalated"),
     "review.flagged": N_("Needs an admin"),
 }
-_ENDS: dict[str, tuple[str, str, Tone]] = {
+_CLOSED: dict[str, tuple[str, str, Tone]] = {
     "approved": (N_("Approved"), N_("Approved by {people}."), "good"),
     "rejected": (N_("Rejected"), N_("Rejected by {people}."), "bad"),
     "answered": (N_("Answered"), N_("Answered by {people}."), "good"),
@@ -43,12 +43,14 @@ _ENDS: dict[str, tuple[str, str, Tone]] = {
     "expired": (N_("Expired"), N_("It expired before it was decided."), "plain"),
     "cancelled": (N_("Cancelled"), N_("It was cancelled, and needs no decision."), "plain"),
 }
-_ALIVE = N_(
+_STILL_ALIVE = N_(
     "Process {pid} on {host} is still alive, so the call may yet take effect. It cannot be "
     "retried until that process is stopped."
 )
-# Text that needs its quotes: without them it would pass for another value, or hide its ends.
-_MISREAD = re.compile(r"|-?\d+(\.\d+)?|true|false|null|[\s\"\[{].*|.*\s|.*[\x00-\x1f].*", re.DOTALL)
+# Without quotes, such text would look like another type of value, or hide its whitespace.
+_NEEDS_QUOTES = re.compile(
+    r"|-?\d+(\.\d+)?|true|false|null|[\s\"\[{].*|.*\s|.*[\x00-\x1f].*", re.DOTALL
+)
 _TOOLS_IN_DIGEST = 5
 
 
@@ -62,15 +64,15 @@ class Composer:
         self, snapshot: Snapshot, id: str, *, buttons: bool = False, token: str | None = None
     ) -> Message:
         review = masked(snapshot.review)
-        label, lead = _LATE if is_late(review) else _KINDS[review.kind]
+        label, lead = _LATE_RESULT if is_late(review) else _KINDS[review.kind]
         tone: Tone = "plain" if snapshot.outdated else "open"
-        if review.status in _ENDS:
-            label, _, tone = _ENDS[review.status]
+        if review.status in _CLOSED:
+            label, _, tone = _CLOSED[review.status]
             lead = N_("{agent} asked to run {tool}.") if review.kind == "approval" else lead
-        elif snapshot.event in _OCCASIONS:
-            label = _OCCASIONS[snapshot.event]
-        agent = _line(review.agent) if review.agent else self._say("An agent")
-        # A title is the tool's own word, so the name of what will run stays in sight.
+        elif snapshot.event in _EVENT_LABELS:
+            label = _EVENT_LABELS[snapshot.event]
+        agent = _one_line(review.agent) if review.agent else self._say("An agent")
+        # A tool chooses its own title, so the name of what will run is shown beside it.
         tool = f"{review.title} ({review.tool})" if review.title else review.tool
         subject = review.question or review.title or review.tool
         if review.tool == FINAL_ANSWER:
@@ -80,11 +82,13 @@ class Composer:
         return Message(
             id=id,
             language=self.language,
-            title=self._say(label) + self._say(": ") + _line(shorten(subject, 80)),
-            lead=self._say(lead, agent=agent, tool=_line(shorten(tool, 200))),
+            title=self._say(label) + self._say(": ") + _one_line(shorten(subject, 80)),
+            lead=self._say(lead, agent=agent, tool=_one_line(shorten(tool, 200))),
             arguments=list(self._arguments(review)),
             details=[
-                Fact(self._say(name), _line(v)) for name, v in self._details(review, snapshot) if v
+                Fact(self._say(name), _one_line(v))
+                for name, v in self._details(review, snapshot)
+                if v
             ],
             status=self._status(review, snapshot.outdated),
             tone=tone,
@@ -96,17 +100,17 @@ class Composer:
         )
 
     def form(self, snapshot: Snapshot, id: str) -> Message:
-        """For the system in which it is decided. The id finds an instance whose answer was lost."""
-        there = snapshot.review.model_copy(update={"via": None, "flag": None})
-        message = self.review(replace(snapshot, review=there), id)
+        """The message for an outside approval system. The id lets its instance be searched for."""
+        as_seen_there = snapshot.review.model_copy(update={"via": None, "flag": None})
+        message = self.review(replace(snapshot, review=as_seen_there), id)
         return replace(message, action=self._say("Open the review"), footer=f"Signoff {id}")
 
     def digest(self, id: str, waiting: Sequence[str], closed: Sequence[str]) -> Message:
         tools = Counter(waiting).most_common(_TOOLS_IN_DIGEST)
-        facts = [Fact(_line(shorten(tool, 60)), str(count)) for tool, count in tools]
+        facts = [Fact(_one_line(shorten(tool, 60)), str(count)) for tool, count in tools]
         if rest := len(waiting) - sum(count for _, count in tools):
             facts.append(Fact(self._say("Other tools"), str(rest)))
-        facts += [Fact(self._say(_ENDS[end][0]), str(n)) for end, n in Counter(closed).items()]
+        facts += [Fact(self._say(_CLOSED[end][0]), str(n)) for end, n in Counter(closed).items()]
         title = N_("Reviews waiting: {count}") if waiting else N_("Reviews closed: {count}")
         return Message(
             id=id,
@@ -136,8 +140,10 @@ class Composer:
                 yield Fact(self._say("Options"), shown(review.options))
             return
         for name, value in review.args.items():
-            # Quoted, a name cannot pass for a name with its value, or for the result below.
-            yield Fact(_line(name) if re.fullmatch(r"[\w.-]+", name) else _json(name), shown(value))
+            # An unusual name is quoted, so that it cannot imitate another line of the message.
+            yield Fact(
+                _one_line(name) if re.fullmatch(r"[\w.-]+", name) else _json(name), shown(value)
+            )
         if review.kind in ("verification", "sample"):
             yield Fact("→ " + self._say("Result"), shown(review.result))
 
@@ -158,7 +164,7 @@ class Composer:
         yield N_("Requested by"), snapshot.requested_by
         yield N_("Waiting for"), self._listed(snapshot.responsible) or review.reviewers
         if review.expires_at:
-            yield N_("Expires"), _moment(review.expires_at, snapshot.timezone)
+            yield N_("Expires"), _local_time(review.expires_at, snapshot.timezone)
 
     def _reason(self, finding: Finding) -> str:
         said = self.explain(finding, self.language)
@@ -171,15 +177,15 @@ class Composer:
         if review.status != "pending":
             deciders = standing if review.status == "approved" else standing[-1:]
             people = self._listed([each.by for each in deciders])
-            parts = [self._say(_ENDS[review.status][1], people=people), edited]
+            parts = [self._say(_CLOSED[review.status][1], people=people), edited]
         elif outdated:
             parts = [self._say("This card is out of date."), edited]
         else:
             stage = {"stage": review.stage, "stages": len(review.stages)}
             people = self._listed([each.by for each in standing])
             parts = [
-                review.holder and _line(self._say(_ALIVE, **review.holder.model_dump())),
-                review.flag and _line(shorten(self._reason(review.flag), 300)),
+                review.holder and _one_line(self._say(_STILL_ALIVE, **review.holder.model_dump())),
+                review.flag and _one_line(shorten(self._reason(review.flag), 300)),
                 len(review.stages) > 1 and self._say("Stage {stage} of {stages}.", **stage),
                 people and self._say("Approved so far by {people}.", people=people),
                 edited,
@@ -188,15 +194,15 @@ class Composer:
         return " ".join(part for part in parts if isinstance(part, str) and part)
 
     def _listed(self, names: Sequence[str]) -> str:
-        return _line(shorten(self._say(", ").join(names), 200))
+        return _one_line(shorten(self._say(", ").join(names), 200))
 
     def _say(self, words: str, /, **parts: object) -> str:
         return translate(self.language, words, **parts)
 
 
 def shown(value: Any) -> str:
-    """Any value, whole and on one line, with what would be hidden in it marked."""
-    plain = isinstance(value, str) and not _MISREAD.fullmatch(value)
+    """Any value in full on one line, with invisible characters marked."""
+    plain = isinstance(value, str) and not _NEEDS_QUOTES.fullmatch(value)
     return visible(value, one_line=True) if plain else _json(value)
 
 
@@ -204,11 +210,11 @@ def _json(value: Any) -> str:
     return visible(json.dumps(value, ensure_ascii=False), one_line=True)
 
 
-def _line(text: str) -> str:
+def _one_line(text: str) -> str:
     """A line break would let text pose as the next part of the message."""
     return visible(re.sub(r"[\r\n\t]+", " ", text), one_line=True)
 
 
-def _moment(at: datetime, zone: str) -> str:
+def _local_time(at: datetime, zone: str) -> str:
     local = at.astimezone(ZoneInfo(zone))
     return f"{local:%Y-%m-%d %H:%M} {local.strftime('UTC%z').removesuffix('+0000')}"

@@ -1,4 +1,4 @@
-"""The events that a channel can be told of."""
+"""The `events` key of a channel's settings, whose items may have wildcards."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase

@@ -1,4 +1,4 @@
-"""How a channel says that something did not work."""
+"""The errors that channels raise."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from signoff._core.translatable import say
 class Failure(Exception):
     """A call to a vendor failed. Its text says why, and what to check.
 
-    One that is `passing` is tried again. `wait` is the seconds for which the vendor wants no call.
+    A `retryable` call is tried again. `wait` is the seconds for which the vendor wants no calls.
     """
 
     def __init__(
@@ -19,8 +19,8 @@ class Failure(Exception):
         self.retryable, self.wait, self.code = retryable or wait > 0, wait, code
 
 
-def answered(who: str, code: object, said: object, advice: str) -> str:
-    """What the other side said, which stays in its own words, and what to do about it."""
+def answer_text(who: str, code: object, said: object, advice: str) -> str:
+    """An error message that quotes the other side's answer untranslated, and adds advice."""
     answer = f"{code} ({said})" if said else code
     if not advice:
         return say("{who} answered {answer}.", who=who, answer=answer)
@@ -32,20 +32,20 @@ class Forged(Exception):
 
 
 @dataclass(frozen=True)
-class Codes:
-    """What one vendor's error codes mean. A code that is not listed as passing is permanent."""
+class ErrorCodes:
+    """What one vendor's error codes mean. A code that is not `retryable` is permanent."""
 
     vendor: str
     retryable: Mapping[object, float]
-    """With the seconds to leave the vendor alone."""
+    """Each code with the seconds to wait before the next call."""
     advice: Mapping[tuple[object, ...], str]
     expired: Collection[object] = field(default=())
-    """Those that ask for a new access token."""
+    """The codes which mean that the access token has expired."""
 
     def failure(self, code: object, said: object, status: int = 200, wait: float = 0) -> Failure:
         advice = next((text for codes, text in self.advice.items() if code in codes), "")
         return Failure(
-            answered(self.vendor, code, said if said != code else "", advice),
+            answer_text(self.vendor, code, said if said != code else "", advice),
             retryable=code in self.retryable
             or code in self.expired
             or status == 429

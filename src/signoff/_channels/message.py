@@ -1,4 +1,4 @@
-"""A message for people, before any vendor's markup. Nothing in it is markup yet."""
+"""A message for people as plain text, which each channel puts into its vendor's format."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -28,17 +28,17 @@ class Message:
     """Who wants to do what."""
     arguments: Sequence[Fact] = ()
     cut: str = ""
-    """Says so if `arguments` are not all there."""
+    """A note that `arguments` are incomplete. Empty if they are complete."""
     details: Sequence[Fact] = ()
     status: str = ""
     tone: Tone = "plain"
     link: str
     action: str
-    """What to call the link."""
+    """The label of the link."""
     footer: str = ""
     buttons: bool = False
     to: str = ""
-    """The id of its one reader, on a personal channel."""
+    """The vendor's id for the recipient, on a channel that writes to each person."""
     mentions: Sequence[str] = ()
     review_id: str | None = None
 
@@ -59,20 +59,20 @@ class Message:
         return [part for part in parts if part]
 
     def text(self, clean: Callable[[str], str] = str, between: str = "\n\n") -> str:
-        """The whole message as plain text. `clean` disarms what is not our own link."""
+        """The whole message as plain text. `clean` escapes all but our own link and footer."""
         link = self.lines([Fact(self.action, self.link)])
         parts = [*map(clean, [self.title, *self.paragraphs()]), link, self.footer]
         return between.join(filter(None, parts))
 
     def fitted(self, fits: Callable[["Message"], bool]) -> "Message":
-        """The fullest form that fits. The arguments give way last, and the buttons with them."""
+        """The longest version that fits. Arguments are cut last, and then the buttons go too."""
         for shorter in self._shorter():
             if fits(shorter):
                 break
         return shorter
 
     def link_alone(self) -> "Message":
-        """With none of the words of an agent or a person, since any of them may be the cause."""
+        """A version for a content filter, with no text that an agent or a person wrote."""
         return replace(
             self,
             title=self.title.partition(self.say(": "))[0],
@@ -86,20 +86,20 @@ class Message:
 
     def _shorter(self) -> Iterator["Message"]:
         for most in (1000, 300, 100, 50):
-            brief = replace(self, details=_clipped(self.details, most))
-            yield brief
+            short = replace(self, details=_clipped(self.details, most))
+            yield short
         if self.arguments:
             cut = self.say("Not all of it fits here. Open the review to see the rest.")
             for count, most in ((30, 300), (15, 100), (6, 50), (2, 30), (0, 0)):
                 arguments = _clipped(self.arguments[:count], most)
-                brief = replace(brief, arguments=arguments, cut=cut, buttons=False)
-                yield brief
-        yield replace(brief, details=brief.details[:1])
-        yield replace(brief, details=(), lead=shorten(self.lead, 60), mentions=self.mentions[:5])
+                short = replace(short, arguments=arguments, cut=cut, buttons=False)
+                yield short
+        yield replace(short, details=short.details[:1])
+        yield replace(short, details=(), lead=shorten(self.lead, 60), mentions=self.mentions[:5])
 
 
 def no_mentions(text: str) -> str:
-    """Widen each @ that could call someone. One inside a mail address cannot."""
+    """Replace each @ that could mention someone with a full-width one. Mail addresses stay."""
     return re.sub(r"(?<![A-Za-z0-9._+-])@|@(?![A-Za-z0-9-]+\.[A-Za-z0-9])", "＠", text)
 
 

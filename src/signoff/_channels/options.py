@@ -19,7 +19,7 @@ _SPELLINGS = {
 
 
 def mistake(problem: str) -> PydanticCustomError:
-    """An error that is shown in these words alone."""
+    """A validation error that is shown as it is, without pydantic's own wording."""
     return PydanticCustomError("key", "{problem}", {"problem": problem})
 
 
@@ -31,6 +31,8 @@ def is_loopback(host: str) -> bool:
 
 
 def address(secure: str, plain: str) -> Callable[[str, ValidationInfo], str]:
+    """A validator for a URL. The `plain` scheme needs a loopback host, or `plain_http`."""
+
     def check(value: str, info: ValidationInfo) -> str:
         what = f"`{info.field_name}`"
         try:

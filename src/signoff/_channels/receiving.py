@@ -1,12 +1,13 @@
-"""What becomes of a callback once its channel has verified it."""
+"""Acting on a callback once its channel has verified it."""
 
 from collections.abc import Callable
 
-from signoff._channels import approving
+from signoff._channels import approvals
 from signoff._channels.channel import Answer, Approvals, Channel, Click, Instance, Messenger
+from signoff._channels.context import ChannelContext
 from signoff._channels.delivery import clicks, handovers, health
-from signoff._channels.hub import Hub, log, logged
 from signoff._channels.language import translate
+from signoff._channels.logs import log, log_delivery_error
 from signoff._core import values
 from signoff._core.errors import NotFound
 from signoff._display.translations import N_
@@ -30,59 +31,65 @@ _UNKNOWN = N_(
 _GROUP = N_("This group's id, for the channel's `chat` setting, is `{chat}`.")
 
 
-class Reception:
-    """The `Desk` of one channel. It serves the other channels of the same app too."""
+class Receiver:
+    """The `CallbackHandler` of a channel. It also serves other channels of the same vendor app."""
 
-    def __init__(self, hub: Hub, channel: Channel) -> None:
-        self._hub, self._channel = hub, channel
-        self._kin = {n: each for n, each in hub.channels.items() if each.account == channel.account}
+    def __init__(self, context: ChannelContext, channel: Channel) -> None:
+        self._context, self._channel = context, channel
+        self._same_app = {
+            n: each for n, each in context.channels.items() if each.account == channel.account
+        }
 
     def click(self, click: Click) -> Answer:
-        hub, settings = self._hub, self._hub.settings
-        who = {name: settings.name_of(click.user, each) for name, each in self._kin.items()}
+        context, settings = self._context, self._context.settings
+        who = {name: settings.name_of(click.user, each) for name, each in self._same_app.items()}
         outcome = clicks.Outcome("unknown")
         if click.action in ("approve", "reject"):
-            outcome = hub.service.write(clicks.click, click.id, click.card, click.action, who)  # type: ignore[arg-type]
+            outcome = context.service.write(clicks.click, click.id, click.card, click.action, who)  # type: ignore[arg-type]
         if outcome.code == "stranger":  # An admin needs the id to put under `people`.
             log.info("Channel %s: a click by %r decided nothing.", self._channel.name, click.user)
         words = _ANSWERS.get(outcome.code, _FORBIDDEN)
         card, snapshot = outcome.card, outcome.snapshot
-        if not (card and snapshot and isinstance(channel := self._kin[card.channel], Messenger)):
+        if not (
+            card and snapshot and isinstance(channel := self._same_app[card.channel], Messenger)
+        ):
             return Answer(False, translate(settings.language, words))
-        message = hub.composer(channel, card.person).review(snapshot, card.id, buttons=card.decides)
+        message = context.composer(channel, card.person).review(
+            snapshot, card.id, buttons=card.decides
+        )
         return Answer(
             outcome.code == "recorded",
             translate(settings.language_of(channel, who[card.channel] or ""), words),
-            hub.addressed(channel, message, snapshot.responsible, card.person),
+            context.addressed(channel, message, snapshot.responsible, card.person),
         )
 
     def greet(self, user: str, chat: str | None) -> str:
-        """The ids that the settings need, which a vendor may show nowhere but in a message."""
-        hub, channel = self._hub, self._channel
+        """Reply with the ids that the settings need, since a vendor may show them nowhere else."""
+        context, channel = self._context, self._channel
         assert isinstance(channel, Messenger)
-        name = hub.settings.name_of([user], channel)
-        if name or chat:  # WeCom refuses cards until this moment, so those that wait can go now.
-            hub.service.write(health.resume, hub.outlets[channel.name])
-        language = hub.settings.language_of(channel, name or "")
+        name = context.settings.name_of([user], channel)
+        if name or chat:  # WeCom refuses cards until someone has written, so retry them now.
+            context.service.write(health.resume, context.specs[channel.name])
+        language = context.settings.language_of(channel, name or "")
         lines = [_KNOWN if name else _UNKNOWN, *([_GROUP] if chat else [])]
         return "\n\n".join(
             translate(language, line, user=user, name=name, chat=chat) for line in lines
         )
 
-    def changed(self, instance: str) -> None:
+    def instance_changed(self, instance: str) -> None:
         instance = values.name(instance, "The instance's id")
-        self._hub.service.write(handovers.poll_now, list(self._kin), instance)
+        self._context.service.write(handovers.poll_now, list(self._same_app), instance)
 
-    def concluded(self, id: str, instance: Instance) -> None:
+    def instance_decided(self, id: str, instance: Instance) -> None:
         channel, id = self._channel, values.name(id, "The request's id")
-        handover = self._hub.service.peek(handovers.get, channel.name, id)
+        handover = self._context.service.peek(handovers.get, channel.name, id)
         if handover is None or not isinstance(channel, Approvals):
             raise NotFound("No request has that id. Send back the `id` that the request had.")
-        approving.settle(self._hub, channel, handover, instance)
+        approvals.record_result(self._context, channel, handover, instance)
 
-    def later(self, work: Callable[[], object] | None) -> None:
+    def run_logged(self, work: Callable[[], object] | None) -> None:
         try:
             if work:
                 work()
         except Exception as error:
-            logged(self._channel, error)
+            log_delivery_error(self._channel, error)

@@ -1,38 +1,41 @@
-"""One round of a channel's work. No transaction is open while a vendor is called."""
+"""Making the attempts that are due for a channel. No transaction is open during a vendor call."""
 
 from typing import Any
 
-from signoff._channels import approving
+from signoff._channels import approvals
 from signoff._channels.channel import Approvals, Channel, Feed, Messenger
+from signoff._channels.context import ChannelContext
 from signoff._channels.delivery import cards, feeds, messages, queue
 from signoff._channels.failures import Failure
-from signoff._channels.hub import Hub, log, logged, setback
+from signoff._channels.logs import delivery_error, log, log_delivery_error
 from signoff._channels.message import Message
 from signoff._core.translatable import say
 
 
-def work(hub: Hub, channel: Channel, owner: str) -> bool:
-    """Make one attempt for each reader who is due one, and say whether any was."""
+def work(context: ChannelContext, channel: Channel, owner: str) -> bool:
+    """Make one attempt for each recipient who has something due. Returns whether anyone had."""
     if isinstance(channel, Approvals):
-        return approving.work(hub, channel, owner)
-    due = hub.service.peek(queue.ready_recipients, hub.outlets[channel.name])
+        return approvals.work(context, channel, owner)
+    due = context.service.peek(queue.ready_recipients, context.specs[channel.name])
     for person in due:
         if isinstance(channel, Feed):
-            _post(hub, channel, owner)
+            _post(context, channel, owner)
         elif isinstance(channel, Messenger):
-            _tell(hub, channel, owner, person)
+            _notify(context, channel, owner, person)
     return bool(due)
 
 
-def _post(hub: Hub, channel: Feed, owner: str) -> None:
-    if not (item := hub.service.write(feeds.take, hub.outlets[channel.name], owner)):
+def _post(context: ChannelContext, channel: Feed, owner: str) -> None:
+    if not (item := context.service.write(feeds.take, context.specs[channel.name], owner)):
         return
     try:
-        channel.post(item.id, _payload(item, hub.url))
+        channel.post(item.id, _payload(item, context.url))
     except Exception as error:
-        hub.service.write(queue.fail, channel.name, [item.id], logged(channel, error))
+        context.service.write(
+            queue.fail, channel.name, [item.id], log_delivery_error(channel, error)
+        )
     else:
-        hub.service.write(queue.succeed, channel.name, [item.id])
+        context.service.write(queue.succeed, channel.name, [item.id])
 
 
 def _payload(item: feeds.Item, url: str) -> dict[str, Any]:
@@ -47,22 +50,25 @@ def _payload(item: feeds.Item, url: str) -> dict[str, Any]:
     }
 
 
-def _tell(hub: Hub, channel: Messenger, owner: str, person: str) -> None:
-    outgoing = hub.service.write(messages.take, hub.outlets[channel.name], owner, person)
+def _notify(context: ChannelContext, channel: Messenger, owner: str, person: str) -> None:
+    outgoing = context.service.write(messages.take, context.specs[channel.name], owner, person)
     if outgoing is None:
         return
     try:
-        reference = _deliver(hub, channel, outgoing)
+        reference = _deliver(context, channel, outgoing)
     except Exception as error:
-        hub.service.write(messages.fail, channel.name, outgoing, logged(channel, error))
+        context.service.write(
+            messages.fail, channel.name, outgoing, log_delivery_error(channel, error)
+        )
     else:
-        hub.service.write(messages.succeed, channel.name, outgoing, reference)
+        context.service.write(messages.succeed, channel.name, outgoing, reference)
 
 
 def _deliver(
-    hub: Hub, channel: Messenger, outgoing: messages.Single | messages.Digest
+    context: ChannelContext, channel: Messenger, outgoing: messages.Single | messages.Digest
 ) -> str | None:
-    composer, reference = hub.composer(channel, outgoing.person), None
+    """Write and send a message, and return the vendor's reference to it."""
+    composer, reference = context.composer(channel, outgoing.person), None
     if isinstance(outgoing, messages.Digest):
         message = composer.digest(outgoing.id, outgoing.waiting, outgoing.closed)
         responsible = outgoing.responsible
@@ -72,25 +78,25 @@ def _deliver(
             snapshot, outgoing.id, buttons=channel.buttons, token=outgoing.token
         )
         responsible = snapshot.responsible
-    message = hub.addressed(channel, message, responsible, outgoing.person, outgoing.email)
+    message = context.addressed(channel, message, responsible, outgoing.person, outgoing.email)
     if channel.personal and not message.to:
         raise Failure(
             say("{person} has no id here. Give it under `people`.", person=outgoing.person)
         )
     if message.buttons:
-        hub.service.write(cards.set_decides, outgoing.id, True)
+        context.service.write(cards.set_decides, outgoing.id, True)
     try:
-        return _show(channel, message, reference)
+        return _send_or_update(channel, message, reference)
     except Failure as failure:
         if failure.code not in channel.content_refusals:
             raise
-        why = setback(channel, failure).text
+        why = delivery_error(channel, failure).text
         log.info("Channel %s: %r It gets the link alone.", channel.name, why)
-    hub.service.write(cards.set_decides, outgoing.id, False)
-    return _show(channel, message.link_alone(), reference)
+    context.service.write(cards.set_decides, outgoing.id, False)
+    return _send_or_update(channel, message.link_alone(), reference)
 
 
-def _show(channel: Messenger, message: Message, reference: str | None) -> str | None:
+def _send_or_update(channel: Messenger, message: Message, reference: str | None) -> str | None:
     if reference is None:
         return channel.send(message)
     channel.update(reference, message)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, PlainValidator, TypeAdapter, ValidationError, model_validator
 
-from signoff._channels import kinds
+from signoff._channels import vendors
 from signoff._channels.channel import Approvals, Channel, Feed, ForPeople, Messenger
 from signoff._channels.delivery.spec import ChannelSpec
 from signoff._channels.options import MAIL_ADDRESS, Language, Text, mistake
@@ -15,7 +15,7 @@ from signoff._core.values import shorten
 from signoff._policy.document import Place, fold, suggest
 from signoff._policy.fields import Name, Section
 
-_SHAPES = {
+_ID_FORMATS = {
     "mail": (MAIL_ADDRESS, "one mail address, such as ana@example.com"),
     "phone": (r"\+?[0-9]{3,20}", "a number with no spaces, such as +8613800138000"),
     # An id goes into a mention as it is, so it can hold no markup and cannot mean everyone.
@@ -25,24 +25,26 @@ _SHAPES = {
     ),
 }
 _LANGUAGE: TypeAdapter[str] = TypeAdapter(Language)
-_OrNoKeys = BeforeValidator(lambda value: {} if value is None else value)
+_EmptyIfNone = BeforeValidator(lambda value: {} if value is None else value)
 
 
 def _channel(given: Any) -> Channel:
     if not isinstance(given, dict):
         raise mistake("a channel is a set of `key: value` lines, of which one is `type`.")
     key = next((key for key in given if fold(key) == "type"), "type")
-    kind, known = fold(str(given.get(key) or "")).replace("_", "-"), kinds.names()
+    kind, known = fold(str(given.get(key) or "")).replace("_", "-"), list(vendors.TYPES)
     if kind not in known:
         fix = suggest(kind, known, "The types are")
-        lack = f"there is no type `{shorten(kind, 40)}`" if kind else "this channel has no `type`"
-        raise mistake(f"{lack}. {fix}")
-    return kinds.load(kind).model_validate(given | {key: kind})
+        problem = (
+            f"there is no type `{shorten(kind, 40)}`" if kind else "this channel has no `type`"
+        )
+        raise mistake(f"{problem}. {fix}")
+    return vendors.load(kind).model_validate(given | {key: kind})
 
 
 class ChannelSettings(Section):
-    channels: Annotated[dict[Name, Annotated[Channel, PlainValidator(_channel)]], _OrNoKeys] = {}
-    people: Annotated[dict[Name, Annotated[dict[str, Text], _OrNoKeys]], _OrNoKeys] = {}
+    channels: Annotated[dict[Name, Annotated[Channel, PlainValidator(_channel)]], _EmptyIfNone] = {}
+    people: Annotated[dict[Name, Annotated[dict[str, Text], _EmptyIfNone]], _EmptyIfNone] = {}
     """For each person, their id with each vendor or on one channel, and their `language`."""
     language: Language = "en"
 
@@ -61,7 +63,7 @@ class ChannelSettings(Section):
         own = self._entry(name).get("language")
         return _LANGUAGE.validate_python(own) if own else channel.language or self.language
 
-    def outlet(self, channel: Channel) -> ChannelSpec:
+    def spec(self, channel: Channel) -> ChannelSpec:
         common: dict[str, Any] = {
             "name": channel.name,
             "listed": frozenset(name for name in self.people if self.id_of(name, channel)),
@@ -86,7 +88,7 @@ class ChannelSettings(Section):
         )
 
     def channel_mistakes(self) -> Iterator[tuple[Place, str]]:
-        """What is wrong between one part and another."""
+        """The mistakes that show only when channels and people are compared with each other."""
         names: set[str] = set()
         accounts: dict[object, str] = {}
         for name, channel in self.channels.items():
@@ -112,14 +114,14 @@ class ChannelSettings(Section):
             except ValidationError:
                 return "`language` is wrong. Use en or zh."
             return None
-        vendors = {vendor: vendor for vendor in _SHAPES}
-        vendors |= {fold(each): channel.identity or "" for each, channel in self.channels.items()}
-        if fold(key) not in vendors:
-            fix = suggest(key, ["language", *vendors], "The keys here are")
+        id_kinds = {vendor: vendor for vendor in _ID_FORMATS}
+        id_kinds |= {fold(each): channel.identity or "" for each, channel in self.channels.items()}
+        if fold(key) not in id_kinds:
+            fix = suggest(key, ["language", *id_kinds], "The keys here are")
             return f"unknown key `{shorten(key, 60)}`. {fix}"
         # On a channel of Apprise, `{to}` may stand for anything.
-        own = fold(key) != "phone" and vendors[fold(key)] == "phone"
-        shape, advice = _SHAPES.get("" if own else vendors[fold(key)], (".+", ""))
+        own = fold(key) != "phone" and id_kinds[fold(key)] == "phone"
+        shape, advice = _ID_FORMATS.get("" if own else id_kinds[fold(key)], (".+", ""))
         return None if re.fullmatch(shape, value) else f"`{key}` must be {advice}."
 
     def _shared_ids(self) -> Iterator[tuple[Place, str]]:

@@ -12,8 +12,13 @@ Role = Literal["reviewer", "admin", "auditor"]
 
 
 def folded(name: str) -> str:
-    """What all spellings of one person's or one group's name have in common."""
+    """A person's or a group's name in a form that is the same for all its spellings."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def token_id(text: str) -> str:
+    """A token's id, from text that is either the id or the whole token."""
+    return text.strip().removeprefix("signoff_").partition("_")[0]
 
 
 class User(Record):
@@ -22,7 +27,7 @@ class User(Record):
     name: str
     role: Role
     groups: list[str]
-    """Those of the account. The policy may list the person in more."""
+    """The groups that the account lists. The policy may list the person in more."""
     email: str | None
     disabled: bool
     has_password: bool
@@ -52,12 +57,12 @@ class NewToken(Token):
 
 @dataclass(frozen=True, kw_only=True)
 class Caller:
-    """Whoever a credential stands for, as of this request."""
+    """The person or agent behind a request, with the role and groups that they have now."""
 
     name: str
     role: Role | Literal["agent"]
     groups: frozenset[str] = frozenset()
-    """Those of the account and of the policy, and those of anyone they stand in for."""
+    """Their groups from their account and the policy, and those of anyone they stand in for."""
     agents: tuple[str, ...] = ()
     via: str = "api"
     credential: str = ""

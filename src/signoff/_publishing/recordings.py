@@ -1,4 +1,4 @@
-"""The store's history as calls that a simulation can play."""
+"""Reading the store's past calls, so that a policy can be simulated against them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _RUNS_AT_ONCE = 500
 
 
 def calls(service: Service, since: datetime | None, scored: bool) -> Iterator[PastCall]:
-    """The calls of the runs that began since a time, oldest first. `scored` gives their risk."""
+    """The calls of the runs that began since a time, oldest first. `scored` adds risk scores."""
     after: int | None = 0
     while after is not None:
         found, after = service.peek(page, after, since, scored)

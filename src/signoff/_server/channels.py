@@ -7,12 +7,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.background import BackgroundTask
 
-from signoff._channels import channel as wire
-from signoff._channels.courier import Courier
+from signoff._channels import channel as callbacks
+from signoff._channels.context import ChannelContext
 from signoff._channels.delivery import links
 from signoff._channels.failures import Forged
-from signoff._channels.hub import Hub, log
-from signoff._channels.receiving import Reception
+from signoff._channels.logs import log
+from signoff._channels.receiving import Receiver
+from signoff._channels.threads import ChannelThreads
 from signoff._core.errors import Invalid, NotFound
 from signoff._core.records import Finding
 from signoff._server.inbox import language, reasons
@@ -24,39 +25,39 @@ router = APIRouter()
 
 def install(app: FastAPI) -> None:
     site: Site = app.state.site
-    hub = app.state.hub = Hub(site.service, site.settings, site.url, _explain)
-    for name, channel in hub.channels.items():
-        if hub.outlets[name].link_life:
+    context = app.state.channels = ChannelContext(site.service, site.settings, site.url, _explain)
+    for name, channel in context.channels.items():
+        if context.specs[name].link_life:
             ids = {person: site.settings.id_of(person, channel) for person in site.settings.people}
             site.service.write(links.note_addresses, name, {k: id for k, id in ids.items() if id})
-    site.background.append(Courier(hub))
+    site.background.append(ChannelThreads(context))
     app.include_router(router, include_in_schema=False)
 
 
-def hub_of(request: Request) -> Hub:
-    hub: Hub = request.app.state.hub
-    return hub
+def channel_context(request: Request) -> ChannelContext:
+    context: ChannelContext = request.app.state.channels
+    return context
 
 
 @router.get("/channels/{name}")
 @router.post("/channels/{name}")
 async def callback(request: Request, name: str) -> Response:
     """The vendor's signature is the only credential. A GET is WeCom's check of the address."""
-    hub = hub_of(request)
-    if name not in hub.channels:
+    context = channel_context(request)
+    if name not in context.channels:
         raise NotFound("There is no such channel. Check the name against the server's settings.")
     query, headers = dict(request.query_params), dict(request.headers)
-    sent = wire.Request(request.method, query, headers, await request.body())
-    reception = Reception(hub, hub.channels[name])
+    sent = callbacks.Request(request.method, query, headers, await request.body())
+    receiver = Receiver(context, context.channels[name])
     try:
-        reply = await run_in_threadpool(hub.channels[name].receive, sent, reception)
+        reply = await run_in_threadpool(context.channels[name].receive, sent, receiver)
     except Forged as why:
         log.warning("Channel %s refused a callback: %s.", name, why)
         raise NotSignedIn("This callback cannot be verified. The server's log says why.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Invalid("This is not a callback of the shape that this channel takes.") from None
     answer = PlainTextResponse if isinstance(reply.body, str) else JSONResponse
-    return answer(reply.body, background=BackgroundTask(partial(reception.later, reply.after)))
+    return answer(reply.body, background=BackgroundTask(partial(receiver.run_logged, reply.after)))
 
 
 def _explain(finding: Finding, language_code: str) -> str:

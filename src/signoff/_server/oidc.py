@@ -136,10 +136,10 @@ class _Provider:
         name = service.peek(sign_on.account_of, claims.subject) or claims.name()
         profile = claims.profile()
         if refusal := claims.refusal(name):
-            service.write(sign_on.turn_away, claims.subject, profile)
+            service.write(sign_on.revoke_access, claims.subject, profile)
             raise Forbidden(refusal)
         length = self._site.settings.session
-        return service.write(sign_on.admit, claims.subject, name, profile, length)
+        return service.write(sign_on.sign_in, claims.subject, name, profile, length)
 
     @contextmanager
     def _failures(self) -> Iterator[None]:

@@ -45,7 +45,7 @@ class Server:
 
     def entry_link(self, name: str, page: str = "/") -> str:
         """A link that signs its first visitor in as `name`, who must have an account."""
-        secret = self.site.service.write(sessions.entry, name)
+        secret = self.site.service.write(sessions.make_sign_in_link, name)
         onward = {} if page == "/" else {"next": self.site.prefix + page}
         return f"{self.url}/enter?{urlencode({'secret': secret, **onward})}"
 

@@ -80,7 +80,7 @@ def hash_password(password: str) -> str:
 def enter(request: Request, secret: str = "", next: str | None = None) -> Response:
     site = site_of(request)
     try:
-        session = site.service.write(sessions.enter, secret, site.settings.session)
+        session = site.service.write(sessions.use_sign_in_link, secret, site.settings.session)
     except NotFound:
         if browser.current(request) is None:
             raise

@@ -204,11 +204,11 @@ def test_the_stream_sdk_and_our_channel_read_the_same_clicks_and_messages(monkey
             stream.ChatbotMessage.TOPIC: Messages(),
         }
         theirs = talk_over_stream(vendor, monkeypatch, people, callbacks.items())
-        with channel_for(vendor, chat=None) as channel, listening(channel) as desk:
+        with channel_for(vendor, chat=None) as channel, listening(channel) as handler:
             assert people() == theirs
 
     assert theirs[0] == ["Not you", "Hello", "Hello"]
-    assert (len(heard), desk.heard) == (3, heard)
+    assert (len(heard), handler.heard) == (3, heard)
 
 
 def test_the_stream_sdk_and_our_channel_read_the_same_events_and_farewell(monkeypatch):
@@ -232,10 +232,10 @@ def test_the_stream_sdk_and_our_channel_read_the_same_events_and_farewell(monkey
 
     with closing(DingTalkApproval()) as vendor:
         theirs = talk_over_stream(vendor, monkeypatch, people_and_farewell, events=Events())
-        with channel_for(vendor) as channel, listening(channel) as desk:
+        with channel_for(vendor) as channel, listening(channel) as handler:
             assert people() == theirs
 
-    assert desk.heard == heard == ["inst-1"]
+    assert handler.heard == heard == ["inst-1"]
 
 
 def test_the_fake_of_a_groups_bot_takes_the_sdks_text():

@@ -21,10 +21,10 @@ from lark_oapi.event.callback.model.p2_card_action_trigger import P2CardActionTr
 from lark_oapi.ws.client import loop
 from lark_oapi.ws.exception import ClientException
 
-from signoff._channels import kinds
+from signoff._channels import vendors
 from signoff._channels.channel import Form
-from signoff._channels.kinds._feishu_card import card
 from signoff._channels.message import Message
+from signoff._channels.vendors.feishu.card_layout import card
 
 from support import eventually
 from support.vendors import Fake, Instance, Post
@@ -57,7 +57,7 @@ def client(vendor, secret=SECRET):
 
 def ours(vendor):
     settings = vendor.settings()
-    return closing(kinds.load(settings["type"]).model_validate(settings))
+    return closing(vendors.load(settings["type"]).model_validate(settings))
 
 
 def build(model, **values):

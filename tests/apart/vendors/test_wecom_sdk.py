@@ -10,13 +10,13 @@ from dataclasses import replace
 import pytest
 from aibot import WSClient, WSClientOptions, ws
 
-from signoff._channels.kinds import _wecom_card, wecom_ai_bot
+from signoff._channels.vendors.wecom import ai_bot, card_layout
 
 from support import eventually
 from support.vendors.direct import MESSAGE, channel_for, listening
 from support.vendors.wecom import WeComAiBot
 
-CARD = {"msgtype": "template_card", "template_card": _wecom_card.card(MESSAGE, MESSAGE.id)}
+CARD = {"msgtype": "template_card", "template_card": card_layout.card(MESSAGE, MESSAGE.id)}
 
 
 @pytest.fixture
@@ -64,20 +64,20 @@ def test_the_sdk_and_our_channel_send_the_same_frames(vendor, monkeypatch):
 
             @client.on("event.template_card_event")
             async def _(frame):
-                card = _wecom_card.card(replace(MESSAGE, status="Not you"), MESSAGE.id)
+                card = card_layout.card(replace(MESSAGE, status="Not you"), MESSAGE.id)
                 await client.update_template_card(frame, card, [frame["body"]["from"]["userid"]])
 
             await client.send_message("wr1", CARD)
             return await asyncio.to_thread(people)
 
     theirs = asyncio.run(by_sdk())
-    monkeypatch.setattr(wecom_ai_bot, "HEARTBEAT", 0.2)
-    with channel_for(vendor) as channel, listening(channel) as desk:
+    monkeypatch.setattr(ai_bot, "HEARTBEAT", 0.2)
+    with channel_for(vendor) as channel, listening(channel) as handler:
         channel.send(MESSAGE)
         ours = people()
 
     assert (len(ours), ours) == (5, theirs)
-    assert desk.heard == [("WeAna", None), ("WeAna", "wr1"), ("card1", "approve", "WeAna")]
+    assert handler.heard == [("WeAna", None), ("WeAna", "wr1"), ("card1", "approve", "WeAna")]
 
 
 def test_the_sdk_reads_the_fakes_refusals_and_heartbeats(vendor):

@@ -3,10 +3,10 @@
 import threading
 from contextlib import closing, contextmanager
 
-from signoff._channels import kinds
+from signoff._channels import vendors
 from signoff._channels.channel import Answer
 from signoff._channels.message import Message
-from signoff._channels.wire.socket import Line
+from signoff._channels.transport.websocket import WebSocket
 
 MESSAGE = Message(
     id="card1",
@@ -22,11 +22,11 @@ MESSAGE = Message(
 
 def channel_for(vendor, **more):
     settings = vendor.settings(**more)
-    return closing(kinds.load(settings["type"]).model_validate(settings))
+    return closing(vendors.load(settings["type"]).model_validate(settings))
 
 
-class Desk:
-    """Keeps what a channel hands in."""
+class CallbackHandler:
+    """Keeps what a channel reports."""
 
     def __init__(self):
         self.heard = []
@@ -39,23 +39,23 @@ class Desk:
         self.heard.append((user, chat))
         return "Hello"
 
-    def changed(self, instance):
+    def instance_changed(self, instance):
         self.heard.append(instance)
 
-    def later(self, work):
+    def run_logged(self, work):
         work()
 
 
 @contextmanager
 def listening(channel):
-    """Yields the desk, once the channel's long connection is open."""
-    desk, ready, done = Desk(), threading.Event(), threading.Event()
-    with closing(Line(lambda: not done.is_set(), ready.set)) as line:
-        thread = threading.Thread(target=channel.listen, args=(desk, line), daemon=True)
+    """Yields the handler, once the channel's long connection is open."""
+    handler, ready, done = CallbackHandler(), threading.Event(), threading.Event()
+    with closing(WebSocket(lambda: not done.is_set(), ready.set)) as line:
+        thread = threading.Thread(target=channel.listen, args=(handler, line), daemon=True)
         thread.start()
         try:
             assert ready.wait(60)
-            yield desk
+            yield handler
         finally:
             done.set()
             thread.join()

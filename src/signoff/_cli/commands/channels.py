@@ -34,7 +34,7 @@ def try_out(
     url: Url = None,
 ) -> None:
     """Send a test message, and report why if it fails. This needs no running server."""
-    from signoff._channels import trial
+    from signoff._channels import checking
 
     settings = _settings(config)
     channel = _named(settings, name)
@@ -43,11 +43,11 @@ def try_out(
         with connect(url) as so:
             to = so._backend.get_user(to).email or to
     try:
-        result = trial.run(settings, channel, address, to, connect=True)
+        result = checking.send_test(settings, channel, address, to, connect=True)
     finally:
         channel.close()
     _record(name, result.error, url)
-    if found := result.setback:
+    if found := result.failure:
         retryable = " This may pass, so a server would try again." if found.retryable else ""
         raise Unavailable(f"{name} does not work. {found.text}{retryable}")
     output.say(f"{name} works. {result.worked}")
@@ -102,9 +102,9 @@ def retry(name: Name, config: Config = None, url: Url = None) -> None:
     from signoff._channels.delivery import health
 
     settings = _settings(config)
-    outlet = settings.outlet(_named(settings, name))
+    spec = settings.spec(_named(settings, name))
     with connect(url) as so:
-        count = require_local(so._backend).write(health.retry, outlet)
+        count = require_local(so._backend).write(health.retry, spec)
     output.say(f"Deliveries now due for {name}: {count}.")
 
 

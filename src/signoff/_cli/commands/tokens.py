@@ -70,10 +70,10 @@ def revoke(
     url: Url = None,
 ) -> None:
     """End a token at once."""
-    from signoff._accounts import credentials
+    from signoff._core.people import token_id
 
     with connect(url) as so:
-        ended = so._backend.revoke_token(credentials.id_in(id), Actor(by, via="cli"))
+        ended = so._backend.revoke_token(token_id(id), Actor(by, via="cli"))
     if json:
         output.print_json(ended)
         return

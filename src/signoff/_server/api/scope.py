@@ -80,4 +80,4 @@ class _CheckedService:
     def _owned(self, tx: Tx, value: Any) -> Any:
         """A run that an agent starts or enters must belong to one of its token's agents."""
         is_run = isinstance(value, RunOptions)
-        return access.own_origin(tx, self._caller, value) if is_run else value
+        return access.checked_run_options(tx, self._caller, value) if is_run else value

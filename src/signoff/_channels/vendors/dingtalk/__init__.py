@@ -1,0 +1,1 @@
+"""DingTalk: a group bot, interactive cards and OA approvals."""

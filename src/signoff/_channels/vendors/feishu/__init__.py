@@ -1,0 +1,1 @@
+"""Feishu and Lark: a group bot, interactive cards and approvals."""

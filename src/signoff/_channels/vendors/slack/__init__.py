@@ -1,0 +1,1 @@
+"""Slack: an app or an incoming webhook."""
