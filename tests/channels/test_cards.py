@@ -2,11 +2,8 @@
 
 import pytest
 
-from signoff._accounts import users
-
 from support import eventually
 from support.office import id_at
-from support.server import OPERATOR
 from support.vendors.dingtalk import DingTalk
 from support.vendors.feishu import Feishu, FeishuByHttp
 from support.vendors.slack import Slack, SlackByHttp
@@ -61,7 +58,7 @@ def test_a_click_decides_its_own_review_alone_and_only_if_it_may(office, kind, l
     # A click that was refused is no better for being played again once its maker may decide.
     shop.served.user("ana", role="auditor")
     again = chat.click(two, "ana")
-    shop.so._service.write(users.update, "ana", OPERATOR, role="reviewer")
+    shop.served.command("users", "update", "ana", "--role", "reviewer")
     again()
     chat.heard("has come before")
     assert shop.now(second).decisions == []

@@ -2,11 +2,8 @@
 
 import re
 
-from signoff._accounts import users
-
 from support import cut_off
 from support.office import PEOPLE
-from support.server import OPERATOR
 from support.vendors.mail import Smtp
 
 
@@ -56,7 +53,7 @@ def test_a_link_ends_with_an_edit_its_time_or_its_readers_right(office, clock):
     shop.so.reviews.approve(review.id, by="bo", args={"order": "B2", "amount": 30_000})
     cy, di = Reader(shop, smtp, "cy"), Reader(shop, smtp, "di")
     shop.served.user("cy")
-    shop.so._service.write(users.update, "cy", OPERATOR, disabled=True)
+    shop.served.command("users", "disable", "cy")
 
     assert "edited the arguments" in stale.press("approve").text
     assert cy.press("approve").status_code == 403

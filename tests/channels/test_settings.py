@@ -5,8 +5,8 @@ import codecs
 import pytest
 
 from signoff import Invalid
-from signoff._server import settings
 
+from support import internals
 from support.vendors.endpoint import key
 
 SECRET = key("s3cret")
@@ -24,7 +24,7 @@ def load(tmp_path):
         (path := tmp_path / "signoff.yaml").write_bytes(
             text if type(text) is bytes else text.encode()
         )
-        return settings.load(path)
+        return internals.load_settings(path)
 
     return read
 

@@ -2,11 +2,10 @@
 
 import pytest
 
-from signoff import Conflict
-from signoff._accounts import sessions, users
-
+from support import internals
+from support.cli import signoff
 from support.office import PEOPLE
-from support.server import OPERATOR, submit
+from support.server import submit
 from support.vendors.mail import Smtp
 
 
@@ -19,10 +18,6 @@ def news(shop, smtp):
     return found
 
 
-def update(shop, name, **changes):
-    shop.so._service.write(users.update, name, OPERATOR, **changes)
-
-
 def status(shop, link):
     return shop.served.http().get(link).status_code
 
@@ -32,8 +27,8 @@ def test_a_link_stays_dead_once_its_person_was_disabled_and_a_new_one_comes(offi
     shop.served.user("Ana")
     review = shop.refund()
     first = news(shop, smtp)
-    update(shop, "Ana", disabled=True)
-    update(shop, "Ana", disabled=False)
+    shop.served.command("users", "disable", "Ana")
+    shop.served.command("users", "enable", "Ana")
 
     assert [status(shop, first[name]) for name in ("ana", "bo")] == [404, 200]
     submit(shop.served.http(), news(shop, smtp)["ana"], action="approve")
@@ -43,15 +38,15 @@ def test_a_link_stays_dead_once_its_person_was_disabled_and_a_new_one_comes(offi
 def test_a_corrected_address_ends_what_went_to_the_wrong_one_and_so_does_a_password(office):
     shop, smtp = office.on(Smtp, people={})
     shop.served.user("ana", email="anna@example.com")
-    invitation = shop.so._service.write(sessions.invite, "ana", OPERATOR)
+    invitation = shop.served.command("users", "invite", "ana").out.partition("secret=")[2].strip()
     shop.refund()
     wrong = news(shop, smtp)["anna"]
-    update(shop, "ana", email="ana@example.com")
+    shop.served.command("users", "update", "ana", "--email", "ana@example.com")
     right = news(shop, smtp)["ana"]
 
     links = wrong, f"/setup?secret={invitation}", right
     assert [status(shop, link) for link in links] == [404, 404, 200]
-    shop.so._service.write(sessions.set_password, "ana", "a hash", OPERATOR)
+    internals.set_password(shop.so, "ana", "a new password")
     assert status(shop, right) == 404
 
 
@@ -97,7 +92,7 @@ def test_whoever_takes_over_a_waiting_review_is_told_and_nobody_else(office, clo
     assert list(news(shop, smtp)) == ["zed"]
 
     shop.served.user("root", "admin", email="root@example.com")
-    update(shop, "zed", disabled=True)
+    shop.served.command("users", "disable", "zed")
     for name in ("ana", "bo"):
         shop.served.user(name, "auditor")
     assert list(news(shop, smtp)) == ["root"]
@@ -118,7 +113,7 @@ def test_a_stand_in_whom_no_mail_reaches_leaves_the_admins_told(office):
     shop, smtp = office.on(Smtp)
     shop.served.user("root", role="admin", email="root@example.com")
     shop.served.user("bo")
-    update(shop, "bo", disabled=True)
+    shop.served.command("users", "disable", "bo")
     shop.refund()
     assert list(news(shop, smtp)) == ["ana"]
 
@@ -133,8 +128,8 @@ def test_a_name_that_the_policy_or_the_settings_list_is_not_left_behind(office):
     shop, _ = office.on(Smtp, people={"kim": {"mail": "kim@example.com"}})
     for name, where in ("ana", "the policy"), ("kim", "the server's settings"):
         shop.served.user(name)
-        with pytest.raises(Conflict, match=where):
-            shop.so._service.write(users.rename, name, f"{name}.left", OPERATOR)
+        url = internals.store_url(shop.so)
+        assert where in signoff("users", "rename", name, f"{name}.left", url=url).refusal
 
     shop.served.user("root", role="admin")
     page = shop.served.browser("root").get("/admin/people/kim").text

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from signoff._accounts import people, users
-from signoff._core import clock as time
 
 from support.pages import Page
 
@@ -72,8 +71,8 @@ def test_a_token_is_shown_once_works_and_is_revoked(office):
     assert office.http(secret).get("/api/v1/reviews").status_code == 401
 
 
-def test_a_stand_in_takes_over_until_the_person_is_back(office):
-    review, today = office.shop.approval(), time.now().date()
+def test_a_stand_in_takes_over_until_the_person_is_back(office, clock):
+    review, today = office.shop.approval(), clock.now().date()
     office.open("bo", review).press("Assign", to="bo")
     page = office.open("bo", "/account")
     assert "Choose a day after today" in page.press("Begin", until=str(today))

@@ -3,9 +3,8 @@
 import pytest
 
 from signoff import Denied, Invalid, NotFound, Paused, ToolFailed
-from signoff._accounts import users
 
-from support.server import OPERATOR
+from support.cli import signoff
 
 CONFIRM = "name: confirm, action: review, reviewers: managers, waivable: true"
 
@@ -150,18 +149,21 @@ def test_a_grant_without_sound_limits_is_refused(lite, terms):
     assert lite.so.grants.list(None) == []
 
 
-@pytest.mark.parametrize("change", [{"disabled": True}, {"role": "auditor"}])
-def test_a_grant_ends_with_its_makers_right_to_decide(shop, change):
+@pytest.mark.parametrize("change", [["disable"], ["update", "--role", "auditor"]])
+def test_a_grant_ends_with_its_makers_right_to_decide(shop, url, change):
+    def users(*words):
+        assert signoff("users", *words, "--by", "root", url=url).code == 0
+
     shop.rules(CONFIRM)
-    write = shop.so._service.write
-    write(users.add, "Uma", OPERATOR)
+    users("add", "Uma")
     grant(shop, uses=9)
     others = grant(shop, conversation="d", by="vic")
-    write(users.rename, "Uma", "uma.k", OPERATOR)
+    users("rename", "Uma", "uma.k")
 
-    write(users.update, "uma.k", OPERATOR, **change)
-    write(users.update, "uma.k", OPERATOR, disabled=False, role="reviewer")
+    users(*change, "uma.k")
+    users("enable", "uma.k")
+    users("update", "uma.k", "--role", "reviewer")
 
     assert shop.pay(1, conversation="c")
     assert shop.so.grants.list() == [others]
-    assert [each.by for each in shop.events("grant.revoked")] == [OPERATOR.name]
+    assert [each.by for each in shop.events("grant.revoked")] == ["root"]

@@ -7,17 +7,22 @@ from functools import partial
 import pytest
 
 from signoff import Conflict, Forbidden, Invalid, Signoff
-from signoff._accounts import people, users
+from signoff._accounts import people
 
+from support import internals
 from support.cli import signoff, signoff_process
-from support.server import OPERATOR
 
 FINANCE = "action: review, reviewers: finance"
 DIRECTORS = "action: review, reviewers: directors"
 
 
-def write(shop, operation, *args, **more):
-    return shop.so._service.write(operation, *args, OPERATOR, **more)
+def command(shop, *words):
+    return signoff("users", *words, "--json", url=internals.store_url(shop.so))
+
+
+def users(shop, *words):
+    """Run a `signoff users` command that must succeed."""
+    return command(shop, *words).json
 
 
 def flag(shop, review):
@@ -30,7 +35,7 @@ def groups(shop, name):
 
 
 def test_one_person_counts_once_and_is_the_requester_in_any_letter_case(shop):
-    write(shop, users.add, "Cy")
+    users(shop, "add", "Cy")
     shop.rules(f"{FINANCE}, quorum: 2")
     review = shop.approve(shop.pay(1, requested_by="DI"), "Cy")
 
@@ -43,15 +48,15 @@ def test_one_person_counts_once_and_is_the_requester_in_any_letter_case(shop):
 
 def test_disabling_an_account_shuts_out_each_spelling_of_its_name(lite):
     lite.rules(FINANCE)
-    write(lite, users.add, "Cy")
-    write(lite, users.update, "cy", disabled=True)
+    users(lite, "add", "Cy")
+    users(lite, "disable", "cy")
 
     with pytest.raises(Forbidden, match="disabled"):
         lite.approve(lite.pay(1), "cy")
 
 
 def test_an_accounts_group_matches_in_any_letter_case_unless_the_policy_has_both(shop):
-    write(shop, users.add, "zed", groups=["Finance"])
+    users(shop, "add", "zed", "--groups", "Finance")
     shop.rules(FINANCE)
     assert groups(shop, "zed") == {"finance"}
     assert shop.approve(shop.pay(1), "zed").status == "approved"
@@ -66,7 +71,7 @@ def test_a_group_that_only_a_tool_names_matches_in_any_letter_case(lite):
     @lite.so.tool(review=True, reviewers="legal")
     def sign() -> None: ...
 
-    write(lite, users.add, "zed", groups=["Legal"])
+    users(lite, "add", "zed", "--groups", "Legal")
     review = lite.call(sign, {})
 
     assert "legal" in groups(lite, "zed")
@@ -75,7 +80,7 @@ def test_a_group_that_only_a_tool_names_matches_in_any_letter_case(lite):
 
 def test_a_renamed_account_keeps_its_groups_reviews_and_absence(shop, url):
     shop.rules(FINANCE, top="assign: {finance: rotation}", groups="groups: {finance: []}")
-    write(shop, users.add, "olag", groups=["finance"])
+    users(shop, "add", "olag", "--groups", "finance")
     review = shop.pay(1)
     shop.so.reviews.away("bo", until="1d", stand_in="olag", by="bo")
 
@@ -84,29 +89,28 @@ def test_a_renamed_account_keeps_its_groups_reviews_and_absence(shop, url):
     assert (renamed["name"], renamed["groups"]) == ("olga", ["finance"])
     assert shop.so.reviews.get(review.id).assignee == "olga"
     assert [each.stand_in for each in shop.so.reviews.absences()] == ["olga"]
-    assert [user.name for user in shop.so._service.peek(users.everyone)] == ["olga"]
+    assert [user["name"] for user in users(shop, "list")] == ["olga"]
 
 
 def test_a_new_name_is_no_way_to_approve_twice(lite):
     lite.rules(f"{FINANCE}, quorum: 2")
-    write(lite, users.add, "zed", groups=["finance"])
+    users(lite, "add", "zed", "--groups", "finance")
     review = lite.approve(lite.pay(1), "zed")
 
-    with pytest.raises(Conflict, match="still open"):
-        write(lite, users.rename, "zed", "zoe")
-    assert write(lite, users.rename, "zed", "Zed").name == "Zed"
+    assert "still open" in command(lite, "rename", "zed", "zoe").refusal
+    assert users(lite, "rename", "zed", "Zed")["name"] == "Zed"
     lite.approve(review, "cy")
-    assert write(lite, users.rename, "zed", "zoe").name == "zoe"
+    assert users(lite, "rename", "zed", "zoe")["name"] == "zoe"
 
 
-@pytest.mark.parametrize("change", [{"disabled": True}, {"role": "auditor"}])
+@pytest.mark.parametrize("change", [["disable"], ["update", "--role", "auditor"]])
 def test_a_stand_in_loses_the_groups_of_someone_who_can_no_longer_decide(lite, change):
     lite.rules(FINANCE)
-    write(lite, users.add, "cy")
+    users(lite, "add", "cy")
     lite.so.reviews.away("cy", until="1d", stand_in="zed", by="cy")
     assert groups(lite, "zed") == {"finance"}
 
-    write(lite, users.update, "cy", **change)
+    users(lite, *change, "cy")
     assert groups(lite, "zed") == set()
     with pytest.raises(Invalid, match="cannot decide"):
         lite.so.reviews.away("di", until="1d", stand_in="cy", by="di")
@@ -114,16 +118,16 @@ def test_a_stand_in_loses_the_groups_of_someone_who_can_no_longer_decide(lite, c
 
 def test_a_review_that_asks_no_group_is_taken_from_an_assignee_who_is_disabled(lite):
     lite.rules("action: review")
-    write(lite, users.add, "cy")
+    users(lite, "add", "cy")
     review = lite.so.reviews.assign(lite.pay(1).id, "cy", by="root")
-    write(lite, users.update, "cy", disabled=True)
+    users(lite, "disable", "cy")
 
     assert lite.so.reviews.get(review.id).assignee is None
 
 
 def test_a_review_is_flagged_for_as_long_as_nobody_is_there_to_decide_it(lite, clock):
     lite.rules(f"{DIRECTORS}, timeout: 30d")
-    write(lite, users.add, "zed")
+    users(lite, "add", "zed")
     away, review = lite.so.reviews.away, lite.pay(1)
 
     away("fay", until="7d", by="fay")
@@ -134,7 +138,7 @@ def test_a_review_is_flagged_for_as_long_as_nobody_is_there_to_decide_it(lite, c
     assert flag(lite, review) == "away"
     clock.advance("1d")
     assert flag(lite, review) is None
-    write(lite, users.update, "zed", disabled=True)
+    users(lite, "disable", "zed")
     assert flag(lite, review) == "away"
     clock.advance("6d")
     assert flag(lite, review) is None
@@ -143,11 +147,11 @@ def test_a_review_is_flagged_for_as_long_as_nobody_is_there_to_decide_it(lite, c
 def test_a_group_of_disabled_people_is_flagged_while_no_admin_can_take_over(lite, clock):
     lite.rules(f"{DIRECTORS}, timeout: 30d")
     review = lite.pay(1)
-    write(lite, users.add, "fay")
-    write(lite, users.update, "fay", disabled=True)
+    users(lite, "add", "fay")
+    users(lite, "disable", "fay")
     assert flag(lite, review) == "short"
 
-    write(lite, users.add, "root", role="admin")
+    users(lite, "add", "root", "--role", "admin")
     assert flag(lite, review) is None
     lite.so.reviews.away("root", until="1d", by="root")
     assert flag(lite, review) == "away"
@@ -183,10 +187,12 @@ def test_the_command_line_plans_an_absence_and_calls_it_off(sqlite_url):
     assert away("list", "--json").json == []
 
 
-@pytest.mark.parametrize(("name", "email"), [("..", None), ("a", "a@x.org, b@x.org")])
-def test_a_name_or_an_address_that_would_lead_elsewhere_is_refused(lite, name, email):
-    with pytest.raises(Invalid, match=r"only dots|not a mail address"):
-        write(lite, users.add, name, email=email)
+@pytest.mark.parametrize(
+    ("name", "email", "why"),
+    [("..", "", "only dots"), ("a", "a@x.org, b@x.org", "not a mail address")],
+)
+def test_a_name_or_an_address_that_would_lead_elsewhere_is_refused(lite, name, email, why):
+    assert why in command(lite, "add", name, "--email", email).refusal
 
 
 def test_what_another_process_changes_of_people_holds_from_the_next_call(shop, url):
@@ -211,13 +217,14 @@ def test_what_another_process_changes_of_people_holds_from_the_next_call(shop, u
 def test_of_racing_accounts_whose_names_differ_only_in_case_one_is_made(shop, url):
     def add(name):
         with Signoff(url) as so:
-            assert so._service.peek(people.account, "nobody") is None  # Its cache is filled now.
+            so.reviews.absences()  # Spelling bo's name fills its cache of accounts.
             ready.wait()
             with suppress(Conflict):
-                so._service.write(users.add, name, OPERATOR)
+                internals.add_user(so, name)
 
+    shop.so.reviews.away("bo", until="1d", by="bo")
     names = ["zed", "Zed", "ZED", "zeD"]
     ready = threading.Barrier(len(names))
     shop.race(*(partial(add, name) for name in names))
 
-    assert len(signoff("users", "list", "--json", url=url).json) == 1
+    assert len(users(shop, "list")) == 1
