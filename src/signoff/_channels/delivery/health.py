@@ -8,8 +8,6 @@ from signoff._accounts import people
 from signoff._channels.delivery import channel_state, handovers, queue
 from signoff._channels.delivery.channel_state import ChannelRow
 from signoff._channels.delivery.queue import DeliveryRow
-from signoff._channels.delivery.queue import of_review as of_review  # OLD NAMES
-from signoff._channels.delivery.recipients import email_of as email_of  # OLD NAMES
 from signoff._channels.delivery.spec import ChannelSpec
 from signoff._store import policies
 from signoff._store.transaction import Tx

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from signoff._channels.delivery import health
-from signoff._channels.delivery.queries import DeliveryRow
+from signoff._channels.delivery import queue
+from signoff._channels.delivery.queue import DeliveryRow
 from signoff._core.translatable import translate
 from signoff._display.translations import N_
 from signoff._server.inbox import markup
@@ -29,7 +29,7 @@ _BADGES = {
 
 def add_to_history(history_entries: Iterable[Entry], page: PageContext, id: str) -> list[Entry]:
     """Add a review's deliveries to its events. Only admins see a vendor's error."""
-    rows = [row for row in page.service.peek(health.of_review, id) if _is_worth_showing(row)]
+    rows = [row for row in page.service.peek(queue.of_review, id) if _is_worth_showing(row)]
     entries = list(history_entries)
     for (_number, channel, variant), alike in groupby(sorted(rows, key=_kind), _kind):
         first, *rest = alike

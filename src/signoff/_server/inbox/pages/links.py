@@ -10,7 +10,7 @@ from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import Conflict, Forbidden, Invalid, NotFound
 from signoff._core.records import Action
 from signoff._display.records import masked
-from signoff._server.channels import hub_of
+from signoff._server.channels import channel_context
 from signoff._server.inbox import edits, error_text
 from signoff._server.inbox.page_context import PageContext, PublicPage
 from signoff._server.inbox.pages.review import form_for, hides_something
@@ -43,8 +43,8 @@ def decide(page: PublicPage, token: str) -> Response:
 
 def _open_link(page: PageContext, token: str) -> links.Opened:
     found = page.service.read(links.look, token)
-    outlet = hub_of(page.request).outlets.get(found.channel)
-    if not (outlet and outlet.link_life):  # Turning them off ends those that are out, too.
+    spec = channel_context(page.request).specs.get(found.channel)
+    if not (spec and spec.link_life):  # Turning them off ends those that are out, too.
         raise NotFound("Personal links are turned off.")
     return found
 
