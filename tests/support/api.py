@@ -205,10 +205,7 @@ RULES = {
     "POST /client/answer-question": (
         _ITS_AGENT, {"id": "{asked}", "place": 0, "answer": "Because."}),
     "POST /client/ask-agent": (_ITS_DECIDERS, {"id": "{asked}", "question": "Sure?"}),
-    "POST /client/watches-until-answered": (
-        _ITS_DECIDERS | _OVERSEERS,
-        {"id": "{asked}", "place": 0},
-    ),
+    "POST /client/watches-until-answered": (_ITS_READERS, {"id": "{asked}", "place": 0}),
     "POST /client/get-exchange": (_ITS_DECIDERS | _OVERSEERS, {"id": "{asked}", "place": 0}),
     "POST /client/recent-corrections": (
         _ITS_AGENT, {"run_id": "t-1", "tools": ["refund"], "count": 3}),

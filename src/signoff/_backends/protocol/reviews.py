@@ -64,7 +64,7 @@ class ReviewOperations(Protocol):
     def ask_agent(self, id: str, question: str, by: Actor) -> int:
         """Record a reviewer's question to the agent, and return its index."""
 
-    @client_route(PEOPLE, review="id")
+    @client_route(EVERYONE, review="id")
     def watches_until_answered(self, id: str, place: int) -> list[Watch]:
         """List what to watch while a question is open, and nothing once it is not."""
 
