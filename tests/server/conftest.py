@@ -18,7 +18,7 @@ class Furnished:
         self.server, self.so, self.tokens, self.names = server, so, tokens, names
         self.http = httpx2.Client(base_url=server.url, verify=False)
         self._live, self._first = sqlite3.connect(path), sqlite3.connect(":memory:")
-        server.site.service = so._service
+        server.site.service = so._backend
         for token in tokens.values():
             api.send(self.http, "GET /me", {}, token)  # The first use of a token is noted.
         self._live.backup(self._first)
@@ -28,7 +28,7 @@ class Furnished:
 
     def reset(self):
         self._first.backup(self._live)
-        self.so._service._store._memory.tools.clear()
+        self.so._backend._store._memory.tools.clear()
 
     def close(self):
         for each in (self.http, self._live, self._first):

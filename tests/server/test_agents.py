@@ -4,7 +4,6 @@ import pytest
 
 from signoff import Forbidden, ToolFailed, Unavailable
 from signoff._core.calls import RunOptions
-from signoff._runs import turns
 from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
@@ -135,7 +134,7 @@ def test_a_token_cannot_begin_another_agents_run_or_turn_or_work_for_it(server):
     with pytest.raises(Forbidden, match="not for the agent billing"):
         so.calls.record("t", agent="billing")
     with pytest.raises(Forbidden, match="not for the agent billing"):
-        so._service.write(turns.record, turn, [])
+        so._backend.record_messages(turn, [])
     with pytest.raises(Forbidden, match="belongs to another agent"):
         so.calls.record("t", parent="theirs")
     so.agent("billing", model=ScriptedModel("Done."))

@@ -19,7 +19,7 @@ def test_a_local_operation_has_the_parameter_names_and_defaults_of_its_route():
 
     # An operation may have further optional parameters, which only local callers can pass.
     implemented = {
-        name: parameters(getattr(LocalBackend, name).operation)[: len(wanted)]
+        name: parameters(getattr(LocalBackend, name))[: len(wanted)]
         for name, wanted in declared.items()
     }
     assert implemented == declared

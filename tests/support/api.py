@@ -151,7 +151,8 @@ RULES = {
 
     "POST /client/enter-run": (_ITS_AGENT, {"origin": _RUN, "lease": LEASE}),
     "POST /client/leave-run": (_ITS_AGENT, _INSIDE | {"end": "paused"}),
-    "POST /client/renew-leases": (_ITS_AGENT, {"run_id": "entered", "leases": [[None, LEASE]]}),
+    "POST /client/renew-leases": (
+        _ITS_AGENT, {"run_ids": ["entered"], "tokens": [LEASE["token"]], "length": 30}),
     "POST /client/add-message": (_ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID}),
     "POST /client/check-watches": (
         _AGENTS | _PEOPLE,

@@ -1,13 +1,13 @@
 """The back end of a process that opens the database itself."""
 
 from collections.abc import Callable
+from functools import update_wrapper
 from typing import Concatenate, Self
 
 from signoff._accounts import absences, credentials, sessions, users
 from signoff._advice import risk_scores
 from signoff._audit import erasure, trail
-from signoff._backends.service import Operation as Operation
-from signoff._backends.service import P, T
+from signoff._backends.service import Operation, P, T
 from signoff._backends.service import Service as Service
 from signoff._core.calls import Watch
 from signoff._core.values import Limits
@@ -38,20 +38,24 @@ Method = Callable[Concatenate[Service, P], T]
 
 
 def _write(operation: Operation[P, T]) -> Method[P, T]:
-    return _tag(operation, lambda self, /, *args, **kwargs: self.write(operation, *args, **kwargs))
+    def method(self: Service, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.write(operation, *args, **kwargs)
+
+    return update_wrapper(method, operation)
 
 
 def _read(operation: Operation[P, T]) -> Method[P, T]:
-    return _tag(operation, lambda self, /, *args, **kwargs: self.read(operation, *args, **kwargs))
+    def method(self: Service, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.read(operation, *args, **kwargs)
+
+    return update_wrapper(method, operation)
 
 
 def _peek(operation: Operation[P, T]) -> Method[P, T]:
-    return _tag(operation, lambda self, /, *args, **kwargs: self.peek(operation, *args, **kwargs))
+    def method(self: Service, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.peek(operation, *args, **kwargs)
 
-
-def _tag(operation: Operation[P, T], method: Method[P, T]) -> Method[P, T]:
-    vars(method)["operation"] = operation
-    return method
+    return update_wrapper(method, operation)
 
 
 class LocalBackend(Service):

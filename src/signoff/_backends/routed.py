@@ -31,20 +31,3 @@ class RoutedBackend(ABC):
                 return self.send(route, arguments)
         lines = ", ".join(route.line for route in routes)
         raise Invalid(f"These arguments fit none of the routes {lines}. See /openapi.json.")
-
-    # For callers that still name an operation by its function.
-    is_local, conninfo = False, None
-
-    def write(self, operation: Any, /, *args: Any, **kwargs: Any) -> Any:
-        from signoff._backends.local import LocalBackend
-
-        for name, method in vars(LocalBackend).items():
-            if getattr(method, "operation", None) is operation:
-                return getattr(self, name)(*args, **kwargs)
-        raise AssertionError(operation)
-
-    read = peek = write
-
-    def holds_leases_of(self, length: Any) -> None:
-        """Only a local back end holds locks."""
-        return

@@ -27,8 +27,6 @@ _MOMENT = 0.5
 class Service:
     """Gives each operation its transaction, and applies passed deadlines before a read."""
 
-    is_local = True
-
     def __init__(self, url: str, limits: Limits) -> None:
         # SQLAlchemy is most of the cost of an import, so it loads with the first store.
         from signoff._store.store import Store

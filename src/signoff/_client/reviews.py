@@ -112,8 +112,7 @@ class Reviews:
 
         `policy` is the path of the company's written policy, in plain words.
         """
-        service: Any = self._backend
-        return Adviser(service, model, policy).catch_up()
+        return Adviser(self._backend, model, policy).catch_up()
 
     def batch(
         self,

@@ -1,11 +1,11 @@
-"""`Signoff`, the one object that an application makes."""
+"""`Signoff`, the entry point of the library."""
 
 import functools
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
+from typing import Any, Self, TypeVar, Unpack, overload
 
 from signoff._agent.agent import Agent, AgentOptions
 from signoff._agent.explaining import Explain, Explainer, FrameworkModel
@@ -36,23 +36,22 @@ from signoff._executor.scope import current_session
 from signoff._executor.scoring import Scorer, checked
 from signoff._tools.tool import Tool, ToolOptions
 
-if TYPE_CHECKING:
-    from signoff._backends.local import LocalBackend
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Signoff:
-    """A gate, and the store behind it.
+    """Gates an application's tool calls, and gives access to the reviews and runs in its store.
 
-    `url` is else `SIGNOFF_URL`, else `sqlite:///signoff.db`. A relative path leads a program to
-    the same file from any folder. The store is made or upgraded as needed.
-    `policy` is the path of a policy file to publish; without it, the stored one holds.
-    The URL of a server, `https://…`, goes with a `token`, else `SIGNOFF_TOKEN`.
-    `lease` is the seconds of silence after which a process counts as dead. `scorer` is a function
-    of a tool's name and arguments that gives the policy a `confidence` from 0 to 1, or None.
-    `embeddings` lets `novelty` and similar cases compare prose by its meaning: `"onnx:MODEL"`,
-    `"openai:MODEL"`, or a function from a text to a vector.
+    - `url`: a database or a server. The default is `SIGNOFF_URL`, or `sqlite:///signoff.db`. A
+      database is created or upgraded as needed. A program finds the same file at a relative path
+      whichever folder it is started in.
+    - `token`: needed with a server's URL, `https://…`. The default is `SIGNOFF_TOKEN`.
+    - `policy`: the path of a policy file to publish. Without it, the stored policy applies.
+    - `lease`: the seconds without a heartbeat after which a process counts as dead.
+    - `scorer`: a function of a tool's name and arguments that gives the policy a `confidence`
+      from 0 to 1, or None.
+    - `embeddings`: lets `novelty` and similar cases compare prose by its meaning. It is
+      `"onnx:MODEL"`, `"openai:MODEL"`, or a function from a text to a vector.
     """
 
     def __init__(
@@ -68,7 +67,7 @@ class Signoff:
     ) -> None:
         length = clock.duration(lease, "`lease`")
         self._backend = location.connect(url, token, limits or Limits())
-        self._service = cast("LocalBackend", self._backend)
+        self._service = self._backend
         self._tools: dict[str, Tool] = {}
         self._agents: dict[str, Explainer] = {}
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}

@@ -25,8 +25,8 @@ from signoff._executor.executor import Executor
 from signoff._server.refusals import TooMany
 
 _LEASE = timedelta(seconds=30)
-_MOST_ASKERS = 16
-_askers = threading.Semaphore(_MOST_ASKERS)
+_MAX_QUESTIONS = 16
+_waiting_questions = threading.Semaphore(_MAX_QUESTIONS)
 
 
 class Answer(Record):
@@ -79,14 +79,14 @@ def batch(
 @route("POST /reviews/{id}/ask-agent", DECIDERS)
 def ask_agent(backend: Backend, id: str, by: Actor, question: str) -> Answer:
     """Have the agent explain itself."""
-    # Each waits in a thread, and the gate must never run out of those.
-    if not _askers.acquire(blocking=False):
-        raise TooMany(f"{_MOST_ASKERS} questions are waiting for answers. Try again in 5 s.", 5)
+    # Each waiting question holds a thread of the pool, which gated calls need too.
+    if not _waiting_questions.acquire(blocking=False):
+        raise TooMany(f"{_MAX_QUESTIONS} questions are waiting for answers. Try again in 5 s.", 5)
     try:
-        place = backend.ask_agent(id, question, by)
-        return Answer(answer=wait_for_answer(backend, id, place))
+        index = backend.ask_agent(id, question, by)
+        return Answer(answer=wait_for_answer(backend, id, index))
     finally:
-        _askers.release()
+        _waiting_questions.release()
 
 
 @route("POST /calls/request", AGENT)
@@ -133,10 +133,10 @@ def claim(
 ) -> Call:
     """Take the sole right to run a call, or get an error.
 
-    Anything but a claim is an error, so that a script that checks the status fails closed.
+    Every other outcome is an HTTP error, so a script that checks only the status fails closed.
     """
-    mine = Lease(token=token or secrets.token_urlsafe(12), length=lease)
-    call = backend.claim_call(run_id, step, mine, None)
+    held = Lease(token=token or secrets.token_urlsafe(12), length=lease)
+    call = backend.claim_call(run_id, step, held, None)
     if call.status != "claimed":
         call.outcome()
         raise Conflict(f"{call.tool} already has its result. Request it again to read that.")
@@ -155,7 +155,7 @@ def complete(backend: Backend, run_id: str, step: int, token: str, result: Any =
     try:
         stored, lost = values.plain(result, "the result", backend.limits, "result"), None
     except Invalid as error:
-        stored, lost = None, str(error)  # The call ran all the same.
+        stored, lost = None, str(error)  # The call has run, so it is still recorded.
     return backend.complete_call(run_id, step, token, stored, lost).call
 
 

@@ -1,6 +1,7 @@
-"""The checks that a client makes before it reaches the service, made again by the server.
+"""Validating the arguments of an API request.
 
-A process with the database is trusted to have made them. A request is not.
+The Python client makes the same checks before it calls its back end, so the operations do not. The
+server cannot trust a request to have come from that client, and so repeats them.
 """
 
 from functools import lru_cache
@@ -41,11 +42,10 @@ class _Message(TypedDict):
 _MESSAGES = TypeAdapter(list[_Message])
 
 
-def arguments(given: dict[str, Any], limits: Limits) -> dict[str, Any]:
+def arguments(given: dict[str, Any], limits: Limits) -> None:
     _check_messages(given)
     for name, value in given.items():
         _check(name, value, limits)
-    return given
 
 
 def _check(name: str, value: Any, limits: Limits) -> None:
@@ -69,7 +69,7 @@ def _check(name: str, value: Any, limits: Limits) -> None:
 
 
 def _check_messages(given: dict[str, Any]) -> None:
-    """One that is stored in another shape would break every later reading of its run."""
+    """A malformed message, once stored, would break every later read of its run."""
     messages = given.get("messages") or [given[name] for name in given.keys() & {"message"}]
     try:
         _MESSAGES.validate_python(messages, strict=True)
@@ -104,7 +104,7 @@ def _check_record(record: Record, limits: Limits) -> None:
 
 @lru_cache(maxsize=256)
 def _check_tool(text: str, limits: Limits) -> None:
-    """A definition comes with every call, and checking its schema takes milliseconds."""
+    """Cached, because a definition comes with every call and checking it takes milliseconds."""
     spec = ToolSpec.model_validate_json(text)
     values.plain(spec, "the definition of the tool", limits)
     options: Any = {name: value for name, value in spec if name in ToolOptions.__annotations__}
