@@ -1,12 +1,15 @@
-"""The guarantees, under faults.
+"""A test of the guarantees while things fail.
 
 Two servers and three workers share one store, on loopback. Four reviewers race through both
-servers to approve, edit or reject every call, and ask to retry a cut-off call that shows no effect.
-Meanwhile processes are killed and frozen, one's clock is a minute wrong, a program forks beside a
-thread, another stalls while it stores a large result, PostgreSQL crashes and loses its connections,
-and SQLite's disk fills up. Then a ledger that the tool wrote, and the reviewers' own notes, are
-held against the store. The seed fixes the order of the faults and each reviewer's answer, and not
-the timing.
+servers to approve, edit or reject every call. They ask to retry an interrupted call that shows no
+effect. Meanwhile:
+
+- processes are killed and frozen, and one gets a clock that is a minute wrong;
+- one program forks while a thread uses the store, and another stalls while it stores a result;
+- PostgreSQL crashes and loses its connections, or SQLite's disk fills up.
+
+At the end, the store is compared with a ledger that the tool wrote and with the reviewers' own
+notes. The seed fixes the order of the faults and each reviewer's answers, but not the timing.
 """
 
 import os
@@ -35,23 +38,23 @@ class Trial:
         self.cluster, self.app, self.so, self.seed = cluster, app, app.so, options.seed
         self.runs, self.names = options.calls / app.CALLS_IN_A_RUN, []
         self.faults = [each for each in cluster.faults if options.only in each.__name__]
-        self.until = time.monotonic() + options.minutes * 60
-        self.sent, self.harm = [], Counter()
-        self.begun, self.over = threading.Event(), threading.Event()
+        self.until = time.monotonic() + 60 * (options.minutes or max(30, options.calls / 200))
+        self.sent, self.injected = [], Counter()
+        self.all_started, self.over = threading.Event(), threading.Event()
 
-    def play(self):
+    def run(self):
         tokens = {name: self.cluster.token(name) for name in REVIEWERS}
         self.cluster.start(self.app.LEASE)
         with ThreadPoolExecutor(8) as pool:
             try:
                 tasks = [pool.submit(self.review, *each) for each in tokens.items()]
-                tasks.append(harm := pool.submit(self.do_harm))
-                self.begin_runs()
-                self.begun.set()
-                harm.result()  # A guest may still begin runs.
+                tasks.append(faults := pool.submit(self.inject_faults))
+                self.start_runs()
+                self.all_started.set()
+                faults.result()  # A fault may still be starting runs of its own.
                 self.wait_for(lambda: not self.unfinished())
             finally:
-                self.begun.set()
+                self.all_started.set()
                 self.over.set()
         for task in tasks:
             task.result()
@@ -69,27 +72,29 @@ class Trial:
         # Twice, as a run may move from one list to another between them.
         return {run.id for status in statuses * 2 for run in self.so.runs.list(status=status)}
 
-    def begin_runs(self):
-        """Enough for the calls, and more until each fault has had its turn."""
+    def start_runs(self):
+        """Start enough runs for the calls, and more until every fault has been injected."""
         while time.monotonic() < self.until and (
-            (number := len(self.names)) < self.runs or len(self.harm) < len(self.faults)
+            (number := len(self.names)) < self.runs or len(self.injected) < len(self.faults)
         ):
             self.names.append(name := f"run-{number}")
+            if number and number % 1000 == 0:
+                print(f"{number * self.app.CALLS_IN_A_RUN:,} calls so far", file=sys.stderr)
             if number % 5 == 0:
                 self.wait_for(lambda: len(self.unfinished()) < OPEN_AT_ONCE)
             start = self.app.KINDS[number % len(self.app.KINDS)].start
             self.wait_for(lambda start=start, name=name: start(name, id=name))
 
-    def do_harm(self):
+    def inject_faults(self):
         random, faults = Random(self.seed), self.faults
         self.wait_for(self.cluster.lines)
         while True:
             for fault in random.sample(faults, len(faults)):
-                if self.begun.wait(random.uniform(0.5, 3)):
+                if self.all_started.wait(random.uniform(0.5, 3)):
                     return
                 fault(random)
                 self.cluster.supervise()
-                self.harm[fault.__name__.replace("_", " ")] += 1
+                self.injected[fault.__name__.replace("_", " ")] += 1
 
     def review(self, name, token):
         random = Random(f"{self.seed}{name}")
@@ -103,30 +108,30 @@ class Trial:
 
     def decide(self, http, address, name, review):
         args, body = review["args"], {"digest": review["digest"]}
-        luck = Random(f"{self.seed}{name}{args['invoice']}").random()
+        choice = Random(f"{self.seed}{name}{args['invoice']}").random()
         if review["kind"] == "outcome":
             paid = any(line["invoice"] == args["invoice"] for line in self.cluster.lines())
             action, body = ("respond", body | {"result": "Paid."}) if paid else ("retry", body)
-        elif luck < 0.15:
+        elif choice < 0.15:
             action, args = "approve", args | {"amount": REVIEWERS.index(name) + 1}
             body["args"] = args
         else:
-            action = "reject" if luck > 0.9 else "approve"
+            action = "reject" if choice > 0.9 else "approve"
         note = args | {"id": review["id"], "kind": review["kind"], "by": name, "action": action}
         self.sent.append(note := note | {"at": time.monotonic(), "status": None})
         note["status"] = http.post(f"{address}/{action}", json=body).status_code
 
-    def findings(self):
-        """What must not happen, and each time that it did."""
+    def violations(self):
+        """Each kind of violation, with the cases of it that were found."""
         starts, sent = defaultdict(list), defaultdict(list)
         for line in self.cluster.lines():
             starts[line["invoice"]].append(line)
         for note in self.sent:
             sent[note["invoice"]].append(note)
-        heard = [note for note in self.sent if note["status"] == 200]
-        winners = Counter(id for id, _ in {(note["id"], note["by"]) for note in heard})
+        acknowledged = [note for note in self.sent if note["status"] == 200]
+        winners = Counter(id for id, _ in {(note["id"], note["by"]) for note in acknowledged})
         in_doubt = {note["invoice"] for note in self.sent if note["kind"] == "outcome"}
-        approved = {note["invoice"] for note in heard if note["action"] == "approve"}
+        approved = {note["invoice"] for note in acknowledged if note["action"] == "approve"}
         finished = {run.id for run in self.so.runs.list(status="finished", limit=1000)}
         return {
             "calls started twice": [id for id, lines in starts.items() if len(lines) > 1],
@@ -138,10 +143,12 @@ class Trial:
             "approved calls that neither started nor went to a person": sorted(
                 approved - starts.keys() - in_doubt
             ),
-            "acknowledged decisions lost": [note for note in heard if not self.is_kept(note)],
+            "acknowledged decisions lost": [
+                note for note in acknowledged if not self.is_stored(note)
+            ],
             "reviews with two winners": [id for id, count in winners.items() if count > 1],
             "runs not finished": [
-                self.story(run)
+                self.describe(run)
                 for name in self.names + self.cluster.guest_runs
                 if name not in finished and (run := self.so.runs.get(name)).status != "finished"
             ],
@@ -150,16 +157,16 @@ class Trial:
             "processes that crashed": self.cluster.supervise(),
         }
 
-    def story(self, run):
+    def describe(self, run):
         events = self.so.audit.events(run=run.id, limit=1000)[-12:]
         return run.id, run.status, run.error, [f"{each.at:%X.%f} {each.type}" for each in events]
 
-    def is_kept(self, note):
+    def is_stored(self, note):
         decisions = self.so.reviews.get(note["id"]).decisions
         return any((each.by, each.action) == (note["by"], note["action"]) for each in decisions)
 
     def takeover(self):
-        """Leases from a worker's death until another is at work in its run."""
+        """How many leases pass between a worker's death and another worker resuming its run."""
 
         def lingering():
             return [line for line in self.cluster.lines() if "lingers" in line]
@@ -175,9 +182,10 @@ class Trial:
 
 
 def is_approved(start, notes):
-    """By the winner, or by anybody if no winner is known, in a request that was not refused.
+    """Whether a reviewer sent an approval of these arguments before the call started.
 
-    One that got no answer may have taken effect. Its repeat is then acknowledged after the start.
+    It must be the winning reviewer's, if a winner is known, and must not have been refused. A
+    request that got no response counts, because it may have taken effect.
     """
     notes = [note for note in notes if note["kind"] == "approval"]
     winners = {note["by"] for note in notes if note["status"] == 200}
@@ -195,26 +203,28 @@ def main():
     parser.add_argument("store", choices=common.STORES)
     parser.add_argument("--calls", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--minutes", type=float, default=30, help="Give up after this long.")
-    parser.add_argument("--only", default="", help="A part of the faults' names, as in: kill")
+    parser.add_argument("--minutes", type=float, help="When to give up. It depends on --calls.")
+    parser.add_argument(
+        "--only", default="", help="Only faults whose names contain this, as in: kill"
+    )
     parser.add_argument("--no-claim", action="store_true", help="Show that the check can fail.")
     parser.add_argument("--keep", type=Path, help="A new folder for the ledger and the logs.")
     options, began = parser.parse_args(), time.monotonic()
     with tempfile.TemporaryDirectory(prefix="signoff-faults-") as temporary:
         (folder := (options.keep or Path(temporary)).absolute()).mkdir(exist_ok=not options.keep)
-        with Cluster(options.store, folder) as cluster:
+        with Cluster(options.store, folder, options.calls) as cluster:
             os.environ.update(SIGNOFF_URL=cluster.url, FAULTS_LEDGER=str(cluster.ledger))
             os.environ["FAULTS_NO_CLAIM"] = "1" * options.no_claim
             import faults_app
 
             with faults_app.so:
-                (trial := Trial(cluster, faults_app, options)).play()
+                (trial := Trial(cluster, faults_app, options)).run()
                 report(trial, time.monotonic() - began)
     common.finish()
 
 
 def report(trial, seconds):
-    print("Faults:", ", ".join(f"{name} {count}" for name, count in sorted(trial.harm.items())))
+    print("Faults:", ", ".join(f"{name} {count}" for name, count in sorted(trial.injected.items())))
     asked = Counter(kind for _, kind in {(note["id"], note["kind"]) for note in trial.sent})
     common.report("gated calls", asked["approval"])
     common.report("calls started", len(trial.cluster.lines()))
@@ -225,7 +235,7 @@ def report(trial, seconds):
     common.report("senders that stalled", trial.cluster.stalls)
     common.report("decisions that lost a race", sum(n["status"] == 409 for n in trial.sent))
     common.report("took", seconds, "s")
-    for what, found in trial.findings().items():
+    for what, found in trial.violations().items():
         common.report(what, len(found), at_most=0)
         if found:
             print("  such as", found[:3], file=sys.stderr)

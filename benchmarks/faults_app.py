@@ -1,4 +1,4 @@
-"""The program that `faults.py` mistreats: two agents and a workflow that pay invoices.
+"""The program that `faults.py` runs: two agents and a workflow that pay invoices.
 
 Each payment is a line in the ledger, a file that Signoff knows nothing of. Its times are
 monotonic, since some processes have a wrong clock.
@@ -72,12 +72,12 @@ def linger() -> None:
 
 @so.workflow
 def lingering() -> None:
-    """Keeps a worker busy, so that it dies with a run in hand."""
+    """Keeps a worker busy, so that it can be killed while it is in a run."""
     linger()
 
 
 def disable_the_claim():
-    """A call that has started looks as if it had not, as it does to a framework's saved pause."""
+    """Make a started call look as if it had not started, to show that the check can fail."""
     from signoff._runs import gate
 
     start, advance = gate._start, gate.advance

@@ -1,4 +1,4 @@
-"""Two servers and three workers on one store, and the harm that can be done to them."""
+"""Two servers and three workers on one store, and the faults that can be injected."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from support.skew import skewed
 
 
 class Cluster(ExitStack):
-    def __init__(self, kind, folder):
+    def __init__(self, kind, folder, calls):
         super().__init__()
         self.folder, self.ledger = folder, folder / "ledger.jsonl"
         self.ledger.touch()
@@ -31,7 +31,7 @@ class Cluster(ExitStack):
         else:
             print("No clock is skewed: that takes the program `faketime`.")
         self.guest_runs, self.blocked_reads, self.stalls = [], [], 0
-        self.url = self._postgres() if kind == "postgres" else self._sqlite()
+        self.url = self._postgres() if kind == "postgres" else self._sqlite(calls)
         self.callback(self._stop)
 
     def start(self, lease):
@@ -51,19 +51,19 @@ class Cluster(ExitStack):
         return printed.decode().strip()
 
     def lines(self):
-        """The ledger, less a line that is being written."""
+        """The ledger's complete lines."""
         return [json.loads(line) for line in self.ledger.read_text().split("\n")[:-1]]
 
     def supervise(self):
-        """Restart what has ended, and list all that ever crashed."""
+        """Restart the processes that have exited. Returns every crash so far."""
         for name, process in self._members.items():
             if process.poll() is not None:
-                self._note_the_end(name, process)
+                self._record_exit(name, process)
                 self._add(name, self._commands[name])
         return self._crashed
 
     def kill(self, pid, env=None):
-        """Its successor starts with the variables in `env`."""
+        """Kill a process, and start its replacement with the variables in `env`."""
         for name, process in self._members.items():
             if process.pid == pid:
                 process.kill()
@@ -101,7 +101,7 @@ class Cluster(ExitStack):
             pass
 
     def stall_a_sender(self, _):
-        with suppress(httpx2.HTTPError):  # After an earlier fault it may be starting, which writes.
+        with suppress(httpx2.HTTPError):  # Let the server finish starting, since that writes.
             transport = httpx2.HTTPTransport(retries=7)
             with httpx2.Client(transport=transport, timeout=30) as http:
                 http.get(f"{self.servers[0]}/readyz")
@@ -142,7 +142,7 @@ class Cluster(ExitStack):
             with suppress(subprocess.TimeoutExpired):
                 guest.wait(120)
             if guest.poll() != 0:
-                self._note_the_end(part, guest)
+                self._record_exit(part, guest)
         finally:
             if guest.poll() is None:
                 for process in [*psutil.Process(guest.pid).children(), guest]:
@@ -161,7 +161,7 @@ class Cluster(ExitStack):
 
         filler = self._disk / "filler"
         with closing(sqlite3.connect(self._disk / "signoff.db", timeout=30)) as database:
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Or it would write in place.
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Or SQLite would reuse its log.
         with suppress(OSError), filler.open("wb", buffering=0) as file:
             while True:
                 file.write(bytes(2**20))
@@ -173,9 +173,9 @@ class Cluster(ExitStack):
         self.faults += [self.crash_the_database, self.cut_the_connections]
         return self._database.create("faults")
 
-    def _sqlite(self):
+    def _sqlite(self, calls):
         (disk := self.folder / "disk").mkdir()
-        mount = ["mount", "-t", "tmpfs", "-o", "size=256m", "none", disk]
+        mount = ["mount", "-t", "tmpfs", "-o", f"size={256 + calls // 50}m", "none", disk]
         if sys.platform == "linux" and not subprocess.run(mount, capture_output=True).returncode:
             self.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
             self.faults.append(self.fill_the_disk)
@@ -184,8 +184,8 @@ class Cluster(ExitStack):
         self._disk = disk
         return f"sqlite:///{disk}/signoff.db"
 
-    def _note_the_end(self, name, process):
-        """To refuse to work while the store is down, and to say so, is no crash."""
+    def _record_exit(self, name, process):
+        """Record a crash, unless the process exited with a message that the store is down."""
         last = (self.folder / f"{name}.log").read_text().splitlines()[-20:] or [""]
         if not last[-1].startswith(("The store at", "signoff.Unavailable")):
             self._crashed.append((name, process.returncode, last))

@@ -15,12 +15,12 @@ LARGE = 7_000_000
 
 
 def work(number, name):
-    """Carry a run for as long as the reviewers are quick. After that it is the workers'."""
+    """Stay in a run while the reviewers answer quickly. After that, a worker takes it over."""
     app.KINDS[number % len(app.KINDS)].start(name, id=name, wait=app.LEASE)
 
 
 def fork(mine, *theirs):
-    """Fork children that work, and more that only look, while a thread is using the store."""
+    """Fork children that work, and more that only read, while a thread is using the store."""
     process = multiprocessing.get_context("fork").Process
     children = [process(target=work, args=each) for each in enumerate(theirs)]
     with ThreadPoolExecutor(1) as pool:
@@ -40,7 +40,7 @@ def fork(mine, *theirs):
 def stall(name):
     """Pay one invoice with a large receipt, and stop in the middle of storing that.
 
-    A relay holds up what is sent to PostgreSQL. SQLite has no wire, so the process stops itself.
+    A relay holds up what is sent to PostgreSQL. With SQLite, the process stops itself.
     """
 
     def receipt():
