@@ -78,20 +78,21 @@ def lingering() -> None:
 
 def disable_the_claim():
     """Make a started call look as if it had not started, to show that the check can fail."""
+    from signoff._core import transitions
     from signoff._runs import gate
 
-    start, advance = gate._start, gate.advance
+    start, advance = transitions.start_call, gate.advance
 
-    def start_unwatched(tx, run, step, *more):
-        start(tx, run, step, *more)
+    def start_with_no_deadline(run, step, *more):
+        start(run, step, *more)
         step.claim_until = None
 
-    def advance_blindly(tx, run, step, *more, **named):
+    def advance_as_if_not_started(tx, run, step, *more, **named):
         if step.status == "started":
             step.status, step.starts = "waiting", 0
         return advance(tx, run, step, *more, **named)
 
-    gate._start, gate.advance = start_unwatched, advance_blindly
+    transitions.start_call, gate.advance = start_with_no_deadline, advance_as_if_not_started
 
 
 if os.environ.get("FAULTS_NO_CLAIM"):

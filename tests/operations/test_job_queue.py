@@ -9,7 +9,7 @@ import psycopg
 import pytest
 from procrastinate.schema import SchemaManager
 
-from signoff import Signoff
+from signoff import Paused, Signoff, Unavailable
 
 from support import eventually
 from support.internals import queue_name, sweep_only_at_start, worker
@@ -123,6 +123,43 @@ def test_jobs_beyond_the_concurrency_wait_in_the_queue(payments, sql, no_sweep):
         go_on.set()
         for id in ids:
             payments.wait_until_finished(id)
+
+
+def test_a_run_that_is_due_later_gets_a_scheduled_job(payments, no_sweep):
+    outages = [Unavailable("The disk is full.")]
+
+    def fail_while_there_are_outages(_):
+        if outages:
+            raise outages.pop()
+
+    payments.before = fail_while_there_are_outages
+    with worker(payments.so).in_background():
+        with pytest.raises(Unavailable):
+            payments.start("p-1")
+
+        assert eventually(payments.so.reviews.list)[0].run_id == "p-1"
+
+
+def test_a_decision_made_while_a_process_is_in_the_run_gets_its_job_afterwards(so, no_sweep):
+    resumed = []
+
+    @so.tool(review=True)
+    def pay() -> None:
+        pass
+
+    def pause_and_be_approved():
+        with so.run("r-1", agent="payer"):
+            try:
+                pay()
+            finally:
+                so.reviews.approve(so.reviews.list()[0].id, by="ana")
+
+    so.resumer("payer", resumed.append)
+    with worker(so).in_background():
+        with pytest.raises(Paused):
+            pause_and_be_approved()
+
+        assert eventually(lambda: resumed) == ["r-1"]
 
 
 def test_a_job_is_retried_when_the_store_fails(payments, sql, no_sweep):
@@ -331,3 +368,32 @@ def test_a_role_that_cannot_create_the_schema_polls_until_it_is_given_one(empty_
             run_scripts(empty_url, f"CREATE SCHEMA signoff_jobs AUTHORIZATION {role}")
 
             eventually(has_queue)
+
+
+def test_another_role_decides_at_once_and_queues_jobs_once_it_is_allowed_to(payments, url, caplog):
+    role = url.rpartition("/")[2]
+    grant_all = "GRANT {} ON ALL {} IN SCHEMA {} TO " + role
+    run_scripts(
+        url,
+        f"CREATE ROLE {role} LOGIN",
+        *(grant_all.format("ALL", kind, "public") for kind in ("TABLES", "SEQUENCES")),
+    )
+
+    def approve_as_that_role(id):
+        payments.start(id)
+        with Signoff(url.replace("signoff@", f"{role}@")) as other:
+            other.reviews.approve(other.reviews.list()[0].id, by="ana")
+        payments.wait_until_finished(id)
+
+    with worker(payments.so).in_background():
+        approve_as_that_role("p-1")
+        run_scripts(
+            url,
+            f"GRANT USAGE ON SCHEMA signoff_jobs TO {role}",
+            grant_all.format("USAGE", "SEQUENCES", "signoff_jobs"),
+            grant_all.format("INSERT", "TABLES", "signoff_jobs"),
+        )
+        approve_as_that_role("p-2")
+
+    assert "No job was queued for 'p-1'" in caplog.text
+    assert "No job was queued for 'p-2'" not in caplog.text

@@ -11,11 +11,14 @@ from signoff._core.records import Task
 from signoff._core.workers import Failure, Reservation
 from signoff._runs import runs, scheduling
 from signoff._store import find, jobs, workers
+from signoff._store.database import CLOCK_ERROR
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 _QUEUE_HEAD_START = timedelta(seconds=1)
+_TOLERANCE = timedelta(microseconds=CLOCK_ERROR)
+"""A process estimates the database's time, so a job may seem to arrive this much too early."""
 
 
 def serve(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
@@ -49,7 +52,7 @@ def take_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
         run.emit("run.recovered")
     if run.ended or run.held or run.agent is None:
         run.wake_at = None
-    elif process_died or (run.wake_at and run.wake_at <= tx.now):
+    elif process_died or (run.wake_at and run.wake_at <= tx.now + _TOLERANCE):
         # If this worker dies before it takes the lease, the run becomes due again.
         run.wake_at = tx.now + length
         jobs.mark_reserved(tx, run)

@@ -62,12 +62,8 @@ def queue_name(agent: str) -> str:
 
 
 def _agents_with_a_queue(tx: Tx) -> frozenset[str]:
-    if not _is_postgres(tx):
+    if tx.reader.dialect.name != "postgresql":
         return frozenset()
     return tx.cached(
-        "agents with a queue", lambda: frozenset(tx.connection.scalars(_AGENTS_WITH_A_QUEUE))
+        "agents with a queue", lambda: frozenset(tx.reader.scalars(_AGENTS_WITH_A_QUEUE))
     )
-
-
-def _is_postgres(tx: Tx) -> bool:
-    return tx.reader.dialect.name == "postgresql"

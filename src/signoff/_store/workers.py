@@ -31,7 +31,7 @@ _DUE = union_all(
 def is_served(tx: Tx, agent: str) -> bool:
     """Whether a live worker has this agent's code."""
     alive = select(workers.c.id).where(workers.c.agent == agent, workers.c.alive_until > tx.now)
-    return tx.connection.scalar(alive.limit(1)) is not None
+    return tx.reader.scalar(alive.limit(1)) is not None
 
 
 def register(tx: Tx, id: str, agents: Collection[str], until: datetime, listens: bool) -> None:
@@ -54,4 +54,4 @@ def due(
 ) -> list[tuple[Task, str]]:
     """Open questions, runs whose lease has expired, and runs that were due by the given time."""
     arguments = {"agents": agents, "owners": owners, "limit": limit, "due_by": due_by}
-    return [(task, id) for task, id in tx.connection.execute(_DUE, arguments | {"now": tx.now})]
+    return [(task, id) for task, id in tx.reader.execute(_DUE, arguments | {"now": tx.now})]

@@ -22,7 +22,7 @@ _PAUSE_AFTER_FAILURE = 0.5
 
 class TaskRunner:
     def __init__(self, so: Signoff, concurrency: int) -> None:
-        self._backend, self.lease = so._backend, so._parts.heartbeat.length
+        self._backend, self.lease = so._backend, so._executor.heartbeat.length
         self._resumers, self._agents = dict(so._resumers), so._agents
         self.agents, self.concurrency = sorted(self._resumers), concurrency
         self._running: dict[asyncio.Task[bool], tuple[Task, str]] = {}
