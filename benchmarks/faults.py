@@ -36,7 +36,7 @@ OPEN_AT_ONCE = 30
 class Trial:
     def __init__(self, cluster, app, options):
         self.cluster, self.app, self.so, self.seed = cluster, app, app.so, options.seed
-        self.runs, self.names = options.calls / app.CALLS_IN_A_RUN, []
+        self.calls, self.names = options.calls, []
         self.faults = [each for each in cluster.faults if options.only in each.__name__]
         self.until = time.monotonic() + 60 * (options.minutes or max(30, options.calls / 200))
         self.sent, self.injected = [], Counter()
@@ -75,15 +75,17 @@ class Trial:
     def start_runs(self):
         """Start enough runs for the calls, and more until every fault has been injected."""
         while time.monotonic() < self.until and (
-            (number := len(self.names)) < self.runs or len(self.injected) < len(self.faults)
+            (number := len(self.names)) * self.app.CALLS_IN_A_RUN < self.calls
+            or len(self.injected) < len(self.faults)
         ):
-            self.names.append(name := f"run-{number}")
+            name = f"run-{number}"
             if number and number % 1000 == 0:
                 print(f"{number * self.app.CALLS_IN_A_RUN:,} calls so far", file=sys.stderr)
             if number % 5 == 0:
                 self.wait_for(lambda: len(self.unfinished()) < OPEN_AT_ONCE)
             start = self.app.KINDS[number % len(self.app.KINDS)].start
-            self.wait_for(lambda start=start, name=name: start(name, id=name))
+            if self.wait_for(lambda start=start, name=name: start(name, id=name)):
+                self.names.append(name)
 
     def inject_faults(self):
         random, faults = Random(self.seed), self.faults
@@ -226,7 +228,7 @@ def main():
 def report(trial, seconds):
     print("Faults:", ", ".join(f"{name} {count}" for name, count in sorted(trial.injected.items())))
     asked = Counter(kind for _, kind in {(note["id"], note["kind"]) for note in trial.sent})
-    common.report("gated calls", asked["approval"])
+    common.report("gated calls", asked["approval"], at_least=trial.calls)
     common.report("calls started", len(trial.cluster.lines()))
     common.report("calls cut off, and put to a person", asked["outcome"])
     retries = Counter(note["status"] for note in trial.sent if note["action"] == "retry")
