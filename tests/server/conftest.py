@@ -28,7 +28,7 @@ class Furnished:
 
     def reset(self):
         self._first.backup(self._live)
-        self.so._backend._store._memory.tools.clear()
+        self.so._backend.store._memory.tools.clear()
 
     def close(self):
         for each in (self.http, self._live, self._first):

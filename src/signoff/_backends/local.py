@@ -31,7 +31,6 @@ from signoff._runs import (
     worker_tasks,
 )
 from signoff._store import policies
-from signoff._store.store import Store
 from signoff._store.watcher import StoreWatcher
 
 Method = Callable[Concatenate[Service, P], T]
@@ -69,12 +68,8 @@ class LocalBackend(Service):
     def local(self) -> Self:
         return self
 
-    @property
-    def store(self) -> Store:
-        return self._store
-
     def watch(self, *watches: Watch) -> Waiter:
-        return self._watchers.watch(watches, lambda: StoreWatcher(self._store))
+        return self._watchers.watch(watches, lambda: StoreWatcher(self.store))
 
     def close(self) -> None:
         self._watchers.close()

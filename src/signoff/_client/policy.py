@@ -50,7 +50,7 @@ class Policies:
         if local := backend.local:
             location = socket.gethostname(), os.path.abspath(name), os.path.exists
             published = local.publish_policy_file(source, name, *location)
-            local.started_with(published)
+            local.store.use_policy(published)
         else:
             published = backend.confirm_policy(source, name)
         for warning in published.warnings:

@@ -12,7 +12,7 @@ from signoff._reviews import cases, opening, past_calls
 from signoff._store import find, policies
 
 if TYPE_CHECKING:
-    from signoff._backends.local import Service
+    from signoff._backends.service import Service
     from signoff._store.marks import Marks
     from signoff._store.transaction import Tx
 
