@@ -92,8 +92,9 @@ def test_a_kill_before_any_commit_of_a_pass_pays_once_in_the_end(
 
     assert number > 3
     assert so.audit.verify().problems == []
+    told = "substr(type, 1, 4) IN ('run.', 'revi') AND type != 'run.recovered'"
     places = "SELECT run_id, number FROM signoff_{} ORDER BY 1, 2"
-    assert sql(places.format("outbox")) == sql(places.format("events"))
+    assert sql(places.format("outbox")) == sql(places.format(f"events WHERE {told}"))
 
 
 def test_a_reviewer_killed_before_the_commit_has_decided_nothing(so, bank, spawn):
@@ -166,5 +167,5 @@ def test_a_process_frozen_inside_a_write_loses_its_locks(so, bank, spawn):
 
     assert so.reviews.reject(review.id, by="bo").status == "rejected"
 
-    assert frozen.go_on().result().startswith("Unavailable")
+    assert "already rejected by bo" in frozen.go_on().result()
     assert (bank.ticket(), bank.paid) == ("Rejected", [])

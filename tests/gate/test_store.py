@@ -8,7 +8,6 @@ import pytest
 import sqlalchemy
 
 from signoff import Invalid, Signoff, Unavailable
-from signoff._runs import leases
 from signoff._store import engine
 from signoff._store.store import Store
 
@@ -93,7 +92,8 @@ def test_nothing_changes_without_its_event_and_its_notice(so, sql, table):
         before = so.runs.list()
         sql(f"ALTER TABLE {table} RENAME TO away")
         raised(Unavailable, so.reviews.approve, pending.id, by="ana")
-        raised(Unavailable, shop.refund, "A1", 250)
+        if table == "signoff_events":  # No channel is told that a call has started.
+            raised(Unavailable, shop.refund, "A1", 250)
         raised(Unavailable, shop.ticket, id="new")
         sql(f"ALTER TABLE away RENAME TO {table}")
         assert (so.runs.list(), so.reviews.list(), shop.paid) == (before, [pending], [])
@@ -140,7 +140,7 @@ def test_a_renewal_that_breaks_is_followed_by_the_next(sqlite_url, monkeypatch):
         renewals.append(1)
         raise RuntimeError("Nobody foresaw this.")
 
-    monkeypatch.setattr(leases, "renew", renew)
+    monkeypatch.setattr("signoff._store.runs.Runs.renew", renew)
     with Signoff(sqlite_url, lease=1) as so, so.run("slow"):
         assert eventually(lambda: len(renewals) > 1)
 

@@ -31,6 +31,11 @@ def use_cheap_password_hashes(monkeypatch):
     monkeypatch.setattr("signoff._server.signin._dummy_hash", lambda: hasher.hash(""))
 
 
+def store(so):
+    """Has `read` and `write`, which take a function of a transaction."""
+    return so._backend.store
+
+
 def store_url(so):
     return so._backend.url
 

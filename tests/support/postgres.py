@@ -1,6 +1,7 @@
 """A PostgreSQL server of the tests' own, on loopback."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -64,6 +65,10 @@ class Postgres:
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
             "WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
         )
+
+    def statements_logged(self):
+        """How many have come from sessions that set `log_statement`."""
+        return len(re.findall(r"LOG:  (?:statement|execute)", (self._folder / "log").read_text()))
 
     def _execute(self, statement):
         with psycopg.connect(self.url(), autocommit=True) as connection:

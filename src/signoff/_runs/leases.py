@@ -128,10 +128,3 @@ def renew(tx: Tx, run_ids: list[str], tokens: list[str], length: timedelta) -> l
     if tx.caller and len(run_ids) == 1:
         access.see_run(tx, tx.caller, run_ids[0])
     return tx.runs.renew(run_ids, tokens, tx.now + length)
-
-
-def has_moved(tx: Tx, watch: Watch) -> bool:
-    if watch.due and watch.due <= tx.now:
-        return True
-    run = find.run(tx, watch.run_id, lock=False)
-    return run.events != watch.events or (watch.leased and run.lease is None)

@@ -33,8 +33,7 @@ def digest(tx: Tx, id: str, action: Steering) -> str:
     if action == "hold":
         return ""
     if action == "release":
-        hold = holds.holds(tx, id)
-        return values.fingerprint(hold.own, hold.own_event and hold.own_event.id)
+        return hold_digest(holds.holds(tx, id))
     steps = tx.steps.of_run(id)
     turns = [step.number for step in steps if _changes_course(step)]
     if action in ("guide", "cancel"):
@@ -46,6 +45,10 @@ def digest(tx: Tx, id: str, action: Steering) -> str:
         if step.kind == "call" and (step.review_id or not step.idempotent)
     ]
     return values.fingerprint(turns, calls, run.ended)
+
+
+def hold_digest(hold: holds.Holds) -> str:
+    return values.fingerprint(hold.own, hold.own_event and hold.own_event.id)
 
 
 def steer(tx: Tx, id: str, action: Steering, seen: str, operation: Callable[[Tx], Run]) -> Run:

@@ -51,7 +51,7 @@ class Connections:
         return error
 
     def close(self) -> None:
-        """Those that are lent out close when they come back. Later use opens new ones."""
+        """Close idle connections now, and the others when they come back. Later use opens more."""
         with forks.guard():
             at_hand, self._at_hand = self._at_hand, []
             # A server written in C, such as uWSGI, can fork without telling Python.

@@ -15,10 +15,8 @@ from sqlalchemy import URL, Engine, create_engine, event
 
 from signoff._store import postgres_sessions
 from signoff._store.database import CLOCK_ERROR, MOST_WRITES, Expected, Outdated
+from signoff._store.listeners import CHANNEL
 from signoff._store.rows import Shape, Values, Write, quoted
-
-CHANNEL = "signoff_runs"
-"""Where changes are announced. The payload is the run's id."""
 
 _NOW = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint"
 

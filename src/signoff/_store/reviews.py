@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from sqlalchemy import select
 
 from signoff._core.clock import to_micros
+from signoff._core.records import ReviewStatus
 from signoff._core.state import ReviewRow
 from signoff._store.rows import REVIEW, Values
 from signoff._store.schema.runs import reviews
@@ -65,7 +66,11 @@ class Reviews:
         """Oldest first. `equal` gives columns their wanted values, where None is any."""
         wanted = {name: value for name, value in equal.items() if value is not None}
         if (caller := self._tx.caller) is None or caller.sees_all:
-            tests = "".join(f" AND {name} = ?" for name in wanted)
+            tests = "".join(f" AND {name} = ?" for name in wanted if name != "status")
+            if status := wanted.pop("status", None):
+                # SQLite would plan the query anew for each value, to see if a partial index fits.
+                assert status in get_args(ReviewStatus)
+                tests += f" AND status = '{status}'"
             return self._read(
                 f"seq > ?{tests} ORDER BY seq LIMIT ?", after, *wanted.values(), limit
             )

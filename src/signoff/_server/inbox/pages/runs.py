@@ -140,7 +140,7 @@ def _show(
     """Render a run. A form shown again keeps its old digest until the person is `warned`."""
     # Read the digest before the run, so that it covers no change that the page does not show.
     page.service.peek(access.see_run, page.person, id)
-    seen_hold = page.service.read(staleness.digest, id, "release")
+    held = page.service.read(holds.holds, id)
     do = query.do
     seen = page.service.peek(lambda tx: staleness.digest(tx, id, do)) if do else ""
     found = page.service.read(run_detail.of_run, page.person, id, query.before)
@@ -166,7 +166,7 @@ def _show(
         run=run,
         window=found.window,
         tree=found.tree,
-        holds=page.service.peek(holds.holds, id),
+        holds=held,
         pending=[masked(review) for review in found.pending],
         hidden=found.hidden,
         history_entries=[history.entry(event) for event in found.events],
@@ -177,7 +177,7 @@ def _show(
         panel=panel,
         problem=problem,
         seen=seen if warned else page.field("seen") or seen,
-        seen_hold=seen_hold,
+        seen_hold=staleness.hold_digest(held),
         here=page.run_url(id),
         live=page.run_url(id, "/live", version=found.pulse),
         **rewind,
