@@ -115,4 +115,4 @@ def _save(tx: Tx, person: str, absence: Absence | None) -> None:
     if absence:
         row = absence.model_dump(exclude={"by"}) | {"actor": absence.by}
         tx.connection.execute(absences.insert(), row)
-    people.changed(tx)
+    tx.settings_changed()

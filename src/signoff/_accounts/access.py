@@ -37,7 +37,7 @@ def require(caller: Caller, *roles: str) -> None:
 
 
 def see_review(tx: Tx, caller: Caller, id: str) -> None:
-    if not Visibility(tx.connection).review(caller, values.name(id, "A review's id")):
+    if not Visibility(tx.reader).review(caller, values.name(id, "A review's id")):
         find.review(tx, id)
         raise _not_visible(caller, say("Review {id}", id=id))
 
@@ -115,10 +115,10 @@ def own_agents(tx: Tx, agents: list[str]) -> list[str]:
 
 
 def _sees_run(tx: Tx, caller: Caller, id: str) -> bool:
-    if caller.role == "agent":  # An agent's every call comes here, so this runs no query.
+    if caller.role == "agent":  # Every call over HTTP comes here, and this is the cheaper read.
         run = tx.runs.get(id)
         return run is not None and _is_own(caller, run)
-    return Visibility(tx.connection).run(caller, id)
+    return Visibility(tx.reader).run(caller, id)
 
 
 def _is_own(caller: Caller, run: RunRow) -> bool:

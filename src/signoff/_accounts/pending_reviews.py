@@ -71,7 +71,7 @@ def _lock(tx: Tx, condition: ColumnElement[bool]) -> list[ReviewRow]:
     locked = {id for id in sorted(set(tx.connection.scalars(query))) if tx.lock(id)}
     # The reviews may have changed while we waited for those locks.
     found = sorted(map(tuple, tx.connection.execute(query))) if locked else []
-    rows = (find.locked_review(tx, id)[2] for _, id in found)
+    rows = (find.review(tx, id) for run_id, id in found if tx.lock(run_id))
     return [review for review in rows if review.status == "pending"]
 
 

@@ -1,7 +1,7 @@
 """Who has an account, who is in a group, and who is away.
 
 Every review needs these answers, so they come from the store's cache of settings. Code that
-changes an account, a membership or an absence must call `changed` afterwards.
+changes an account, a membership or an absence must call `tx.settings_changed()` afterwards.
 """
 
 from collections.abc import Iterable, Mapping
@@ -46,12 +46,6 @@ class UserRow:
 USERS = RowTable(tables.users, UserRow)
 
 
-def changed(tx: Tx) -> None:
-    """Make this transaction, and every later one in any process, read people again."""
-    tx.settings_changed()
-    tx.memo.pop("absences", None)
-
-
 # Accounts
 
 
@@ -59,7 +53,7 @@ def accounts(tx: Tx) -> Mapping[str, UserRow]:
     """Every account by its exact name, in order of name."""
 
     def load() -> dict[str, UserRow]:
-        rows = USERS.all(tx, select(tables.users))
+        rows = (UserRow(**values) for values in tx.reader.execute(select(tables.users)).mappings())
         return {row.id: row for row in sorted(rows, key=lambda row: row.id)}
 
     return tx.cached("accounts", load)
@@ -134,7 +128,7 @@ def canonical_name(tx: Tx, name: str) -> str:
         return {folded(each): each for each in (*in_policy, *accounts(tx))}
 
     key = folded(name)
-    if known := tx.cached(("spellings", policies.replaced(tx)), load).get(key):
+    if known := tx.cached("spellings", load).get(key):
         return known
     seen: dict[str, str] = tx.memo.setdefault("spellings", {})
     return seen.setdefault(key, name)
@@ -158,8 +152,7 @@ def members(tx: Tx, group: str | None) -> frozenset[str]:
     """The members of a group who can decide, which leaves out the barred."""
     if group is None:
         return frozenset()
-    key = "members", group, policies.replaced(tx)
-    return tx.cached(key, lambda: all_members(tx, group) - barred(tx))
+    return tx.cached(("members", group), lambda: all_members(tx, group) - barred(tx))
 
 
 def all_members(tx: Tx, group: str) -> frozenset[str]:
@@ -180,11 +173,11 @@ def members_by_account(tx: Tx, group: str) -> frozenset[str]:
         query = select(tables.memberships).where(tables.memberships.c.folded == folded(group))
         return frozenset(
             row.user_id
-            for row in tx.connection.execute(query)
+            for row in tx.reader.execute(query)
             if row.group_name == group or row.group_name not in declared
         )
 
-    return tx.cached(("members by account", group, policies.replaced(tx)), load)
+    return tx.cached(("members by account", group), load)
 
 
 def account_groups(tx: Tx, name: str) -> tuple[str, ...]:
@@ -192,7 +185,7 @@ def account_groups(tx: Tx, name: str) -> tuple[str, ...]:
 
     def load() -> tuple[str, ...]:
         query = select(tables.memberships.c.group_name).where(tables.memberships.c.user_id == name)
-        return tuple(sorted(tx.connection.scalars(query)))
+        return tuple(sorted(tx.reader.scalars(query)))
 
     return tx.cached(("account groups", name), load) if name in accounts(tx) else ()
 
@@ -217,13 +210,13 @@ def policy_groups(tx: Tx) -> Mapping[str, list[str]]:
                 found.setdefault(name, []).append(group)
         return found
 
-    return tx.cached(("policy groups", policies.replaced(tx)), load)
+    return tx.cached("policy groups", load)
 
 
 def known_groups(tx: Tx) -> set[str]:
     """Every group that the policy, a review or an account names, in each spelling."""
     query = select(tables.memberships.c.group_name).distinct()
-    of_accounts = tx.cached("groups of accounts", lambda: frozenset(tx.connection.scalars(query)))
+    of_accounts = tx.cached("groups of accounts", lambda: frozenset(tx.reader.scalars(query)))
     return _review_groups(tx) | of_accounts
 
 
@@ -261,7 +254,7 @@ def _review_groups(tx: Tx) -> set[str]:
 
 
 def _noted_groups(tx: Tx) -> frozenset[str]:
-    return tx.cached("noted groups", lambda: frozenset(Marks(tx.connection).under(_NOTED_GROUP)))
+    return tx.cached("noted groups", lambda: frozenset(Marks(tx.reader).under(_NOTED_GROUP)))
 
 
 # Absences
@@ -271,18 +264,19 @@ def absences(tx: Tx) -> Mapping[str, Absence]:
     """Each person's absence, whether it has begun or is planned."""
 
     def load() -> tuple[Absence, ...]:
-        rows = tx.connection.execute(select(absence_table).order_by(absence_table.c.person))
+        rows = tx.reader.execute(select(absence_table).order_by(absence_table.c.person))
         return tuple(
             Absence(person=r.person, since=r.since, until=r.until, stand_in=r.stand_in, by=r.actor)
             for r in rows
         )
 
     # The cache also holds those that have ended, because a cached value cannot depend on the time.
-    if "absences" not in tx.memo:
+    key = f"absences in version {tx.state.version}"
+    if key not in tx.memo:
         current = (each for each in tx.cached("absences", load) if each.until > tx.now)
         named = (with_canonical_names(tx, each, "person", "stand_in") for each in current)
-        tx.memo["absences"] = {absence.person: absence for absence in named}
-    found: dict[str, Absence] = tx.memo["absences"]
+        tx.memo[key] = {absence.person: absence for absence in named}
+    found: dict[str, Absence] = tx.memo[key]
     return found
 
 

@@ -50,7 +50,7 @@ def add(
     row = UserRow(id=name, role=_role(role), email=_email(email), created_at=tx.now)
     user = _user(USERS.insert(tx, row), _groups(groups))
     _save_groups(tx, name, user.groups)
-    people.changed(tx)
+    tx.settings_changed()
     pending_reviews.reroute(tx, people.groups_affected_by(tx, name), [name])
     state.emit("user.added", by=by.name, user=name, role=role, groups=user.groups, via=by.via)
     return user
@@ -128,7 +128,7 @@ def rename(tx: Tx, name: str, to: str, by: Actor) -> User:
 def save(tx: Tx, row: UserRow, **fields: Any) -> UserRow:
     """Write these fields of an account, with no check and no event."""
     row = USERS.update(tx, row, **fields)
-    people.changed(tx)
+    tx.settings_changed()
     return row
 
 
@@ -176,7 +176,7 @@ def _rename_row(tx: Tx, row: UserRow, name: str) -> None:
     for table in (tables.memberships, tables.credentials):
         tx.connection.execute(table.update().where(table.c.user_id == row.id).values(user_id=name))
     tx.connection.execute(tables.users.delete().where(tables.users.c.id == row.id))
-    people.changed(tx)
+    tx.settings_changed()
 
 
 def _admins(tx: Tx) -> list[UserRow]:

@@ -30,7 +30,7 @@ _USED = {
 def known(tx: Tx) -> Names:
     """The tools and agents that programs have defined or called."""
     tools, agents = (sorted(_known(tx, kind)) for kind in names.KINDS)
-    stored = sorted(Marks(tx.connection).under(_IDLE_OPTIONS).items())
+    stored = sorted(Marks(tx.reader).under(_IDLE_OPTIONS).items())
     idle = {agent: options for agent, text in stored if (options := json.loads(text))}
     return Names(tools=tools, agents=agents, idle_options=idle)
 
@@ -99,12 +99,12 @@ def _define(tx: Tx, kind: Kind, given: Collection[str]) -> None:
 
 def _defined(tx: Tx, kind: Kind) -> frozenset[str]:
     prefix = f"name-{kind}/"
-    return tx.cached(prefix, lambda: frozenset(Marks(tx.connection).under(prefix)))
+    return tx.cached(prefix, lambda: frozenset(Marks(tx.reader).under(prefix)))
 
 
 def _used(tx: Tx, kind: Kind) -> set[str]:
     """The names in stored calls or runs. For agents, this reads every run."""
-    return set(tx.connection.scalars(_USED[kind]))
+    return set(tx.reader.scalars(_USED[kind]))
 
 
 def _known(tx: Tx, kind: Kind) -> frozenset[str]:

@@ -66,7 +66,6 @@ def publish(tx: Tx, policy: Policy, new: Publication, name: str, via: str | None
     tx.state.publish(new, document)
     state.policy_id = new.id
     tx.settings_changed()
-    tx.memo.clear()
     state.emit(
         "policy.published",
         by=new.by,
