@@ -21,7 +21,7 @@ class Fact(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Message:
     id: str
-    """The same on every attempt. A card's buttons carry it."""
+    """The same on every attempt. A card's buttons send it back with a click."""
     language: str
     title: str
     lead: str

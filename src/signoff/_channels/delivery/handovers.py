@@ -38,7 +38,7 @@ class HandoverRow:
     digest: str
     open: bool = True
     form: dict[str, str] | None = None
-    """A hash of each field that handover sent. None means that no attempt to send it has begun."""
+    """A hash of each field that was sent. None means that no attempt to send it has begun."""
     instance: str | None = None
     """That system's id for the request."""
     created_at: datetime
