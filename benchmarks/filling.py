@@ -16,11 +16,13 @@ def copy(url, run_ids, times, mark="x"):
             connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
         for table in (runs.runs, runs.steps, runs.reviews, runs.events):
             columns = [each for each in table.c if each is not table.autoincrement_column]
-            renamed = ("id", "run_id", "review_id")
+            renamed = ("id", "run_id", "review_id", "conversation")
             values = [each + suffix if each.name in renamed else each for each in columns]
             owner = table.c.get("run_id", table.c.get("id"))
             rows = sa.select(*values).join_from(count, table, owner.in_(run_ids))
-            connection.execute(table.insert().from_select(columns, rows.order_by(count.c.n)))
+            connection.execute(
+                table.insert().from_select(columns, rows.order_by(count.c.n, *table.primary_key))
+            )
         if engine.name == "postgresql":
             connection.exec_driver_sql("ANALYZE")  # As autovacuum would, had they come one by one.
     if engine.name == "sqlite":

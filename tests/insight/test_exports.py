@@ -26,7 +26,7 @@ def amounts(messages):
 
 @pytest.fixture
 def decided(history, monkeypatch):
-    monkeypatch.setattr(exports, "_AT_ONCE", 2)
+    monkeypatch.setattr(exports, "_REVIEWS_IN_A_PAGE", 2)
     history.decided(10, agent="a"), history.decided(20, 15), history.decided(30, "reject")
     history.ask(40)
 
@@ -58,6 +58,29 @@ def test_an_edit_is_a_preference_pair_and_each_verdict_a_label(so, decided):
     )
     labels = [(*amounts(each["completion"]), each["label"]) for each in export(so, "kto")]
     assert labels == [(10, True), (20, False), (15, True), (30, False)]
+
+
+@pytest.mark.parametrize("format", ["sft", "dpo", "kto"])
+def test_an_export_is_the_same_however_small_its_pages_are(so, history, monkeypatch, format):
+    for amount in range(10, 15):
+        history.decided(amount, amount - 5, conversation="c")
+    for amount in (1, 2):
+        call = so.calls.request(history.refund, {"order_id": "A1", "amount": amount}, run="twice")
+        so.reviews.approve(call.review.id, by="ana", args=call.args | {"amount": 7})
+        so.calls.complete(so.calls.claim(call), "refunded")
+    whole = export(so, format)
+
+    monkeypatch.setattr(exports, "_STEPS_IN_A_PAGE", 1)
+
+    assert export(so, format) == whole
+    assert len(whole) == {"sft": 6, "dpo": 7, "kto": 14}[format]
+
+
+def test_an_example_begins_at_most_fifty_turns_earlier(history):
+    for amount in range(53):
+        history.decided(amount, conversation="c")
+
+    assert amounts(export(history.so, "kto")[-1]["prompt"]) == list(range(2, 52))
 
 
 def test_filters_and_erasure_leave_examples_out(so, decided, clock):

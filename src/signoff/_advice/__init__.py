@@ -1,1 +1,1 @@
-"""What helps a reviewer to judge a call: its risk, and what people decided of similar calls."""
+"""Advice for a reviewer: a call's risk, and what people decided about similar calls."""

@@ -1,4 +1,4 @@
-"""Statements about calls that people have judged, and about what advisers keep."""
+"""Queries about reviewed calls, the risk model and embeddings."""
 
 import struct
 from collections.abc import Sequence
@@ -24,10 +24,10 @@ OUTCOME = case(
     else_=_review.status,
 )
 OF_CALLS = _review.kind.in_(["approval", "verification", "sample"])
-"""Reviews that ask whether a call is right."""
+"""The kinds of review that ask whether a call is right."""
 
-_LARGEST = 100_000
-_JUDGED = (
+_LONGEST_ARGUMENTS = 100_000
+REVIEWED = (
     select(
         *_review["seq", "id", "run_id", "step", "kind", "tool", "tool_id", "closed_at"],
         *_review["args", "proposed_args", "decisions"],
@@ -35,12 +35,13 @@ _JUDGED = (
     )
     .where(_review.closed_at.is_not(None), OF_CALLS)
     .where(_review.status.not_in(["expired", "cancelled"]))
-    # Asked with IS NULL, PostgreSQL would expect few rows, and read them all to sort them.
+    # With a join and IS NULL, PostgreSQL would expect few rows, and read all of them to sort them.
     .where(select(runs.c.erased_at.is_(None)).where(runs.c.id == _review.run_id).scalar_subquery())
 )
+"""The reviews of calls that a person has decided, except in erased runs."""
 
 
-class JudgedCalls:
+class AdviceQueries:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
@@ -52,25 +53,21 @@ class JudgedCalls:
         requirements: bool = False,
         **equal: str | None,
     ) -> Sequence[Any]:
-        """Judged reviews, newest first, but for the very large."""
-        small = func.length(type_coerce(_review.args, Text)) < _LARGEST
-        query = _JUDGED.add_columns(*[_review.requirements] * requirements).where(
+        """Decided reviews, newest first. Those with very large arguments are left out."""
+        small = func.length(type_coerce(_review.args, Text)) < _LONGEST_ARGUMENTS
+        query = REVIEWED.add_columns(*[_review.requirements] * requirements).where(
             small, reviews_seen(viewer)
         )
         query = query.where(*(_review[name] == value for name, value in equal.items()))
         return self._connection.execute(query.order_by(_review.closed_at.desc()).limit(limit)).all()
 
     def before(self, seq: int | None, limit: int) -> Sequence[Any]:
-        """Judged reviews, from the newest back."""
-        query = _JUDGED.where(_review.seq < (seq or 2**62)).order_by(_review.seq.desc())
+        """The decided reviews before `seq`, newest first."""
+        query = REVIEWED.where(_review.seq < (seq or 2**62)).order_by(_review.seq.desc())
         return self._connection.execute(query.limit(limit)).all()
 
-    def of_run(self, run_id: str) -> Sequence[Any]:
-        query = _JUDGED.where(_review.run_id == run_id).order_by(_review.seq)
-        return self._connection.execute(query).all()
-
     def count_since(self, at: datetime) -> int:
-        some = _JUDGED.with_only_columns(_review.seq).where(_review.closed_at > at).subquery()
+        some = REVIEWED.with_only_columns(_review.seq).where(_review.closed_at > at).subquery()
         return self._connection.scalar(select(func.count()).select_from(some)) or 0
 
     def turns_before(self, run: RunRow, limit: int) -> list[str]:
@@ -83,7 +80,7 @@ class JudgedCalls:
         return list(self._connection.scalars(query.order_by(runs.c.seq.desc()).limit(limit)))
 
     def steps_before(self, run_id: str, number: int, limit: int) -> list[StepRow]:
-        """Latest first. They are for reading only."""
+        """Latest first. Changes to these rows are not saved."""
         query = select(steps).where(steps.c.run_id == run_id, steps.c.number < number)
         found = self._connection.execute(query.order_by(steps.c.number.desc()).limit(limit))
         return [StepRow(**row) for row in found.mappings()]
@@ -93,20 +90,21 @@ class JudgedCalls:
         query = query.where(_review.run_id == run_id, _review.kind == "approval")
         return self._connection.execute(query.order_by(_review.seq)).all()
 
-    def waiting(self, after: int, limit: int) -> list[tuple[int, str, str]]:
+    def pending(self, after: int, limit: int) -> list[tuple[int, str, str]]:
+        """The `seq`, run and id of the next pending reviews."""
         query = select(*_review["seq", "run_id", "id"]).where(_review.status == "pending")
         query = query.where(_review.seq > after).order_by(_review.seq).limit(limit)
         return [(seq, run_id, id) for seq, run_id, id in self._connection.execute(query)]
 
     def unadvised(self, now: datetime) -> str | None:
+        """The id of the oldest pending review that a model should be asked about."""
         due = _review.advise_at.is_(None) | (_review.advise_at <= now)
         query = select(_review.id).where(_review.status == "pending", OF_CALLS, due)
         query = query.where(_review.recommends.is_(None)).order_by(_review.seq)
         found: str | None = self._connection.scalar(query.limit(1))
         return found
 
-    def last_runs(self, count: int) -> int:
-        """The `seq` after which the latest runs come."""
+    def seq_before_latest_runs(self, count: int) -> int:
         query = select(runs.c.seq).order_by(runs.c.seq.desc()).offset(count).limit(1)
         return self._connection.scalar(query) or 0
 

@@ -1,16 +1,16 @@
-"""The chance that a person would correct a call. Scoring needs no library; see `fitting`."""
+"""The chance that a person would correct a call. The model comes from `risk_fitting`."""
 
 import math
 
 from signoff._advice import risk_features
-from signoff._advice.risk_features import Sign, Situation
+from signoff._advice.risk_features import CallInContext, Feature
 from signoff._core import values
 from signoff._core.insight import RiskModel
 from signoff._core.records import Factor
 
-_MOST_FACTORS, _NOTABLE = 3, 0.15
+_MOST_FACTORS, _SMALLEST_FACTOR = 3, 0.15
 
-_SAYINGS = {
+_EXPLANATIONS = {
     "tool": "People often correct calls of this tool.",
     "agent": "People often correct this agent.",
     "doubt": "The confidence is low.",
@@ -34,32 +34,39 @@ _SAYINGS = {
 }
 
 
-def named(call: Situation) -> dict[str, float]:
-    return {_name(sign): float(strength) for sign, strength in risk_features.of(call).items()}
+def named_features(call: CallInContext) -> dict[str, float]:
+    """A call's features, under the hashed names by which a model knows them."""
+    return {_name(feature): float(value) for feature, value in risk_features.of(call).items()}
 
 
-def chance(model: RiskModel, strengths: dict[str, float]) -> float:
-    known = strengths.keys() & model.weights.keys()
-    odds = model.bias + sum(model.weights[name][0] * strengths[name] for name in known)
-    return round(1 / (1 + math.exp(-max(-30, min(odds, 30)))), 4)
+def chance(model: RiskModel, features: dict[str, float]) -> float:
+    known = features.keys() & model.weights.keys()
+    log_odds = model.bias + sum(model.weights[name][0] * features[name] for name in known)
+    return round(1 / (1 + math.exp(-max(-30, min(log_odds, 30)))), 4)
 
 
-def score(model: RiskModel, call: Situation) -> tuple[float, list[Factor]]:
-    """The risk, and what raises it most above that of an ordinary call."""
-    strengths, raised = {}, []
-    for sign, strength in risk_features.of(call).items():
-        strengths[name := _name(sign)] = strength
-        weight, usual = model.weights.get(name, (0, 0))
-        if weight > 0 and weight * (strength - usual) > _NOTABLE and sign[0] in _SAYINGS:
-            raised.append((weight * (strength - usual), sign))
-    factors = [_factor(sign) for _, sign in sorted(raised, reverse=True)]
-    return chance(model, strengths), list(dict.fromkeys(factors))[:_MOST_FACTORS]
+def score(model: RiskModel, call: CallInContext) -> tuple[float, list[Factor]]:
+    """The risk, and the features that raise it most above that of an average call."""
+    features, raised = {}, []
+    for feature, value in risk_features.of(call).items():
+        features[name := _name(feature)] = value
+        weight, mean = model.weights.get(name, (0, 0))
+        if (
+            weight > 0
+            and weight * (value - mean) > _SMALLEST_FACTOR
+            and feature[0] in _EXPLANATIONS
+        ):
+            raised.append((weight * (value - mean), feature))
+    factors = [_factor(feature) for _, feature in sorted(raised, reverse=True)]
+    return chance(model, features), list(dict.fromkeys(factors))[:_MOST_FACTORS]
 
 
-def _factor(sign: Sign) -> Factor:
-    argument = sign[2] if len(sign) > 2 else None
-    return Factor(code=sign[0], argument=argument, text=_SAYINGS[sign[0]].format(argument=argument))
+def _factor(feature: Feature) -> Factor:
+    argument = feature[2] if len(feature) > 2 else None
+    return Factor(
+        code=feature[0], argument=argument, text=_EXPLANATIONS[feature[0]].format(argument=argument)
+    )
 
 
-def _name(sign: Sign) -> str:
-    return sign[0] if len(sign) == 1 else values.fingerprint(*sign)[:16]
+def _name(feature: Feature) -> str:
+    return feature[0] if len(feature) == 1 else values.fingerprint(*feature)[:16]

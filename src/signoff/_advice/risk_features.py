@@ -1,4 +1,4 @@
-"""The signs by which a call's risk is judged. They hold for any tool, and precede the call."""
+"""The features that the risk model reads. They suit any tool, and are known before a call runs."""
 
 import math
 import re
@@ -10,18 +10,18 @@ from typing import Any, Literal
 from signoff._core.values import Args
 from signoff._policy import functions, novelty
 
-REMEMBERED = 120
+MOST_STEPS = 120
 """How many steps before a call are looked at."""
 
-Sign = tuple[str, ...]
-"""Its kind, then what it is about, as in `("value", "refund", "reason", "damaged")`."""
+Feature = tuple[str, ...]
+"""The kind of feature, then what it is about, as in `("value", "refund", "reason", "damaged")`."""
 
 _MOST_VALUES, _LONGEST_TEXT, _LONGEST_WORD = 100, 20_000, 40
 _ERROR = re.compile(r"\W{0,3}(error|exception|failed|错误|失败)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Before:
+class EarlierStep:
     """An earlier step, as it stood when the call was made."""
 
     role: Literal["user", "assistant", "call"]
@@ -32,29 +32,29 @@ class Before:
     writes: bool = False
     failed: bool = False
     wrong: bool | None = None
-    """What a person found, if one had judged it by then."""
+    """Whether a person corrected or refused it, or None if nobody had reviewed it by then."""
 
 
 @dataclass(frozen=True)
-class Situation:
+class CallInContext:
     tool: str
     args: Args
     agent: str | None = None
     confidence: float | None = None
-    before: Sequence[Before] = ()
+    before: Sequence[EarlierStep] = ()
 
 
-def of(call: Situation) -> dict[Sign, float]:
-    """Each sign that is present, with its strength, which is about 1."""
-    found: dict[Sign, float] = {("tool", call.tool): 1, ("agent", call.agent or ""): 1}
+def of(call: CallInContext) -> dict[Feature, float]:
+    """The features that are not zero. Their values are scaled to be near 1."""
+    found: dict[Feature, float] = {("tool", call.tool): 1, ("agent", call.agent or ""): 1}
     if call.confidence is not None:
         found["doubt",] = 2 * (1 - call.confidence)
-    for part in (_arguments, _earlier_calls, _sources, _talk):
+    for part in (_arguments, _earlier_calls, _sources_of_ids, _dialogue):
         found.update(part(call))
-    return {sign: strength for sign, strength in found.items() if strength}
+    return {feature: value for feature, value in found.items() if value}
 
 
-def _arguments(call: Situation) -> Iterator[tuple[Sign, float]]:
+def _arguments(call: CallInContext) -> Iterator[tuple[Feature, float]]:
     for path, value in _fields(call.args):
         if isinstance(value, list):
             yield ("size", call.tool, path), math.log1p(len(value))
@@ -66,7 +66,7 @@ def _arguments(call: Situation) -> Iterator[tuple[Sign, float]]:
             yield ("value", call.tool, path, word), 1
 
 
-def _earlier_calls(call: Situation) -> Iterator[tuple[Sign, float]]:
+def _earlier_calls(call: CallInContext) -> Iterator[tuple[Feature, float]]:
     calls = [each for each in call.before if each.role == "call"]
     writes = [each for each in calls if each.writes]
     same = [each for each in calls if each.tool == call.tool]
@@ -83,7 +83,7 @@ def _earlier_calls(call: Situation) -> Iterator[tuple[Sign, float]]:
     yield ("approved",), judged.count(False) / (len(judged) + 1) * 2
 
 
-def _sources(call: Situation) -> Iterator[tuple[Sign, float]]:
+def _sources_of_ids(call: CallInContext) -> Iterator[tuple[Feature, float]]:
     if not call.before or not (ids := _ids(call.args)):
         return
     told, found = (_text(call.before, role) for role in ("user", "call"))
@@ -91,13 +91,13 @@ def _sources(call: Situation) -> Iterator[tuple[Sign, float]]:
     yield ("unchecked",), any(id in told and id not in found for id in ids)
 
 
-def _talk(call: Situation) -> Iterator[tuple[Sign, float]]:
+def _dialogue(call: CallInContext) -> Iterator[tuple[Feature, float]]:
     turns = [place for place, each in enumerate(call.before) if each.role == "user"]
     if not turns:
         return
     yield ("turns",), math.log1p(len(turns)) / 2
     yield ("unattended",), math.log1p(len(call.before) - 1 - turns[-1]) / 2
-    # What the agent told the user just before they last spoke is what they could agree to.
+    # The user can only have agreed to what the agent said just before their last message.
     shown = _text(call.before[turns[-2] if len(turns) > 1 else 0 : turns[-1]], "assistant")
     if ids := _ids(call.args):
         yield ("unannounced",), sum(id not in shown for id in ids) / len(ids)
@@ -117,12 +117,12 @@ def _is_id(word: str) -> bool:
     return 3 < len(word) < 100 and " " not in word and any(c.isdigit() or c == "@" for c in word)
 
 
-def _went_wrong(call: Before) -> bool:
-    """Many tools tell a model of an error in their result, and raise nothing."""
+def _went_wrong(call: EarlierStep) -> bool:
+    """Many tools report an error in their result instead of raising it."""
     return call.failed or bool(_ERROR.match(str(call.content)[:20]))
 
 
-def _text(steps: Sequence[Before], role: str) -> str:
+def _text(steps: Sequence[EarlierStep], role: str) -> str:
     return " ".join(
         str(each.content)[:_LONGEST_TEXT] for each in steps if each.role == role
     ).lower()

@@ -1,4 +1,4 @@
-"""Fitting the model of risk. This alone needs the `insight` extra."""
+"""Fits the risk model. Only this module needs the `insight` extra."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,44 +18,44 @@ except ImportError:
     ) from None
 
 _FEWEST, _FEWEST_OF_EACH = 20, 3
-_FEWEST_RUNS = 3  # A sign that fewer runs share says more of those runs than of the next.
-_HELD_OUT = 5
+_FEWEST_RUNS = 3  # A feature of fewer runs describes those runs, and predicts nothing.
+_HELD_OUT = 5  # Every fifth run is kept out of the fit that is measured.
 
 
-def fit(lessons: Sequence[Lesson]) -> RiskModel:
-    wrong = sum(each.wrong for each in lessons)
-    if not _is_enough(lessons):
+def fit(examples: Sequence[Lesson]) -> RiskModel:
+    wrong = sum(each.wrong for each in examples)
+    if not _is_enough(examples):
         raise Invalid(
-            f"There is too little to learn from: {len(lessons)} judged calls, of which people "
+            f"There is too little to learn from: {len(examples)} judged calls, of which people "
             f"corrected {wrong}. It takes {_FEWEST}, with {_FEWEST_OF_EACH} approved and "
             f"{_FEWEST_OF_EACH} edited or rejected. Try again after more reviews."
         )
-    names, rows, model = _fit(lessons)
+    names, rows, model = _fit(examples)
     means = rows.mean(axis=0).flat
     weights = zip(names.feature_names_, model.coef_[0], means, strict=True)
     return RiskModel(
         bias=model.intercept_[0],
         weights={name: (round(weight, 5), round(mean, 5)) for name, weight, mean in weights},
-        decisions=len(lessons),
+        decisions=len(examples),
         wrong=wrong,
-        auroc=_held_out(lessons),
+        auroc=_held_out_auroc(examples),
         at=clock.now(),
     )
 
 
-def _fit(lessons: Sequence[Lesson]) -> tuple[Any, Any, Any]:
-    runs = Counter(name for name, _ in {(n, each.run) for each in lessons for n in each.signs})
+def _fit(examples: Sequence[Lesson]) -> tuple[Any, Any, Any]:
+    runs = Counter(name for name, _ in {(n, each.run) for each in examples for n in each.signs})
     fewest = min(_FEWEST_RUNS, max(runs.values()))
     names = DictVectorizer().fit([{name: 1 for name in runs if runs[name] >= fewest}])
-    rows = names.transform([each.signs for each in lessons])
-    model = LogisticRegression(C=0.3, max_iter=1000).fit(rows, [each.wrong for each in lessons])
+    rows = names.transform([each.signs for each in examples])
+    model = LogisticRegression(C=0.3, max_iter=1000).fit(rows, [each.wrong for each in examples])
     return names, rows, model
 
 
-def _held_out(lessons: Sequence[Lesson]) -> float | None:
-    left_out = set(list(dict.fromkeys(each.run for each in lessons))[::_HELD_OUT])
-    known = [each for each in lessons if each.run not in left_out]
-    unseen = [each for each in lessons if each.run in left_out]
+def _held_out_auroc(examples: Sequence[Lesson]) -> float | None:
+    left_out = set(list(dict.fromkeys(each.run for each in examples))[::_HELD_OUT])
+    known = [each for each in examples if each.run not in left_out]
+    unseen = [each for each in examples if each.run in left_out]
     if not (_is_enough(known) and _is_enough(unseen)):
         return None
     names, _, model = _fit(known)
@@ -63,6 +63,6 @@ def _held_out(lessons: Sequence[Lesson]) -> float | None:
     return round(float(roc_auc_score([each.wrong for each in unseen], scores)), 3)
 
 
-def _is_enough(lessons: Sequence[Lesson]) -> bool:
-    wrong = sum(each.wrong for each in lessons)
-    return len(lessons) >= _FEWEST and min(wrong, len(lessons) - wrong) >= _FEWEST_OF_EACH
+def _is_enough(examples: Sequence[Lesson]) -> bool:
+    wrong = sum(each.wrong for each in examples)
+    return len(examples) >= _FEWEST and min(wrong, len(examples) - wrong) >= _FEWEST_OF_EACH

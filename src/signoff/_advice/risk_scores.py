@@ -1,4 +1,4 @@
-"""Scoring calls with the stored model of risk, and keeping that model."""
+"""Scores calls with the stored risk model, and saves a new model."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import logging
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls, risk
+from signoff._advice import judged_calls, risk, risk_inputs
 from signoff._core import values
 from signoff._core.insight import Lesson, Lessons, RiskModel
 from signoff._core.records import Advice, Factor
@@ -41,16 +41,17 @@ def model(tx: Tx) -> RiskModel | None:
 def of_call(
     tx: Tx, run: RunRow, step: StepRow, args: Args | None = None
 ) -> tuple[float | None, list[Factor]]:
-    """None with no model, or one that fails: advice must never hold a review up."""
+    """The risk is None if there is no model or if it fails, as advice must not block a review."""
     try:
         if known := model(tx):
-            return risk.score(known, judged_calls.situation(tx, run, step, args))
+            return risk.score(known, risk_inputs.read(tx, run, step, args))
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
         log.exception("The risk of a call of %s could not be scored.", step.tool)
     return None, []
 
 
 def note(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow) -> None:
+    """Put a call's risk, and the factors behind it, on its review."""
     if review.kind in ("question", "outcome"):
         return
     review.risk, factors = of_call(tx, run, step)
@@ -59,18 +60,18 @@ def note(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow) -> None:
 
 
 def lessons(tx: Tx, after: int | None) -> Lessons:
-    """From the newest back."""
+    """A page of reviewed calls to fit a model on, newest first."""
     found = []
     rows = judged_calls.store(tx).before(after, _AT_ONCE)
-    for case in judged_calls.judged(tx, rows):
+    for case in judged_calls.from_rows(tx, rows):
         run, step = find.run(tx, case.run_id, lock=False), find.step(tx, case.run_id, case.step)
-        signs = risk.named(judged_calls.situation(tx, run, step))
-        found.append(Lesson(run=values.fingerprint(run.id), signs=signs, wrong=case.wrong))
+        features = risk.named_features(risk_inputs.read(tx, run, step))
+        found.append(Lesson(run=values.fingerprint(run.id), signs=features, wrong=case.wrong))
     return Lessons(lessons=found, next=rows[-1].seq if len(rows) == _AT_ONCE else None)
 
 
 def keep(tx: Tx, model: RiskModel, by: Actor) -> None:
-    """Conditions may read the risk, so a new model is an event, as a new policy is."""
+    """Save a new model. Conditions can read the risk, so this is audited like a new policy."""
     state = tx.state.lock()
     state.risk_id = values.fingerprint(model.model_dump(mode="json"))
     judged_calls.store(tx).replace_model(state.risk_id, model)
@@ -79,8 +80,8 @@ def keep(tx: Tx, model: RiskModel, by: Actor) -> None:
 
 
 def rescore(tx: Tx, after: int | None) -> int | None:
-    """Score a few of the reviews that wait, and say where to go on."""
-    waiting = judged_calls.store(tx).waiting(after or 0, 20)
+    """Score the next few pending reviews again. Returns the next `after`, or None at the end."""
+    waiting = judged_calls.store(tx).pending(after or 0, 20)
     for _, _, id in sorted(waiting, key=lambda row: row[1]):
         note(tx, *find.locked_review(tx, id))
     return waiting[-1][0] if waiting else None
@@ -103,10 +104,11 @@ def learn(service: Service, by: Actor) -> RiskModel:
 
 def refresh(service: Service) -> None:
     """Only a store on which someone has run `policy learn` has a model to refresh."""
-    if service.peek(_is_stale) and find_spec("sklearn"):
+    if service.peek(is_stale) and find_spec("sklearn"):
         learn(service, Actor(""))
 
 
-def _is_stale(tx: Tx) -> bool:
+def is_stale(tx: Tx) -> bool:
+    """Whether there is a model, and enough has been decided since to fit it again."""
     known = model(tx)
     return bool(known and judged_calls.store(tx).count_since(known.at) > known.decisions * _GROWTH)

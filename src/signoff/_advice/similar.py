@@ -1,4 +1,4 @@
-"""What people made of calls like this one."""
+"""Finds the reviewed calls that are similar to a pending one, and what people decided."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from signoff._advice import judged_calls, similarity
-from signoff._advice.judged import Judged
+from signoff._advice.judged_calls import ReviewedCall
 from signoff._core.people import Caller
 from signoff._core.records import Similar, SimilarCase
 from signoff._core.state import ReviewRow
@@ -38,8 +38,8 @@ def _similar(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
     store, tool = judged_calls.store(tx), tx.tools.get(row.tool_id)
     cases = [
         case
-        for case in judged_calls.judged(tx, store.latest(_COMPARED, viewer, tool=row.tool))
-        # To verify is to judge a result, which says little of whether to make the call.
+        for case in judged_calls.from_rows(tx, store.latest(_COMPARED, viewer, tool=row.tool))
+        # A verification judges a result, so it is compared only with other verifications.
         if (case.kind == "verification") == (row.kind == "verification")
     ]
     if not cases:
@@ -55,10 +55,10 @@ def _similar(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
     return _summary([(score, case) for score, case in scored if score >= similarity.ALIKE])
 
 
-def _summary(alike: Sequence[tuple[float, Judged]]) -> Similar:
+def _summary(alike: Sequence[tuple[float, ReviewedCall]]) -> Similar:
     count, verdicts = len(alike), Counter(case.verdict for _, case in alike)
     shown = list(alike[:_SHOWN])
-    # The nearest correction is the case most worth reading.
+    # Always show the closest case that was corrected, as a reviewer learns most from it.
     if not any(case.wrong for _, case in shown):
         shown += [pair for pair in alike if pair[1].wrong][:1]
     return Similar(

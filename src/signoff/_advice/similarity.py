@@ -1,8 +1,8 @@
-"""How alike calls of one tool are, from 0 to 1.
+"""How similar two calls of one tool are, from 0 to 1.
 
-Numbers count by their ratio, prose by its words or its meaning, and other values by being equal.
-An argument weighs as much as its values recur, so ids weigh nothing. One large difference counts
-for more than several small ones.
+Numbers are compared by their ratio, sentences by their words or embeddings, and other values by
+equality. An argument has more weight the more often its values repeat, so ids have none. One large
+difference counts for more than several small ones.
 """
 
 import math
@@ -13,18 +13,18 @@ from signoff._policy import novelty
 from signoff._policy.novelty import Feature, Profile
 
 ALIKE = 0.5
-"""From here up, two calls are similar. For an amount alone, that is within a factor of two."""
+"""The lowest score of similar calls. Two amounts reach it if one is at most twice the other."""
 
 Differences = list[float]
 
 
 def scores(call: Profile, others: Sequence[Profile]) -> list[float]:
-    meant = [novelty.cosine(call.meaning, other.meaning) for other in others]
+    cosines = [novelty.cosine(call.meaning, other.meaning) for other in others]
     weighed = [
         *(_numbers(call, others, each) for each in call.numbers if _is_quantity(each)),
-        *(_marks(call, others, each, meant) for each in call.marks if _is_telling(call, each)),
+        *(_marks(call, others, each, cosines) for each in call.marks if _is_compared(call, each)),
     ]
-    # What is the same in all of them would make any two look alike.
+    # An argument that is the same in every call would make all calls look similar.
     weighed = [(weight, gaps) for weight, gaps in weighed if weight and any(gaps)]
     whole = max(sum(weight for weight, _ in weighed), 1)
     return [
@@ -38,7 +38,7 @@ def _is_quantity(feature: Feature) -> bool:
     return aspect != "length" and not path.lower().removesuffix("s[]").endswith(("_id", ".id"))
 
 
-def _is_telling(call: Profile, feature: Feature) -> bool:
+def _is_compared(call: Profile, feature: Feature) -> bool:
     path, aspect = feature
     if aspect == "value":
         return (path, "words") not in call.marks
@@ -55,14 +55,14 @@ def _numbers(
 
 
 def _marks(
-    call: Profile, others: Sequence[Profile], feature: Feature, meant: Sequence[float | None]
+    call: Profile, others: Sequence[Profile], feature: Feature, cosines: Sequence[float | None]
 ) -> tuple[float, Differences]:
     ours = call.marks[feature]
     theirs = [other.marks.get(feature, set()) for other in others]
     gaps = [1 - 2 * len(ours & each) / (len(ours) + len(each)) for each in theirs]
     if feature[1] == "words":
-        return 1, [g if m is None else min(g, 1 - m) for g, m in zip(gaps, meant, strict=True)]
+        return 1, [g if m is None else min(g, 1 - m) for g, m in zip(gaps, cosines, strict=True)]
     seen = Counter(mark for each in theirs for mark in each)
     recurring = sum(count for count in seen.values() if count > 1) / (seen.total() or 1)
-    # Among many ids some do recur, but no one of them is a large share.
+    # Some ids repeat by chance, so an argument with many different values gets less weight.
     return recurring * min(1, 10 / (len(seen) or 1)), gaps

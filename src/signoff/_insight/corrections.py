@@ -27,7 +27,7 @@ def recent(tx: Tx, run_id: str, tools: list[str], count: int) -> list[Correction
                 changed={name: case.args.get(name) for name in case.changed},
                 comment=case.comment,
             )
-            for case in judged_calls.judged(tx, rows)
+            for case in judged_calls.from_rows(tx, rows)
             if case.wrong and case.run_id != run_id and (case.changed or case.comment)
         ][:count]
     return found

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from signoff._advice.judged import Judged
+from signoff._advice.judged_calls import ReviewedCall
 from signoff._core import values
 from signoff._core.insight import Suggestion
 from signoff._policy import novelty
@@ -11,7 +11,7 @@ from signoff._policy import novelty
 _OFTEN, _MOST, _MOST_COMMENTS = 3, 5, 1000
 
 
-def parameters(cases: Sequence[Judged]) -> Iterator[Suggestion]:
+def parameters(cases: Sequence[ReviewedCall]) -> Iterator[Suggestion]:
     calls = Counter(case.tool for case in cases)
     edits = Counter((case.tool, name) for case in cases for name in case.changed)
     for (tool, name), count in edits.most_common(_MOST):
@@ -24,10 +24,10 @@ def parameters(cases: Sequence[Judged]) -> Iterator[Suggestion]:
             )
 
 
-def reasons(cases: Sequence[Judged]) -> Iterator[Suggestion]:
+def reasons(cases: Sequence[ReviewedCall]) -> Iterator[Suggestion]:
     """A comment joins the first group with whose first comment it shares half its words."""
     rejected = [case for case in cases if case.verdict == "rejected" and case.comment]
-    groups: defaultdict[frozenset[str], list[Judged]] = defaultdict(list)
+    groups: defaultdict[frozenset[str], list[ReviewedCall]] = defaultdict(list)
     for case in rejected[:_MOST_COMMENTS]:
         if words := novelty.words(case.comment or ""):
             alike = (each for each in groups if 4 * len(each & words) > len(each) + len(words))

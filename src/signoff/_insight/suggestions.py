@@ -26,13 +26,17 @@ _MOST_DECISIONS, _MOST_RUNS = 10_000, 1000
 
 
 def of(tx: Tx) -> list[Suggestion]:
-    cases = judged_calls.judged(
+    cases = judged_calls.from_rows(
         tx, judged_calls.store(tx).latest(_MOST_DECISIONS, requirements=True)
     )
     policy = policies.stored(tx)
     proposals = [*tuning.tighten(policy, cases), *tuning.loosen(policy, cases)]
     calls: list[PastCall] = []
-    after = judged_calls.store(tx).last_runs(_MOST_RUNS) if any(a for _, a in proposals) else None
+    after = (
+        judged_calls.store(tx).seq_before_latest_runs(_MOST_RUNS)
+        if any(a for _, a in proposals)
+        else None
+    )
     while after is not None:
         found, after = recordings.page(tx, after, None, policy.reads_risk)
         calls += found

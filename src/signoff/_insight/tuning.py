@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from signoff._advice.judged import Judged
+from signoff._advice.judged_calls import ReviewedCall
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.insight import Suggestion
 from signoff._policy.rules import Policy, Rule
@@ -38,9 +38,9 @@ def lower_bound(hits: int, count: int) -> float:
     return (hits + _Z**2 / 2 - spread) / (count + _Z**2)
 
 
-def loosen(policy: Policy, cases: Sequence[Judged]) -> Iterator[Proposal]:
+def loosen(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]:
     rules = {rule.name: rule for rule in policy.rules if rule.action == "review"}
-    stopped: defaultdict[tuple[str, str | None], dict[str, Judged]] = defaultdict(dict)
+    stopped: defaultdict[tuple[str, str | None], dict[str, ReviewedCall]] = defaultdict(dict)
     for case in (each for each in cases if each.kind == "approval"):
         for found in case.findings:
             rule = rules.get(found.rule)
@@ -54,8 +54,8 @@ def loosen(policy: Policy, cases: Sequence[Judged]) -> Iterator[Proposal]:
             yield proposal
 
 
-def tighten(policy: Policy, cases: Sequence[Judged]) -> Iterator[Proposal]:
-    sampled: defaultdict[str, list[Judged]] = defaultdict(list)
+def tighten(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]:
+    sampled: defaultdict[str, list[ReviewedCall]] = defaultdict(list)
     for case in (each for each in cases if each.kind == "sample"):
         sampled[case.tool].append(case)
     for tool, own in sampled.items():
@@ -77,7 +77,7 @@ def tighten(policy: Policy, cases: Sequence[Judged]) -> Iterator[Proposal]:
 
 
 def _loosened(
-    policy: Policy, name: str, tool: str | None, rule: Rule | None, cases: list[Judged]
+    policy: Policy, name: str, tool: str | None, rule: Rule | None, cases: list[ReviewedCall]
 ) -> Proposal | None:
     # A range comes first: approvals of small amounts do not vouch for any that were never seen.
     span, cases = _safe_range(cases, (rule and rule.when) or "") or (None, cases)
@@ -115,9 +115,9 @@ def _sampling_instead(policy: Policy, rule: Rule, span: str | None, exists: bool
     return Amendment(added, rule if exists else None, span and _both(rule.when, f"!({span})"))
 
 
-def _safe_range(cases: list[Judged], condition: str) -> tuple[str, list[Judged]] | None:
+def _safe_range(cases: list[ReviewedCall], condition: str) -> tuple[str, list[ReviewedCall]] | None:
     """The most calls that one argument, from 0 up to a round number, marks out as safe."""
-    best: tuple[str, list[Judged]] | None = None
+    best: tuple[str, list[ReviewedCall]] | None = None
     names = _amounts(cases)
     for name in [each for each in names if f"args.{each}" in condition] or names:
         for top in _ROUND:
@@ -139,7 +139,7 @@ def _rounded_up(amount: float) -> int:
     return math.ceil(amount / unit) * unit
 
 
-def _amounts(cases: list[Judged]) -> list[str]:
+def _amounts(cases: list[ReviewedCall]) -> list[str]:
     return [
         name
         for name in cases[0].proposed
@@ -148,7 +148,7 @@ def _amounts(cases: list[Judged]) -> list[str]:
     ]
 
 
-def _bound(cases: Sequence[Judged]) -> float:
+def _bound(cases: Sequence[ReviewedCall]) -> float:
     return lower_bound(sum(not case.wrong for case in cases), len(cases))
 
 
