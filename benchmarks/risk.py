@@ -37,9 +37,9 @@ def lessons_of(conversations):
         player = Player(so, json.loads((DATA / "tools.json").read_bytes()))
         for conversation in conversations:
             player.play(conversation, decide=True)
-        pages = [so._service.peek(risk_scores.lessons, None)]
+        pages = [so._backend.peek(risk_scores.lessons, None)]
         while pages[-1].next:
-            pages.append(so._service.peek(risk_scores.lessons, pages[-1].next))
+            pages.append(so._backend.peek(risk_scores.lessons, pages[-1].next))
     return [lesson for page in pages for lesson in page.lessons][::-1]
 
 

@@ -104,7 +104,7 @@ assert call.review.advice.risk > 0.5 and "sklearn" not in sys.modules
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def test_a_lesson_holds_only_what_was_known_before_its_call(lite):
+def test_an_example_for_the_risk_model_holds_only_what_was_known_before_its_call(lite):
     history = History(lite, review=True)
     calls = [
         lite.calls.request(history.refund, {"order_id": "A1", "amount": n}, run="r") for n in (1, 2)
@@ -114,7 +114,7 @@ def test_a_lesson_holds_only_what_was_known_before_its_call(lite):
     later = lite.calls.request(history.refund, {"order_id": "A1", "amount": 3}, run="r")
     lite.reviews.reject(later.review.id, by="ana")
 
-    lessons = lite._service.peek(risk_scores.lessons, None).lessons
+    lessons = lite._backend.peek(risk_scores.lessons, None).lessons
 
     assert ["corrected" in each.signs for each in lessons] == [True, False, False]
 
@@ -132,16 +132,16 @@ def test_a_condition_reads_the_risk_and_asks_while_there_is_none(lite, apply, sq
 
 
 def test_a_worker_refreshes_a_model_once_there_is_more_to_learn(lite):
-    history, model = History(lite, review=True), lambda: lite._service.peek(risk_scores.model)
+    history, model = History(lite, review=True), lambda: lite._backend.peek(risk_scores.model)
     teach(history)
-    risk_scores.refresh(lite._service)
+    risk_scores.refresh(lite._backend)
     assert model() is None
     first = lite.policy.learn(by="ana")
-    risk_scores.refresh(lite._service)
+    risk_scores.refresh(lite._backend)
     assert model() == first
     teach(history)
 
-    risk_scores.refresh(lite._service)
+    risk_scores.refresh(lite._backend)
 
     assert model().decisions == 48
 
@@ -151,8 +151,8 @@ def test_a_broken_model_holds_no_review_up(lite):
     teach(history)
     lite.policy.learn(by="ana")
     risk_scores._latest.clear()
-    lite._service.write(
-        lambda tx: tx._connection.exec_driver_sql("UPDATE signoff_risk_models SET model = '{'")
+    lite._backend.write(
+        lambda tx: tx.connection.exec_driver_sql("UPDATE signoff_risk_models SET model = '{'")
     )
 
     assert history.ask(5).advice.risk is None
@@ -174,7 +174,7 @@ def test_an_admin_learns_with_a_token_and_the_queue_sorts_by_risk(url):
 
 
 def test_the_inbox_has_words_for_every_factor():
-    assert advice._FACTORS == risk._SAYINGS
+    assert advice._FACTORS == risk._EXPLANATIONS
 
 
 def saying(words, seen=None):
@@ -277,4 +277,4 @@ def test_an_embedder_sees_no_secret_and_is_left_alone_once_it_hangs(server, appl
         assert so.calls.request("send", args, run="r", agent="a").status == "ready"
 
     assert seen == ["one two three four 1"]
-    raised(Invalid, Signoff, server.so._service.url, embeddings="bert", match="onnx:MODEL")
+    raised(Invalid, Signoff, server.so._backend.url, embeddings="bert", match="onnx:MODEL")

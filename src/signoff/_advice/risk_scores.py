@@ -16,7 +16,7 @@ from signoff._core.values import Args
 from signoff._store import find
 
 if TYPE_CHECKING:
-    from signoff._backends.local import Service
+    from signoff._backends.service import Service
     from signoff._store.transaction import Tx
 
 log = logging.getLogger("signoff")
