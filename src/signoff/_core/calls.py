@@ -1,4 +1,4 @@
-"""What passes between an agent's process and the store about one call."""
+"""The records that an agent's process and the store exchange about a call."""
 
 import sys
 from collections.abc import Sequence
@@ -72,7 +72,7 @@ class Checks(Record):
 
 
 class RunOptions(Record):
-    """What a caller says of its run when it begins, or comes back to it."""
+    """The options with which a caller begins a run, or enters it again."""
 
     id: str
     goal: str | None = None
@@ -87,7 +87,7 @@ class RunOptions(Record):
     tools: list[Annotated[str, Field(pattern="^[0-9a-f]{32}$")]] | None = None
     """The ids of the agent's tools, if it says which it has."""
     resumes: bool = False
-    """The run must be there already."""
+    """True if the run must already exist."""
 
 
 class Meaning(Record):
@@ -98,12 +98,12 @@ class Meaning(Record):
 
 
 class Siblings(Record):
-    """Other runs, of one call each, in which a call may have started under another identity."""
+    """Other runs of one call each, in which the same call may have started under another id."""
 
     prefix: str
-    """Of their ids."""
+    """The prefix of their ids."""
     other_tools: list[str]
-    """The tools that the caller still has, which this one is therefore no new name for."""
+    """The caller's other tools. The proposed tool cannot be one of these under a new name."""
 
 
 class Proposal(Record):
@@ -113,9 +113,9 @@ class Proposal(Record):
     args: Args
     key: str
     fingerprint: str | None
-    """Of the tool and the arguments as passed, to notice a key that is used for two calls.
+    """A hash of the tool and the arguments as passed, to detect one key used for two calls.
 
-    None if the key is made from them.
+    None if the key itself is made from them.
     """
     checks: Checks | None = None
     reason: str | None = None
@@ -124,15 +124,16 @@ class Proposal(Record):
     within: str | None = None
     """The key of the call that this one is made inside."""
     unreached: list[int] = []
-    """Steps of the same tool, from earlier passes, that this pass has not come to."""
+    """Steps of the same tool, from earlier sessions, that this session has not reached."""
     undefined: list[int] = []
-    """Such steps of tools that the caller does not define."""
+    """Unreached steps of tools that the caller does not define."""
     passed_over: list[int] = []
-    """Such steps of the caller's other tools."""
+    """Unreached steps of the caller's other tools."""
     siblings: Siblings | None = None
     returns_handle: bool = False
-    """The real result will go to the caller later, past the gate."""
+    """True if the tool returns a handle, and the real result will bypass the gate."""
     may_pause: bool = True
+    """False if the caller could neither pause nor wait, so needing a person is an error."""
     heard: str | None = None
     """If a framework's model planned it, the fingerprint of the directions that it had then."""
     repeats: int | None = None
@@ -142,7 +143,7 @@ class Proposal(Record):
 
 
 class Lease(Record):
-    """A hold on a run or a call. The holder makes the token, so asking twice is harmless."""
+    """A time-limited right to a run or a call. The holder makes the token, so a resend is safe."""
 
     token: str
     length: timedelta
@@ -161,7 +162,7 @@ class Watch(Record):
 
 
 class Call(Record):
-    """Where one call stands.
+    """The state of one call.
 
     `status` is `ready` (claim it), `claimed` (run it with `args`), `waiting` (for `review`),
     `held`, `busy` (another process is running it), or how it ended: `done`, `failed`, `refused`
@@ -180,7 +181,7 @@ class Call(Record):
     result_type: str | None = None
     """What the tool returned, where JSON does not tell: bytes, or an instance of a class."""
     native: Any = None
-    """What a framework needs beside the result, to make its own form of that again."""
+    """What a framework needs beside the result, to rebuild its own form of the result."""
     unstored: bool = False
     """The result could not be stored, so only the process that ran the call has it."""
     by: str | None = None
@@ -263,7 +264,7 @@ class CallResponse(Record):
 
 
 class Earlier(Record):
-    """A step from an earlier pass, as far as replay needs to know it."""
+    """What a replay needs to know about a step from an earlier session."""
 
     number: int
     key: str
@@ -271,7 +272,7 @@ class Earlier(Record):
     tool: str | None
     ended: bool
     open: bool
-    """Whether it matters if a new call is this one again, with other arguments or another name."""
+    """True if repeating it would matter, as when a new call has other arguments or another name."""
 
 
 class Entry(Record):
@@ -281,3 +282,4 @@ class Entry(Record):
     watch: Watch
     earlier: list[Earlier] = []
     recall: History | None = None
+    """The history, if the run is a built-in agent's."""

@@ -1,4 +1,4 @@
-"""An agent's history, in the pieces that must reach a model whole."""
+"""An agent's history, in segments that are never split when it is shortened."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -16,13 +16,13 @@ whole, or something else went wrong, such as an outage."""
 
 
 class Segment(Record):
-    """A message, and for a model's reply what came of it."""
+    """A message. For a model's reply, it includes the results of its calls."""
 
     run_id: str
     step: int
     kind: Literal["request", "calls", "answer", "left_out"] | Note
     message: Message
-    """For an answer that a person edited or replaced, what they made of it."""
+    """For an answer that a person edited or replaced, this is their version."""
     following: list[Message] = []
     """The result of each call. For an answer that was not sent, why not."""
     open: list[int] = []
@@ -32,7 +32,7 @@ class Segment(Record):
     replaced_by: str | None = None
     secrets: list[str] = []
     reach: tuple[str, int] | None = None
-    """For a summary, the run and the step up to which it stands in for the conversation."""
+    """For a summary, the run and the step up to which it replaces the conversation."""
 
     @property
     def covered_run(self) -> str:
@@ -72,12 +72,12 @@ def messages(segments: Iterable[Segment]) -> list[Message]:
 
 
 def reply_key(seen: int) -> str:
-    """A reply is known by how many steps its model saw."""
+    """A reply's key is the number of steps that its model saw."""
     return f"{REPLY}{seen}"
 
 
 def call_key(reply: int, place: int) -> str:
-    """A call is known by its position, since models reuse their own ids."""
+    """A call's key is its position, since models reuse their own ids."""
     return f"{reply}.{place}"
 
 
@@ -86,5 +86,5 @@ def result(call: Message, content: str) -> Message:
 
 
 def is_pinned(segment: Segment, current_run: str) -> bool:
-    """No summary stands in for what this run is to do, or for what a rewind left standing."""
+    """Whether no summary may replace it: this run's goal, or a rewind's note of what still stands."""
     return segment.run_id == current_run and segment.kind in ("request", "goal", "rewind")

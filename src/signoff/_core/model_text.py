@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from signoff._core import secrets, values
 from signoff._core.records import Effect, Note, Review
 from signoff._core.values import Args
+
+if TYPE_CHECKING:
+    from signoff._core.state import ReviewRow
 
 
 def as_text(value: Any) -> str:
@@ -31,7 +34,7 @@ def response(tool: str, by: str, result: Any, review: Review | None) -> str:
     return f"{start}: {as_text(result)}{_said(comment)}"
 
 
-def wait(tool: str, status: str, review: Review | None) -> str:
+def wait(tool: str, status: str, review: "Review | ReviewRow | None") -> str:
     if status == "held":
         return f"{tool} has not run: a person has put this run on hold."
     if status != "waiting":

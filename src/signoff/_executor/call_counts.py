@@ -6,7 +6,6 @@ import secrets
 import tempfile
 import threading
 import weakref
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -25,7 +24,7 @@ class CallCounts:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
         self._cancelled_keys: dict[str, list[str]] = {}
         self._log: int | None = None
         self._read = 0
@@ -72,8 +71,9 @@ class CallCounts:
             return name in self._counts or f"\n{name} " in f"\n{unread}"
 
     def _count(self, name: str) -> tuple[str, int]:
-        self._counts[name] += 1
-        return name, self._counts[name] - 1
+        before = self._counts.get(name, 0)
+        self._counts[name] = before + 1
+        return name, before
 
     def _unread(self, log: int) -> str:
         return os.pread(log, os.fstat(log).st_size - self._read, self._read).decode()

@@ -81,7 +81,7 @@ class Calls:
                 "Request it again to read that."
             )
         assert call.token
-        executor.heartbeat.keep(call.token, call.run_id, call.step)
+        executor.heartbeat.keep(call.token, call.run_id)
         return call
 
     def complete(self, call: Call, result: Any = None) -> Call:

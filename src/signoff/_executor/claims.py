@@ -35,8 +35,8 @@ class Claim:
             self.state = "none"
         return call
 
-    def keep_alive(self, call: Call) -> None:
-        self._heartbeat.keep(self._token, call.run_id, call.step)
+    def keep_alive(self) -> None:
+        self._heartbeat.keep(self._token, self._run_id)
 
     async def release(self) -> None:
         """Give up a claim that has no outcome, or other processes would think it is running."""

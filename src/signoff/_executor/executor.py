@@ -192,7 +192,7 @@ class _Execution:
             raise asyncio.CancelledError
         idempotent, invocation.error = tool.spec.idempotent, None
         if not idempotent:
-            claim.keep_alive(call)
+            claim.keep_alive()
         self._in_flight.protected = not idempotent
         try:
             claim.state = "none" if idempotent else "started"

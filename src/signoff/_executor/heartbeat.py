@@ -2,10 +2,8 @@
 
 import logging
 import os
-import secrets
 import threading
 import time
-from collections import defaultdict
 from contextlib import AbstractContextManager
 from datetime import timedelta
 
@@ -17,6 +15,8 @@ log = logging.getLogger("signoff")
 
 _LINGER = 0.2
 """Seconds that the thread stays after its last lease, since a thread per session is slow."""
+_BATCH = 500
+"""The most tokens to renew in one request."""
 
 
 class Heartbeat:
@@ -32,11 +32,11 @@ class Heartbeat:
         self._reset()
 
     def new_lease(self) -> Lease:
-        return Lease(token=secrets.token_urlsafe(12), length=self.length)
+        return Lease(token=os.urandom(12).hex(), length=self.length)
 
-    def keep(self, token: str, run_id: str, step: int | None) -> None:
+    def keep(self, token: str, run_id: str) -> None:
         with self._own_lock():
-            self._held[token] = run_id, step
+            self._held[token] = run_id
             self._start()
 
     def drop(self, token: str | None) -> None:
@@ -70,7 +70,8 @@ class Heartbeat:
     def _reset(self) -> None:
         self._pid = os.getpid()
         self._lock = threading.Lock()
-        self._held: dict[str, tuple[str, int | None]] = {}
+        self._held: dict[str, str] = {}
+        """The run of each token that is being renewed."""
         self._unreleased: dict[str, tuple[str, bool]] = {}
         self._beating = False
 
@@ -90,11 +91,17 @@ class Heartbeat:
         for token, (run_id, started) in self._unreleased.copy().items():
             if self._try_release(token, run_id, started):
                 self._unreleased.pop(token, None)
-        by_run = defaultdict(list)
-        for token, (run_id, step) in self._held.copy().items():
-            by_run[run_id].append((step, Lease(token=token, length=self.length)))
-        for run_id, held in by_run.items():
-            try:
-                self._backend.renew_leases([run_id], [e.token for _, e in held], self.length)
-            except Exception as error:  # The other runs' leases must still be renewed.
-                log.warning("The lease on run %r could not be renewed yet. %s", run_id, error)
+        held = list(self._held.copy().items())
+        for first in range(0, len(held), _BATCH):
+            batch = held[first : first + _BATCH]
+            for run_id in self._renew_together(batch):
+                self._renew_together([each for each in batch if each[1] == run_id])
+
+    def _renew_together(self, held: list[tuple[str, str]]) -> list[str]:
+        """Renew these tokens and runs. Returns the runs that were locked, to be renewed singly."""
+        tokens, run_ids = [token for token, _ in held], sorted({run_id for _, run_id in held})
+        try:
+            return self._backend.renew_leases(run_ids, tokens, self.length)
+        except Exception as error:  # The thread must live on, to try again at its next beat.
+            log.warning("The leases on %s could not be renewed yet. %s", run_ids[:10], error)
+            return []

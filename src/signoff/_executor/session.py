@@ -81,7 +81,7 @@ class Session:
                 return False
             if not await self.executor.wait(mode, entry.watch, until):
                 raise Paused(entry.status, self.run.id)
-        self.executor.heartbeat.keep(self.lease.token, self.run.id, None)
+        self.executor.heartbeat.keep(self.lease.token, self.run.id)
         self.replay = Replay(entry.earlier)
         if entry.recall:
             self.transcript = Transcript(self.run.id, entry.recall)

@@ -55,7 +55,7 @@ def add_reply(tx: Tx, run: RunRow, reply: Reply, stale: bool = False) -> StepRow
 
 
 def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | None:
-    """Give the answer and leave the run, unless a person has had more to say since step `seen`."""
+    """Finish the run with this answer, unless a person has steered it since step `seen`."""
     run = leases.fenced(tx, run_id, lease)
     _check_not_stopped(run)
     if _was_steered(tx, run, seen):
@@ -65,13 +65,13 @@ def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | N
 
 
 def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new: bool) -> None:
-    """Answer a call that the gate could not take, or could not take to its end, with an error."""
+    """Give the model an error as the result of a call that could not be requested or completed."""
     run, why = leases.fenced(tx, run_id, lease), message["content"]
     _check_not_stopped(run)
     step = tx.steps.by_key(run_id, key)
     if step is None:
         transitions.add_message(run, key, message)
-    elif step.message or step.problem or step.status == "done":
+    elif step.message or step.ended:
         return
     elif if_new or not (step.status == "waiting" or step.idempotent):
         raise Invalid(
@@ -86,7 +86,7 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
 
 
 def note_failure(tx: Tx, run_id: str, lease: Lease, why: history.Failure) -> None:
-    """Say that the model gave no reply to the run as it stands, for later turns to go by."""
+    """Record that the model gave no reply, so that later turns can leave out what it failed on."""
     run = leases.fenced(tx, run_id, lease)
     if not run.ended and (goal := tx.steps.by_key(run_id, history.GOAL)):
         goal.args = goal.args | {"failure": why, "after": run.steps}
@@ -116,6 +116,7 @@ def is_due(tx: Tx, run_id: str) -> bool | None:
 
 
 def unless_due(tx: Tx, run_id: str) -> Run | None:
+    """The run, or None if entering it now could take it further."""
     return None if is_due(tx, run_id) else runs.get(tx, run_id)
 
 

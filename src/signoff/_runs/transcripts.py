@@ -1,4 +1,4 @@
-"""An agent's steps as a conversation. Results are never stored twice: they are told from calls."""
+"""An agent's steps as a conversation. A tool's message is made from its call, and is not stored."""
 
 from __future__ import annotations
 
@@ -10,14 +10,15 @@ from signoff._core.history import History, Segment
 from signoff._core.records import Message
 from signoff._core.state import RunRow, StepRow
 from signoff._runs import views
+from signoff._store import find
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 
 def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
-    """Whatever else is in the run, such as calls made inside a tool, is not the model's."""
-    keyed = {step.key: step for step in steps}
+    """The segments for these steps. Steps that the model never sees, like nested calls, give none."""
+    by_key = {step.key: step for step in steps}
     found = []
     for step in steps:
         if step.message is None or step.abandoned:
@@ -30,8 +31,8 @@ def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
         elif step.key == history.GOAL:
             found.append(Segment(**known, kind="request", message=step.message))
         elif is_reply(step):
-            tell = _calls if step.message.get("tool_calls") else _answer
-            found.append(tell(tx, run, step, step.message, keyed))
+            build = _calls if step.message.get("tool_calls") else _answer
+            found.append(build(tx, run, step, step.message, by_key))
     return found
 
 
@@ -66,7 +67,7 @@ def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
         steps = own if turn is run else tx.steps.of_run(turn.id)
         segments = of(tx, turn, steps)
         if turn is not run and failure(turn, steps) in ("refused", "error"):
-            segments = _as_far_as_answered(turn, steps, segments)
+            segments = _without_failed_request(turn, steps, segments)
         if covered is None and (summary := [s for s in segments if s.kind == "summary"][-1:]):
             covered = summary[0].reach
         last = covered[1] if covered and covered[0] == turn.id else 0
@@ -82,7 +83,7 @@ def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
 
 
 def failure(run: RunRow, steps: Sequence[StepRow]) -> history.Failure | None:
-    """Why the model gave no reply, if that is the last that came of a run."""
+    """Why the model gave no reply, if nothing has replied since."""
     if run.status == "finished" or not steps or "failure" not in (about := steps[0].args):
         return None
     why: history.Failure = about["failure"]
@@ -105,23 +106,23 @@ def _history(
     )
 
 
-def _as_far_as_answered(
+def _without_failed_request(
     run: RunRow, steps: Sequence[StepRow], segments: list[Segment]
 ) -> list[Segment]:
-    """An earlier turn without what the model failed on, which would make every later turn fail."""
+    """Drop what the model failed on from an earlier turn, or every later turn would fail too."""
     last = max((each.step for each in segments if each.kind in ("calls", "answer")), default=0)
-    keyed = {step.key: step for step in steps}
+    by_key = {step.key: step for step in steps}
     kept = []
     for segment in segments:
         if segment.step == last and segment.kind == "calls":
             results = []
             for place, call in enumerate(segment.message["tool_calls"]):
-                step = keyed.get(history.call_key(last, place))
+                step = by_key.get(history.call_key(last, place))
                 tool = (step and step.tool) or call["function"]["name"]
-                told = model_text.without_result(
+                text = model_text.without_result(
                     tool, step.status if step else None, bool(step and step.starts)
                 )
-                results.append(history.result(call, told))
+                results.append(history.result(call, text))
             kept.append(segment.model_copy(update={"following": results}))
         elif segment.step <= last or segment.kind == "summary":
             kept.append(segment)
@@ -130,10 +131,11 @@ def _as_far_as_answered(
 
 
 def _rejected(steps: Sequence[StepRow]) -> dict[str, int]:
+    """The steps of the calls that a person rejected, by digest."""
     found: dict[str, int] = {}
     for step in steps:
         if step.message and step.args.get("note") in ("goal", "rewind"):
-            found.clear()  # The refusal was of a call in other circumstances.
+            found.clear()  # The circumstances have changed since those rejections.
         elif step.problem and step.problem.kind == "rejected" and not step.abandoned:
             for args in (step.args, step.proposed_args or step.args):
                 found.setdefault(values.digest(step.tool, args), step.number)
@@ -151,19 +153,19 @@ def _turns(tx: Tx, run: RunRow) -> Iterator[RunRow]:
 
 
 def _calls(
-    tx: Tx, run: RunRow, reply: StepRow, message: Message, keyed: Mapping[str | None, StepRow]
+    tx: Tx, run: RunRow, reply: StepRow, message: Message, by_key: Mapping[str | None, StepRow]
 ) -> Segment:
     results, open = [], []
     for place, call in enumerate(message["tool_calls"]):
-        step = keyed.get(history.call_key(reply.number, place))
+        step = by_key.get(history.call_key(reply.number, place))
         if step is None:
-            told = f"{call['function']['name']} has not run."
+            text = f"{call['function']['name']} has not run."
         elif step.message:
-            told = step.message["content"]
+            text = step.message["content"]
         else:
-            told = _told(tx, run, step)
-        results.append(history.result(call, told))
-        if step is None or step.again or not (step.message or _has_ended(step)):
+            text = _result_text(tx, run, step)
+        results.append(history.result(call, text))
+        if step is None or step.again or not (step.message or step.ended):
             open.append(place)
     return Segment(
         run_id=run.id,
@@ -177,33 +179,34 @@ def _calls(
 
 
 def _answer(
-    tx: Tx, run: RunRow, reply: StepRow, message: Message, keyed: Mapping[str | None, StepRow]
+    tx: Tx, run: RunRow, reply: StepRow, message: Message, by_key: Mapping[str | None, StepRow]
 ) -> Segment:
     segment = Segment(
         run_id=run.id, step=reply.number, kind="answer", message=message, written=message["content"]
     )
-    step = keyed.get(history.call_key(reply.number, 0))
+    step = by_key.get(history.call_key(reply.number, 0))
     if step and step.problem:
         withdrawn = step.problem.kind == "withdrawn"
         why = step.problem.message if withdrawn else model_text.unsent(step.problem.message)
-        told = [{"role": "user", "content": model_text.from_signoff(why)}]
-        return segment.model_copy(update={"following": told, "open": [] if withdrawn else [0]})
+        text = [{"role": "user", "content": model_text.from_signoff(why)}]
+        return segment.model_copy(update={"following": text, "open": [] if withdrawn else [0]})
     if step and step.status == "done" and step.result != message["content"]:
         sent = {"role": "assistant", "content": model_text.as_text(step.result)}
         by = step.actor or "a person"
         return segment.model_copy(update={"message": sent, "replaced_by": by, "open": [0]})
     if run.status == "cancelled":
         why = model_text.unsent("The run was cancelled.")
-        told = [{"role": "user", "content": model_text.from_signoff(why)}]
-        return segment.model_copy(update={"following": told})
+        text = [{"role": "user", "content": model_text.from_signoff(why)}]
+        return segment.model_copy(update={"following": text})
     return segment.model_copy(update={"open": [0]})
 
 
-def _told(tx: Tx, run: RunRow, step: StepRow) -> str:
-    if step.status == "done" and not (step.problem or step.actor or step.proposed_args is not None):
-        return model_text.as_text(step.result)  # The usual case, which needs no look at a review.
-    return views.call(tx, run, step, "waiting" if not _has_ended(step) else None).for_model()
-
-
-def _has_ended(step: StepRow) -> bool:
-    return step.problem is not None or step.status == "done"
+def _result_text(tx: Tx, run: RunRow, step: StepRow) -> str:
+    """What the model is text about a call. The two usual cases avoid building a whole `Call`."""
+    is_unedited = step.proposed_args is None
+    if is_unedited and not step.ended:
+        review = find.review(tx, step.review_id) if step.review_id else None
+        return model_text.wait(step.tool or "", "waiting", review)
+    if is_unedited and not (step.problem or step.actor):
+        return model_text.as_text(step.result)
+    return views.call(tx, run, step, None if step.ended else "waiting").for_model()

@@ -1,4 +1,4 @@
-"""Between a function's own types and the JSON that is stored, reviewed and edited."""
+"""Converting between a function's own types and the JSON that is stored, reviewed and edited."""
 
 import inspect
 import json
@@ -13,7 +13,7 @@ from typing import Annotated, Any, NotRequired
 from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, with_config
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import SchemaError
+from pydantic_core import SchemaError, to_json
 from typing_extensions import TypedDict
 
 from signoff._core import schema, values
@@ -23,6 +23,7 @@ from signoff._core.values import Args, Limits
 from signoff._tools import passthrough
 
 _LENIENT = ConfigDict(arbitrary_types_allowed=True)
+_SCALARS = (str, int, float, bool, NoneType)
 _UNREADABLE = (NameError, AttributeError, SyntaxError, TypeError, PydanticUserError, SchemaError)
 PASS_IT_THROUGH = (
     "If it is a session, a client or the like, name its parameter in `so.tool(passthrough=[…])`."
@@ -41,7 +42,7 @@ class Signature:
         self.owner = passthrough.owner(function, self._named)
         self.declared = passthrough.declared(through, self._named, name)
         self.declared |= {self.owner} if self.owner else set()
-        self._last = {name for name, p in self._named.items() if p.kind is Parameter.VAR_POSITIONAL}
+        self._variadic = {name for name, p in self._named.items() if p.kind is Parameter.VAR_POSITIONAL}
 
     @cached_property
     def passthrough(self) -> frozenset[str]:
@@ -52,7 +53,7 @@ class Signature:
 
     def missing(self, through: Args) -> list[str]:
         """The passthrough parameters that need a value and have none."""
-        names = self.passthrough - through.keys() - self._last
+        names = self.passthrough - through.keys() - self._variadic
         return sorted(name for name in names if self._named[name].default is Parameter.empty)
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Args:
@@ -83,24 +84,31 @@ class Signature:
         return stored
 
     def decode(self, stored: Args) -> Args:
-        typed = self._validate(self._arguments.validate_json, json.dumps(stored))
+        typed = self._validate(self._arguments.validate_json, to_json(stored))
         return {name: _keep_integer(stored.get(name), value) for name, value in typed.items()}
 
     def invoke(self, typed: Args) -> Any:
-        bound = self._signature.bind_partial()
-        bound.arguments.update({name: typed[name] for name in self._named if name in typed})
-        bound.apply_defaults()
-        if self._rest:
-            bound.arguments[self._rest] = {k: v for k, v in typed.items() if k not in self._named}
-        return self._function(*bound.args, **bound.kwargs)
+        args: list[Any] = []
+        kwargs = {name: typed[name] for name in typed if name not in self._named}
+        for name, parameter in self._named.items():
+            if parameter.kind is Parameter.VAR_POSITIONAL:
+                args += typed.get(name, ())
+            elif parameter.kind is Parameter.KEYWORD_ONLY:
+                kwargs[name] = typed.get(name, parameter.default)
+            else:
+                args.append(typed.get(name, parameter.default))
+        return self._function(*args, **kwargs)
 
     def restore(self, result: Any) -> Any:
+        """A stored result as the type that the function is annotated to return."""
+        if type(result) in _SCALARS and self.result_kind in (Any, type(result)):
+            return result
         return restore(self._result, result)
 
     def misfit(self, result: Any) -> str | None:
         """Why this JSON cannot be made into what the function returns."""
         try:
-            self._result.validate_json(json.dumps(result), by_name=True)
+            self._result.validate_json(to_json(result), by_name=True)
         except ValidationError as error:
             return "; ".join(f"{where or 'it'}: {why}" for where, why in _fields(error).items())
         except Exception as error:  # A model's own validator may raise anything.
@@ -234,7 +242,7 @@ def _fields(error: ValidationError) -> dict[str, str]:
 def restore(adapter: TypeAdapter[Any], stored: Any) -> Any:
     """A stored result as its own type. What does not fit, such as an override, stays JSON."""
     try:
-        return _keep_integer(stored, adapter.validate_json(json.dumps(stored), by_name=True))
+        return _keep_integer(stored, adapter.validate_json(to_json(stored), by_name=True))
     except Exception:  # A model's own validator may raise anything.
         return stored
 
