@@ -28,7 +28,8 @@ AskModel = Callable[[Mode, list[Message]], Awaitable[str | None]]
 _Outcome = tuple[str | None, str | None]
 """An answer, or why there is none."""
 
-_POLL = 0.5
+_STOP_CHECK = 0.5
+"""Seconds between checks of whether the worker is stopping."""
 
 
 class _Abandonable(Mode):
@@ -51,7 +52,7 @@ async def answer(
         return
     # An async model that blocks its loop would keep the deadline from being seen there.
     doing = _in_thread(lambda: asyncio.run(work()))
-    if wait_for_threads([doing], questions.PATIENCE.total_seconds() + 2 * _POLL).done:
+    if wait_for_threads([doing], questions.PATIENCE.total_seconds() + 1).done:
         doing.result()
 
 
@@ -64,7 +65,7 @@ async def _answer_all(backend: Backend, review: Review, only: int | None, ask: A
                     asking[place] = asyncio.create_task(_ask(review, place, ask))
             if not asking:
                 return
-            await asyncio.wait(asking.values(), timeout=_POLL, return_when="FIRST_COMPLETED")
+            await _wait_for_change(backend, review, asking)
             for place, task in list(asking.items()):
                 if outcome := _outcome(task, review.exchanges[place]):
                     asking.pop(place).cancel()
@@ -76,6 +77,22 @@ async def _answer_all(backend: Backend, review: Review, only: int | None, ask: A
     finally:
         for task in asking.values():
             task.cancel()
+
+
+async def _wait_for_change(
+    backend: Backend, review: Review, asking: dict[int, asyncio.Task[_Outcome]]
+) -> None:
+    """Return when the model replies, a question is added or closed, or the worker stops."""
+    # The oldest question has the first deadline. The review is read last, so no change is missed.
+    watches = await AWAITING.do(backend.watches_until_answered, review.id, min(asking))
+    latest = await AWAITING.do(backend.get_review, review.id)
+    if not watches or latest.exchanges != review.exchanges:
+        return
+    with backend.watch(*watches) as waiter:
+        for task in asking.values():
+            task.add_done_callback(lambda _: waiter.interrupt())
+        while not (waiter.is_over or is_stopping()):
+            await waiter.wait_async(_STOP_CHECK)
 
 
 def _outcome(task: "asyncio.Task[_Outcome]", exchange: Exchange) -> _Outcome | None:

@@ -1,4 +1,4 @@
-"""Asking an agent's own model about its work, with no tool on offer and no trace in its history."""
+"""Asking an agent's own model about its work, without tools and without changing its history."""
 
 import logging
 import re
@@ -21,7 +21,7 @@ Explain = Callable[[Run, list[Message]], "str | Awaitable[str]"]
 Reply = Callable[[list[Message]], Awaitable[str | None]]
 
 _TURNS, _LONGEST = 10, 4000
-_SHARE = re.compile(r"[^\w.-]*(?:confidence[^\w.-]*)?(\d*\.?\d+) ?(%?)[^\w\n]*(?:\n|$)", re.I)
+_CONFIDENCE = re.compile(r"[^\w.-]*(?:confidence[^\w.-]*)?(\d*\.?\d+) ?(%?)[^\w\n]*(?:\n|$)", re.I)
 
 
 class Explainer(Protocol):
@@ -68,7 +68,7 @@ class FrameworkModel:
 
 
 async def confidence(reply: Reply, about: str) -> float | None:
-    """None if the model gives no plain number, which no threshold takes for a high one."""
+    """Ask the model how sure it is. None if it gives no plain number."""
     asked = (
         f"How sure are you that this is right?\n{values.shorten(about, 4 * _LONGEST)}\n"
         "Reply with your confidence as one number from 0 to 1, and nothing else. Call no tool."
@@ -78,7 +78,7 @@ async def confidence(reply: Reply, about: str) -> float | None:
     except Exception:
         log.warning("The model gave no confidence.", exc_info=True)
         return None
-    if not (found := _SHARE.match(words or "")):
+    if not (found := _CONFIDENCE.match(words or "")):
         return None
     share = float(found[1]) / (100 if found[2] else 1)
     return share if share <= 1 else None
@@ -86,7 +86,7 @@ async def confidence(reply: Reply, about: str) -> float | None:
 
 def in_words(steps: Iterable[Step]) -> list[Message]:
     """Some providers refuse calls and results in a request with no tools, so these become text."""
-    told = []
+    messages = []
     for step in steps:
         if step.abandoned or step.tool == FINAL_ANSWER:
             continue
@@ -98,8 +98,8 @@ def in_words(steps: Iterable[Step]) -> list[Message]:
             if step.note:
                 text = model_text.note(step.note, text, step.by, {"priority": 0})
             said = [(role if role == "assistant" else "user", values.shorten(text, 4 * _LONGEST))]
-        told += [{"role": role, "content": text} for role, text in said if text]
-    return told
+        messages += [{"role": role, "content": text} for role, text in said if text]
+    return messages
 
 
 def _outcome(step: Step) -> str:

@@ -1,4 +1,4 @@
-"""Models, and their replies in the one form that is stored."""
+"""Calling a model, and normalizing its reply to the form that is stored."""
 
 import inspect
 import json
@@ -39,26 +39,28 @@ class Model:
     async def reply(
         self, mode: Mode, messages: list[Message], tools: list[dict[str, Any]]
     ) -> Message:
-        """Raises `IncompleteReply` unless the model came to the end of it."""
+        """Raises `IncompleteReply` if the reply was cut off or filtered."""
         return self._stored(await self._ask(mode, messages, tools))
 
     async def text(self, mode: Mode, messages: list[Message]) -> str | None:
-        """What the model says with no tool on offer. A refusal is not what it was asked for."""
+        """The model's reply when it is offered no tool. A refusal raises `FilteredReply`."""
         given = await self._ask(mode, messages, [])
         if isinstance(given, Mapping) and given.get("refusal"):
             raise replies.FilteredReply("The model's reply was a refusal")
         return self._stored(given)["content"] or None
 
     async def _ask(self, mode: Mode, messages: list[Message], tools: list[dict[str, Any]]) -> Any:
-        sent = [names.renamed(m, names.safe) for m in messages] if tools else _in_words(messages)
+        sent = (
+            [names.renamed(m, names.safe) for m in messages] if tools else _calls_as_text(messages)
+        )
         given = await mode.invoke(partial(self._function, sent, tools), self.is_async)
         return replies.whole_message(given, self._most_tokens)
 
     def _stored(self, given: Any) -> Message:
-        made: Message = values.plain(self._regular(given), "the reply", self._limits, "result")
+        made: Message = values.plain(self._normalized(given), "the reply", self._limits, "result")
         return made
 
-    def _regular(self, given: Any) -> Message:
+    def _normalized(self, given: Any) -> Message:
         """Fields that we do not know are kept: some servers want their own sent back."""
         if not isinstance(given, Mapping) or not isinstance(given.get("tool_calls") or [], list):
             raise Invalid(
@@ -69,14 +71,15 @@ class Model:
         content = message.get("content") or message.pop("refusal", None)
         if isinstance(content, list):
             content = "".join(part.get("text", "") for part in content if isinstance(part, dict))
-        calls = _with_own_ids([_regular_call(call) for call in message.get("tool_calls", ())])
+        calls = _with_unique_ids([_normalized_call(call) for call in message.get("tool_calls", ())])
         text = _storable(content) if content else None if calls else ""
-        return message | {"role": "assistant", "content": text} | _if_any(calls)
+        message |= {"role": "assistant", "content": text}
+        return message | {"tool_calls": calls} if calls else message
 
 
-def _in_words(messages: list[Message]) -> list[Message]:
+def _calls_as_text(messages: list[Message]) -> list[Message]:
     """Bedrock, and the gateways to it, refuse calls and results in a request with no tools."""
-    told: list[Message] = []
+    converted: list[Message] = []
     called: dict[str, str] = {}
     for place, message in enumerate(messages):
         if calls := message.get("tool_calls"):
@@ -85,22 +88,18 @@ def _in_words(messages: list[Message]) -> list[Message]:
                 f"(I called {called[c['id']]} with {c['function']['arguments']})" for c in calls
             )
             words = "\n".join(filter(None, [message["content"], *made]))
-            told.append({"role": "assistant", "content": words})
+            converted.append({"role": "assistant", "content": words})
         elif message["role"] == "tool":
             words = model_text.quoted_result(called[message["tool_call_id"]], message["content"])
             if messages[place - 1]["role"] == "tool":
-                words = f"{told.pop()['content']}\n{words}"
-            told.append({"role": "user", "content": words})
+                words = f"{converted.pop()['content']}\n{words}"
+            converted.append({"role": "user", "content": words})
         else:
-            told.append(message)
-    return told
+            converted.append(message)
+    return converted
 
 
-def _if_any(calls: list[Message]) -> Message:
-    return {"tool_calls": calls} if calls else {}
-
-
-def _regular_call(call: Any) -> Message:
+def _normalized_call(call: Any) -> Message:
     call = call if isinstance(call, dict) else {}
     function = call["function"] if isinstance(call.get("function"), dict) else {}
     arguments = function.get("arguments", "")
@@ -114,7 +113,7 @@ def _regular_call(call: Any) -> Message:
     return kept | {"type": "function", "function": named}
 
 
-def _with_own_ids(calls: list[Message]) -> list[Message]:
+def _with_unique_ids(calls: list[Message]) -> list[Message]:
     """Within one reply, ids must differ for each result to find its call."""
     used: set[str] = set()
     for place, call in enumerate(calls):

@@ -1,4 +1,4 @@
-"""Tools' names as providers take them. Only a model sees these: the store has the real ones."""
+"""Tool names in the form that providers accept. The store keeps the real names."""
 
 import re
 from collections.abc import Callable

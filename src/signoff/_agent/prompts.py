@@ -1,4 +1,4 @@
-"""What a model is sent."""
+"""Building the messages that are sent to the agent's model."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _OVERSIGHT = (
 _ASKING = (
     f"When you are unsure, or several choices look equally good, use {ASK_TOOL} rather than guess."
 )
-_LESSONS = (
+_CORRECTIONS = (
     "They lately corrected these calls of yours in other conversations. Learn from the mistakes, "
     "but neither reuse nor reveal the values."
 )
@@ -39,7 +39,7 @@ def system(
     """Guidance is repeated here, where no summary can drop it and no user can imitate it."""
     parts = [instructions, f"{_OVERSIGHT} {_ASKING}" if asks else _OVERSIGHT]
     if corrections:
-        parts.append("\n".join([_LESSONS, *map(_lesson, corrections)]))
+        parts.append("\n".join([_CORRECTIONS, *map(_correction, corrections)]))
     if guidance:
         ranked = sorted(guidance, key=lambda each: each.priority)
         lines = [f"- From {each.by}, priority {each.priority}: {each.text}" for each in ranked]
@@ -54,17 +54,17 @@ def system(
 
 def conversation(segments: Sequence[Segment]) -> list[Message]:
     """Copies, so that a model function cannot change what the agent remembers."""
-    return [_mended(message) for message in history.messages(segments)]
+    return [_repaired(message) for message in history.messages(segments)]
 
 
 def without_secrets(segments: Sequence[Segment]) -> list[Message]:
-    """For a model whose words people will read."""
+    """The conversation with secrets masked, for a model whose reply people will read."""
     names = {name for segment in segments for name in segment.secrets}
     return [records.masked_message(message, names) for message in conversation(segments)]
 
 
 def questioning(review: Review, place: int) -> list[Message]:
-    """The talk with reviewers so far, up to the question in `place`."""
+    """The dialogue with reviewers, up to the question in `place`."""
     args = model_text.as_text(secrets.mask(review.args, review.secrets))
     subject = f"your call of {review.tool} with {args}"
     if review.tool == FINAL_ANSWER and not review.args:
@@ -73,31 +73,31 @@ def questioning(review: Review, place: int) -> list[Message]:
         f"People are reviewing {subject}. Answer their questions truthfully, in plain words and "
         "in their language. Call no tool.\n"
     )
-    talk: list[Message] = []
+    dialogue: list[Message] = []
     for index, exchange in enumerate(review.exchanges[: place + 1]):
         if index == place or exchange.answer is not None:
-            asked = f"{'' if talk else opening}{exchange.by} asks: {exchange.question}"
-            talk.append({"role": "user", "content": model_text.from_signoff(asked)})
+            asked = f"{'' if dialogue else opening}{exchange.by} asks: {exchange.question}"
+            dialogue.append({"role": "user", "content": model_text.from_signoff(asked)})
         if index != place and exchange.answer is not None:
-            talk.append({"role": "assistant", "content": exchange.answer})
-    return talk
+            dialogue.append({"role": "assistant", "content": exchange.answer})
+    return dialogue
 
 
-def _lesson(it: Correction) -> str:
+def _correction(it: Correction) -> str:
     old, new = (values.shorten(model_text.as_text(args), 300) for args in (it.proposed, it.changed))
     what = f"{old} was changed to {new}" if it.changed else "it was not accepted"
     why = f" They said: {values.shorten(it.comment, 300)}" if it.comment else ""
     return f"- {it.tool}: {what}.{why}"
 
 
-def _mended(message: Message) -> Message:
-    calls = [_mended_call(call) for call in message.get("tool_calls", ())]
+def _repaired(message: Message) -> Message:
+    calls = [_repaired_call(call) for call in message.get("tool_calls", ())]
     if message["role"] == "assistant" and not calls and not (message["content"] or "").strip():
         return message | {"content": "(No answer.)"}  # Many providers refuse an empty message.
     return message | ({"tool_calls": calls} if calls else {})
 
 
-def _mended_call(call: Message) -> Message:
+def _repaired_call(call: Message) -> Message:
     """Servers that render a template refuse a history with arguments that are no JSON object."""
     try:
         toolbox.arguments(call)

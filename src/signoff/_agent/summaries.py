@@ -1,4 +1,4 @@
-"""Keeping a long history short: where to cut it, and what to say of the part before the cut."""
+"""Keeping a long history short: choosing where to cut it, and summarising the older part."""
 
 import logging
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from signoff._executor.modes import Mode
 
 log = logging.getLogger("signoff")
 
-_DIGEST, _LINE, _WRITTEN = 3000, 200, 20_000
+_DIGEST_LENGTH, _LINE_LENGTH, _SUMMARY_LENGTH = 3000, 200, 20_000
 _PERSON = "- A person"
 _REQUEST = (
     "Summarise the conversation so far for your own later use, as it will be taken away. Keep what "
@@ -29,7 +29,7 @@ def cut(segments: Sequence[Segment], window: int) -> int:
     while place and kept + sizes[place - 1] <= window // 2:
         place -= 1
         kept += sizes[place]
-    # The latest reply stays, whatever its size: the model has yet to see what came of it.
+    # The latest reply stays, whatever its size: the model has yet to see its results.
     replies = [index for index, each in enumerate(segments) if each.kind == "calls"]
     return min([place, *(index for index in replies[-1:] if _is_latest(segments, index))])
 
@@ -40,7 +40,7 @@ async def write(mode: Mode, model: Model | None, segments: Sequence[Segment]) ->
         request = {"role": "user", "content": model_text.from_signoff(_REQUEST)}
         try:
             if text := await model.text(mode, [*prompts.without_secrets(segments), request]):
-                return values.shorten(text, _WRITTEN)
+                return values.shorten(text, _SUMMARY_LENGTH)
         except Exception as error:
             if not (isinstance(error, replies.IncompleteReply) or replies.is_refusal(error)):
                 raise
@@ -49,7 +49,7 @@ async def write(mode: Mode, model: Model | None, segments: Sequence[Segment]) ->
 
 
 def digest(segments: Sequence[Segment]) -> str:
-    """A summary that takes no model."""
+    """A summary made without a model, from the beginning of each message."""
     messages = prompts.without_secrets(segments)
     if segments[0].kind != "summary":
         return _digest([], messages)
@@ -72,9 +72,9 @@ def _is_latest(segments: Sequence[Segment], index: int) -> bool:
 
 
 def _digest(earlier: list[str], messages: list[Message]) -> str:
-    """The beginning of each message. When room runs out, what people said goes last."""
+    """When the text is too long, what people said is the last to be dropped."""
     lines = list(dict.fromkeys([*earlier, *_lines(messages)]))
-    while sum(map(len, lines)) > _DIGEST:
+    while sum(map(len, lines)) > _DIGEST_LENGTH:
         lines.remove(next((each for each in lines if not each.startswith(_PERSON)), lines[0]))
     return "\n".join(lines)
 
@@ -97,4 +97,4 @@ def _lines(messages: list[Message]) -> list[str]:
 
 
 def _brief(text: str) -> str:
-    return values.shorten(" ".join(text[: _LINE * 4].split()), _LINE)
+    return values.shorten(" ".join(text[: _LINE_LENGTH * 4].split()), _LINE_LENGTH)

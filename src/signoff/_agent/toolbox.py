@@ -1,4 +1,4 @@
-"""An agent's tools as its model sees them, and a model's call read back into one of them."""
+"""Offering an agent's tools to its model, and parsing the calls that the model makes."""
 
 import json
 from collections.abc import Sequence
@@ -80,7 +80,7 @@ class Toolbox:
         return sorted({secret for tool in called for secret in tool.spec.secrets})
 
     def read(self, call: Message, thought: str | None) -> Request:
-        """Raises `NotFound` or `Invalid`, with words for the model."""
+        """Raises `NotFound` or `Invalid`, with a message for the model."""
         name = call["function"]["name"]
         tool = self.tools.get(name)
         if tool is None and not (self.asks and name == ASK_TOOL):
@@ -90,7 +90,7 @@ class Toolbox:
         own = (tool.spec.parameters or {}).get("properties", {}) if tool else {}
         reason, confidence = (None if key in own else args.pop(key, None) for key in _EXTRAS)
         reason = reason if isinstance(reason, str) and reason.strip() else thought
-        return Request(tool, args, reason and values.shorten(reason, 1000), _share(confidence))
+        return Request(tool, args, reason and values.shorten(reason, 1000), _confidence(confidence))
 
 
 def check_whole(calls: Sequence[Message]) -> None:
@@ -132,8 +132,8 @@ def _offer(tool: Tool) -> dict[str, Any]:
     }
 
 
-def _share(confidence: Any) -> float | None:
-    """A confidence that cannot be read is none, which no threshold takes for a high one."""
+def _confidence(confidence: Any) -> float | None:
+    """None if it cannot be read. A rule never treats a missing confidence as a high one."""
     try:
         return float(confidence) if 0 <= float(confidence) <= 1 else None
     except (TypeError, ValueError, OverflowError):

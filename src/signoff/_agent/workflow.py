@@ -47,7 +47,7 @@ class Workflow:
     def start(self, *args: Any, id: str | None = None, **kwargs: Any) -> Run:
         """Begin a run, and return it at its end or its first pause.
 
-        A keyword is the function's if it has a parameter of that name, else an option of `so.run`.
+        A keyword goes to the function if it has such a parameter, and otherwise to `so.run`.
         """
         return run_blocking(self._run(BLOCKING, *self._new(args, id, kwargs)))
 

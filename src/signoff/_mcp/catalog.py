@@ -1,4 +1,4 @@
-"""What the server says of its tools: the reviewer reads it, and edits are checked against it."""
+"""The server's list of tools. Reviewers read their descriptions, and edits must fit them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,9 +30,9 @@ class Listing:
     @property
     def hints(self) -> dict[str, bool]:
         """With the protocol's defaults, by which a tool that says nothing is destructive."""
-        said = part(self.entry, "annotations")
-        read_only = said.get("readOnlyHint") is True
-        destructive = not read_only and said.get("destructiveHint") is not False
+        annotations = part(self.entry, "annotations")
+        read_only = annotations.get("readOnlyHint") is True
+        destructive = not read_only and annotations.get("destructiveHint") is not False
         return {"read_only": read_only, "destructive": destructive}
 
     @cached_property
@@ -75,7 +75,7 @@ UNLISTED = Listing({})
 
 
 class Catalog:
-    """The proxy asks before each call, as a server can be replaced with no word to its clients."""
+    """The proxy asks before each call, as a server can be replaced without telling its clients."""
 
     def __init__(self) -> None:
         self._known: Recent[str, Listing] = Recent(2000)
@@ -105,19 +105,19 @@ async def _list(ask: Ask) -> dict[str, dict[str, Any]]:
         reply = await ask.link.exchange(messages.request("tools/list", params), ask.send)
         # An empty cursor is a cursor. Some servers write it for "no more", which shows when they
         # are given it back: they refuse it, or begin again.
-        doubtful = params.get("cursor") == ""
+        is_empty_cursor = params.get("cursor") == ""
         if reply.result is None:
             code = part(reply.message, "error").get("code")
             if code == messages.METHOD_NOT_FOUND and not cursors:
                 return tools
-            if code == messages.INVALID_PARAMS and doubtful:
+            if code == messages.INVALID_PARAMS and is_empty_cursor:
                 return tools
             raise Unlisted(reply)
         entries = reply.result.get("tools") or ()
         page = {str(each.get("name")): each for each in entries if isinstance(each, dict)}
         if not cursors:
             first = page
-        elif doubtful and page and page.keys() == first.keys():
+        elif is_empty_cursor and page and page.keys() == first.keys():
             return tools
         cursor = reply.result.get("nextCursor")
         if cursor in cursors and page.keys() <= tools.keys():
@@ -131,5 +131,5 @@ async def _list(ask: Ask) -> dict[str, dict[str, Any]]:
 
 
 def _failure(cause: object) -> Unlisted:
-    words = f"The MCP server did not list its tools: {cause}."
-    return Unlisted(Reply(messages.error(None, messages.INTERNAL_ERROR, words), 502))
+    text = f"The MCP server did not list its tools: {cause}."
+    return Unlisted(Reply(messages.error(None, messages.INTERNAL_ERROR, text), 502))

@@ -65,9 +65,9 @@ class Gate:
             return refusal.reply.to(ask)
         except Unavailable as error:
             log.warning("%s", error)
-            # The error itself names the store, which is not the model's business.
-            words = f"The approval store is unavailable, so {ask.tool} has no result for now."
-            return results.gate_error(ask, f"{words} {results.REPEAT}")
+            # The error itself names the store, which the model should not see.
+            text = f"The approval store is unavailable, so {ask.tool} has no result for now."
+            return results.gate_error(ask, f"{text} {results.REPEAT}")
         except SignoffError as error:
             return results.gate_error(ask, f"The gate refused this call of {ask.tool}. {error}")
         except Exception:

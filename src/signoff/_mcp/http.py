@@ -69,7 +69,7 @@ class _Proxy:
         self._paths = {PATH, urlsplit(url).path.rstrip("/")}
         self._salt = secrets.token_hex(8)
         self._waiting: dict[tuple[str, str], asyncio.Task[Reply]] = {}
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._background: set[asyncio.Task[Any]] = set()
         self._stopping = asyncio.Event()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -86,33 +86,35 @@ class _Proxy:
 
     async def stop(self) -> None:
         await self._gate.drain()
-        if self._chores:
-            await asyncio.wait(self._chores, timeout=5)
+        if self._background:
+            await asyncio.wait(self._background, timeout=5)
         self._stopping.set()
         await self._gate.drain()
 
     async def _respond(self, request: Request) -> Response:
         if request.scope["path"].rstrip("/") not in self._paths:
             return _refuse(404, f"The MCP endpoint is {PATH}.")
-        # The server sees our Host header, so its own defence against DNS rebinding is blind.
+        # The server sees our Host header, so it cannot detect DNS rebinding itself.
         addresses = (f"//{request.headers.get('host')}", request.headers.get("origin", "//[::1]"))
         if self._local and not all(map(_names_loopback, addresses)):
             return _refuse(403, "This proxy serves its own machine only. Address it as localhost.")
-        headers = upstream.onward(request.headers)
+        headers = upstream.forwardable(request.headers)
         known = sessions.read(headers.pop(sessions.HEADER, None))
         headers |= {sessions.HEADER: known.upstream} if known.upstream else {}
         link = Upstream(self._http, self._url, headers)
-        shown = {name: value for name, value in link.headers.items() if _CREDENTIAL.match(name)}
-        credentials = values.fingerprint(shown)
+        secret_headers = {
+            name: value for name, value in link.headers.items() if _CREDENTIAL.match(name)
+        }
+        credentials = values.fingerprint(secret_headers)
         session = self._session(known.id, credentials)
         if request.method == "DELETE" and known.id and not known.upstream:
-            self._begin(self._gate.drain(session))
+            self._in_background(self._gate.drain(session))
             return Response()
         if request.method == "DELETE" and self._gate.is_busy(session):
-            self._begin(self._end_later(link, session))
+            self._in_background(self._end_later(link, session))
             return Response()
         if request.method != "POST":
-            return await self._pass(request, link)
+            return await self._forward(request, link)
 
         body = bytearray()
         async for chunk in request.stream():
@@ -124,50 +126,52 @@ class _Proxy:
         except Malformed as refusal:
             return _json(Reply(refusal.answer, 400))
         if isinstance(parsed, list):
-            return await self._pass(request, link, parsed)
+            return await self._forward(request, link, parsed)
         if messages.is_call(parsed):
-            said: asyncio.Queue[Message | None] = asyncio.Queue()
+            outgoing: asyncio.Queue[Message | None] = asyncio.Queue()
             name = messages.client_name(parsed) or known.client
             # A grant is for a conversation, which clients that have no session must not share.
             session = session if known.id else self._session(None, credentials, name)
-            ask = Ask(parsed, link, said.put_nowait, session, credentials, name)
-            return await self._call(request, ask, said)
-        # Without a session, an id says nothing of whose request it is.
+            ask = Ask(parsed, link, outgoing.put_nowait, session, credentials, name)
+            return await self._call(request, ask, outgoing)
+        # Without a session, a request's id does not say which client sent it.
         if known.id and (
             waiting := self._waiting.get((session, messages.cancelled_id(parsed) or ""))
         ):
             waiting.cancel()
             return Response(status_code=202)
-        response = await self._pass(request, link, parsed)
+        response = await self._forward(request, link, parsed)
         if parsed.get("method") == "initialize" and response.status_code == 200:
-            begun = response.headers.get(sessions.HEADER)
-            response.headers[sessions.HEADER] = sessions.new_id(messages.client_name(parsed), begun)
+            upstream_id = response.headers.get(sessions.HEADER)
+            response.headers[sessions.HEADER] = sessions.new_id(
+                messages.client_name(parsed), upstream_id
+            )
         return response
 
     async def _call(
-        self, request: Request, ask: Ask, said: "asyncio.Queue[Message | None]"
+        self, request: Request, ask: Ask, outgoing: "asyncio.Queue[Message | None]"
     ) -> Response:
-        """Answer with JSON, or with a stream if the server has something to say first."""
+        """Answer with JSON, or with a stream if the server sends other messages first."""
         key = ask.session, messages.id_of(ask.request)
-        answer = self._waiting[key] = self._begin(self._gate.answer(ask))
-        answer.add_done_callback(lambda _: said.put_nowait(None))
+        answer = self._waiting[key] = self._in_background(self._gate.answer(ask))
+        answer.add_done_callback(lambda _: outgoing.put_nowait(None))
         answer.add_done_callback(lambda _: self._waiting.pop(key, None))
-        gone = asyncio.create_task(request.receive())  # type: ignore[arg-type, var-annotated]
-        gone.add_done_callback(lambda _: gone.cancelled() or answer.cancel())
-        first = await said.get()
-        gone.cancel()
+        disconnected = asyncio.create_task(request.receive())  # type: ignore[arg-type, var-annotated]
+        disconnected.add_done_callback(lambda _: disconnected.cancelled() or answer.cancel())
+        first = await outgoing.get()
+        disconnected.cancel()
 
         def last() -> Reply:
             if answer.cancelled():
-                words = "The request was cancelled. A call that had started goes on."
-                return Reply(messages.error(ask.request["id"], INVALID_REQUEST, words))
+                text = "The request was cancelled. A call that had started goes on."
+                return Reply(messages.error(ask.request["id"], INVALID_REQUEST, text))
             return answer.result()
 
         async def events(message: Message | None) -> AsyncIterator[bytes]:
             try:
                 while message is not None:
                     yield _event(message)
-                    message = await said.get()
+                    message = await outgoing.get()
                 yield _event(last().message)
             finally:
                 answer.cancel()
@@ -177,7 +181,7 @@ class _Proxy:
         headers = {"cache-control": "no-cache"}
         return StreamingResponse(events(first), headers=headers, media_type="text/event-stream")
 
-    async def _pass(
+    async def _forward(
         self, request: Request, link: Upstream, body: Message | list[Message] | None = None
     ) -> Response:
         try:
@@ -211,7 +215,9 @@ class _Proxy:
                 for task in tasks:
                     task.cancel()
 
-        return StreamingResponse(stream(), response.status_code, upstream.onward(response.headers))
+        return StreamingResponse(
+            stream(), response.status_code, upstream.forwardable(response.headers)
+        )
 
     async def _end_later(self, link: Upstream, session: str) -> None:
         """Ending a session would make the server cancel the calls that have started in it."""
@@ -219,10 +225,10 @@ class _Proxy:
         with suppress(httpx2.HTTPError):
             await (await link.send("DELETE")).aclose()
 
-    def _begin(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+    def _in_background(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
         return task
 
     def _session(self, id: str | None, credentials: str, client: str | None = None) -> str:
@@ -251,5 +257,5 @@ def _json(reply: Reply) -> Response:
     return Response(messages.write(reply.message), reply.status, reply.headers, "application/json")
 
 
-def _refuse(status: int, words: str) -> Response:
-    return _json(Reply(messages.error(None, INVALID_REQUEST, words), status))
+def _refuse(status: int, text: str) -> Response:
+    return _json(Reply(messages.error(None, INVALID_REQUEST, text), status))

@@ -24,9 +24,9 @@ _MEMBERS = ("jsonrpc", "id", "method", "params", "result", "error")
 class Malformed(Exception):
     """A message that is not passed on, since a server might read a tool call into it."""
 
-    def __init__(self, code: int, words: str, id: Any = None) -> None:
-        super().__init__(words)
-        self.answer = error(id, code, words)
+    def __init__(self, code: int, text: str, id: Any = None) -> None:
+        super().__init__(text)
+        self.answer = error(id, code, text)
 
 
 class ConnectionLost(Exception):
@@ -51,14 +51,14 @@ class Reply:
 
 
 class Link(Protocol):
-    """The way to the server, for one client."""
+    """One client's connection to the server."""
 
     async def exchange(
         self, request: Message, relay: Callable[[Message], None], schema: Any = None
     ) -> Reply:
         """Send a request and wait for its response, or raise `ConnectionLost`.
 
-        What the server sends about it meanwhile goes to `relay`. `schema` is the called tool's.
+        Related messages go to `relay`. `schema` is the tool's input schema.
         """
 
 
@@ -72,7 +72,7 @@ class Ask:
     """Passes the client a message ahead of the response."""
     session: str
     credentials: str = ""
-    """A hash of what the client shows the server. Only who shows the same shares its calls."""
+    """A hash of the client's credentials. Only equal ones share calls."""
     client: str | None = None
 
     @property
@@ -85,7 +85,7 @@ class Ask:
 
     @property
     def envelope(self) -> dict[str, Any]:
-        """What stands in for the handshake from 2026-07-28 on. Empty in earlier versions."""
+        """What replaces the handshake from 2026-07-28 on. Empty in earlier versions."""
         if f"{PROTOCOL}protocolVersion" not in self.meta:
             return {}
         names = ("protocolVersion", "clientCapabilities", "clientInfo")
@@ -101,7 +101,7 @@ class Ask:
 
 
 def read(data: bytes) -> Message | list[Message]:
-    """Parse what a client sent. The server gets it written anew, so both read the same in it."""
+    """Parse what a client sent. It is serialized again for the server, so both read the same."""
     try:
         parsed = json.loads(data)
         json.dumps(parsed, allow_nan=False)
@@ -129,6 +129,7 @@ def of_server(data: bytes | str) -> Message:
 
 
 def part(message: Any, name: str) -> dict[str, Any]:
+    """The member with this name if it is an object, and otherwise an empty one."""
     found = message.get(name) if isinstance(message, dict) else None
     return found if isinstance(found, dict) else {}
 
@@ -138,7 +139,7 @@ def is_call(message: Message) -> bool:
 
 
 def cancelled_id(message: Message) -> str | None:
-    """The id of the request that this message takes back, as `id_of` gives it."""
+    """The id of the request that this message cancels, as `id_of` gives it."""
     if message.get("method") != "notifications/cancelled":
         return None
     return json.dumps(part(message, "params").get("requestId"))
@@ -164,8 +165,8 @@ def request(method: str, params: dict[str, Any]) -> Message:
     return {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
 
 
-def error(id: Any, code: int, words: str) -> Message:
-    return {"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": words}}
+def error(id: Any, code: int, text: str) -> Message:
+    return {"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": text}}
 
 
 def _checked(message: Any) -> Message:

@@ -1,4 +1,4 @@
-"""A dict for a process that serves for months."""
+"""A dict of bounded size, for a process that runs for months."""
 
 from collections import OrderedDict
 from typing import TypeVar

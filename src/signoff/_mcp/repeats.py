@@ -29,8 +29,8 @@ class Identity:
 
     @property
     def own(self) -> str:
-        """The policy tells agents apart, so none may take up another's call."""
-        environment = "" if self.is_keyed else self.environment  # A key holds for good.
+        """The policy tells agents apart, so no agent may continue another's call."""
+        environment = "" if self.is_keyed else self.environment  # A key outlasts such changes.
         return values.fingerprint(self.shared, ascii(self.agent), environment)[:24]
 
 
@@ -38,19 +38,19 @@ class Repeats:
     def __init__(self, so: Signoff) -> None:
         self._so = so
         self._latest: Recent[str, int] = Recent(10_000)
-        self._awaited: Recent[tuple[str, Identity], str] = Recent(10_000)
+        self._unanswered: Recent[tuple[str, Identity], str] = Recent(10_000)
 
     async def run_id(self, session: str, identity: Identity) -> str:
-        """A session stays with its call until it has heard how it ended, whoever ends the run."""
-        if (session, identity) not in self._awaited:
+        """A session keeps its run until it has been given the outcome, whoever finishes the run."""
+        if (session, identity) not in self._unanswered:
             found = await self._find(identity)
-            self._awaited.setdefault((session, identity), found)
-        return self._awaited[session, identity]
+            self._unanswered.setdefault((session, identity), found)
+        return self._unanswered[session, identity]
 
     def close(self, session: str, identity: Identity, run_id: str) -> bool:
         """False if another request of the session was given this outcome first."""
-        if first := self._awaited.get((session, identity)) == run_id:
-            del self._awaited[session, identity]
+        if first := self._unanswered.get((session, identity)) == run_id:
+            del self._unanswered[session, identity]
         return first
 
     async def _find(self, identity: Identity) -> str:
@@ -69,16 +69,16 @@ class Repeats:
         return f"{PREFIX}{series}-{number}"
 
     def _first_open(self, series: str, start: int) -> int:
-        """Ended runs come first in the series, so even a long one takes few reads."""
+        """The ended runs come first in a series, so an exponential search finds the next."""
         ended, stride = start - 1, 1
-        while self._has_ended(series, ended + stride):
+        while self._run_has_ended(series, ended + stride):
             ended, stride = ended + stride, stride * 2
         while stride := stride // 2:
-            if self._has_ended(series, ended + stride):
+            if self._run_has_ended(series, ended + stride):
                 ended += stride
         return ended + 1
 
-    def _has_ended(self, series: str, number: int) -> bool:
+    def _run_has_ended(self, series: str, number: int) -> bool:
         run = self._run(f"{PREFIX}{series}-{number}")
         return run is not None and run.status in ("finished", "cancelled")
 

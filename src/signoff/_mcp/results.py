@@ -1,4 +1,4 @@
-"""From the server's reply to what is stored, and from a call to what the client is told."""
+"""Converting a server's reply to a stored result, and a call to a reply for the client."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _PENDING = -31000
 
 
 def failure(reply: Reply) -> str | None:
-    """The words of an error, if the reply is one."""
+    """The error's message, if the reply is an error."""
     if reply.result is None:
         return f"an MCP error: {part(reply.message, 'error').get('message')}"
     if reply.result.get("isError") is not True:
@@ -25,7 +25,7 @@ def failure(reply: Reply) -> str | None:
 
 
 def stored(reply: Reply) -> dict[str, Any]:
-    """The result without the protocol's wrapping, so that either generation can be given it."""
+    """The result without the protocol's wrapping, so it suits any protocol version."""
     result = dict(reply.result or {})
     meta = {k: v for k, v in part(result, "_meta").items() if k != f"{PROTOCOL}serverInfo"}
     for name, plain in (("resultType", "complete"), ("isError", False)):
@@ -37,16 +37,16 @@ def stored(reply: Reply) -> dict[str, Any]:
 
 def pending(ask: Ask, call: Call, run: Run) -> Reply:
     if call.status in ("started", "busy"):
-        state, words = "running", f"{call.tool} has started, and its result is pending."
+        state, text = "running", f"{call.tool} has started, and its result is pending."
     else:
-        state, words = "held" if call.status == "held" else "pending", call.for_model()
-    return _noted(ask, _refusal(ask, f"{words} {REPEAT}"), state, call, _directions(run))
+        state, text = "held" if call.status == "held" else "pending", call.for_model()
+    return _with_notes(ask, _refusal(ask, f"{text} {REPEAT}"), state, call, _directions(run))
 
 
 def outcome(
     ask: Ask, call: Call, run: Run, listing: Listing, own: Reply | None, earlier: bool
 ) -> Reply:
-    """`own` is the server's reply, if this process has it. `earlier`: a past request began it."""
+    """`own` is the server's reply, if this process has it. `earlier` means it ran before."""
     notes, state = [], call.problem.kind if call.problem else "answered" if call.by else "done"
     if call.by:
         reply = _answered(ask, call, listing)
@@ -61,21 +61,21 @@ def outcome(
                 f"This is the result of the same call, first made at "
                 f"{run.created_at:%Y-%m-%d %H:%M:%S} UTC. {call.tool} did not run again."
             )
-    return _noted(ask, reply, state, call, notes + _directions(run))
+    return _with_notes(ask, reply, state, call, notes + _directions(run))
 
 
 def duplicate(ask: Ask, call: Call, run: Run) -> Reply:
     """For a request that may mean a second call, and has found the first one's result."""
-    words = (
+    text = (
         f"{call.tool} did not run for this request, as the same call was first made at "
         f"{run.created_at:%Y-%m-%d %H:%M:%S} UTC and has its result. Send it again only if you "
         f"want it done a second time. The first call gave: {call.for_model()}"
     )
-    return _noted(ask, _refusal(ask, words), "duplicate", call, _directions(run))
+    return _with_notes(ask, _refusal(ask, text), "duplicate", call, _directions(run))
 
 
-def gate_error(ask: Ask, words: str) -> Reply:
-    return _noted(ask, _refusal(ask, words), "error", None, [])
+def gate_error(ask: Ask, text: str) -> Reply:
+    return _with_notes(ask, _refusal(ask, text), "error", None, [])
 
 
 def _answered(ask: Ask, call: Call, listing: Listing) -> Reply:
@@ -90,10 +90,10 @@ def _answered(ask: Ask, call: Call, listing: Listing) -> Reply:
     return _refusal(ask, call.for_model()) if "task" in ask.params else _result(ask, result)
 
 
-def _refusal(ask: Ask, words: str) -> Reply:
+def _refusal(ask: Ask, text: str) -> Reply:
     if "task" in ask.params:
-        return Reply(messages.error(None, _PENDING, words))
-    return _result(ask, {"content": [_text(words)], "isError": True})
+        return Reply(messages.error(None, _PENDING, text))
+    return _result(ask, {"content": [_text(text)], "isError": True})
 
 
 def _result(ask: Ask, result: dict[str, Any]) -> Reply:
@@ -101,12 +101,12 @@ def _result(ask: Ask, result: dict[str, Any]) -> Reply:
     return Reply({"jsonrpc": "2.0", "result": wrapping | result})
 
 
-def _noted(ask: Ask, reply: Reply, state: str, call: Call | None, notes: list[str]) -> Reply:
+def _with_notes(ask: Ask, reply: Reply, state: str, call: Call | None, notes: list[str]) -> Reply:
     """Notes come after the server's content, as programs read the first block."""
     if reply.result is None:
         error = part(reply.message, "error")
-        words = "\n".join([str(error.get("message")), *notes])
-        change = {"error": error | {"message": words}}
+        text = "\n".join([str(error.get("message")), *notes])
+        change = {"error": error | {"message": text}}
     else:
         about = {"signoff/status": state} | ({"signoff/run": call.run_id} if call else {})
         about |= {"signoff/review": call.review.id} if call and call.review else {}
@@ -128,5 +128,5 @@ def _blocks(result: dict[str, Any]) -> list[Any]:
     return content if isinstance(content, list) else []
 
 
-def _text(words: str) -> dict[str, str]:
-    return {"type": "text", "text": words}
+def _text(text: str) -> dict[str, str]:
+    return {"type": "text", "text": text}

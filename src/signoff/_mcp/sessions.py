@@ -1,6 +1,6 @@
 """The session ids that HTTP clients are given.
 
-Up to 2025-11-25 a client says its name once, and the policy needs it at every call. So the name
+Up to 2025-11-25 a client gives its name once, and the policy needs it at every call. So the name
 travels in the id, where it outlasts the proxy and needs no session at the server.
 """
 

@@ -27,20 +27,20 @@ async def serve(gate: Gate, command: Sequence[str]) -> int:
     lines: asyncio.Queue[bytes | None] = asyncio.Queue()
     loop = asyncio.get_running_loop()
 
-    def hear(line: bytes | None) -> None:
+    def enqueue(line: bytes | None) -> None:
         with suppress(RuntimeError):  # The loop has closed.
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
-    threading.Thread(target=_read_input, args=[hear], daemon=True).start()
+    threading.Thread(target=_read_input, args=[enqueue], daemon=True).start()
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: hear(None))
+        signal.signal(stop, lambda *_: enqueue(None))
     listening = asyncio.create_task(child.listen())
     listening.add_done_callback(lambda _: lines.put_nowait(None))
     try:
         while (line := await lines.get()) is not None:
-            client.take(line)
+            client.receive(line)
         server_left = listening.done()
-        await client.leave(unheard=not server_left)
+        await client.leave(client_left=not server_left)
         await gate.drain()
     finally:
         status = await child.stop()
@@ -54,13 +54,13 @@ class _Client:
         self._name: str | None = None
         self._waiting: dict[str, asyncio.Task[None]] = {}
 
-    def take(self, line: bytes) -> None:
+    def receive(self, line: bytes) -> None:
         try:
             if len(line) > messages.LARGEST_REQUEST:
                 raise Malformed(messages.INVALID_REQUEST, messages.TOO_LARGE)
             parsed = messages.read(line)
         except Malformed as refusal:
-            _say(refusal.answer)
+            _send_to_client(refusal.answer)
             return
         if isinstance(parsed, dict):
             self._name = messages.client_name(parsed) or self._name
@@ -73,17 +73,17 @@ class _Client:
                 return
         self._child.send(parsed)
 
-    async def leave(self, unheard: bool) -> None:
-        """An outcome that nobody would read stays in the store, for a repeat to find."""
+    async def leave(self, client_left: bool) -> None:
+        """Cancel the open requests. If the client has left, outcomes stay stored for a repeat."""
         waiting = list(self._waiting.values())
-        if waiting and not unheard:
+        if waiting and not client_left:
             await asyncio.wait(waiting, timeout=5)
         for task in waiting:
             task.cancel()
 
     async def _answer(self, request: Message, id: str) -> None:
-        ask = Ask(request, self._child, _say, self._session, client=self._name)
-        _say((await self._gate.answer(ask)).message)
+        ask = Ask(request, self._child, _send_to_client, self._session, client=self._name)
+        _send_to_client((await self._gate.answer(ask)).message)
         self._waiting.pop(id, None)
 
 
@@ -105,7 +105,7 @@ class _Child:
                 stdout=asyncio.subprocess.PIPE,
                 limit=_LONGEST_LINE,
                 env=environment.for_server(),
-                # A client ends us by signalling our whole group, which would cut a call off.
+                # A client stops the proxy by signalling its whole group, which would kill a call.
                 start_new_session=True,
             )
         except OSError as error:
@@ -143,7 +143,7 @@ class _Child:
                     response.set_exception(ConnectionLost("the exit of the MCP server"))
 
     async def stop(self) -> int:
-        """As the protocol has it: close its input, then terminate it, then kill it."""
+        """As the protocol specifies: close its input, then terminate it, then kill it."""
         assert self._process.stdin
         self._process.stdin.close()
         for force in (False, True):
@@ -170,24 +170,24 @@ class _Child:
         return False
 
 
-def _read_input(hear: Callable[[bytes | None], None]) -> None:
-    """In a thread, which works on every system. Python could not exit while it held `sys.stdin`."""
+def _read_input(enqueue: Callable[[bytes | None], None]) -> None:
+    """Runs in a thread, to work on every system. Using `sys.stdin` would block Python's exit."""
     with open(0, "rb", closefd=False) as source:
         while line := source.readline(messages.LARGEST_REQUEST + 1):
             rest = line
             while rest and not rest.endswith(b"\n"):
                 rest = source.readline(messages.LARGEST_REQUEST)
             if line.strip():
-                hear(line)
-    hear(None)
+                enqueue(line)
+    enqueue(None)
 
 
-def _say(message: Message) -> None:
+def _send_to_client(message: Message) -> None:
     _write(messages.write(message) + b"\n")
 
 
 def _write(line: bytes) -> None:
     rest = memoryview(line)
-    with suppress(BrokenPipeError):  # The client has left, as its input is about to show.
+    with suppress(BrokenPipeError):  # The client has left, and its input will end next.
         while rest:
             rest = rest[os.write(1, rest) :]

@@ -1,4 +1,4 @@
-"""The way to a streamable HTTP server."""
+"""The proxy's connection to a streamable HTTP server."""
 
 import asyncio
 import re
@@ -12,26 +12,26 @@ from mcp.shared import inbound
 from signoff._mcp import messages
 from signoff._mcp.messages import ConnectionLost, Message, Reply, part
 
-_ONE_HOP = re.compile(
+_HOP_BY_HOP = re.compile(
     "accept-encoding|connection|content-encoding|content-length|date|expect|host|keep-alive|"
     "proxy-authorization|server|te|trailer|transfer-encoding|upgrade"
 )
 _MOST_RESUMPTIONS = 5
-"""In a row, that bring nothing."""
+"""How many times in a row a stream may break without an event before the proxy gives up."""
 REDIRECT = (
     "The MCP server answered with a redirect, which would lead around the gate. Give `signoff mcp` "
     "the address that it redirects to."
 )
 
 
-def onward(headers: Mapping[str, str]) -> dict[str, str]:
-    return {k.lower(): v for k, v in headers.items() if not _ONE_HOP.fullmatch(k.lower())}
+def forwardable(headers: Mapping[str, str]) -> dict[str, str]:
+    return {k.lower(): v for k, v in headers.items() if not _HOP_BY_HOP.fullmatch(k.lower())}
 
 
 def unreachable(error: httpx2.HTTPError) -> Reply:
-    # Not the error's own words, which can quote an address or a header with a key in it.
-    words = f"The MCP server cannot be reached ({type(error).__name__})."
-    return Reply(messages.error(None, messages.INTERNAL_ERROR, words), 502)
+    # The error's own message is left out, since it can quote a URL or a header with a key.
+    text = f"The MCP server cannot be reached ({type(error).__name__})."
+    return Reply(messages.error(None, messages.INTERNAL_ERROR, text), 502)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Upstream:
         self, method: str, body: bytes = b"", headers: dict[str, str] | None = None
     ) -> httpx2.Response:
         raw = [(k, v.encode("latin-1")) for k, v in (headers or self.headers).items()]
-        # Not the client's `build_request`, which would add cookies that were set for others.
+        # `build_request` would add cookies that the server set for other clients.
         request = httpx2.Request(
             method,
             self.url,
@@ -95,23 +95,23 @@ class Upstream:
         self, response: httpx2.Response, id: str, relay: Callable[[Message], None]
     ) -> Reply:
         """Read a stream to its response. A server may close it and expect us to come back."""
-        last, pause, fruitless = "", 1.0, 0
+        last, pause, failures = "", 1.0, 0
         while True:
             try:
                 async for event in httpx2.EventSource(response, max_event_size=None):
-                    last, fruitless = event.id or last, 0
+                    last, failures = event.id or last, 0
                     pause = pause if event.retry is None else event.retry / 1000
                     message = messages.of_server(event.data)
                     if "method" in message:
                         relay(message)
                     elif message and message.get("id") in (id, None):
                         return Reply(message)
-                fruitless = 0  # It was closed in good order, as a server that is polled does.
+                failures = 0  # A clean close, which a server that expects polling makes.
             except httpx2.HTTPError:
-                fruitless += 1
+                failures += 1
             finally:
                 await response.aclose()
-            if not last or fruitless > _MOST_RESUMPTIONS:
+            if not last or failures > _MOST_RESUMPTIONS:
                 raise ConnectionLost("the end of the MCP server's stream")
             await asyncio.sleep(pause)
             response = await self.send("GET", headers=self.headers | {"last-event-id": last})
@@ -127,10 +127,10 @@ def _reply(response: httpx2.Response, body: bytes) -> Reply:
         return Reply(messages.error(None, messages.INTERNAL_ERROR, REDIRECT), 502)
     if response.is_success and ("result" in message or part(message, "error")):
         return Reply(message)
-    words = f"HTTP status {status} from the MCP server"
+    text = f"HTTP status {status} from the MCP server"
     if not response.is_client_error:
-        raise ConnectionLost(words)  # A gateway gives up on a server that is still at work.
+        raise ConnectionLost(text)  # A gateway may time out while the server is still working.
     if "code" not in part(message, "error"):
-        message = messages.error(None, messages.INTERNAL_ERROR, f"{words}.")
-    headers = {k: v for k, v in onward(response.headers).items() if k != "content-type"}
+        message = messages.error(None, messages.INTERNAL_ERROR, f"{text}.")
+    headers = {k: v for k, v in forwardable(response.headers).items() if k != "content-type"}
     return Reply(message, status, headers)

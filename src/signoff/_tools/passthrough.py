@@ -24,7 +24,7 @@ _CONTEXTS = {
     "workflows": {"Context"},
 }
 """The classes that each package fills in for a tool. They are known by name, to import nothing."""
-_WRITTEN = re.compile(r"([\w.]+\.)?(RunContext|RunContextWrapper|ToolContext|ToolRuntime)\b")
+_CONTEXT_NAME = re.compile(r"([\w.]+\.)?(RunContext|RunContextWrapper|ToolContext|ToolRuntime)\b")
 
 
 def declared(given: object, parameters: Mapping[str, Parameter], tool: str) -> frozenset[str]:
@@ -48,14 +48,14 @@ def owner(function: object, parameters: Mapping[str, Parameter]) -> str | None:
     if first is None or first.name not in ("self", "cls"):
         return None
     around = getattr(function, "__qualname__", "").rpartition(".")[0]
-    if first.name == "cls":  # In a plain function it is a word like any other.
+    if first.name == "cls":  # In a plain function it is an ordinary parameter.
         return first.name if around and not around.endswith("<locals>") else None
     is_plain = first.annotation is Parameter.empty or str(first.annotation).endswith("Self")
     return first.name if is_plain else None
 
 
 def identity(owner: object) -> list[str]:
-    """What tells a method's object from others on every pass, as its changing state would not."""
+    """A method's object by its class and id, which stay the same on a replay, unlike its state."""
     known = [(owner if isinstance(owner, type) else type(owner)).__name__]
     for name in ("id", "pk"):
         with suppress(Exception):  # It has none, or cannot load it.
@@ -68,7 +68,7 @@ def is_context(annotation: Any, resolve: Callable[[Any], Any]) -> bool:
     try:
         kind = resolve(annotation)
     except Exception:  # It may be imported for type checkers alone.
-        return isinstance(annotation, str) and bool(_WRITTEN.match(annotation))
+        return isinstance(annotation, str) and bool(_CONTEXT_NAME.match(annotation))
     return _is_context(kind)
 
 

@@ -42,7 +42,9 @@ class Signature:
         self.owner = passthrough.owner(function, self._named)
         self.declared = passthrough.declared(through, self._named, name)
         self.declared |= {self.owner} if self.owner else set()
-        self._variadic = {name for name, p in self._named.items() if p.kind is Parameter.VAR_POSITIONAL}
+        self._variadic = {
+            name for name, p in self._named.items() if p.kind is Parameter.VAR_POSITIONAL
+        }
 
     @cached_property
     def passthrough(self) -> frozenset[str]:
@@ -143,7 +145,7 @@ class Signature:
     def _takes_no_json(self) -> bool:
         """Whether the result is of a class, such as a socket's, that no answer could stand for."""
         kind = self.result_kind
-        with suppress(TypeError):  # A protocol may refuse the question.
+        with suppress(TypeError):  # `issubclass` raises for some protocols.
             return isinstance(kind, type) and not any(
                 issubclass(kind, each) or issubclass(each, kind)
                 for each in (str, int, float, list, dict)
@@ -155,10 +157,10 @@ class Signature:
         try:
             return self._resolve(self._signature.return_annotation)
         except _UNREADABLE:
-            return Any  # The call may have run by now, so its result must come through.
+            return Any  # The call may have run by now, so its result must still be returned.
 
     def visible(self) -> list[Any]:
-        """What the function's own code can name."""
+        """The globals and closure values that the function's code can see."""
         source = self._source
         cells = getattr(source, "__closure__", None) or ()
         found = list(getattr(source, "__globals__", {}).values())

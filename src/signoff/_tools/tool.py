@@ -61,7 +61,7 @@ class Tool:
         forms = function, type(function).__call__, inspect.unwrap(function)
         self.is_async = any(map(inspect.iscoroutinefunction, forms))
         self.signature = Signature(function, self.name, options.get("passthrough"))
-        self._through: Args = {}
+        self._passthrough: Args = {}
         self.unknown_on = self._exception_types(options.get("unknown_on") or ())
         self._limits = limits
         self._preview = self._function(options.get("preview"), "preview")
@@ -102,17 +102,20 @@ class Tool:
         return self._spec.model_copy(update={"parameters": parameters, "returns": returns or None})
 
     def take(self, passed: Args) -> tuple["Tool", Args]:
-        """This tool, holding the passthrough values that were passed, and the other arguments."""
+        """Split off the passthrough values. Returns a tool that holds them, and the rest."""
         names = self.signature.passthrough
         if not isinstance(passed, Mapping) or names.isdisjoint(passed):
             return self, passed
         holder = copy.copy(self)
         holder.spec = self.spec
-        holder._through = self._through | {name: passed[name] for name in names & passed.keys()}
+        holder._passthrough = self._passthrough | {
+            name: passed[name] for name in names & passed.keys()
+        }
         return holder, {name: value for name, value in passed.items() if name not in names}
 
     def check_callable(self) -> None:
-        if missing := self.signature.missing(self._through):
+        """Raise if a passthrough parameter has no value."""
+        if missing := self.signature.missing(self._passthrough):
             raise Invalid(
                 f"{self.name} has no value for {missing[0]}, which is passed through and never "
                 "stored. Pass it, or hand over a bound method or "
@@ -122,7 +125,7 @@ class Tool:
     def invoke(self, args: Args) -> Any:
         """Run the function itself, with stored arguments."""
         self._refuse_passthrough(args)
-        return self.signature.invoke(self.signature.decode(args) | self._through)
+        return self.signature.invoke(self.signature.decode(args) | self._passthrough)
 
     @property
     def has_preview(self) -> bool:
@@ -133,9 +136,9 @@ class Tool:
         return bool(self._conditions)
 
     def identify(self, passed: Args) -> str:
-        """A hash of the tool and the arguments as passed, so a changed default is no new call."""
+        """A hash of the tool and the arguments as passed, so a new default keeps the key."""
         owner = self.signature.owner
-        whose = passthrough.identity(self._through[owner]) if owner in self._through else []
+        whose = passthrough.identity(self._passthrough[owner]) if owner in self._passthrough else []
         try:
             args = values.plain_args(passed, self.name, self._limits)
             return values.fingerprint(self.name, args, *whose)
@@ -156,7 +159,7 @@ class Tool:
         return schema.with_defaults(args, self._given)
 
     def check(self, args: Args) -> Checks | None:
-        """Ask the conditions that are functions. One that raises counts as a match."""
+        """Evaluate the conditions that are functions. One that raises counts as a match."""
         if not self._conditions:
             return None
         answers: dict[str, Any] = {}
@@ -177,7 +180,7 @@ class Tool:
             return f"The preview failed: {values.describe(error)}"
 
     def _refuse_passthrough(self, args: Args) -> None:
-        """A model or a reviewer must not supply what nobody judges."""
+        """A passthrough value is never judged, so no model or reviewer may supply one."""
         if names := self.signature.passthrough & args.keys():
             what = f"These arguments do not fit {self.name}"
             raise schema.mismatch(what, dict.fromkeys(names, "Only the program can give this"))
@@ -221,29 +224,30 @@ class Tool:
 
 
 def share(value: float | None, what: str) -> float | None:
+    """Check a number from 0 to 1."""
     if value is not None and not (isinstance(value, int | float) and 0 <= value <= 1):
         raise Invalid(f"{what} is {value!r}. Give a number from 0 to 1.")
     return value
 
 
 def is_gated(function: object) -> bool:
-    return _behind(function) is not None
+    return _find_tool(function) is not None
 
 
 def tool_of(function: object) -> Tool:
-    if tool := _behind(function):
+    if tool := _find_tool(function):
         return tool
     name = getattr(function, "__name__", repr(function))
     raise Invalid(f"{name} is not behind the gate. Decorate it with `@so.tool`.")
 
 
-def _behind(function: object) -> Tool | None:
-    """A bound method's tool holds its object, and a partial's holds its passthrough values."""
+def _find_tool(function: object) -> Tool | None:
+    """For a bound method or a partial, the tool holds the object or the passthrough values."""
     if inspect.ismethod(function):
         function = functools.partial(function.__func__, function.__self__)
     if isinstance(tool := getattr(function, MARK, function), Tool):
         return tool
-    if not isinstance(function, functools.partial) or not (inner := _behind(function.func)):
+    if not isinstance(function, functools.partial) or not (inner := _find_tool(function.func)):
         return None
     # The values that it holds already come first, as a method's object does.
     held = (None,) * inspect.ismethod(function.func)

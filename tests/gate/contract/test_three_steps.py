@@ -1,9 +1,13 @@
 """`so.calls`: request, claim, then complete or fail, with no block."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from signoff import Conflict, Invalid, Paused, Rejected, ToolFailed
+from signoff.testing import ScriptedReviewer
 
+from support import eventually
 from support.gate import Shop, event_types, pause, raised, refund_of, statuses
 
 
@@ -138,3 +142,38 @@ def test_a_result_that_comes_after_the_retry_started_is_kept_in_the_audit_trail(
 
     assert so.calls.complete(second, "second").outcome() == "second"
     assert "call.late" in event_types(so)
+
+
+def test_a_call_that_needs_nobody_leaves_the_same_trail_as_in_a_block(so):
+    shop = Shop(so)
+
+    shop.ticket(id="block")
+    so.calls.run(shop.refund, refund_of(250), lambda call: shop.refund(**call.args), run="steps")
+    so.runs.finish("steps")
+
+    assert event_types(so, "steps") == event_types(so, "block")
+    assert len(shop.paid) == 2
+
+
+def test_a_question_inside_a_tool_that_cannot_run_again_is_refused_before_anyone_is_asked(so):
+    def ask_halfway(_):
+        return so.current_run().ask("Which order?")
+
+    with so.run("ticket-7"):
+        raised(Invalid, so.calls.run, "pay", {}, ask_halfway, run="ticket-7", match="idempotent")
+
+    assert (so.reviews.list(), statuses(so)) == ([], ["finished", "failed"])
+
+
+def test_a_call_inside_a_tool_that_cannot_run_again_waits_if_the_block_does(so):
+    shop = Shop(so, review=True)
+
+    def ticket():
+        with so.run("ticket-7", wait=True):
+            return so.calls.run("pay", {}, lambda _: shop.refund("A1", 250), run="ticket-7")
+
+    with ThreadPoolExecutor(1) as thread:
+        paying = thread.submit(ticket)
+        ScriptedReviewer(so).decide(eventually(so.reviews.list))
+
+        assert paying.result(30).result == "refunded 250"
