@@ -20,7 +20,7 @@ from signoff._core.errors import Forbidden, Invalid
 from signoff._core.translatable import say
 from signoff._server import browser
 from signoff._server.claims import Claims
-from signoff._server.inbox.pages import door
+from signoff._server.inbox.pages import sign_in as sign_in_page
 from signoff._server.refusals import ProviderFailed
 from signoff._server.settings import OidcSettings
 from signoff._server.site import Site
@@ -63,7 +63,7 @@ class _Provider:
             with self._failures():
                 saved = await self._client.create_authorization_url(self._redirect_uri)
         except ProviderFailed as error:
-            return await run_in_threadpool(door.refused, request, error, next)
+            return await run_in_threadpool(sign_in_page.refused, request, error, next)
         response = RedirectResponse(saved.pop("url"), 303)
         signed = self._signer.dumps(saved | {"next": next})
         browser.set_cookie(request, response, "oidc", signed, _SIGN_IN_TIMEOUT)
@@ -78,7 +78,7 @@ class _Provider:
                 claims = await self._claims(code, saved)
             session = await run_in_threadpool(self._sign_in, claims)
         except (Forbidden, Invalid, ProviderFailed) as error:
-            return await run_in_threadpool(door.refused, request, error, saved["next"])
+            return await run_in_threadpool(sign_in_page.refused, request, error, saved["next"])
         response = browser.signed_in(request, session, saved["next"])
         browser.set_cookie(request, response, "oidc", "", timedelta())
         return response

@@ -11,7 +11,7 @@ from signoff._server.inbox import language, times
 from signoff._server.inbox.language import _
 from signoff._server.inbox.page_context import PageContext, SignedInPage
 from signoff._server.inbox.pages import away
-from signoff._server.inbox.pages.door import password, too_short
+from signoff._server.inbox.pages.sign_in import password, too_short
 
 router = APIRouter()
 
