@@ -10,7 +10,7 @@ import sqlalchemy
 from signoff import Signoff
 from signoff.testing import Clock
 
-from support import internals, missing
+from support import internals, missing, recording_instances
 from support.postgres import Postgres, find_programs
 from support.processes import Process
 
@@ -29,6 +29,15 @@ def _nothing_of_the_developers(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     for name in [name for name in os.environ if name.startswith(("SIGNOFF_", "OPENAI_"))]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _nothing_left_running():
+    """Else a test's connections and heartbeats would go on during all later tests."""
+    with recording_instances(Signoff) as opened, internals.stopping_heartbeats():
+        yield
+    for so in opened:
+        so.close()
 
 
 @pytest.fixture(scope="session")

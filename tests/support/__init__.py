@@ -1,8 +1,10 @@
 """What tests share: real parts to run against, and the notice where one is missing."""
 
+import functools
 import os
 import socket
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,21 @@ def shared_data(name):
     if not path.exists():
         pytest.skip(f"../shared/data/{name} is not here.")
     return path
+
+
+@contextmanager
+def recording_instances(kind):
+    """Gives a list, which gains each instance of this class that is made within the block."""
+    made, init = [], kind.__init__
+
+    @functools.wraps(init)
+    def record(self, *args, **kwargs):
+        init(self, *args, **kwargs)
+        made.append(self)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kind, "__init__", record)
+        yield made
 
 
 def free_port():

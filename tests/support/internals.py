@@ -5,6 +5,9 @@ Each function imports what it needs, which keeps child processes quick to start.
 """
 
 import functools
+from contextlib import contextmanager
+
+from support import recording_instances
 
 _SETTINGS = {
     "audit lines in a page": "signoff._audit.trail._LINES_PER_PAGE",
@@ -123,3 +126,18 @@ def set_password(so, name, password):
     from signoff._server.signin import hash_password
 
     so._backend.write(sessions.set_password, name, hash_password(password), operator())
+
+
+@contextmanager
+def stopping_heartbeats():
+    """At the end, stop renewing the claims that were made inside and never completed.
+
+    Signoff renews such a claim for as long as its process lives, even after `close()`.
+    """
+    from signoff._executor.heartbeat import Heartbeat
+
+    with recording_instances(Heartbeat) as heartbeats:
+        yield
+    for heartbeat in heartbeats:
+        heartbeat._held.clear()
+        heartbeat._unreleased.clear()
