@@ -42,7 +42,7 @@ class Oa:
         return flag.text
 
     def retry(self):
-        self.shop.so._service.write(
+        self.shop.so._backend.write(
             health.retry, self.shop.served.server.app.state.channels.specs["oa"]
         )
 

@@ -31,7 +31,7 @@ def flag(shop, review):
 
 
 def groups(shop, name):
-    return shop.so._service.peek(people.caller, name, "inbox").groups
+    return shop.so._backend.peek(people.caller, name, "inbox").groups
 
 
 def test_one_person_counts_once_and_is_the_requester_in_any_letter_case(shop):

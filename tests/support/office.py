@@ -99,10 +99,10 @@ class Office:
         return self.so.reviews.get(review.id)
 
     def deliveries(self, review):
-        return self.so._service.peek(queue.of_review, review.id)
+        return self.so._backend.peek(queue.of_review, review.id)
 
     def health(self, name):
-        return self.so._service.peek(health.of_channels, [name])[0]
+        return self.so._backend.peek(health.of_channels, [name])[0]
 
     def wait_until_sent(self):
         """Wait until all is sent, but for what has failed and waits for its next attempt."""
@@ -118,6 +118,6 @@ class Office:
             with ExitStack() as held:
                 for name in self.channels:
                     held.enter_context(attempting(self.served.server.app.state.channels, name))
-                return self.so._service.read(is_quiet)
+                return self.so._backend.read(is_quiet)
 
         eventually(is_quiet_between_attempts)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from signoff._backends.local import Service
+from signoff._backends.service import Service
 from signoff._channels.channel import ForPeople, Messenger
 from signoff._channels.composing import Composer, Explain
 from signoff._channels.message import Message

@@ -15,7 +15,7 @@ from signoff._reviews import past_calls
 from signoff._store import find
 
 if TYPE_CHECKING:
-    from signoff._backends.local import Service
+    from signoff._backends.service import Service
     from signoff._store.transaction import Tx
 
 _RUNS_AT_ONCE = 500
