@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from signoff import Signoff, Unavailable
-from signoff._core.reviewing import Actor
-from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
+from support import internals
 from support.gate import Shop, event_types, raised
 
 
@@ -56,7 +55,7 @@ def test_a_question_asked_in_the_agents_own_process_ends(so, review, hangs, cloc
 
 def test_a_worker_answers_the_next_question_meanwhile_and_can_stop(so, url, review, hangs):
     with Signoff(url) as elsewhere, ThreadPoolExecutor() as threads:
-        with Worker(so).in_background():
+        with internals.worker(so).in_background():
             asking = threads.submit(elsewhere.reviews.ask_agent, review.id, "Hang?", by="ana")
             assert hangs.wait(30)
             assert elsewhere.reviews.ask_agent(review.id, "Why?", by="bo") == "It arrived broken."
@@ -66,8 +65,7 @@ def test_a_worker_answers_the_next_question_meanwhile_and_can_stop(so, url, revi
 
 @pytest.mark.parametrize("review", ["sync"], indirect=True)
 def test_a_question_whose_worker_died_ends_and_can_be_asked_again(so, review, clock):
-    so._backend.register_worker("died", ["support"], so._executor.heartbeat.length)
-    so._backend.ask_agent(review.id, "Why?", Actor("ana"))
+    internals.ask_a_dead_worker(so, "support", review, "Why?")
 
     clock.advance("61s")
 

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from signoff._accounts import people, users
-
 from support.pages import Page
+from support.server import serving, submit
+from support.sign_on import keycloak, providing
 
 PASSWORD = "correct horse battery"
 
@@ -26,9 +26,9 @@ def test_an_admin_adds_a_person_who_chooses_a_password_and_lands_where_they_were
     assert welcome.press("Continue", password=PASSWORD).rows == [review.id]
     assert stranger(office, link).status == 404
 
-    door = stranger(office, f"/reviews/{review.id}")
-    assert door.press("Sign in", name="李娜", password="not the password").status == 401
-    inside = door.press("Sign in", name="李娜", password=PASSWORD)
+    signin = stranger(office, f"/reviews/{review.id}")
+    assert signin.press("Sign in", name="李娜", password="not the password").status == 401
+    inside = signin.press("Sign in", name="李娜", password=PASSWORD)
     assert "wants to run" in inside
     assert "Forgot your password" not in inside
     assert inside.press("Sign out").client.get("/").status_code == 303
@@ -89,16 +89,27 @@ def test_changing_a_password_takes_the_old_one(office):
     assert "not your current" in page.press("Set the password", old="guess", password=PASSWORD * 2)
 
 
-def test_someone_from_the_identity_provider_cannot_give_themselves_a_password(office):
-    office.so._service.write(lambda tx: users.save(tx, people.account(tx, "bo"), subject="s-1"))
-    sent = {"password": PASSWORD, "csrf": office.csrf("bo")}
-    assert office.client("bo").post("/account/password", data=sent).status_code == 422
+def test_someone_from_the_identity_provider_cannot_give_themselves_a_password(sqlite_url):
+    with (
+        providing() as provider,
+        serving(sqlite_url, oidc=provider.as_in_manual("Keycloak")) as server,
+    ):
+        browser = server.http()
+        assert (
+            provider.sign_in(browser, keycloak("bo@example.com", groups=["finance"])).status_code
+            == 303
+        )
+
+        assert (
+            submit(browser, "/account", "/account/password", password=PASSWORD).status_code == 422
+        )
+        assert not server.accounts()["bo@example.com"].has_password
 
 
 def test_the_language_is_the_browsers_until_the_person_chooses(office):
-    door = stranger(office, "/signin", **{"Accept-Language": "fr, zh-CN;q=0.9, en;q=0.8"})
-    assert "用户名" in door
-    assert "Password" in door.press("English")
+    signin = stranger(office, "/signin", **{"Accept-Language": "fr, zh-CN;q=0.9, en;q=0.8"})
+    assert "用户名" in signin
+    assert "Password" in signin.press("English")
 
     office.open("bo", "/account").press("Save", language="zh-Hans", theme="dark")
     page = office.open("bo", office.shop.approval())

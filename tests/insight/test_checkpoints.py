@@ -3,10 +3,9 @@
 import pytest
 
 from signoff import Invalid
-from signoff._audit import trail
-from signoff._core.chain import Link
 from signoff.testing import ScriptedReviewer
 
+from support import internals
 from support.cli import signoff
 from support.gate import Shop, raised
 from support.server import serving
@@ -18,15 +17,9 @@ def kept(so, url, tmp_path, monkeypatch):
     shop = Shop(so, review=True)
     for id in "ab":
         ScriptedReviewer(so, by="ana").drive(lambda id=id: shop.ticket(id=id))
-    monkeypatch.setattr(trail, "_LINES_A_PAGE", 1)
+    internals.override(monkeypatch, "audit lines in a page", 1)
     assert signoff("audit", "export", "-o", tmp_path / "kept.jsonl", url=url).code == 0
     return tmp_path / "kept.jsonl"
-
-
-def links(sql):
-    columns = ", ".join(Link.__annotations__)
-    rows = sql(f"SELECT {columns} FROM signoff_events WHERE run_id = 'a' ORDER BY number")
-    return [Link(*row) for row in rows]
 
 
 def test_new_events_and_an_erasure_agree_with_an_earlier_checkpoint(so, url, kept):
@@ -39,7 +32,7 @@ def test_new_events_and_an_erasure_agree_with_an_earlier_checkpoint(so, url, kep
 
 def test_a_chain_that_was_written_anew_is_found(so, sql, url, kept):
     head = ""
-    for link in links(sql):
+    for link in internals.stored_events(sql, "a"):
         link.actor = link.actor and "bo"
         head = link.seal(head)
         actor = "'bo'" if link.actor else "NULL"
@@ -54,7 +47,7 @@ def test_a_chain_that_was_written_anew_is_found(so, sql, url, kept):
 
 
 def test_a_run_that_was_removed_or_cut_short_is_found(so, sql, kept):
-    head = links(sql)[2].hash
+    head = internals.stored_events(sql, "a")[2].hash
     sql(
         *(f"DELETE FROM signoff_{t} WHERE run_id = 'b'" for t in ("reviews", "steps", "events")),
         "DELETE FROM signoff_runs WHERE id = 'b'",
@@ -70,7 +63,7 @@ def test_a_run_that_was_removed_or_cut_short_is_found(so, sql, kept):
 
 
 def test_an_event_that_was_blanked_by_hand_is_named(so, sql, kept):
-    blank = links(sql)[3].blanked()
+    blank = internals.stored_events(sql, "a")[3].blanked()
     sql(f"UPDATE signoff_events SET data = '{{}}', salt = '{blank.salt}' WHERE id = {blank.id}")
 
     [problem] = so.audit.verify().problems

@@ -1,21 +1,15 @@
 """Guarantee 23: what an erased run held is gone, and its trail still verifies."""
 
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 
 import pytest
 import sqlalchemy
 
 from signoff import Conflict, Invalid, Paused, Rejected, Signoff, ToolFailed
-from signoff._audit import erasure
-from signoff._core.calls import RunOptions
-from signoff._core.reviewing import Actor
-from signoff._reviews import exchanges
-from signoff._runs import turns
-from signoff._worker.chores import CHORES
 from signoff.testing import ScriptedModel, ScriptedReviewer
 
+from support import internals
 from support.cli import signoff
 from support.gate import Shop, event_types, pause, raised
 from support.server import serving
@@ -39,7 +33,6 @@ def places_of(mark, database):
 
 def fill(so):
     """Runs `job` and its child `help`, with the mark wherever a run can hold content."""
-    write = so._service.write
 
     @so.tool(review="args.to != ''", preview=lambda args: f"pays {args['to']}", verify=True)
     def pay(to: str) -> str:
@@ -71,9 +64,9 @@ def fill(so):
 
     about = {"context": {"who": MARK}, "conversation": MARK, "requested_by": MARK, "goal": MARK}
     job.start(MARK, id="job", **about)
-    write(turns.save, "job", {"history": MARK})
+    so.calls.save("job", {"history": MARK})
     so.runs.guide("job", f"Mind {MARK}", by="ana")
-    write(turns.record, RunOptions(id="help", parent="job"), [{"role": "user", "content": MARK}])
+    so.calls.record("help", [{"role": "user", "content": MARK}], parent="job")
     so.runs.finish("help", MARK)
     for rewound in (False, True):
         while job.resume("job").status != "finished":
@@ -84,8 +77,7 @@ def fill(so):
     agent = so.agent("clerk", model=ScriptedModel(("pay", {"to": MARK}), MARK), tools=[pay])
     agent.start(MARK, id="chat", conversation=MARK)
     [review] = so.reviews.list(run="chat")
-    so._backend.register_worker("worker", ["clerk"], timedelta(1))
-    write(exchanges.ask, review.id, f"Who is {MARK}?", Actor("ana"))
+    internals.ask_a_dead_worker(so, "clerk", review, f"Who is {MARK}?")
     so.runs.cancel("chat", by="ana", comment=MARK)
 
 
@@ -180,7 +172,7 @@ def test_a_later_turn_loses_its_copy_and_the_conversation_goes_on(so, database):
     agent = so.agent("clerk", model=lambda *_: {"role": "assistant", "content": "Yes."}, window=4)
     for id, words in enumerate([MARK, "two", "three", "four"]):
         agent.start(words, id=f"t-{id}", conversation="c")
-    so._service.write(turns.save, "t-3", [MARK])
+    so.calls.save("t-3", [MARK])
     assert any(step.note == "summary" for run in so.runs.list() for step in run.steps)
 
     assert so.runs.erase("t-0", by="dpo") == ["t-0"]
@@ -213,15 +205,15 @@ def test_retention_erases_old_ended_runs_and_no_others(so, clock, tmp_path):
     clock.advance("89d")
     shop.ticket(id="young")
     clock.advance("2d")
-    assert erasure.enforce_retention(so._service) == 0
+    assert internals.enforce_retention(so) == 0
     (policy := tmp_path / "policy.yaml").write_text("retention: 90d")
     so.policy.apply(policy, by="ana")
 
-    assert [erasure.enforce_retention(so._service) for _ in range(2)] == [1, 0]
+    assert [internals.enforce_retention(so) for _ in range(2)] == [1, 0]
 
     assert [run.id for run in so.runs.list() if run.erased_at] == ["old"]
     assert so.audit.verify().problems == []
-    assert erasure.enforce_retention in dict(CHORES)
+    assert internals.is_a_chore_of_workers("enforce_retention")
 
 
 @pytest.mark.parametrize("written", ["6m", "90"])

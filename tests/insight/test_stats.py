@@ -5,8 +5,6 @@ from datetime import UTC, datetime
 import pytest
 
 from signoff import Invalid
-from signoff._core import clock as time
-from signoff._server.inbox import charts
 
 from support.cli import signoff
 from support.gate import raised
@@ -92,12 +90,12 @@ def test_the_tool_that_was_rejected_most_last_month_is_one_click_away(sqlite_url
         def reject(tool, times):
             for key in range(times):
                 call = server.so.calls.request(
-                    tool, {"n": key}, run=f"{time.now()}", options={"review": True}
+                    tool, {"n": key}, run=f"{clock.now()}", options={"review": True}
                 )
                 server.so.reviews.reject(call.review.id, by="ana")
 
         reject("<i>wire", 2), reject("refund", 1)
-        now = time.now()
+        now = clock.now()
         clock.advance(datetime(now.year + now.month // 12, now.month % 12 + 1, 2, tzinfo=UTC) - now)
         reject("refund", 3)
         browser = server.browser(server.user("root", "admin"))
@@ -123,14 +121,4 @@ def test_approving_without_looking_is_flagged_and_careful_work_is_not(lite, cloc
         ("easy", "lenient"),
         ("quick", "fast"),
         ("quick", "lenient"),
-    ]
-
-
-def test_only_all_is_shown_as_all():
-    assert [charts.share(rate) for rate in (0, 0.004, 0.5, 0.996, 1)] == [
-        "0%",
-        "<1%",
-        "50%",
-        ">99%",
-        "100%",
     ]

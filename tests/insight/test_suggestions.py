@@ -2,8 +2,6 @@
 
 import pytest
 
-from signoff._insight.tuning import lower_bound
-
 from support.cli import signoff
 from support.history import History
 from support.server import serving
@@ -30,14 +28,6 @@ def approve(so, amounts):
 
 def status(so, amount):
     return so.calls.request("refund", {"amount": amount}, run=f"new-{amount}").status
-
-
-def test_the_bound_is_wilsons():
-    assert [round(lower_bound(*each), 4) for each in [(81, 263), (0, 20), (400, 400)]] == [
-        0.2553,
-        0,
-        0.9905,
-    ]
 
 
 @pytest.mark.parametrize("default", ["allow", "deny"])

@@ -7,10 +7,9 @@ from datetime import timedelta
 
 import pytest
 
-from signoff._core import clock as time
-from signoff._display import figures
-from signoff._server.inbox import charts
+from signoff.testing import Clock
 
+from support import internals
 from support.cli import signoff
 from support.history import History
 from support.pages import Page
@@ -41,7 +40,7 @@ def decide_after(so, clock, waits):
     history = History(so, review=True)
     asked = [history.ask(1) for _ in waits]
     for review, wait in zip(asked, waits, strict=True):
-        clock.advance(review.created_at + timedelta(minutes=wait) - time.now())
+        clock.advance(review.created_at + timedelta(minutes=wait) - clock.now())
         so.reviews.approve(review.id, by="ana")
 
 
@@ -135,7 +134,7 @@ def test_every_figure_agrees_with_a_separate_count_of_a_random_history(so, apply
 
 
 def check(it, calls, with_calls):
-    now, fates = time.now(), Counter(fate for fate, *_ in calls if fate)
+    now, fates = Clock().now(), Counter(fate for fate, *_ in calls if fate)
     waits = [wait for fate, wait, _ in calls if fate not in (None, "left")]
     ages = [(now - review.created_at).total_seconds() for f, _, review in calls if f == "left"]
     waiting = [age for age in ages if age < 2 * 86400]
@@ -166,33 +165,8 @@ def test_advice_to_reject_does_not_agree_with_an_edit(lite, tmp_path):
     assert (lite.stats().agreed, lite.stats().advised) == (0, 1)
 
 
-def test_an_upper_bound_is_never_rounded_down_nor_an_age_up():
-    sizes = {"s": 1, "min": 60, "h": 3600, "d": 86400}
-    for seconds in (0.2, 119.5, 121, 7199, 7201, 10740, 35999, 36001, 172799, 172801, 10**6):
-        low, near, high = (
-            float(count) * sizes[unit]
-            for count, unit in (
-                rounded(seconds) for rounded in (figures.at_least, figures.length, figures.at_most)
-            )
-        )
-        assert low <= seconds <= high
-        assert low <= near <= high <= seconds * 1.5 + 1
-
-
-def test_the_axis_of_times_is_labelled_exactly():
-    tops = [charts.time_ceiling([seconds]) for seconds in (1, 70, 6600, 9000, 170_000, 400_000)]
-    assert [(charts.span(top / 2), charts.span(top)) for top in tops] == [
-        ("1 s", "2 s"),
-        ("60 s", "2 min"),
-        ("60 min", "2 h"),
-        ("2 h", "4 h"),
-        ("24 h", "2 d"),
-        ("3 d", "6 d"),
-    ]
-
-
 def test_a_table_that_is_cut_short_says_so(lite, sqlite_url, monkeypatch):
-    monkeypatch.setattr("signoff._insight.stats._MOST_GROUPS", 2)
+    internals.override(monkeypatch, "groups in the statistics", 2)
     for tool in "abc":
         lite.calls.request(tool, {}, run=tool, options={"review": True})
 

@@ -8,10 +8,11 @@ import pytest
 from promises.stored import DUMPS, Program, back_then
 
 from signoff import Signoff
-from signoff._store.migrate import FORMATS
+
+from support import internals
 
 
-@pytest.fixture(params=FORMATS)
+@pytest.fixture(params=internals.stored_formats())
 def stored(request, backend, empty_url):
     dump = (DUMPS / f"{request.param}-{backend}.sql").read_text(encoding="utf-8")
     if backend == "sqlite":

@@ -3,11 +3,9 @@
 import pytest
 
 from signoff import Forbidden, ToolFailed, Unavailable
-from signoff._core.calls import RunOptions
-from signoff._worker import Worker
 from signoff.testing import ScriptedModel
 
-from support import eventually
+from support import eventually, internals
 from support.desk import refund_call
 from support.gate import Shop
 from support.server import serving
@@ -36,7 +34,7 @@ def test_a_worker_answers_for_a_sub_agent_and_resumes_it(server, named):
     with pytest.raises(Unavailable, match=r"^No worker is running"):
         ana.reviews.ask_agent(review.id, "Why 250?", by="ana")
 
-    with Worker(so).in_background():
+    with internals.worker(so).in_background():
         answer = ana.reviews.ask_agent(review.id, "Why 250?", by="ana")
         ana.reviews.approve(review.id, by="ana")
         run = finished(so, "t-1")
@@ -51,7 +49,7 @@ def test_any_program_can_ask_the_agent(server):
     so.agent("support", model=model, tools=[Shop(so, review=True).refund]).start("Refund A1")
     path = f"/api/v1/reviews/{so.reviews.list()[0].id}/ask-agent"
 
-    with Worker(so).in_background():
+    with internals.worker(so).in_background():
         asked = server.http(server.token(server.user("ana"))).post(path, json={"question": "Why?"})
 
     assert asked.json() == {"answer": "That is what it cost."}
@@ -75,7 +73,7 @@ def test_a_worker_resumes_a_workflow_with_its_arguments(server_on_each_store):
 
     settle.start("A1", 10**30, id="t-1")
 
-    with Worker(so).in_background():
+    with internals.worker(so).in_background():
         server.so.reviews.approve(so.reviews.list()[0].id, by="ana")
         assert finished(so, "t-1").output == 10**30
 
@@ -98,9 +96,9 @@ def test_a_sub_agent_has_nothing_to_do_with_a_real_agent_of_its_name(server):
     [review] = so.reviews.list()
     server.so.reviews.approve(review.id, by="ana")
 
-    assert so._backend.due_tasks(["support", "billing"], 9) == [("resume", review.run_id)]
+    assert internals.due_tasks(so, ["support", "billing"]) == [("resume", review.run_id)]
     for other in (real, server.so):
-        assert other._backend.due_tasks(["billing"], 9) == []
+        assert internals.due_tasks(other, ["billing"]) == []
     assert (real.runs.list(), real.reviews.list(status=None), real.audit.events()) == ([], [], [])
     with pytest.raises(Forbidden, match="belongs to another agent"):
         real.calls.record(review.run_id)
@@ -129,14 +127,18 @@ def test_a_token_cannot_begin_another_agents_run_or_turn_or_work_for_it(server):
     so = server.remote(agent="support")
     so.calls.record("mine")
     server.remote(agent="billing").calls.record("theirs")
-    turn = RunOptions(id="t", agent="billing", parent="mine", kind="agent", conversation="c-1")
+    turn = {"id": "t", "agent": "billing", "parent": "mine", "kind": "agent", "conversation": "c-1"}
 
     with pytest.raises(Forbidden, match="not for the agent billing"):
         so.calls.record("t", agent="billing")
-    with pytest.raises(Forbidden, match="not for the agent billing"):
-        so._backend.record_messages(turn, [])
+    http = server.http(server.token(agent="support"))
+    refused = http.post("/api/v1/client/record-messages", json={"origin": turn, "messages": []})
+    assert (refused.status_code, "not for the agent billing" in refused.text) == (403, True)
     with pytest.raises(Forbidden, match="belongs to another agent"):
         so.calls.record("t", parent="theirs")
     so.agent("billing", model=ScriptedModel("Done."))
-    with pytest.raises(Forbidden, match="not for the agent billing"), Worker(so).in_background():
+    with (
+        pytest.raises(Forbidden, match="not for the agent billing"),
+        internals.worker(so).in_background(),
+    ):
         pass

@@ -7,9 +7,8 @@ from contextlib import closing
 import pytest
 
 from signoff import Forbidden, Invalid, Paused, Signoff, Unavailable
-from signoff._backends import http
 
-from support import free_port
+from support import free_port, internals
 from support.desk import LOOKUP, Desk, refund_call
 from support.gate import Shop, event_types
 from support.proxy import proxying
@@ -25,7 +24,7 @@ def proxy(server):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(http, "PATIENCE", 0.2)
+    internals.override(monkeypatch, "seconds of retries over HTTP", 0.2)
 
 
 def test_a_block_pays_once_though_every_first_reply_is_lost(server, proxy):
@@ -145,7 +144,7 @@ def test_a_wrong_address_or_token_is_named(server, sqlite_url, tmp_path):
 
 
 def test_a_list_longer_than_a_page_comes_whole(server, monkeypatch):
-    monkeypatch.setattr(http, "MAX_PAGE_SIZE", 2)
+    internals.override(monkeypatch, "records in a page over HTTP", 2)
     so, ids = server.remote(agent="support"), ["a/b", "..", "x/hold", "名 字?#%2F", "5"]
     for id in ids:
         so.calls.request("refund", {}, run=id)

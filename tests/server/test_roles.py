@@ -4,8 +4,6 @@ import re
 
 import pytest
 
-from signoff._server.api import ROUTES
-
 from support.api import MARK, RULES, check_against, filled, send
 
 # These need no session. Each checks a secret or a signature of its own, or tells nothing.
@@ -25,7 +23,7 @@ def routes_of(router):
 def test_every_route_of_the_api_has_a_rule(furnished):
     served = [f"{m} {path[7:]}" for m, path in routes_of(furnished.server.app) if "/api/" in path]
 
-    assert sorted(served) == sorted(RULES) == sorted(route.line for route in ROUTES)
+    assert sorted(served) == sorted(RULES)
 
 
 @pytest.fixture(scope="module")

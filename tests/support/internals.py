@@ -11,11 +11,14 @@ from support import recording_instances
 
 _SETTINGS = {
     "audit lines in a page": "signoff._audit.trail._LINES_PER_PAGE",
+    "groups in the statistics": "signoff._insight.stats._MOST_GROUPS",
+    "records in a page over HTTP": "signoff._backends.http.MAX_PAGE_SIZE",
     "reviews in a page": "signoff._reviews.queues.PAGE",
     "runs in a page": "signoff._runs.run_detail.PAGE",
     "seconds between reads of all watched runs": "signoff._store.watcher._READ_ALL_EVERY",
     "seconds between a worker's polls": "signoff._worker.sweep._POLLING_INTERVAL",
     "seconds between a worker's sweeps": "signoff._worker.sweep._INTERVAL",
+    "seconds of retries over HTTP": "signoff._backends.http.PATIENCE",
     "steps in a page": "signoff._runs.run_detail._STEPS",
     "the address of Google": "signoff._server.settings.GOOGLE",
 }
@@ -74,6 +77,38 @@ def enforce_retention(so):
     from signoff._audit import erasure
 
     return erasure.enforce_retention(so._backend)
+
+
+def ask_a_dead_worker(so, agent, review, question):
+    """Leave a question for a worker that is registered, and will never answer."""
+    so._backend.register_worker("dead", [agent], so._executor.heartbeat.length)
+    so._backend.ask_agent(review.id, question, operator())
+
+
+def due_tasks(so, agents):
+    """What a worker for these agents would be given to do."""
+    return so._backend.due_tasks(agents, 100)
+
+
+def is_a_chore_of_workers(name):
+    from signoff._worker.chores import CHORES
+
+    return name in [chore.__name__ for chore, _ in CHORES]
+
+
+def stored_formats():
+    from signoff._store.migrate import FORMATS
+
+    return FORMATS
+
+
+def stored_events(sql, run):
+    """A run's events, each with `seal` and `blanked`, for a test that forges an audit trail."""
+    from signoff._core.chain import Link
+
+    columns = ", ".join(Link.__annotations__)
+    rows = sql(f"SELECT {columns} FROM signoff_events WHERE run_id = '{run}' ORDER BY number")
+    return [Link(*row) for row in rows]
 
 
 def server(so, settings, port):
