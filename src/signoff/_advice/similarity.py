@@ -22,7 +22,7 @@ def scores(call: Profile, others: Sequence[Profile]) -> list[float]:
     cosines = [novelty.cosine(call.meaning, other.meaning) for other in others]
     weighed = [
         *(_numbers(call, others, each) for each in call.numbers if _is_quantity(each)),
-        *(_marks(call, others, each, cosines) for each in call.marks if _is_compared(call, each)),
+        *(_labels(call, others, each, cosines) for each in call.labels if _is_compared(call, each)),
     ]
     # An argument that is the same in every call would make all calls look similar.
     weighed = [(weight, gaps) for weight, gaps in weighed if weight and any(gaps)]
@@ -41,8 +41,8 @@ def _is_quantity(feature: Feature) -> bool:
 def _is_compared(call: Profile, feature: Feature) -> bool:
     path, aspect = feature
     if aspect == "value":
-        return (path, "words") not in call.marks
-    return aspect in ("words", "host", "names") and bool(call.marks[feature])
+        return (path, "words") not in call.labels
+    return aspect in ("words", "host", "names") and bool(call.labels[feature])
 
 
 def _numbers(
@@ -54,15 +54,15 @@ def _numbers(
     return 2 if feature[1] == "value" else 0.5, gaps
 
 
-def _marks(
+def _labels(
     call: Profile, others: Sequence[Profile], feature: Feature, cosines: Sequence[float | None]
 ) -> tuple[float, Differences]:
-    ours = call.marks[feature]
-    theirs = [other.marks.get(feature, set()) for other in others]
+    ours = call.labels[feature]
+    theirs = [other.labels.get(feature, set()) for other in others]
     gaps = [1 - 2 * len(ours & each) / (len(ours) + len(each)) for each in theirs]
     if feature[1] == "words":
         return 1, [g if m is None else min(g, 1 - m) for g, m in zip(gaps, cosines, strict=True)]
-    seen = Counter(mark for each in theirs for mark in each)
+    seen = Counter(label for each in theirs for label in each)
     recurring = sum(count for count in seen.values() if count > 1) / (seen.total() or 1)
     # Some ids repeat by chance, so an argument with many different values gets less weight.
     return recurring * min(1, 10 / (len(seen) or 1)), gaps

@@ -1,1 +1,1 @@
-"""How stored values are shown to people, the same way in a terminal and on a page. Pure."""
+"""Shows stored values to people, the same way in a terminal and on a page. No store is used."""

@@ -1,4 +1,4 @@
-"""What a person gives in place of a result, or as the answer to a question."""
+"""Describes the answer that a person gives to a question, or in place of a result."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ def to_correct(review: Review) -> Any:
 
 
 def wanted(place: Place) -> str:
-    """What belongs in a place, in words for a terminal."""
+    """The values that a place accepts, in words for a terminal."""
     kinds = [*map(_kind, place.shapes), *["null"] * place.nullable]
     return " or ".join(dict.fromkeys(kinds))
 

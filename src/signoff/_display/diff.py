@@ -1,4 +1,4 @@
-"""What an edit changed, path by path."""
+"""Lists what an edit changed, by path."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -17,7 +17,7 @@ _MOST_PAIRS = 250_000  # Lining up two lists can take as many steps as they have
 
 @dataclass(frozen=True)
 class Change:
-    """`before` means nothing for what was added, and `after` nothing for what was removed."""
+    """`before` is unused for an added value, and `after` for a removed one."""
 
     path: Path
     kind: Literal["added", "removed", "changed"]
@@ -31,13 +31,13 @@ class Change:
 
 
 def changes(before: Any, after: Any, secrets: Collection[str] = ()) -> list[Change]:
-    """Compare real values, and return masked ones: a changed secret shows as changed."""
+    """Compares the real values and returns masked ones, so a changed secret is listed too."""
     return list(_compare(before, after, (), secrets))
 
 
 def same(one: Any, other: Any) -> bool:
-    """Equality that tells 1, 1.0 and true apart, as Python's does not."""
-    return _spelling(one) == _spelling(other)
+    """Equality that tells 1, 1.0 and true apart, unlike Python's."""
+    return _as_json(one) == _as_json(other)
 
 
 def _compare(before: Any, after: Any, path: Path, secrets: Collection[str]) -> Iterator[Change]:
@@ -63,8 +63,8 @@ def _compare(before: Any, after: Any, path: Path, secrets: Collection[str]) -> I
 
 
 def _paired(before: list[Any], after: list[Any]) -> Iterator[tuple[int | None, int | None]]:
-    """Which item became which, so that removing the first does not show all others as changed."""
-    old, new = [*map(_spelling, before)], [*map(_spelling, after)]
+    """Pair old and new items, so that removing the first does not show all others as changed."""
+    old, new = [*map(_as_json, before)], [*map(_as_json, after)]
     if len(old) * len(new) > _MOST_PAIRS:
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
@@ -75,5 +75,5 @@ def _paired(before: list[Any], after: list[Any]) -> Iterator[tuple[int | None, i
             yield from zip_longest(range(*ends[:2]), range(*ends[2:]))
 
 
-def _spelling(value: Any) -> str:
+def _as_json(value: Any) -> str:
     return json.dumps(value, sort_keys=True)

@@ -1,6 +1,6 @@
-"""What a JSON Schema lets a person put in one place, with references and unions resolved.
+"""The kinds of value that a JSON Schema allows in one place, with references and unions resolved.
 
-This only chooses how to ask for a value. Whether the value is allowed is for `_model.schema`.
+This only chooses how to ask a person for a value. `_core.schema` checks whether it is allowed.
 """
 
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _DEEPEST = 8
 
 @dataclass(frozen=True)
 class Shape:
-    """`type` is a JSON type other than null, `decimal`, or `choice` for one of `options`."""
+    """One kind of value. `type` is `decimal`, `choice` (see `options`), or a JSON type but null."""
 
     type: str
     rules: Schema = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Shape:
         return Place(node, self.root)
 
     def fit(self, value: Any) -> int:
-        """How well the value suits this shape. 0 is not at all."""
+        """A score for how well the value suits this shape, or 0 if it does not suit it at all."""
         kind = _TYPES.get(type(value))
         if kind is None:
             return 0
@@ -74,7 +74,7 @@ class Shape:
 
 
 class Place:
-    """The whole of a schema, or one field or item in it."""
+    """A whole schema, or one field or item in it, with the shapes that it allows."""
 
     def __init__(self, node: Any, root: Schema | None = None) -> None:
         node = node if isinstance(node, dict) else {}
@@ -96,12 +96,12 @@ class Place:
 
     @property
     def tag(self) -> Shape | None:
-        """The shape, if it has one value only, as a field that tells a union's members apart."""
+        """The shape if it allows only one value, as the discriminator field of a union does."""
         first = self.shapes[0]
         return first if len(self.shapes) == len(first.options) == 1 else None
 
     def shapes_for(self, value: Any) -> tuple[list[Shape], int]:
-        """The shapes, and which the value has. One that breaks the schema brings its own."""
+        """The shapes to offer, and the index of the value's own, which is added if it is missing."""
         shapes, kind = self.shapes, _TYPES.get(type(value))
         fits = [shape.fit(value) for shape in shapes]
         if kind is None or any(fits):
@@ -171,7 +171,7 @@ def _shapes(form: Schema, root: Schema) -> Iterator[Shape]:
 
 
 def _joined(shapes: list[Shape]) -> list[Shape]:
-    """One shape for the alternatives that a person would type in the same way."""
+    """Merge the alternatives that a person would type in the same way."""
     types = {shape.type for shape in shapes}
     widest = next((kind for kind in ("decimal", "number") if kind in types), "integer")
     groups: dict[str | int, list[Shape]] = {}
@@ -190,6 +190,6 @@ def _joined(shapes: list[Shape]) -> list[Shape]:
             first = Shape(str(key), shared, first.root, options)
         joined.append(first)
     if len(joined) == 1 and len(joined[0].options) == 1:
-        # The title of a lone constant is its field's.
+        # With only one constant, the title belongs to the field and not to the option.
         return [replace(joined[0], options=((joined[0].options[0][0], None),))]
     return joined

@@ -1,4 +1,4 @@
-"""Text in which nothing can hide: what would not be seen, or would reorder the rest, is marked."""
+"""Marks the characters in a text that are invisible or that would reorder the rest."""
 
 import json
 import re
@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 _HIDDEN = (
     r"\x00-\x08\x0b-\x1f\x7f-\x9f"  # controls
     r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # changes of direction
-    r"\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f"  # what passes for a space or a line end
+    r"\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f"  # lookalikes of spaces and line ends
     r"\u115f\u1160\u2800\u3164\uffa0"  # letters and symbols that are blank
     r"\xad\u034f\u17b4\u17b5\u180b-\u180f\u200b-\u200d\u2060-\u206f\ufeff\ufff0-\ufffc"  # no width
     r"\U00013430-\U0001343f\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"  # layout controls
-    r"\ufe00-\ufe0f\U000e0000-\U000e0fff"  # selectors and tags, which can carry a whole message
-    r"\ud800-\uf8ff\ufdd0-\ufdef\ufffe\uffff\U000f0000-\U0010ffff"  # no agreed look
+    r"\ufe00-\ufe0f\U000e0000-\U000e0fff"  # selectors and tags, which can hide a whole message
+    r"\ud800-\uf8ff\ufdd0-\ufdef\ufffe\uffff\U000f0000-\U0010ffff"  # no standard glyph
 )
 _EMOJI = (
     r"[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u21aa\u231a-\u23ff\u24c2\u25aa-\u27bf"
@@ -25,7 +25,7 @@ _FLAGS = "|".join(
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
     for region in ("gbeng", "gbsct", "gbwls")
 )
-# Where one of the hidden characters is ordinary spelling, and has an effect that can be seen.
+# The places where one of those characters is normal, and has a visible effect.
 _SPELLING = (
     rf"{_FLAGS}"
     rf"|(?<={_EMOJI})(?:\ufe0f?\u200d(?={_EMOJI})|[\ufe0e\ufe0f])"

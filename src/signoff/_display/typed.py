@@ -1,4 +1,4 @@
-"""From what a person typed to a JSON value. Each reader raises `ValueError` rather than guess."""
+"""Turns what a person typed into a JSON value. Unclear input raises `ValueError`."""
 
 import json
 import math
@@ -46,7 +46,7 @@ def read_json(text: str) -> Any:
 
 
 def _number(text: str, kind: str, like: Any) -> Any:
-    # A Chinese keyboard gives full-width digits. A comma is refused: 1,500 has two readings.
+    # A Chinese keyboard gives full-width digits. A comma is refused, as 1,500 is ambiguous.
     text = "".join(
         unicodedata.normalize("NFKC", each) if "\uff00" < each < "\uff5f" else each
         for each in text.strip().replace("\u2212", "-")

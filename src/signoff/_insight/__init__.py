@@ -1,1 +1,1 @@
-"""What the decisions add up to: statistics, metrics, suggestions and training data."""
+"""Reports on people's decisions: statistics, metrics, suggestions and training data."""

@@ -1,4 +1,4 @@
-"""Reviewers' recent corrections, for an agent to learn from with no training."""
+"""Reviewers' recent corrections, which an agent can be told about in its prompt."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _LOOKED_AT = 200
 
 
 def recent(tx: Tx, run_id: str, tools: list[str], count: int) -> list[Correction]:
-    """For each tool, from other runs of this run's agent. A bare rejection teaches nothing."""
+    """Up to `count` for each tool, from the agent's other runs. Each has an edit or a comment."""
     agent, found = find.run(tx, run_id, lock=False).agent, []
     for tool in tools:
         rows = judged_calls.store(tx).latest(_LOOKED_AT, tx.caller, tool=tool, agent=agent)

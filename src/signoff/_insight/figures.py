@@ -1,4 +1,4 @@
-"""Adding reviews and calls up. Times are microseconds, as there may be very many."""
+"""Adds up reviews and calls. Times are integer microseconds, which is quicker for many rows."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ Name = str | None
 _DECIDED = ("approved", "edited", "rejected", "answered")
 
 
-class Tally:
+class Counts:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.waits: list[int] = []
@@ -55,7 +55,7 @@ class Tally:
 
 
 class Calendar:
-    """The days, weeks or months that cover some time, where a reader lives."""
+    """The days, weeks or months that cover a span of time, in the reader's time zone."""
 
     def __init__(
         self, since: datetime, until: datetime, zone: tzinfo, period: Period | None
@@ -72,7 +72,7 @@ class Calendar:
         self._starts = [datetime.combine(d, time(), zone).timestamp() * 1e6 for d in self.days]
 
     def place(self, at: int) -> int:
-        """-1 if it is before them all."""
+        """The index of the period that holds a time, or -1 if the time is before the first."""
         return bisect_right(self._starts, at) - 1
 
     def _start(self, day: date) -> date:
@@ -80,25 +80,25 @@ class Calendar:
         return day - timedelta(days=back)
 
 
-class Ledger:
-    """The same figures three ways: in all, for each period, and for each group."""
+class Breakdown:
+    """The same figures in three ways: in total, for each period, and for each group."""
 
     def __init__(self, calendar: Calendar) -> None:
         self._calendar = calendar
-        self.total = Tally()
-        self.periods = [Tally() for _ in calendar.days]
-        self.groups: defaultdict[Name, Tally] = defaultdict(Tally)
+        self.total = Counts()
+        self.periods = [Counts() for _ in calendar.days]
+        self.groups: defaultdict[Name, Counts] = defaultdict(Counts)
 
-    def tallies(self, place: int, names: Iterable[Name]) -> list[Tally]:
+    def counts_for(self, place: int, names: Iterable[Name]) -> list[Counts]:
         period = self.periods[place : place + 1] if place >= 0 else []
         return [self.total, *period, *(self.groups[name] for name in names)]
 
     def by_period(self) -> list[Figures]:
         named = zip(self._calendar.days, self.periods, strict=True)
-        return [tally.figures(day.isoformat()) for day, tally in named]
+        return [counted.figures(day.isoformat()) for day, counted in named]
 
     def by_group(self, most: int) -> list[Figures]:
-        def weight(item: tuple[Name, Tally]) -> tuple[int, int, int, str]:
+        def weight(item: tuple[Name, Counts]) -> tuple[int, int, int, str]:
             counts = item[1].counts
             return -counts["rejected"], -counts["reviews"], -counts["calls"], item[0] or ""
 
@@ -106,7 +106,7 @@ class Ledger:
 
 
 def _share(part: int, whole: int) -> float | None:
-    """Only all is 1, and only none is 0."""
+    """Rounded, but never up to 1 or down to 0."""
     if not whole:
         return None
     return min(max(round(part / whole, 4), 0.0001), 0.9999) if 0 < part < whole else part / whole

@@ -1,4 +1,4 @@
-"""How the store is doing, for an operator's monitoring."""
+"""The state of the store, for an operator's monitoring."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from signoff._core import reviewing
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
-_LATELY, _MOST = timedelta(hours=1), 10_000
+_WINDOW, _MOST = timedelta(hours=1), 10_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Metrics:
     oldest: dict[str, float]
     decided: int
     decided_after: list[float]
-    """In the last hour, shortest first. No call waits for a sample, so those are left out."""
+    """The last hour's waiting times, shortest first. Samples are left out: they block no call."""
     expired: int
     failed_deliveries: int
     lag: dict[str, float]
@@ -35,8 +35,8 @@ def read(tx: Tx) -> Metrics:
     def age(since: datetime | None) -> float:
         return max((tx.now - since).total_seconds(), 0) if since else 0
 
-    pulse, decided = tx.part(MetricsQueries), reviewing.CLOSES_AS.values()
-    pending, closed = pulse.pending(), pulse.closed(tx.now - _LATELY, _MOST)
+    queries, decided = tx.part(MetricsQueries), reviewing.CLOSES_AS.values()
+    pending, closed = queries.pending(), queries.closed(tx.now - _WINDOW, _MOST)
     answered = [(kind, seconds) for kind, status, seconds in closed if status in decided]
     return Metrics(
         pending={kind: count for kind, count, _ in pending},
@@ -44,12 +44,12 @@ def read(tx: Tx) -> Metrics:
         decided=len(answered),
         decided_after=sorted(seconds for kind, seconds in answered if kind != "sample"),
         expired=sum(status == "expired" for _, status, _ in closed),
-        failed_deliveries=pulse.failed_deliveries(),
+        failed_deliveries=queries.failed_deliveries(),
         lag={
-            "resume": age(pulse.oldest_due_run(tx.now)),
-            "delivery": age(pulse.oldest_due_delivery(tx.now)),
+            "resume": age(queries.oldest_due_run(tx.now)),
+            "delivery": age(queries.oldest_due_delivery(tx.now)),
         },
-        workers=pulse.workers(tx.now),
+        workers=queries.workers(tx.now),
     )
 
 

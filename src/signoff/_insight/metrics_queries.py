@@ -1,4 +1,4 @@
-"""Statements that tell an operator how the store is doing. Each stays within an index."""
+"""The queries behind the metrics. Each is served by an index."""
 
 from datetime import datetime
 from typing import cast
@@ -14,7 +14,7 @@ class MetricsQueries:
         self._connection = connection
 
     def pending(self) -> list[tuple[str, int, datetime]]:
-        """Of each kind of review: how many wait, and since when the oldest has."""
+        """For each kind of review, how many are pending and when the oldest opened."""
         query = select(reviews.c.kind, func.count(), func.min(reviews.c.created_at))
         query = query.where(reviews.c.status == "pending").group_by(reviews.c.kind)
         return [(kind, count, since) for kind, count, since in self._connection.execute(query)]
@@ -38,7 +38,7 @@ class MetricsQueries:
         return cast(datetime | None, self._connection.scalar(query))
 
     def oldest_due_run(self, now: datetime) -> datetime | None:
-        """Among those that a worker should take. A plain block is resumed by its own caller."""
+        """Only runs that a worker should resume count. A `with` block is resumed by its caller."""
         served = runs.c.agent.in_(select(workers.c.agent))
         query = select(func.min(runs.c.wake_at)).where(
             runs.c.wake_at <= now, ~runs.c.held, runs.c.kind.is_not(None) | served

@@ -1,4 +1,4 @@
-"""What recurs in people's corrections, and points to a flaw outside the policy."""
+"""Finds repeated corrections that point to a flaw in a tool or a prompt, not in the policy."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ _OFTEN, _MOST, _MOST_COMMENTS = 3, 5, 1000
 
 
 def parameters(cases: Sequence[ReviewedCall]) -> Iterator[Suggestion]:
+    """The parameters that people often edit."""
     calls = Counter(case.tool for case in cases)
     edits = Counter((case.tool, name) for case in cases for name in case.changed)
     for (tool, name), count in edits.most_common(_MOST):
@@ -25,7 +26,7 @@ def parameters(cases: Sequence[ReviewedCall]) -> Iterator[Suggestion]:
 
 
 def reasons(cases: Sequence[ReviewedCall]) -> Iterator[Suggestion]:
-    """A comment joins the first group with whose first comment it shares half its words."""
+    """Common reasons for rejections. A comment joins a group if it shares half its words."""
     rejected = [case for case in cases if case.verdict == "rejected" and case.comment]
     groups: defaultdict[frozenset[str], list[ReviewedCall]] = defaultdict(list)
     for case in rejected[:_MOST_COMMENTS]:

@@ -1,4 +1,4 @@
-"""A change to a policy, made in its file's own text so that comments and layout stay."""
+"""Applies a suggested change to a policy file's text, keeping its comments and layout."""
 
 import difflib
 import io
@@ -21,7 +21,7 @@ def amended(source: str, policy: Policy, change: Amendment) -> str:
     document = yaml.load(source) or {}
     rules = document["rules"] = document.get("rules") or []
     taken = {rule.name for rule in policy.rules}
-    added = [_spelt(rule, taken) for rule in change.added]
+    added = [_as_yaml(rule, taken) for rule in change.added]
     place = policy.rules.index(change.rule) if change.rule else len(rules) - 1
     for later, rule in enumerate(added, place + 1):
         rules.insert(later, rule)
@@ -39,11 +39,11 @@ def diff(before: str, after: str) -> str:
     return "\n".join(found) + "\n"
 
 
-def _spelt(rule: dict[str, Any], taken: set[str]) -> dict[str, Any]:
-    spelt = dict(rule)
-    while spelt["name"] in taken:
-        spelt["name"] += "-more"
-    for key in spelt.keys() & {"tools", "agents"}:
-        spelt[key] = CommentedSeq(spelt[key])
-        spelt[key].fa.set_flow_style()
-    return spelt
+def _as_yaml(rule: dict[str, Any], taken: set[str]) -> dict[str, Any]:
+    written = dict(rule)
+    while written["name"] in taken:
+        written["name"] += "-more"
+    for key in written.keys() & {"tools", "agents"}:
+        written[key] = CommentedSeq(written[key])
+        written[key].fa.set_flow_style()
+    return written

@@ -1,4 +1,4 @@
-"""Signs that a reviewer approves without looking."""
+"""Warns of reviewers who seem to approve without looking."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,11 +9,12 @@ from signoff._core.insight import Stamping
 from signoff._core.records import Decision
 
 _FEWEST, _NEARLY_ALL, _QUICK_SECONDS = 20, 0.98, 3
-_TELLING = 5  # The chance of no correction, where colleagues would make this many, is under 1%.
+# Where colleagues would make this many corrections, the chance of making none is under 1%.
+_FEWEST_EXPECTED = 5
 
 
-def signs(decisions: Iterable[tuple[str, Decision]]) -> Iterator[Stamping]:
-    """Each decision comes with its tool."""
+def warnings(decisions: Iterable[tuple[str, Decision]]) -> Iterator[Stamping]:
+    """`decisions` are pairs of a tool's name and a decision."""
     own: defaultdict[str, list[tuple[str, Decision]]] = defaultdict(list)
     for tool, decision in decisions:
         if not decision.via:  # Its time is when an outside system reported it.
@@ -34,7 +35,7 @@ def signs(decisions: Iterable[tuple[str, Decision]]) -> Iterator[Stamping]:
         if pace < _QUICK_SECONDS:
             text = f"{name} approved nearly all of {count} reviews, about {pace:g} s apart."
             yield Stamping(reviewer=name, code="fast", text=text, decisions=count, value=pace)
-        if not corrections and (expected := round(expected)) >= _TELLING:
+        if not corrections and (expected := round(expected)) >= _FEWEST_EXPECTED:
             text = (
                 f"{name} approved all of {count} reviews. On the same tools, colleagues would have "
                 f"corrected about {expected}."

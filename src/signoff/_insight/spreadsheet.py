@@ -1,4 +1,4 @@
-"""Reviews as rows that a spreadsheet opens as text."""
+"""Writes reviews as CSV rows in which a spreadsheet finds no formula."""
 
 import csv
 import io
@@ -26,7 +26,7 @@ def header() -> str:
 
 
 def row(review: Review, context: dict[str, Any], erased: bool) -> str:
-    """What was erased is left blank, where `{}` would say that there had been nothing."""
+    """Erased values are left blank, since `{}` would suggest that they had been empty."""
     answered = review.status == "answered"
     response = review.decisions[-1].result if answered else None
     proposed, args, about, response = (

@@ -1,4 +1,4 @@
-"""Statements behind the figures. Nothing is parsed on its way out, as there may be many rows."""
+"""The queries behind the statistics. They return JSON unparsed, as there may be many rows."""
 
 from __future__ import annotations
 
@@ -24,18 +24,18 @@ from signoff._advice.queries import OUTCOME
 from signoff._core.clock import to_micros
 from signoff._store.schema.runs import reviews, runs, steps
 
-_SLOT = 15 * 60 * 10**6  # Every zone's days begin at a multiple of this.
-_AT_ONCE = 200  # So few are gone again before the garbage collector comes to look at them.
+_SLOT = 15 * 60 * 10**6  # In every time zone, a day begins at a multiple of this.
+_AT_ONCE = 200  # Small batches are freed before the garbage collector has to scan them.
 _review = reviews.c
 
 
 class StatisticsQueries:
-    """`by` names a column of a review, or is `context`. With None, rows have no key."""
+    """`by` is the review's column that gives each row's key, or `context`, or None for no key."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def cover(self, since: datetime, until: datetime) -> None:
+    def set_period(self, since: datetime, until: datetime) -> None:
         self._since, self._until = since, until
         self.start, self.end = to_micros(since), to_micros(until)
 
@@ -50,7 +50,7 @@ class StatisticsQueries:
     def decided(self) -> Iterator[Any]:
         """When each of the period's reviews opened, its kind, and its decisions so far.
 
-        Its terms follow if a decision came by escalation, and else None.
+        The last column has its requirements if a decision came through escalation, and else None.
         """
         made = type_coerce(_review.decisions, Text)
         requirements = case((made.contains('"escalated":true'), _review.requirements))
@@ -62,8 +62,8 @@ class StatisticsQueries:
             yield from self._connection.execute(each)
 
     def calls(self, by: str | None, tools: Collection[str]) -> Sequence[Any]:
-        """For each quarter of an hour and key: the calls, and those that waited for a person."""
-        # Written out, or PostgreSQL would not see that the same thing is selected and grouped.
+        """The number of calls, and of those that had a review, by quarter of an hour and key."""
+        # With a parameter, PostgreSQL would not see that SELECT and GROUP BY have one expression.
         size: Any = literal_column(str(_SLOT), BigInteger)
         slot = type_coerce(steps.c.created_at, BigInteger) // size * size
         key: Any = {"tool": steps.c.tool, "agent": runs.c.agent, "context": runs.c.context}.get(
@@ -90,7 +90,7 @@ class StatisticsQueries:
         return self._connection.scalars(query).all()
 
     def _within(self, query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
-        # What opened since then also closed since then, and that has an index.
+        # The condition on `closed_at` follows from the others, and lets the query use an index.
         return query.where(_review.closed_at >= self._since, *self._opened())
 
     def _opened(self) -> list[ColumnElement[bool]]:

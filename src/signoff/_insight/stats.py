@@ -1,4 +1,4 @@
-"""The figures of a period."""
+"""Computes the statistics of a period."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from signoff._core.errors import Invalid
 from signoff._core.insight import Period, Stats, When
 from signoff._core.translatable import say
 from signoff._insight import rubber_stamping, waits
-from signoff._insight.figures import Calendar, Ledger, Name
+from signoff._insight.figures import Breakdown, Calendar, Name
 from signoff._reviews import past_calls
 from signoff._store import policies
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
 Groups = Callable[[Any], tuple[Name, ...]]
-"""From a row's key, each group that it counts for."""
+"""Gives the groups that a row counts for, from the row's key."""
 
 _COLUMNS = {"tool": "tool", "agent": "agent", "rule": "requirements"}
 _AGREES = {"approve": "approved", "edit": "edited", "reject": "rejected"}
@@ -51,33 +51,33 @@ def of(
     period: Any = by if by in get_args(Period) else None
     column, groups = (None, _in_none) if period or by == "reviewer" else _grouping(tx, by)
     calendar = Calendar(since, until, zone, period)
-    census, ledger = tx.part(StatisticsQueries), Ledger(calendar)
-    census.cover(since, until)
-    advised = _count_reviews(tx, census, ledger, calendar, column, groups)
+    queries, breakdown = tx.part(StatisticsQueries), Breakdown(calendar)
+    queries.set_period(since, until)
+    advised = _count_reviews(tx, queries, breakdown, calendar, column, groups)
     if by == "reviewer":
-        _count_reviewers(census, ledger)
+        _count_reviewers(queries, breakdown)
     of_calls = column if column in ("tool", "agent", "context") else None
-    for at, key, calls, attended in census.calls(of_calls, past_calls.earlier(tx).tool_names()):
+    for at, key, calls, attended in queries.calls(of_calls, past_calls.earlier(tx).tool_names()):
         names = groups(key) if of_calls else ()
-        for tally in ledger.tallies(max(calendar.place(at), 0), names):
-            tally.add_calls(calls, attended)
+        for counted in breakdown.counts_for(max(calendar.place(at), 0), names):
+            counted.add_calls(calls, attended)
     made = (
         (tool, each)
-        for tool, opened, decisions in census.decisions(_LATEST)
+        for tool, opened, decisions in queries.decisions(_LATEST)
         for each in decisions
-        if each.at >= opened  # An approval that was carried over counts where it was given.
+        if each.at >= opened  # An approval copied from an earlier review is counted there.
     )
-    fields = {name for context in census.contexts(500) for name in context}
+    fields = {name for context in queries.contexts(500) for name in context}
     return Stats(
         since=since,
         until=until,
-        total=ledger.total.figures(None),
+        total=breakdown.total.figures(None),
         period=calendar.period,
-        periods=ledger.by_period(),
+        periods=breakdown.by_period(),
         by=by,
-        groups=ledger.by_period() if period else ledger.by_group(_MOST_GROUPS),
-        groups_left_out=max(len(ledger.groups) - _MOST_GROUPS, 0),
-        stamping=list(rubber_stamping.signs(made)),
+        groups=breakdown.by_period() if period else breakdown.by_group(_MOST_GROUPS),
+        groups_left_out=max(len(breakdown.groups) - _MOST_GROUPS, 0),
+        stamping=list(rubber_stamping.warnings(made)),
         advised=advised.total(),
         agreed=advised[True],
         context_fields=sorted(name for name in fields if not _is_secret(tx, name))[:20],
@@ -86,40 +86,40 @@ def of(
 
 def _count_reviews(
     tx: Tx,
-    census: StatisticsQueries,
-    ledger: Ledger,
+    queries: StatisticsQueries,
+    breakdown: Breakdown,
     calendar: Calendar,
     column: str | None,
     groups: Groups,
 ) -> Counter[bool]:
-    """Fill the ledger, and count how often people did and did not agree with a model's advice."""
+    """Fill the breakdown, and count how often people agreed with a model's advice or not."""
     advised: Counter[bool] = Counter()
-    now, start, end = int(tx.now.timestamp() * 1e6), census.start, census.end
-    # Rows are first sorted into heaps that count alike, which is much quicker than one by one.
-    heaps: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
-    for rows in census.reviews(column):
+    now, start, end = int(tx.now.timestamp() * 1e6), queries.start, queries.end
+    # Rows that count the same way are added together, which is much quicker than one by one.
+    buckets: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for rows in queries.reviews(column):
         for opened, closed, kind, outcome, advice, key in rows:
             if advice and outcome not in ("pending", "expired", "cancelled"):
                 advised[_AGREES[advice] == outcome] += 1
             place = calendar.place(opened) if start <= opened < end else -1
-            heaps[place, kind == "sample", outcome, groups(key)].append((closed or now) - opened)
-    for (place, sample, outcome, names), lengths in heaps.items():
-        for tally in ledger.tallies(place, names):
+            buckets[place, kind == "sample", outcome, groups(key)].append((closed or now) - opened)
+    for (place, sample, outcome, names), lengths in buckets.items():
+        for counted in breakdown.counts_for(place, names):
             if place >= 0:
-                tally.add_reviews(sample, outcome, lengths)
+                counted.add_reviews(sample, outcome, lengths)
             if outcome == "pending":
-                tally.add_backlog(lengths)
+                counted.add_backlog(lengths)
     return advised
 
 
-def _count_reviewers(census: StatisticsQueries, ledger: Ledger) -> None:
-    """Each person counts with their own answer and their own time, whatever other stages did."""
-    for opened, kind, decisions, requirements in census.decided():
+def _count_reviewers(queries: StatisticsQueries, breakdown: Breakdown) -> None:
+    """Count each person's own decision and own waiting time, whatever other stages decided."""
+    for opened, kind, decisions, requirements in queries.decided():
         for each, wait in waits.of_each_person(opened, decisions, requirements):
             did: str = reviewing.CLOSES_AS[each.action]
             edited = did == "approved" and each.args is not None
             did = "edited" if edited else "answered" if did == "retried" else did
-            ledger.groups[each.by].add_reviews(
+            breakdown.groups[each.by].add_reviews(
                 kind == "sample", did, [wait // timedelta.resolution]
             )
 
@@ -156,7 +156,7 @@ def _by_name(key: Name) -> tuple[Name]:
 
 
 def _by_rule(requirements: str) -> tuple[Name, ...]:
-    # Parsing all of each review's terms would take longer than the rest together.
+    # Parsing each review's requirements would take longer than the rest together.
     return _rules(tuple(_RULE.findall(requirements)))
 
 

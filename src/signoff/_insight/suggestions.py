@@ -1,4 +1,4 @@
-"""Changes that the decisions so far speak for. A person applies them."""
+"""Suggests changes to the policy, based on the decisions so far. A person applies them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Where the decisions show that the policy asks too much, or too little."""
+"""Finds where the decisions show that the policy asks for too many reviews, or too few."""
 
 import glob
 import math
@@ -13,7 +13,7 @@ from signoff._core.insight import Suggestion
 from signoff._policy.rules import Policy, Rule
 
 RATE = 0.05
-"""Of the samples that take the place of reviews."""
+"""The sampling rate that is suggested in place of a review."""
 
 _SAFE, _Z = 0.99, 1.96
 _ROUND = [step * 10**power for power in range(12, -1, -1) for step in (5, 2, 1)]
@@ -22,7 +22,7 @@ _FEWEST_ERRORS = 2
 
 @dataclass(frozen=True)
 class Amendment:
-    """New rules, as a file spells them. `rule` is removed, or with `when` made narrower."""
+    """Adds rules, written as in a file. `rule` gets the condition `when`, or else is removed."""
 
     added: list[dict[str, Any]] = field(default_factory=list)
     rule: Rule | None = None
@@ -33,7 +33,7 @@ Proposal = tuple[Suggestion, Amendment | None]
 
 
 def lower_bound(hits: int, count: int) -> float:
-    """Of Wilson's 95% interval for a share."""
+    """The lower end of Wilson's 95% confidence interval for a share."""
     spread = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4)
     return (hits + _Z**2 / 2 - spread) / (count + _Z**2)
 
@@ -44,8 +44,8 @@ def loosen(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]:
     for case in (each for each in cases if each.kind == "approval"):
         for found in case.findings:
             rule = rules.get(found.rule)
-            # What a rule stopped under another condition says nothing of this one.
-            if rule and not rule.is_checkpoint and found.condition == _spelling(rule.when):
+            # Calls that a rule stopped under an earlier condition say nothing about this one.
+            if rule and not rule.is_checkpoint and found.condition == _on_one_line(rule.when):
                 stopped[rule.name, None][case.id] = case
             elif found.rule.startswith("tool:") or found.rule == "default" == found.code:
                 stopped[found.rule, case.tool][case.id] = case
@@ -79,7 +79,7 @@ def tighten(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]
 def _loosened(
     policy: Policy, name: str, tool: str | None, rule: Rule | None, cases: list[ReviewedCall]
 ) -> Proposal | None:
-    # A range comes first: approvals of small amounts do not vouch for any that were never seen.
+    # Prefer a range, since approving small amounts is no evidence about larger ones.
     span, cases = _safe_range(cases, (rule and rule.when) or "") or (None, cases)
     if _bound(cases) <= _SAFE:
         return None
@@ -116,16 +116,16 @@ def _sampling_instead(policy: Policy, rule: Rule, span: str | None, exists: bool
 
 
 def _safe_range(cases: list[ReviewedCall], condition: str) -> tuple[str, list[ReviewedCall]] | None:
-    """The most calls that one argument, from 0 up to a round number, marks out as safe."""
+    """The safe range of one argument, from 0 to a round number, that holds the most calls."""
     best: tuple[str, list[ReviewedCall]] | None = None
     names = _amounts(cases)
     for name in [each for each in names if f"args.{each}" in condition] or names:
         for top in _ROUND:
             within = [case for case in cases if 0 <= case.proposed[name] <= top]
-            # The top of the range needs its own evidence, or many small calls would vouch for it.
+            # The top of the range is checked separately, or the many small calls would outweigh it.
             upper = [case for case in within if case.proposed[name] > top / 2.5]
-            sound = upper and sum(case.wrong for case in upper) <= len(upper) * (1 - _SAFE)
-            if sound and _bound(within) > _SAFE:
+            upper_is_safe = upper and sum(case.wrong for case in upper) <= len(upper) * (1 - _SAFE)
+            if upper_is_safe and _bound(within) > _SAFE:
                 if best is None or len(within) > len(best[1]):
                     seen = _rounded_up(max(case.proposed[name] for case in within))
                     best = f"args.{name} >= 0 && args.{name} <= {min(top, seen)}", within
@@ -134,7 +134,7 @@ def _safe_range(cases: list[ReviewedCall], condition: str) -> tuple[str, list[Re
 
 
 def _rounded_up(amount: float) -> int:
-    """To two digits, so that a range ends about where its evidence does."""
+    """To two significant digits, so that a range ends near the largest amount that was seen."""
     unit: int = 10 ** max(len(str(int(amount))) - 2, 0)
     return math.ceil(amount / unit) * unit
 
@@ -152,7 +152,7 @@ def _bound(cases: Sequence[ReviewedCall]) -> float:
     return lower_bound(sum(not case.wrong for case in cases), len(cases))
 
 
-def _spelling(condition: str | None) -> str | None:
+def _on_one_line(condition: str | None) -> str | None:
     return condition and " ".join(condition.split())
 
 

@@ -1,4 +1,4 @@
-"""How long reviews waited, and which part of that was each person's."""
+"""How long reviews waited, and how much of that time was each reviewer's."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -13,9 +13,9 @@ def median(ordered: Sequence[float]) -> float:
 
 
 def within(ordered: Sequence[float], percent: int) -> float:
-    """The shortest wait that this share of them did not exceed.
+    """The shortest wait that `percent` of the waits did not exceed.
 
-    An interpolated percentile may lie below it, and "95% within" would then be untrue.
+    An interpolated percentile may be lower, and "95% within" would then be untrue.
     """
     return ordered[-(-percent * len(ordered) // 100) - 1]
 
@@ -26,12 +26,12 @@ def of_each_person(
     """Each person's last decision on a review, and how long they had been able to make it.
 
     Their time starts when the review opens, reaches their stage, is edited, or is escalated to
-    them. `terms` are needed only for the last.
+    them. `requirements` are needed only to find the time of an escalation.
     """
     own: dict[str, tuple[Decision, timedelta]] = {}
     start, last = opened, None
     for each in decisions:
-        if each.at < opened:  # It was carried over from an earlier review, and counts there.
+        if each.at < opened:  # It was copied from an earlier review, and is counted there.
             continue
         if last and (last.args is not None or (last.group, last.via) != (each.group, each.via)):
             start = last.at

@@ -1,1 +1,1 @@
-"""Rules and conditions: the verdict on a call. Nothing here touches the store."""
+"""Rules and conditions, which give the verdict on a call. Nothing here uses the store."""

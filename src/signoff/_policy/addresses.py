@@ -1,7 +1,7 @@
-"""The hosts that a value's mail addresses and URLs lead to.
+"""Finds the mail addresses and URLs in a value, and their hosts.
 
-Mail programs, browsers and HTTP libraries each read an odd address in their own way. So only the
-plain forms, on which all agree, have a host here.
+Mail programs, browsers and HTTP libraries each read an unusual address in their own way. So only
+the plain forms, on which all of them agree, have a host here.
 """
 
 import re
@@ -16,7 +16,7 @@ _NAMED = re.compile(
 )
 _HOST = r"([\w-]+(?:\.[\w-]+)*)"
 _MAILBOX = re.compile(rf"(?i:mailto:)?[\w.+'=&*^~-]+@{_HOST}")
-# Other schemes lead elsewhere than their host says, as `file:` and a database's `?host=` do.
+# Other schemes can reach a host that they do not name, as a database URL with `?host=` does.
 _URL = re.compile(
     rf"(?i:https?|wss?|ftps?|sftp|ssh|git)://(?:[\w.:%+~!$&*=-]*@)?{_HOST}(?::\d*)?(?:[/?#][^\\]*)?"
 )
@@ -26,7 +26,7 @@ def found_in(value: Any) -> Iterator[str]:
     """Each address, and each word that may be one."""
     if isinstance(value, dict):
         for name, item in value.items():
-            # A key is a field's name, such as `cc`, unless it looks like more or is all there is.
+            # A key such as `cc` is only a name, unless it looks like an address or has no value.
             if re.search(r"[@.:/\\]", str(name)) or item == {}:
                 yield from found_in(name)
             yield from found_in(item)
@@ -38,6 +38,6 @@ def found_in(value: Any) -> Iterator[str]:
 
 
 def host(address: str) -> str:
-    """Empty if it is not certain."""
+    """The address's host, or an empty string if programs could disagree about it."""
     plain = _MAILBOX.fullmatch(address) or _URL.fullmatch(address)
     return plain[1].lower() if plain else ""

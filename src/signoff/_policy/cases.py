@@ -1,4 +1,4 @@
-"""Test cases that are kept beside a policy: a call, and what should become of it."""
+"""Runs the test cases of a policy. Each gives a call and the outcome that is expected."""
 
 import os
 from dataclasses import dataclass
@@ -77,12 +77,12 @@ def run(policy: Policy, path: str | os.PathLike[str]) -> list[Result]:
             source.note(("cases", index, "earlier"), text)
     source.raise_errors()
     return [
-        _try(policy, case, source.lines.get(("cases", index), 1))
+        _run_case(policy, case, source.lines.get(("cases", index), 1))
         for index, case in enumerate(cases)
     ]
 
 
-def _try(policy: Policy, case: _Case, line: int) -> Result:
+def _run_case(policy: Policy, case: _Case, line: int) -> Result:
     earlier = [
         call
         for each in case.earlier
@@ -109,9 +109,13 @@ def _try(policy: Policy, case: _Case, line: int) -> Result:
     if got.action != case.expect:
         problems.append(f"expected {case.expect}, but it is {got}")
     if "rules" in given and set(got.rules) != set(case.rules):
-        problems.append(f"expected the rules {_say(case.rules)}, but they are {_say(got.rules)}")
+        problems.append(
+            f"expected the rules {_listed(case.rules)}, but they are {_listed(got.rules)}"
+        )
     if "stages" in given and got.groups != case.stages:
-        problems.append(f"expected the stages {_say(case.stages)}, but they are {_say(got.groups)}")
+        problems.append(
+            f"expected the stages {_listed(case.stages)}, but they are {_listed(got.groups)}"
+        )
     return Result(
         name=case.name or case.tool,
         line=line,
@@ -122,5 +126,5 @@ def _try(policy: Policy, case: _Case, line: int) -> Result:
     )
 
 
-def _say(names: list[str]) -> str:
+def _listed(names: list[str]) -> str:
     return f"[{', '.join(names)}]"

@@ -1,8 +1,8 @@
-"""Comparisons that give no answer where they cannot be sure of it.
+"""Comparisons that fail when their two sides have different types.
 
-To CEL, `"true" == true` is false. A tool may well read the two alike, so a rule that took that
-answer would let the call through. CEL's operators cannot be replaced, so each comparison in a
-condition is rewritten as a call of a function here.
+In CEL, `"true" == true` is false. A tool may treat the two as the same, so a rule that relied on
+that answer would let the call through. CEL's operators cannot be replaced, so each comparison in a
+condition is rewritten as a call of a function in this module.
 """
 
 import math
@@ -20,11 +20,11 @@ TEXT = (
     r"|'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|'(?:\\.|[^'\\])*'|\"(?:\\.|[^\"\\])*\""
     r"|//[^\n]*"
 )
-"""A string or a comment, in which nothing is code."""
+"""Matches a CEL string or comment, so that other patterns can skip it."""
 
 _TOKEN = re.compile(rf"{TEXT}|\w+|\.\s*\?|[=!<>]=|&&|\|\||\s+|.")
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=", "in")
-_LOOSER = ("&&", "||", "?", ":", ",")
+_LOWER_PRECEDENCE = ("&&", "||", "?", ":", ",")
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -43,19 +43,19 @@ _KINDS = {
 
 
 def rewritten(source: str) -> str:
-    """`source` has compiled, so its brackets match."""
+    """Replace each comparison with a call of `_compared`. `source` must be valid CEL."""
     tokens = (token for token in _TOKEN.findall(source) if not token.startswith("//"))
     return _up_to_bracket(tokens)
 
 
 def declaration() -> Any:
-    # In a list, since an overload would be needed for each pair of types.
+    # The operands come in a list, because otherwise each pair of types would need an overload.
     overload = cel.Overload("compared_list", cel.Type.BOOL, [cel.Type.LIST], impl=_compared)
     return cel.FunctionDecl("_compared", [overload])
 
 
 def _up_to_bracket(tokens: Iterator[str]) -> str:
-    """Read to the end of the bracket that is open, or of the condition."""
+    """Rewrite the tokens up to the bracket that closes the current one, or up to the end."""
     done = left = relation = operand = end = ""
     for token in tokens:
         if token in (")", "]", "}"):
@@ -65,7 +65,7 @@ def _up_to_bracket(tokens: Iterator[str]) -> str:
             operand += token + _up_to_bracket(tokens)
         elif token in _RELATIONS:
             left, relation, operand = _call(left, relation, operand), token, ""
-        elif token in _LOOSER:
+        elif token in _LOWER_PRECEDENCE:
             done += _call(left, relation, operand) + token
             left = relation = operand = ""
         else:
@@ -124,16 +124,16 @@ def _equal(left: Any, right: Any) -> bool:
 
 
 def _any_gives(answer: bool, pairs: Iterator[tuple[Any, Any]]) -> bool:
-    """One pair that is surely equal, or surely not, settles it whatever the others are."""
-    doubt = None
+    """Whether any pair's equality is `answer`. If one is, errors in the other pairs are ignored."""
+    last_error = None
     for left, right in pairs:
         try:
             if _equal(left, right) == answer:
                 return True
         except ValueError as error:
-            doubt = error
-    if doubt:
-        raise doubt
+            last_error = error
+    if last_error:
+        raise last_error
     return False
 
 

@@ -1,4 +1,4 @@
-"""CEL expressions over the facts of a call."""
+"""Compiles and evaluates CEL expressions over the facts of a call."""
 
 import re
 from collections.abc import Mapping
@@ -20,10 +20,19 @@ VARIABLES = (
     *("args", "tool", "agent", "run", "conversation", "context"),
     *("confidence", "reason", "unsure", "novelty", "risk", "result"),
 )
-_SUMS = ("total", "count", "calls")
+_OF_EARLIER_CALLS = ("total", "count", "calls")
 _FIELDS = {
-    "run": ("id", "goal", "conversation", "requested_by", "steps", "depth", "ancestors", *_SUMS),
-    "conversation": ("id", *_SUMS),
+    "run": (
+        "id",
+        "goal",
+        "conversation",
+        "requested_by",
+        "steps",
+        "depth",
+        "ancestors",
+        *_OF_EARLIER_CALLS,
+    ),
+    "conversation": ("id", *_OF_EARLIER_CALLS),
 }
 
 # A variable and the fields read from it. A name before "(" is a method, not a field.
@@ -61,7 +70,10 @@ class Expression:
         self._wanted: dict[str, list[str] | None] = {}
         for root, *rest in self.paths:
             if rest and rest[0] not in (known := _FIELDS.get(root, rest)):
-                fix = _close(rest[0], known, f"{root}.") or f"Its fields are {', '.join(known)}."
+                fix = (
+                    _did_you_mean(rest[0], known, f"{root}.")
+                    or f"Its fields are {', '.join(known)}."
+                )
                 raise Invalid(f"{source!r} reads `{root}.{rest[0]}`, which does not exist. {fix}")
             fields = self._wanted.get(root, [])
             self._wanted[root] = [*fields, rest[0]] if rest and fields is not None else None
@@ -90,16 +102,16 @@ class Expression:
             raise Unevaluable("it is neither true nor false")
         return answer
 
-    def foregone(self, known: Mapping[str, Any]) -> bool | None:
-        """What it comes to whatever the other variables hold, or None if that depends on them."""
+    def decided_by(self, known: Mapping[str, Any]) -> bool | None:
+        """The answer if the `known` variables alone decide it, and otherwise None."""
         answer = self._program.eval(data=dict(known))
         return answer.plain_value() if answer.type() == cel.Type.BOOL else None
 
     def reads(self, variable: str) -> bool:
         return variable in self._wanted
 
-    def readings(self, facts: Mapping[str, Any]) -> dict[Path, Any]:
-        """The values that the expression looks at, by their path."""
+    def values_read(self, facts: Mapping[str, Any]) -> dict[Path, Any]:
+        """The values that the expression reads, by their path."""
         found = {}
         for path in self.paths:
             value: Any = facts
@@ -159,7 +171,7 @@ def _compile(source: str) -> Any:
         return _environment().compile(source)
     except (RuntimeError, TypeError) as error:
         detail = re.sub(r"^.*?<input>:| \[INVALID_ARGUMENT\]$", "", str(error))
-    # CEL compares integers with decimals as it runs. Only its type checker will not.
+    # CEL can compare an integer with a decimal at run time, but its type checker rejects that.
     compared = re.findall(rf"for '_(?:[<>]=?|[=!]=)_' applied to '(?:{_MIXED})'", detail)
     if len(compared) == 1 + detail.count("\nERROR: "):
         return _environment().compile(source, disable_check=True)
@@ -185,14 +197,14 @@ def _hint(source: str, detail: str) -> str:
     if re.search(_MIXED, detail):
         return "Turn the whole number into a decimal, as in `double(size(args.items)) * 1.5`."
     if unknown := re.search(r"undeclared reference to '(\w+)", detail):
-        if close := _close(unknown[1], (*VARIABLES, *functions.NAMES, "size", "has")):
+        if close := _did_you_mean(unknown[1], (*VARIABLES, *functions.NAMES, "size", "has")):
             return close
         if not re.search(rf"{unknown[1]}\s*\(", code):
             return f"For an argument write `args.{unknown[1]}`, and for text `'{unknown[1]}'`."
     return f"It may read {', '.join(VARIABLES)}, as in `args.amount > 100`."
 
 
-def _close(word: str, choices: Any, prefix: str = "") -> str:
+def _did_you_mean(word: str, choices: Any, prefix: str = "") -> str:
     close = get_close_matches(word.lower(), choices, n=1, cutoff=0.75)
     return f"Did you mean `{prefix}{close[0]}`?" if close else ""
 

@@ -1,4 +1,4 @@
-"""The calls in a JSON Lines file of conversations."""
+"""Reads the calls in a JSON Lines file of conversations, for a simulation."""
 
 import json
 import os
@@ -20,7 +20,7 @@ _FORM = 'Each line must be one conversation, such as {"messages": [{"role": "use
 
 
 class _Label(BaseModel):
-    """What someone made of a call. Ids repeat within real conversations, so its message counts."""
+    """A reviewer's verdict on a call. Real logs reuse call ids, so it also names the message."""
 
     message_index: int
     call_id: str | int | None = None
@@ -41,7 +41,7 @@ class Conversations:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = path
         self.unreadable: list[str] = []
-        """The places of calls whose arguments are no JSON object, which no gate would be shown."""
+        """Where a call's arguments are not a JSON object. Such a call never reaches the gate."""
 
     def __iter__(self) -> Iterator[PastCall]:
         empty = True
@@ -61,7 +61,7 @@ class Conversations:
 
     def _parse(self, number: int, line: str) -> _Conversation:
         try:
-            given = json.loads(line.lstrip("\ufeff"))  # Files that were joined keep their marks.
+            given = json.loads(line.lstrip("\ufeff"))  # Joined files keep their byte order marks.
         except (ValueError, RecursionError) as error:
             detail = getattr(error, "msg", "it is too deep, or holds too long a number")
             raise self._fault(number, f"this is not JSON ({detail})") from None
@@ -130,7 +130,7 @@ def _replies(messages: list[Message], index: int) -> list[Result]:
 
 
 def _take(items: list[Any], **wanted: Any) -> Any:
-    """Remove and return the first item with these values. One that it leaves out fits any."""
+    """Remove and return the first item with these values. A field that is None matches any."""
     for index, item in enumerate(items):
         if all(getattr(item, name) in (value, None) for name, value in wanted.items()):
             return items.pop(index)

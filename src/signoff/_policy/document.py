@@ -1,4 +1,4 @@
-"""A YAML file that a person wrote: its values, the line of each, and what is wrong with it."""
+"""Parses a YAML file that a person wrote, and keeps the line of each value for error messages."""
 
 import json
 import re
@@ -14,7 +14,6 @@ from ruamel.yaml.reader import ReaderError
 
 from signoff._core import text_files, values
 from signoff._core.errors import Invalid
-from signoff._core.text_files import read_text as read_text
 from signoff._policy import yaml_events
 
 MAX_VALUES = 100_000
@@ -47,10 +46,10 @@ class Document:
     lines: dict[Place, int] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
     causes: list[Remark] = field(default_factory=list)
-    """Oddities that may be harmless. They are reported, as likely causes, only with an error."""
+    """Things that may be harmless. They are reported only with an error, as its likely causes."""
 
     def note(self, place: Sequence[str | int], text: str, *, warning: bool = False) -> None:
-        """Remark on the value at `place`, or on the nearest around it that the file has."""
+        """Record a problem at `place`, or at the nearest enclosing value that is in the file."""
         known = tuple(fold(part) if isinstance(part, str) else part for part in place)
         while known and known not in self.lines:
             known = known[:-1]
@@ -71,7 +70,7 @@ class Document:
 
 
 def fold(word: str) -> str:
-    """A keyword, however it was typed: `Remind-After` is `remind_after`."""
+    """Normalise a keyword, so that `Remind-After` is `remind_after`."""
     return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 

@@ -1,4 +1,4 @@
-"""The kinds of value that operators write, and plain words for one that is written wrongly."""
+"""The types of value in policy and settings files, with plain error messages for each."""
 
 import re
 from collections.abc import Mapping

@@ -64,8 +64,8 @@ Every = Annotated[
     WithJsonSchema({"type": "string", "examples": ["10 steps", "30m", "1d"]}),
 ]
 _OrNoKeys = BeforeValidator(lambda value: {} if value is None else value)
-# The default of a key that may be left out but not left empty: an `allow` rule whose `when` has
-# lost its text must not come to allow everything.
+# The default of a key that may be left out but not left empty. Otherwise an `allow` rule whose
+# condition was deleted by mistake would allow everything.
 _ABSENT: Any = None
 
 

@@ -1,4 +1,4 @@
-"""What conditions can call beyond CEL's own: `mentions`, `outside` and `sum`."""
+"""The functions that Signoff adds to CEL: `mentions`, `outside` and `sum`."""
 
 import json
 import re
@@ -19,10 +19,10 @@ EXACT = Context(prec=1000)
 """Has enough digits to add any floats without rounding, so their order cannot change a sum."""
 
 noticed: ContextVar[dict[str, Any]] = ContextVar("signoff_noticed")
-"""Where a function leaves what it found, for the review to say."""
+"""Collects the keywords and addresses that the functions found, so that a review can name them."""
 
 _NUMBER = re.compile(r"\s*[-+]?\d{1,40}(\.\d{1,40})?\s*", re.ASCII)
-_UNSEEN = re.compile(
+_INVISIBLE = re.compile(
     r"[\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     r"\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
 )
@@ -30,7 +30,7 @@ _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[nrt])+")
 
 
 def mentions(value: Any, keywords: list[str] | str) -> bool:
-    """Whether any text in a value holds a keyword. Chinese has no spaces, so any part counts."""
+    """Whether any text in a value contains a keyword, even within a word: Chinese has no spaces."""
     written = [str(leaf) for leaf in leaves(value, keys=True)]
     # A tool that returns JSON as text writes 退款 as \u9000\u6b3e.
     texts = [fold(text) for text in {*written, *map(_unescaped, written)}]
@@ -43,7 +43,7 @@ def mentions(value: Any, keywords: list[str] | str) -> bool:
 
 
 def outside(value: Any, domains: list[str] | str) -> bool:
-    """Whether any mail address or URL is in none of the domains. What is neither is outside."""
+    """Whether any mail address or URL is outside the domains. Any other text counts as outside."""
     ours = tuple(f".{name}" for each in _listed(domains) if (name := each.lower().strip("@*. ")))
     found = [
         address
@@ -61,7 +61,7 @@ def add_up(items: list[Any]) -> int | float:
 
 
 def number(value: Any) -> Decimal | None:
-    """A number, or one that was written as text, in a form in which 0.1 + 0.2 is 0.3."""
+    """A number or numeric text as a `Decimal`, so that 0.1 + 0.2 is 0.3. Otherwise None."""
     if type(value) in (int, float) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
         amount = Decimal(str(value).strip())
         return amount if amount.is_finite() else None
@@ -73,11 +73,12 @@ def plain_number(amount: Decimal) -> int | float:
 
 
 def fold(text: str) -> str:
-    """Text as it reads, whatever its letter case, width, spacing and invisible characters."""
-    return " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", text)).casefold().split())
+    """Normalise text for comparison: its letter case, width, spacing and invisible characters."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
 
 
 def leaves(value: Any, *, keys: bool = False) -> Iterator[Any]:
+    """Every value inside nested lists and objects, except null. With `keys`, the names too."""
     if isinstance(value, dict):
         yield from value if keys else ()
         value = list(value.values())

@@ -1,4 +1,4 @@
-"""From the text of a policy file to a policy, or to the line and likely fix of each mistake."""
+"""Turns the text of a policy file into a policy, or names the line and fix of each mistake."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -30,9 +30,10 @@ class Loaded:
 
 
 def load(text: str, name: str, known: Names | None = None, *, every: bool = False) -> Loaded:
-    """`name` is what messages call the file.
+    """`name` is the file's name in messages.
 
-    A name that is not `known` gets a warning if it is close to one that is, or with `every`.
+    A tool or agent that is not `known` gets a warning if its name is close to a known one. With
+    `every`, all unknown names get one.
     """
     source = document.parse(text, name)
     if source.value is None:

@@ -1,4 +1,4 @@
-"""Whether one rule matches a call, and the plain words for why."""
+"""Decides whether one rule matches a call, and words the reason for the reviewer."""
 
 import json
 import re
@@ -30,7 +30,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def findings(case: Case, rule: Rule) -> list[Finding]:
-    """Why a rule that covers this tool matches. Empty if it does not."""
+    """The reasons why a rule matches a call that it covers. Empty if it does not match."""
     due = _checkpoint(case, rule) if rule.is_checkpoint else []
     if rule.is_checkpoint and not due:
         return []
@@ -88,38 +88,42 @@ def _condition(case: Case, rule: Rule, condition: Expression) -> Finding | None:
             return None
         error = None
     except Unevaluable as failure:
-        # Doubt must tighten: a broken `allow` lets nothing through, and any other rule applies.
+        # An error must never let a call through: an `allow` does not match, and other rules do.
         if rule.action == "allow":
             return None
         error = str(failure)
     finally:
         functions.noticed.reset(token)
-    read = condition.readings(facts)
+    read = condition.values_read(facts)
     shown = {path: _masked(path, value, case.secrets) for path, value in read.items()}
-    hides = shown != read
-    seen = {".".join(path): _small(value) for path, value in shown.items() if _tells(path)}
-    parts = [f"{path} is {_brief(value)}" for path, value in seen.items()]
+    has_secret = shown != read
+    seen = {".".join(path): _shortened(value) for path, value in shown.items() if _is_quoted(path)}
+    parts = [f"{path} is {_short_json(value)}" for path, value in seen.items()]
     source = " ".join(condition.source.split())
     if error is not None:
-        error = _cause(condition, read) or ("it reads a secret" if hides else error[:300])
+        error = _missing_values(condition, read) or (
+            "it reads a secret" if has_secret else error[:300]
+        )
         here = f", where {', '.join(parts)}" if parts and "not given" not in error else ""
         why = f" because `{source}` could not be checked ({error}{here})"
         return finding(case, rule, "unevaluable", why, seen | {"error": error}, condition.source)
     for name, note in notes.items():
-        if note and not (hides and name == "outside"):
-            seen[name] = note = _small(note)
-            listed = ", ".join(map(_brief, note)) if isinstance(note, list) else _brief(note)
+        if note and not (has_secret and name == "outside"):
+            seen[name] = note = _shortened(note)
+            listed = (
+                ", ".join(map(_short_json, note)) if isinstance(note, list) else _short_json(note)
+            )
             parts.append(_NOTES[name].format(note if name == "unusual" else listed))
     why = f" when `{source}`" + (f", and {', '.join(parts)}" if parts else "")
     return finding(case, rule, "condition", why, seen, condition.source)
 
 
-def _tells(path: Path) -> bool:
-    """A review shows all the arguments and the history anyway."""
+def _is_quoted(path: Path) -> bool:
+    """Whether to quote a value in the reason. A review already shows the arguments and history."""
     return path not in (("args",), ("unsure",), ("run", "calls"), ("conversation", "calls"))
 
 
-def _cause(condition: Expression, read: dict[Path, Any]) -> str:
+def _missing_values(condition: Expression, read: dict[Path, Any]) -> str:
     lacking = [".".join(path) for path in condition.paths if read.get(path) is None]
     return ", ".join(f"{path} is not given" for path in lacking)
 
@@ -130,12 +134,12 @@ def _masked(path: Path, value: Any, names: Collection[str]) -> Any:
     return secrets.mask(value, names)
 
 
-def _small(value: Any) -> Any:
+def _shortened(value: Any) -> Any:
     if isinstance(value, str):
         return values.shorten(value, _LONGEST)
     large = isinstance(value, list | dict) and len(_encode(value)) > 5 * _LONGEST
-    return _brief(value) if large else value
+    return _short_json(value) if large else value
 
 
-def _brief(value: Any) -> str:
+def _short_json(value: Any) -> str:
     return values.shorten(_encode(value), _LONGEST + 2)

@@ -46,7 +46,7 @@ class Message(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _regular(cls, given: Any) -> Any:
+    def _normalise(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         said = _unwrapped(given)
@@ -84,7 +84,7 @@ def _kind(item: dict[str, Any]) -> str:
 
 
 def _unwrapped(given: dict[str, Any]) -> dict[str, Any]:
-    """With a `role`. LangChain wraps a message, and the Responses API lists a call by itself."""
+    """A plain message with a `role`, from a LangChain wrapper or an item of the Responses API."""
     if (kind := _kind(given)) in _CALLS | _RESULTS:
         return {"role": "assistant" if kind in _CALLS else "tool", "content": [given]}
     if kind == "reasoning":

@@ -1,4 +1,4 @@
-"""The names in a policy that match no tool or agent. A rule with one of them guards nothing."""
+"""Finds the names in a policy that match no tool or agent, as a rule with one guards nothing."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -24,12 +24,12 @@ _COMPARED = re.compile(
 class Unmatched:
     rule: str
     key: str
-    """Of the rule: `tools`, `agents` or `when`."""
+    """The rule's key that has the name: `tools`, `agents` or `when`."""
     kind: Kind
     name: str
     meant: str | None
     is_misspelt: bool
-    """Else `meant` is only a guess."""
+    """If false, `meant` is only a guess."""
 
     def __str__(self) -> str:
         hint = f" Did you mean `{self.meant}`?" if self.meant else ""
@@ -43,7 +43,7 @@ class Unmatched:
 
 def unmatched(policy: Policy, known: Names) -> list[Unmatched]:
     found = []
-    for rule, key, kind, name, beside in _written(policy):
+    for rule, key, kind, name, beside in _names_in(policy):
         names = known.of(kind) + [ASK_TOOL, FINAL_ANSWER] * (kind == "tool")
         if name not in names and not any(fits(each, (name,)) for each in names):
             others = [each for each in names if not fits(each, beside)]
@@ -54,17 +54,17 @@ def unmatched(policy: Policy, known: Names) -> list[Unmatched]:
 
 
 def suspects(policy: Policy, kind: Kind, names: Collection[str]) -> list[Unmatched]:
-    """The names in a policy that are misspellings of these, unless something else has them."""
+    """The names in a policy that look like misspellings of `names`."""
     return [
         Unmatched(rule.name, key, kind, name, meant, is_misspelt=True)
-        for rule, key, of, name, beside in _written(policy)
+        for rule, key, of, name, beside in _names_in(policy)
         if of == kind
         and (meant := spelling.misspelt(name, [each for each in names if not fits(each, beside)]))
     ]
 
 
-def _written(policy: Policy) -> Iterator[tuple[Rule, str, Kind, str, tuple[str, ...]]]:
-    """Each name with its rule, key and kind, and all the names of its list."""
+def _names_in(policy: Policy) -> Iterator[tuple[Rule, str, Kind, str, tuple[str, ...]]]:
+    """Each name in the policy, with its rule, key and kind, and the whole list that it is in."""
     for rule in policy.rules:
         for kind, listed in zip(KINDS, (rule.tools, rule.agents), strict=True):
             for key, names in ((f"{kind}s", listed), ("when", _compared(rule.when, kind))):

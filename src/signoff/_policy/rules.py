@@ -1,4 +1,4 @@
-"""A policy as data."""
+"""The policy and its rules, as they are stored."""
 
 import re
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ class Policy(Record):
     retention: timedelta | None = None
 
     def covering(self, tool: str, agent: str | None) -> Sequence[Rule]:
-        """The rules for this tool and agent. Those for other tools cost a call nothing."""
+        """The rules for this tool and agent. The list is cached, so other rules cost nothing."""
         if (found := self._index.get((tool, agent))) is None:
             if len(self._index) >= _MOST_INDEXED:
                 self._index.clear()
@@ -69,7 +69,7 @@ class Policy(Record):
 
     @property
     def layers(self) -> Sequence["Policy"]:
-        """The policies that this one is made of. One's `allow` does not lift another's default."""
+        """The policies combined in this one. An `allow` in one does not lift another's default."""
         return (self,)
 
     @property
@@ -85,7 +85,7 @@ class Policy(Record):
         )
 
     def singles_out(self, tool: str, agent: str | None) -> bool:
-        """Whether a rule could apply to another agent's call of a tool, and not to this one's."""
+        """Whether a rule for this tool could apply to another agent and not to this one."""
         return any(
             not rule.covers(tool, agent) or re.search(_NAMES_AN_AGENT, rule.when or "")
             for rule in self.rules
@@ -93,7 +93,7 @@ class Policy(Record):
         )
 
     def staffed_otherwise(self, other: "Policy") -> list[str]:
-        """The groups whose members, or way of assigning, differ in another policy."""
+        """The groups that have other members, or another way of assigning, in `other`."""
         return [
             group
             for group in self.groups | other.groups
@@ -103,7 +103,7 @@ class Policy(Record):
 
     @cached_property
     def well_spelt(self) -> set[tuple[str, str | None]]:
-        """The tools and agents of earlier calls, of which no name here is a misspelling."""
+        """A cache of the tool and agent pairs that were checked for misspellings and had none."""
         return set()
 
     @cached_property
@@ -112,6 +112,7 @@ class Policy(Record):
 
 
 def fits(name: str, globs: tuple[str, ...]) -> bool:
+    """Whether a name matches any of the globs."""
     return name in globs or _pattern(globs).match(name) is not None
 
 

@@ -1,4 +1,4 @@
-"""Playing past calls through a policy, and through another for comparison."""
+"""Replays past calls through a policy, and through the current one for comparison."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
@@ -22,14 +22,14 @@ class RuleCount:
     name: str
     action: str
     calls: int | None = 0
-    """None for a periodic sample, whose size is set."""
+    """None for a periodic sample, which takes a fixed number of calls."""
     unevaluable: int = 0
     wrong: int = 0
 
 
 @dataclass
 class Labelled:
-    """Of the calls that were judged right or wrong. To stop one is to deny it or ask before it."""
+    """Counts the calls that a person reviewed. `stopped` ones would be denied or need approval."""
 
     calls: int = 0
     stopped: int = 0
@@ -49,7 +49,7 @@ class Change:
 class Report:
     runs: int = 0
     runs_asked: int = 0
-    """Those that would wait for a person at least once."""
+    """The runs that would wait for a person at least once."""
     calls: dict[str, int] = field(default_factory=_by_action)
     answers: dict[str, int] = field(default_factory=_by_action)
     rules: list[RuleCount] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Report:
 
 
 def simulate(policy: Policy, calls: Iterable[PastCall], current: Policy | None = None) -> Report:
-    report, player, other = Report(), _Player(policy), current and _Player(current)
+    report, player, other = Report(), _Replay(policy), current and _Replay(current)
     rules = {r.name: RuleCount(r.name, r.action, None if r.count else 0) for r in policy.rules}
     changes: dict[tuple[str, str], Change] = {}
     asked: dict[str, bool] = defaultdict(bool)
@@ -74,8 +74,9 @@ def simulate(policy: Policy, calls: Iterable[PastCall], current: Policy | None =
             report.labelled.stopped += stopped
             report.labelled.wrong += call.wrong
             report.labelled.wrong_stopped += stopped and call.wrong
-        if other and (move := (str(other.play(call)), str(now)))[0] != move[1]:
-            changes.setdefault(move, Change(*move, f"{call.tool.name}, {call.place}")).calls += 1
+        if other and (before := str(other.play(call))) != (after := str(now)):
+            example = f"{call.tool.name}, {call.place}"
+            changes.setdefault((before, after), Change(before, after, example)).calls += 1
     report.runs, report.runs_asked = len(asked), sum(asked.values())
     report.rules = list(rules.values())
     if other:
@@ -95,8 +96,8 @@ def _count_rules(rules: dict[str, RuleCount], call: PastCall, outcome: Outcome) 
         count.wrong += bool(call.wrong)
 
 
-class _Player:
-    """Keeps the past that one policy would have made: what it denies adds to no total."""
+class _Replay:
+    """Tracks the history that one policy would have produced, in which denied calls never ran."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy

@@ -1,4 +1,4 @@
-"""Whether one name is another, spelt otherwise."""
+"""Recognises a misspelt tool or agent name."""
 
 import re
 import unicodedata
@@ -10,12 +10,12 @@ from signoff._policy.rules import fits
 
 # How Claude's own settings name a tool of an MCP server.
 _SERVER = re.compile(r"^mcp__.+?__(?=\*?\w)")
-_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
-_BETWEEN = re.compile(r"[\s_./:\-\u200b-\u200f\ufeff]+")
+_CAMEL_CASE = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
+_SEPARATOR = re.compile(r"[\s_./:\-\u200b-\u200f\ufeff]+")
 
 
 def misspelt(written: str, names: Collection[str]) -> str | None:
-    """The name that `written`, a name or a glob, plainly means."""
+    """The name of which `written`, a name or a glob, is clearly a misspelling."""
     return min((name for name in names if _is_misspelt(written, name)), default=None)
 
 
@@ -25,7 +25,7 @@ def renamed(written: str, names: Collection[str]) -> str | None:
 
 
 def closest(written: str, names: Collection[str]) -> str | None:
-    """A guess, good enough for a hint."""
+    """The most similar name. It is only a guess, for use in a hint."""
     folded = {name.casefold(): name for name in names}
     close = get_close_matches(written.casefold(), folded, n=1, cutoff=0.8)
     return folded[close[0]] if close else renamed(written, names)
@@ -41,11 +41,11 @@ def _is_misspelt(written: str, name: str) -> bool:
     if "".join(ours) == "".join(theirs):
         return True
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
-    return len(ours) == len(theirs) and len(differing) == 1 and _is_slip(*differing[0])
+    return len(ours) == len(theirs) and len(differing) == 1 and _is_typo(*differing[0])
 
 
-def _is_slip(one: str, other: str) -> bool:
-    """A plural or one slip of the hand. Not `get` for `set`, `block` for `lock`, `v2` for `v1`."""
+def _is_typo(one: str, other: str) -> bool:
+    """A plural or a single typo. Not `get` for `set`, `block` for `lock`, or `v2` for `v1`."""
     short, long = sorted((one, other), key=len)
     if len(short) < 3 or not (one + other).isalpha():
         return False
@@ -65,4 +65,4 @@ def _is_end_of(one: list[str], other: list[str]) -> bool:
 
 def _words(name: str) -> list[str]:
     plain = _SERVER.sub("", unicodedata.normalize("NFKC", name))
-    return [word for word in _BETWEEN.split(_HUMP.sub("_", plain).casefold()) if word]
+    return [word for word in _SEPARATOR.split(_CAMEL_CASE.sub("_", plain).casefold()) if word]

@@ -1,4 +1,4 @@
-"""Trying a policy on a call that is not being made: a test case, or one from the past."""
+"""Asks a policy about a call without making it, for a test case or a simulation."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class PastCall:
     args: Args
     """As the agent proposed them."""
     ran_with: Args | None = None
-    """None if a person kept it from running."""
+    """The arguments that it ran with, or None if a person kept it from running."""
     has_result: bool = True
     result: Any = None
     confidence: float | None = None
@@ -45,14 +45,16 @@ class PastCall:
     checks: Checks | None = None
     at: datetime | None = None
     seed: str | None = None
-    """For the draw of a sample. With None, every rate takes it."""
+    """The seed of the sampling draw. With None, every sampling rule takes the call."""
     wrong: bool | None = None
-    """Whether it was found to be wrong, if anyone judged it."""
+    """Whether a reviewer found it wrong, or None if nobody reviewed it."""
     place: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class GivenPast:
+    """The policy's `Past`, from values that the caller supplies."""
+
     agents_above: list[str]
     conversation_id: str | None
     in_run: Sequence[EarlierCall]
@@ -97,7 +99,7 @@ class GivenPast:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`action` is the strictest thing that happens to the call, and `stages` are those of that."""
+    """`action` is the strictest thing that happens to the call, and `stages` belong to it."""
 
     action: RuleAction
     findings: list[Finding]
@@ -121,7 +123,7 @@ class Outcome:
 
 
 def outcome(policy: Policy, call: PastCall, past: GivenPast) -> Outcome:
-    """What the gate would do, if people approved whatever it asked."""
+    """What the gate would do, if people approved every review."""
 
     def case(result: Any) -> Case:
         return Case(
@@ -138,20 +140,20 @@ def outcome(policy: Policy, call: PastCall, past: GivenPast) -> Outcome:
         )
 
     before, after = case(facts.NO_RESULT), case(call.result)
-    judged = verdict.before_call(before)
-    if judged.denials:
-        return Outcome("deny", judged.denials, [])
-    held = verdict.verification(after) if call.has_result else None
-    drawn = verdict.sampling(after, call.seed) if call.has_result and not held else None
+    decided = verdict.before_call(before)
+    if decided.denials:
+        return Outcome("deny", decided.denials, [])
+    verification = verdict.verification(after) if call.has_result else None
+    sample = verdict.sampling(after, call.seed) if call.has_result and not verification else None
     found = [
         each
-        for requirements in (judged.approval, held, drawn)
+        for requirements in (decided.approval, verification, sample)
         if requirements
         for each in requirements.findings
     ]
-    if judged.approval:
-        return Outcome("review", found, judged.approval.stages)
+    if decided.approval:
+        return Outcome("review", found, decided.approval.stages)
     found += [finding for _, each in verdict.matches(before, "allow") for finding in each]
-    if requirements := held or drawn:
-        return Outcome("verify" if held else "sample", found, requirements.stages)
+    if requirements := verification or sample:
+        return Outcome("verify" if verification else "sample", found, requirements.stages)
     return Outcome("allow", found, [])

@@ -1,8 +1,9 @@
-"""What the policy, and a tool's own options, ask of one call."""
+"""Combines the policy's rules and a tool's own options into the verdict on one call."""
 
 import glob
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from signoff._core import values
@@ -14,13 +15,14 @@ from signoff._policy.facts import Case as Case
 from signoff._policy.rules import Default, Rule, RuleAction
 
 Match = tuple[Rule, list[Finding]]
+"""A rule that matches a call, with the reasons why."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """A call is denied if `denials` has any, else it waits for `approval` unless that is None.
+    """A call is denied if there are `denials`. Otherwise it needs `approval`, unless that is None.
 
-    A grant takes the place of the rules in `waivable`, and leaves `unwaived` to be asked.
+    A grant can replace the rules named in `waivable`. The call then needs only `unwaived`.
     """
 
     denials: list[Finding]
@@ -29,8 +31,14 @@ class Verdict:
     unwaived: ReviewRequirements | None
 
 
+_ALLOWED = Verdict([], None, [], None)
+
+
 def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
     """`cautions` are the gate's own reasons to ask, such as a possible duplicate."""
+    asks = cautions or case.checks or case.tool.review or case.rules
+    if not asks and case.policy.default == "allow":
+        return _ALLOWED
     denials = [finding for _, found in matches(case, "deny") for finding in found]
     reviews = matches(case, "review")
     if (default := _default(case, reviews)) != "allow":
@@ -44,7 +52,7 @@ def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
             reviews.append((Rule(name="default", action="review"), [finding]))
     reviews += _own_match(case, "review", case.tool.review)
     if cautions:
-        reviews.append((_own_rule(case.tool, "review", stages=[]), list(cautions)))
+        reviews.append((_own_rule(case.tool, "review", with_stage=False), list(cautions)))
     approval = requirements(case.tool, reviews)
     if waivable := [rule.name for rule, _ in reviews if rule.waivable]:
         rest = requirements(case.tool, [match for match in reviews if not match[0].waivable])
@@ -53,12 +61,18 @@ def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
 
 
 def verification(case: Case) -> ReviewRequirements | None:
+    """What is needed to check a call's result, or None if no rule asks for that."""
+    if not (case.checks or case.tool.verify or case.rules):
+        return None
     own = _own_match(case, "verify", case.tool.verify)
     return requirements(case.tool, [*matches(case, "verify"), *own])
 
 
 def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
-    """`seed` names the call, so that the same call always gets the same draw. None always wins."""
+    """The sample to take of a call, if any. The same `seed` always gives the same random draw.
+
+    With no seed, every sampling rule takes the call.
+    """
     rules = [rule for rule in case.rules if rule.rate]
     if case.tool.sample:
         rules.append(_own_rule(case.tool, "sample", rate=case.tool.sample))
@@ -74,12 +88,12 @@ def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
 
 
 def draw(seed: str) -> float:
-    """From 0 up to 1."""
+    """A number from 0 up to 1 that looks random, and is always the same for the same seed."""
     return int(values.digest(seed)[:13], 16) / 16**13
 
 
 def sampled(case: Case, rule: Rule, code: str, how: str, seen: dict[str, Any]) -> Match | None:
-    """A call that was drawn for a sample, unless the rule's condition leaves it out."""
+    """The match for a call drawn for a sample, or None if the rule's condition is false."""
     if not (found := matching.findings(case, rule)):
         return None
     because = [finding for finding in found if finding.code != "always"]
@@ -87,7 +101,7 @@ def sampled(case: Case, rule: Rule, code: str, how: str, seen: dict[str, Any]) -
 
 
 def permits(case: Case, condition: str | None) -> bool:
-    """Whether a grant's condition is surely true."""
+    """Whether a grant's condition is true. One that cannot be evaluated is not."""
     return bool(matching.findings(case, _own_rule(case.tool, "allow", when=condition)))
 
 
@@ -100,13 +114,14 @@ def matches(case: Case, action: RuleAction) -> list[Match]:
 
 
 def own_requirements(tool: ToolSpec, finding: Finding) -> ReviewRequirements:
-    """The terms of a review that no rule asked for, such as a question."""
+    """The requirements of a review that no rule asked for, such as a question."""
     return ReviewRequirements(
         findings=[finding], stages=[Stage(reviewers=tool.reviewers)], timeout=tool.timeout or WEEK
     )
 
 
 def requirements(tool: ToolSpec, matched: Sequence[Match]) -> ReviewRequirements | None:
+    """Combine what the matching rules ask for: all their stages, and the shortest times."""
     if not matched:
         return None
     rules = [rule for rule, _ in matched]
@@ -131,7 +146,7 @@ def requirements(tool: ToolSpec, matched: Sequence[Match]) -> ReviewRequirements
 
 
 def _default(case: Case, reviews: Sequence[Match]) -> Default:
-    """The strictest default that no rule takes the place of."""
+    """The strictest default among the policies in which no `allow` or `review` rule matches."""
     layers = [layer for layer in case.policy.layers if layer.default != "allow"]
     if not layers or case.tool.name == FINAL_ANSWER:
         return "allow"
@@ -146,7 +161,7 @@ def _default(case: Case, reviews: Sequence[Match]) -> Default:
 
 
 def _own_match(case: Case, action: RuleAction, option: bool | str) -> list[Match]:
-    """A tool's own option is one more rule. If it is a function, `checks` has its answer."""
+    """Treat a tool's own option as one more rule. For a function, `case.checks` has its answer."""
     answer = getattr(case.checks, action, False)
     if not option and not answer:
         return []
@@ -162,6 +177,21 @@ def _own_match(case: Case, action: RuleAction, option: bool | str) -> list[Match
     return [(rule, found)] if found else []
 
 
-def _own_rule(tool: ToolSpec, action: RuleAction, **fields: Any) -> Rule:
-    own: dict[str, Any] = {"stages": [Stage(reviewers=tool.reviewers)], **fields}
-    return Rule(name=f"tool:{tool.name}", action=action, tools=(glob.escape(tool.name),), **own)
+def _own_rule(
+    tool: ToolSpec,
+    action: RuleAction,
+    when: str | None = None,
+    rate: float = 0,
+    with_stage: bool = True,
+) -> Rule:
+    return _rule_for_tool(tool.name, (tool.reviewers,) * with_stage, action, when, rate)
+
+
+@lru_cache(maxsize=4096)
+def _rule_for_tool(
+    name: str, groups: tuple[str | None, ...], action: RuleAction, when: str | None, rate: float
+) -> Rule:
+    stages, tools = [Stage(reviewers=group) for group in groups], (glob.escape(name),)
+    return Rule(
+        name=f"tool:{name}", action=action, tools=tools, when=when, rate=rate, stages=stages
+    )

@@ -1,4 +1,4 @@
-"""Two policies on one store, as while a new version is rolled out beside the old."""
+"""Combines two policies on one store, as while a new version is rolled out beside the old."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -9,7 +9,7 @@ from signoff._policy.rules import Policy
 
 
 class Both(Policy):
-    """What either of two policies asks for."""
+    """A policy that requires everything that either of its two parts requires."""
 
     parts: tuple[Policy, Policy]
 
@@ -27,7 +27,7 @@ def id_of(policy: Policy) -> str:
 
 
 def both(own: Policy, stored: Policy) -> Policy:
-    """For a process that named `own`. It is `stored` itself if that is surely no looser."""
+    """The policy for a process that started with `own`. It is `stored` if that is no looser."""
     groups = stored.groups | {
         group: [name for name in names if name in stored.groups.get(group, ())] or names
         for group, names in own.groups.items()
@@ -44,7 +44,10 @@ def both(own: Policy, stored: Policy) -> Policy:
 
 
 def keeping(policy: Policy, others: Sequence[Policy]) -> Policy:
-    """With what other programs on the store rely on, whichever process shows or erases a run."""
+    """`policy` with the groups, secrets and longest retention of the others added.
+
+    Other programs on the store rely on those, whichever process shows or erases their runs.
+    """
     groups, secrets = dict(policy.groups), list(policy.secrets)
     for other in reversed(others):
         groups |= {group: names for group, names in other.groups.items() if group not in groups}
@@ -57,7 +60,7 @@ def keeping(policy: Policy, others: Sequence[Policy]) -> Policy:
 
 
 def are_related(one: Policy, other: Policy) -> bool:
-    """Whether one may be an edit of the other: they share a rule's name or a tool, or could not."""
+    """Whether one may be an edit of the other: they share a rule name or tool, or one has none."""
     ours, theirs = _subjects(one), _subjects(other)
     return not (ours and theirs and ours.isdisjoint(theirs))
 
