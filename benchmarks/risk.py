@@ -31,27 +31,27 @@ LOOP = "tau2/airline-15/gpt-oss-120b/0"
 VERDICTS = {"approved", "corrected"}
 
 
-def lessons_of(conversations):
+def examples_of(conversations):
     """In the order in which the writes were made."""
     with store("sqlite") as url, Signoff(url) as so:
         player = Player(so, json.loads((DATA / "tools.json").read_bytes()))
         for conversation in conversations:
             player.play(conversation, decide=True)
-        pages = [so._backend.peek(risk_scores.lessons, None)]
+        pages = [so._backend.peek(risk_scores.examples, None)]
         while pages[-1].next:
-            pages.append(so._backend.peek(risk_scores.lessons, pages[-1].next))
-    return [lesson for page in pages for lesson in page.lessons][::-1]
+            pages.append(so._backend.peek(risk_scores.examples, pages[-1].next))
+    return [example for page in pages for example in page.lessons][::-1]
 
 
 def ours(known, unseen):
-    model = risk_fitting.fit([write["lesson"] for write in known])
-    return [risk.chance(model, write["lesson"].signs) for write in unseen]
+    model = risk_fitting.fit([write["example"] for write in known])
+    return [risk.chance(model, write["example"].signs) for write in unseen]
 
 
 def ours_blind(known, unseen):
     def blind(write):
-        signs = {name: v for name, v in write["lesson"].signs.items() if name not in VERDICTS}
-        return {"lesson": write["lesson"].model_copy(update={"signs": signs})}
+        signs = {name: v for name, v in write["example"].signs.items() if name not in VERDICTS}
+        return {"example": write["example"].model_copy(update={"signs": signs})}
 
     return ours(map(blind, known), map(blind, unseen))
 
@@ -107,9 +107,9 @@ def main():
     lines = (DATA / "trajectories.jsonl").read_bytes().splitlines()
     conversations = [each for each in map(json.loads, lines) if each["reviews"]]
     writes = [write for each in conversations for write in writes_of(each)]
-    for write, lesson in zip(writes, lessons_of(conversations), strict=True):
-        assert (lesson.run, lesson.wrong) == (values.fingerprint(write["id"]), write["wrong"])
-        write["lesson"] = lesson
+    for write, example in zip(writes, examples_of(conversations), strict=True):
+        assert (example.run, example.wrong) == (values.fingerprint(write["id"]), write["wrong"])
+        write["example"] = example
     print(f"{len(writes)} writes, of which {sum(write['wrong'] for write in writes)} are wrong")
     for name, predict in {
         "the rate of each tool": by_tool,

@@ -114,7 +114,7 @@ def test_an_example_for_the_risk_model_holds_only_what_was_known_before_its_call
     later = lite.calls.request(history.refund, {"order_id": "A1", "amount": 3}, run="r")
     lite.reviews.reject(later.review.id, by="ana")
 
-    lessons = lite._backend.peek(risk_scores.lessons, None).lessons
+    lessons = lite._backend.peek(risk_scores.examples, None).lessons
 
     assert ["corrected" in each.signs for each in lessons] == [True, False, False]
 

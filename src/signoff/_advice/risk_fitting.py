@@ -6,7 +6,7 @@ from typing import Any
 
 from signoff._core import clock
 from signoff._core.errors import Invalid
-from signoff._core.insight import Lesson, RiskModel
+from signoff._core.insight import RiskExample, RiskModel
 
 try:
     from sklearn.feature_extraction import DictVectorizer
@@ -22,7 +22,7 @@ _FEWEST_RUNS = 3  # A feature of fewer runs describes those runs, and predicts n
 _HELD_OUT = 5  # Every fifth run is kept out of the fit that is measured.
 
 
-def fit(examples: Sequence[Lesson]) -> RiskModel:
+def fit(examples: Sequence[RiskExample]) -> RiskModel:
     wrong = sum(each.wrong for each in examples)
     if not _is_enough(examples):
         raise Invalid(
@@ -43,7 +43,7 @@ def fit(examples: Sequence[Lesson]) -> RiskModel:
     )
 
 
-def _fit(examples: Sequence[Lesson]) -> tuple[Any, Any, Any]:
+def _fit(examples: Sequence[RiskExample]) -> tuple[Any, Any, Any]:
     runs = Counter(name for name, _ in {(n, each.run) for each in examples for n in each.signs})
     fewest = min(_FEWEST_RUNS, max(runs.values()))
     names = DictVectorizer().fit([{name: 1 for name in runs if runs[name] >= fewest}])
@@ -52,7 +52,7 @@ def _fit(examples: Sequence[Lesson]) -> tuple[Any, Any, Any]:
     return names, rows, model
 
 
-def _held_out_auroc(examples: Sequence[Lesson]) -> float | None:
+def _held_out_auroc(examples: Sequence[RiskExample]) -> float | None:
     left_out = set(list(dict.fromkeys(each.run for each in examples))[::_HELD_OUT])
     known = [each for each in examples if each.run not in left_out]
     unseen = [each for each in examples if each.run in left_out]
@@ -63,6 +63,6 @@ def _held_out_auroc(examples: Sequence[Lesson]) -> float | None:
     return round(float(roc_auc_score([each.wrong for each in unseen], scores)), 3)
 
 
-def _is_enough(examples: Sequence[Lesson]) -> bool:
+def _is_enough(examples: Sequence[RiskExample]) -> bool:
     wrong = sum(each.wrong for each in examples)
     return len(examples) >= _FEWEST and min(wrong, len(examples) - wrong) >= _FEWEST_OF_EACH

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from signoff._advice import judged_calls, risk, risk_inputs
 from signoff._core import values
-from signoff._core.insight import Lesson, Lessons, RiskModel
+from signoff._core.insight import RiskExample, RiskExamples, RiskModel
 from signoff._core.records import Advice, Factor
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunRow, StepRow
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("signoff")
 
-_MOST_LESSONS, _AT_ONCE = 20_000, 200
+_MOST_EXAMPLES, _AT_ONCE = 20_000, 200
 _GROWTH = 0.05
 """The share of new decisions after which a worker fits the model again."""
 
@@ -59,18 +59,18 @@ def note(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow) -> None:
         review.advice = (review.advice or Advice()).model_copy(update={"factors": factors})
 
 
-def lessons(tx: Tx, after: int | None) -> Lessons:
+def examples(tx: Tx, after: int | None) -> RiskExamples:
     """A page of reviewed calls to fit a model on, newest first."""
     found = []
     rows = judged_calls.store(tx).before(after, _AT_ONCE)
     for case in judged_calls.from_rows(tx, rows):
         run, step = find.run(tx, case.run_id, lock=False), find.step(tx, case.run_id, case.step)
         features = risk.named_features(risk_inputs.read(tx, run, step))
-        found.append(Lesson(run=values.fingerprint(run.id), signs=features, wrong=case.wrong))
-    return Lessons(lessons=found, next=rows[-1].seq if len(rows) == _AT_ONCE else None)
+        found.append(RiskExample(run=values.fingerprint(run.id), signs=features, wrong=case.wrong))
+    return RiskExamples(lessons=found, next=rows[-1].seq if len(rows) == _AT_ONCE else None)
 
 
-def keep(tx: Tx, model: RiskModel, by: Actor) -> None:
+def save(tx: Tx, model: RiskModel, by: Actor) -> None:
     """Save a new model. Conditions can read the risk, so this is audited like a new policy."""
     state = tx.state.lock()
     state.risk_id = values.fingerprint(model.model_dump(mode="json"))
@@ -90,12 +90,12 @@ def rescore(tx: Tx, after: int | None) -> int | None:
 def learn(service: Service, by: Actor) -> RiskModel:
     from signoff._advice import risk_fitting
 
-    page = service.peek(lessons, None)
+    page = service.peek(examples, None)
     learned = list(page.lessons)
-    while page.next and len(learned) < _MOST_LESSONS:
-        page = service.peek(lessons, page.next)
+    while page.next and len(learned) < _MOST_EXAMPLES:
+        page = service.peek(examples, page.next)
         learned += page.lessons
-    service.write(keep, made := risk_fitting.fit(learned), by)
+    service.write(save, made := risk_fitting.fit(learned), by)
     after = service.write(rescore, None)
     while after:
         after = service.write(rescore, after)

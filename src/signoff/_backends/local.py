@@ -161,8 +161,8 @@ class LocalBackend(Service):
     confirm_policy = _write(publishing.confirm)
     known_names = _peek(names.known)
     suggest_policy_changes = _peek(suggestions.of)
-    list_risk_examples = _peek(risk_scores.lessons)
-    save_risk_model = _write(risk_scores.keep)
+    list_risk_examples = _peek(risk_scores.examples)
+    save_risk_model = _write(risk_scores.save)
     rescore_reviews = _write(risk_scores.rescore)
 
     # protocol/audit.py

@@ -1,4 +1,4 @@
-"""The audit trail as it leaves the store."""
+"""The lines of an exported audit trail."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""What goes into a batch of decisions, and what comes of each."""
+"""The items of a batch of decisions, and the outcome of each."""
 
 from typing import Literal
 

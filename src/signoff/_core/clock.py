@@ -40,7 +40,7 @@ def zone(name: str) -> tzinfo:
 
 
 def when(value: date | Duration | None, what: str) -> datetime | None:
-    """Read a time, a day, either as ISO text, or a length of time, which is that long ago."""
+    """Read a time or a day, also as ISO text. A length of time means that long ago."""
     if isinstance(value, str):
         with suppress(ValueError):
             return datetime.fromisoformat(value.strip())
@@ -54,7 +54,7 @@ def when(value: date | Duration | None, what: str) -> datetime | None:
 
 
 def moment(at: datetime, what: str, here: tzinfo) -> datetime:
-    """A time that names no zone is in the zone `here`."""
+    """Check a time's year, and put a time without a zone in the zone `here`."""
     if not 1970 < at.year < 3000:
         raise Invalid(
             say(

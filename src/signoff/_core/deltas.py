@@ -1,4 +1,4 @@
-"""The difference between two JSON values. That of a history which has only grown is tiny."""
+"""The difference between two JSON values. It is small for a history that has only grown."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ Delta = dict[str, Any]
 
 
 def between(start: Any, end: Any) -> Delta:
-    """What `apply` needs to make `end` of `start`."""
+    """The delta with which `apply` turns `start` into `end`."""
     if isinstance(start, dict) and isinstance(end, dict):
         changed = [key for key in end if key not in start or not _same(start[key], end[key])]
         return {
@@ -14,8 +14,8 @@ def between(start: Any, end: Any) -> Delta:
             "drop": [key for key in start if key not in end],
         }
     if isinstance(start, list | str) and type(start) is type(end):
-        head = _shared(start, end)
-        tail = _shared(start[head:][::-1], end[head:][::-1])
+        head = _common_prefix(start, end)
+        tail = _common_prefix(start[head:][::-1], end[head:][::-1])
         return {"head": head, "middle": end[head : len(end) - tail], "tail": tail}
     return {"whole": end}
 
@@ -29,11 +29,11 @@ def apply(start: Any, delta: Delta) -> Any:
     return delta["whole"]
 
 
-def _shared(one: Any, other: Any) -> int:
+def _common_prefix(one: Any, other: Any) -> int:
     differing = (n for n, pair in enumerate(zip(one, other, strict=False)) if not _same(*pair))
     return next(differing, min(len(one), len(other)))
 
 
 def _same(one: Any, other: Any) -> bool:
-    """To Python alone, `True` is 1."""
+    """Equality that tells `True` from 1, unlike Python's."""
     return bool(one == other and repr(one) == repr(other))

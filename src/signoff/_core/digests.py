@@ -1,4 +1,4 @@
-"""A review's digest, which stands for what a person saw: the call, and the stage that it was at."""
+"""A review's digest identifies what a person saw: the call, and the stage that it was at."""
 
 import re
 from typing import NamedTuple

@@ -73,7 +73,7 @@ class SignoffError(Exception):
 
 
 class _Decided(SignoffError):
-    """An end that a person or a deadline gave to a call."""
+    """A call was ended by a person, the policy or a deadline."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class Denied(Rejected):
     """The policy forbids the call."""
 
     _findings: Sequence["Finding"] = ()
-    """Why, for a page to say in its own language."""
+    """The reasons as data, so that a page can translate them."""
 
 
 class Unconfirmed(_Decided):
@@ -109,7 +109,7 @@ class Unconfirmed(_Decided):
 
 
 class ToolFailed(SignoffError):
-    """The tool raised. The original is `__cause__` on the pass in which it did."""
+    """The tool raised. The original error is the `__cause__`, except on a replay."""
 
     def __init__(self, message: str, *, run_id: str = "", step: int | None = None) -> None:
         super().__init__(message)

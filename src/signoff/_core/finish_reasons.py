@@ -1,4 +1,4 @@
-"""What providers call the end of a model's reply."""
+"""The reasons that model providers give for the end of a reply."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ _FIELDS = ("finish_reason", "native_finish_reason", "stop_reason", "stopReason",
 
 
 def is_cut(about: object) -> bool:
-    """Whether a reply is known not to be whole, by its reason or by what a provider sent of it."""
+    """Whether a reply is known to be incomplete. `about` is its finish reason, or its metadata."""
     if not isinstance(about, Mapping):
         return str(getattr(about, "name", about)).lower() in TOO_LONG | UNWELCOME | _BROKEN
     choices = about.get("choices")

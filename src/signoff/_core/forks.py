@@ -1,8 +1,8 @@
-"""Keeping a fork out of the middle of work that a child could not take over.
+"""Delays a fork until no thread is doing something that the child process could not continue.
 
 A database connection that crosses a fork corrupts SQLite's locks and PostgreSQL's stream. So a fork
-waits until no thread is in a transaction, and has every connection closed first. It also waits for
-what loads at its first use, as a child would wait for ever on the lock of a half-done import.
+waits until no thread is in a transaction, and every connection is closed first. It also waits for
+lazy imports, because a child would wait for ever on the lock of an import that was half done.
 """
 
 import functools
@@ -23,21 +23,21 @@ _taken: list[Any] = []
 
 
 def guard() -> threading.RLock:
-    """This thread's own lock. No other thread forks while it is held.
+    """This thread's own lock. No other thread can fork while it is held.
 
-    A lock, and no context manager written in Python, because Ctrl+C could leave that one held.
+    It is a plain lock because Ctrl+C could interrupt a Python context manager before its release.
     """
     if (lock := getattr(_mine, "lock", None)) is None:
         with _forking:
             lock = _mine.lock = _guards[threading.get_ident()] = threading.RLock()
     elif not lock._is_owned():
-        with _forking:  # A busy thread would take its lock back before a fork had its turn.
+        with _forking:  # Let a waiting fork go first, or a busy thread could starve it.
             pass
     return lock
 
 
 def guarded(function: Callable[P, T]) -> Callable[P, T]:
-    """For a function that imports when it is called."""
+    """Hold `guard` around a function, such as one that imports something when it is called."""
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -52,13 +52,13 @@ if TYPE_CHECKING:
 else:
 
     class cached_property(functools.cached_property):
-        """Python 3.11 computes one under a lock that all instances of the class share."""
+        """Guarded, because Python 3.11 computes it under a lock that a fork could copy held."""
 
         __get__ = guarded(functools.cached_property.__get__)
 
 
 def prepare(step: Callable[[], None]) -> None:
-    """Have `step` run before each fork, while every other thread stands still."""
+    """Run `step` before each fork, while no other thread holds its guard."""
     _preparations.append(step)
 
 

@@ -1,4 +1,4 @@
-"""JSON Schema's `format`: how the text of a date, an address or the like must look."""
+"""Checks for JSON Schema's `format` keyword: dates, addresses and so on."""
 
 import base64
 import ipaddress
@@ -63,13 +63,13 @@ EXAMPLES = {
 
 @cache
 def lenient() -> "FormatChecker":
-    """For a program's values. It refuses only what Pydantic could not read for the tool."""
+    """The checker for a program's values. It refuses only what Pydantic could not parse."""
     return _checker({name: _readable(name) for name in _TYPES})
 
 
 @cache
 def strict() -> "FormatChecker":
-    """For what a person types. A format that is not known here allows anything."""
+    """The checker for what a person types. An unknown format allows anything."""
     checks: dict[str, Check] = {
         **{name: _readable(name, _SPELLINGS.get(name, ".+")) for name in _TYPES},
         **{f"uuid{number}": _uuid_of_version(number) for number in range(1, 9)},
@@ -97,13 +97,13 @@ def strict() -> "FormatChecker":
 
 @cache
 def patterns() -> "FormatChecker":
-    """For a schema itself, whose patterns must compile."""
+    """The checker for a schema itself, whose patterns must compile."""
     return _checker({"regex": matcher})
 
 
 @lru_cache(1000)
 def matcher(pattern: str) -> Callable[[str], object]:
-    """Pydantic's engine knows `\\p{L}` and takes linear time. Only `re` can look around."""
+    """Prefers Pydantic's engine, which knows `\\p{L}` and is linear. Lookarounds need `re`."""
     try:
         return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python
     except SchemaError:

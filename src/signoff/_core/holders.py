@@ -1,4 +1,4 @@
-"""The process that runs a claimed call, and whether it is still there."""
+"""Identifies the process that runs a claimed call, and checks whether it is still alive."""
 
 import os
 import secrets
@@ -12,8 +12,8 @@ from signoff._core.records import Process
 
 State = Literal["running", "stopped", "gone"]
 
-# A container can share its host's name and still number its processes by itself.
-_BOOT, _NUMBERING = Path("/proc/sys/kernel/random/boot_id"), Path("/proc/self/ns/pid")
+# A container can have its host's name but its own process ids, so the name is not enough.
+_BOOT, _PID_NAMESPACE = Path("/proc/sys/kernel/random/boot_id"), Path("/proc/self/ns/pid")
 _SAME_START = 2
 
 
@@ -21,12 +21,12 @@ class Holder(Process):
     machine: str
     """Equal for processes that can look each other up by `pid`."""
     started: float
-    """In seconds after the machine did. It tells this process from a later one with its `pid`."""
+    """Seconds after boot. This tells the process from a later one that reuses its `pid`."""
     mark: int
     """The advisory lock that its connections to PostgreSQL hold."""
 
     def state(self) -> State | None:
-        """None if it is on another machine."""
+        """None if it cannot be looked up, as on another machine."""
         import psutil
 
         if self.machine != this_process().machine:
@@ -51,8 +51,8 @@ def this_process() -> Holder:
 @guarded
 def _holder(pid: int) -> Holder:
     machine = host = socket.gethostname()
-    if _BOOT.exists() and _NUMBERING.exists():
-        machine = f"{_BOOT.read_text().strip()} {_NUMBERING.stat().st_ino}"
+    if _BOOT.exists() and _PID_NAMESPACE.exists():
+        machine = f"{_BOOT.read_text().strip()} {_PID_NAMESPACE.stat().st_ino}"
     mark = secrets.randbits(62)
     return Holder(host=host, pid=pid, machine=machine, started=_started(pid), mark=mark)
 

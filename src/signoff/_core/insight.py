@@ -1,4 +1,4 @@
-"""What decisions add up to: figures, suggestions, and the model of risk."""
+"""The records of statistics, suggestions, the risk model and exports."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -17,11 +17,11 @@ When = Annotated[
     PlainValidator(lambda value: clock.when(value, "A time")),
     WithJsonSchema({"type": "string", "examples": ["2026-11-01T09:00:00Z", "2026-11-01", "30d"]}),
 ]
-"""One end of a period: a time, a day or an age. With no zone it is in the policy's."""
+"""One end of a period: a time, a day or an age. The default zone is the policy's."""
 
 
 class Figures(Record):
-    """Of the reviews that opened in some time. Samples count only as samples, and in the backlog.
+    """For the reviews that opened in a period. Samples count separately, and in the backlog.
 
     Each rate is a share of the reviews that a person decided or that expired.
     """
@@ -47,7 +47,7 @@ class Figures(Record):
     """What is pending now, whenever it opened."""
     oldest_seconds: float | None
     samples: int
-    """Those that were judged."""
+    """The samples that a person has reviewed."""
     samples_wrong: int
     calls: int
     unattended_rate: float | None
@@ -55,7 +55,7 @@ class Figures(Record):
 
 
 class Stamping(Record):
-    """A sign that a reviewer approves without looking. It is no proof."""
+    """A warning that a reviewer may be approving without looking. It is not proof."""
 
     reviewer: str
     code: Literal["fast", "lenient"]
@@ -76,13 +76,13 @@ class Stats(Record):
     groups: list[Figures]
     """The most rejected first."""
     groups_left_out: int = 0
-    """Those beyond the first 200. They count in `total`."""
+    """The number of groups beyond the first 200. They count in `total`."""
     stamping: list[Stamping]
     advised: int
     """Decisions on which a model had given its advice."""
     agreed: int
     context_fields: list[str]
-    """Those of recent runs, each of which `by` takes as `context.NAME`."""
+    """The context fields of recent runs. `by` accepts each as `context.NAME`."""
 
 
 class Impact(Record):
@@ -94,41 +94,41 @@ class Impact(Record):
 
 
 class Suggestion(Record):
-    """`text` says it in English, with its evidence. `values` let a page say it in its own way."""
+    """`text` is the suggestion and its evidence in English. `values` let a page translate it."""
 
     code: Literal["loosen", "loosen_range", "tighten", "parameter", "reason"]
     text: str
     values: dict[str, Any]
     diff: str | None = None
-    """Against the policy's file. None where the change belongs elsewhere."""
+    """A diff against the policy's file, or None if the change is not one of the policy."""
     policy: str | None = None
     """The whole file with this change."""
     effect: Impact | None = None
 
 
 class RiskModel(Record):
-    """A logistic regression. Signs are known by a hash, so it holds nothing that a run did."""
+    """A logistic regression. Features are named by a hash, so it holds no content of any run."""
 
     bias: float
     weights: dict[str, tuple[float, float]]
-    """The weight of each sign, and its mean strength."""
+    """The weight of each feature, and its mean value."""
     decisions: int
     wrong: int
     auroc: float | None
-    """On runs that were left out of the fit, if there are enough to tell."""
+    """Measured on runs that were left out of the fit. None if there are too few."""
     at: datetime
 
 
-class Lesson(Record):
-    """One judged call, as a fit needs it."""
+class RiskExample(Record):
+    """One reviewed call, as an example to fit the risk model on. `signs` are its features."""
 
     run: str
     signs: dict[str, float]
     wrong: bool
 
 
-class Lessons(Record):
-    lessons: list[Lesson]
+class RiskExamples(Record):
+    lessons: list[RiskExample]
     next: int | None
 
 

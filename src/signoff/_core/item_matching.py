@@ -1,7 +1,7 @@
-"""Which stored item an edited one is, going by what its editor could see.
+"""Matches the items of an edited list to the stored ones, to restore their masked secrets.
 
-A position says little, since items are removed and reordered. A wrong answer sends one item's
-secret to another's host, so where there are two readings there is no answer.
+Positions are unreliable, since items get removed and reordered. A wrong match would send one item's
+secret to another item's host, so an item that could be either of two is not matched at all.
 """
 
 import re
@@ -22,18 +22,18 @@ _ADDRESSING = re.compile(
 )
 
 
-def origins(edited: list[Any], seen: list[Any], stored: list[Any], mask: str) -> list[Any]:
-    """For each edited item, the stored one that it certainly is, or None.
+def match(edited: list[Any], seen: list[Any], stored: list[Any], mask: str) -> list[Any]:
+    """For each edited item, the stored item that it certainly came from, or None.
 
     `edited` and `seen` are masked, and `seen` is `stored` as it was shown.
     """
-    new_looks, old_looks = [*map(digest, edited)], [*map(digest, seen)]
-    if new_looks == old_looks:
+    new_digests, old_digests = [*map(digest, edited)], [*map(digest, seen)]
+    if new_digests == old_digests:
         return stored
-    numbers = _unchanged(new_looks, old_looks, stored)
-    shown = set(old_looks)
-    changed = [n for n, look in enumerate(new_looks) if look not in shown]
-    in_place = len(edited) == len(seen) and sum(map(str.__ne__, new_looks, old_looks)) == 1
+    numbers = _unchanged(new_digests, old_digests, stored)
+    shown = set(old_digests)
+    changed = [n for n, key in enumerate(new_digests) if key not in shown]
+    in_place = len(edited) == len(seen) and sum(map(str.__ne__, new_digests, old_digests)) == 1
     if in_place and changed:
         numbers = [None if n in changed else n for n in range(len(edited))]
 
@@ -60,29 +60,33 @@ def origins(edited: list[Any], seen: list[Any], stored: list[Any], mask: str) ->
 def mixed_fields(edited: dict[str, Any], seen: dict[str, Any], mask: str) -> set[str]:
     """The fields that took a value from a sibling with a secret, as when two are swapped."""
     holders = {
-        name: item for name, item in seen.items() if isinstance(item, dict) and _holds(item, mask)
+        name: item
+        for name, item in seen.items()
+        if isinstance(item, dict) and _has_mask(item, mask)
     }
     texts = _texts(list(holders.values()), mask)
     return {name for name in holders if _borrows(edited.get(name), holders[name], texts, mask)}
 
 
-def _unchanged(new_looks: list[str], old_looks: list[str], stored: list[Any]) -> list[int | None]:
-    """Of items that look alike and differ in a secret, nobody can say which one was removed."""
+def _unchanged(
+    new_digests: list[str], old_digests: list[str], stored: list[Any]
+) -> list[int | None]:
+    """Match the unedited items. Of those that differ only in a secret, all must still be there."""
     alike = defaultdict(list)
-    for number, look in enumerate(old_looks):
-        alike[look].append(number)
-    turns: dict[str, Iterator[int]] = {}
-    for look, count in Counter(new_looks).items():
-        twins = alike[look]
-        if count == len(twins):
-            turns[look] = iter(twins)
-        elif len({digest(stored[number]) for number in twins}) == 1:
-            turns[look] = iter(twins + twins[:1] * count)
-    return [next(turns[look]) if look in turns else None for look in new_looks]
+    for number, key in enumerate(old_digests):
+        alike[key].append(number)
+    queues: dict[str, Iterator[int]] = {}
+    for key, count in Counter(new_digests).items():
+        equal = alike[key]
+        if count == len(equal):
+            queues[key] = iter(equal)
+        elif len({digest(stored[number]) for number in equal}) == 1:
+            queues[key] = iter(equal + equal[:1] * count)
+    return [next(queues[key]) if key in queues else None for key in new_digests]
 
 
 def _address(item: Any, mask: str) -> frozenset[Leaf]:
-    """The values that say whose an item is, or where its secret goes."""
+    """The values that identify an item's owner, or the destination of its secret."""
     return frozenset(
         (path, value)
         for path, value in _leaves(item, mask, own=True)
@@ -100,29 +104,30 @@ def _keeps_some(new: Any, old: Any, mask: str) -> bool:
 
 
 def _borrows(new: Any, old: Any, texts: set[Leaf], mask: str) -> bool:
+    """Whether the edit gave an item one of `texts`, so that it may be another item in its place."""
     return not texts.isdisjoint(set(_leaves(new, mask)).difference(_leaves(old, mask)))
 
 
 def _texts(items: list[Any], mask: str) -> set[Leaf]:
-    """Numbers, flags and blanks are shared by chance too often to point to an item."""
+    """The non-empty strings. Numbers and flags are equal by chance too often to be of use."""
     return {leaf for leaf in _leaves(items, mask) if leaf[1] and isinstance(leaf[1], str)}
 
 
-def _holds(value: Any, mask: str) -> bool:
+def _has_mask(value: Any, mask: str) -> bool:
     if isinstance(value, dict | list):
         within = value.values() if isinstance(value, dict) else value
-        return any(_holds(item, mask) for item in within)
+        return any(_has_mask(item, mask) for item in within)
     return bool(value == mask)
 
 
 def _leaves(value: Any, mask: str, path: tuple[str, ...] = (), own: bool = False) -> Iterator[Leaf]:
-    """`own` leaves out the items of inner lists that have secrets, which are traced in turn."""
+    """The visible values. `own` skips list items that have secrets, as those are matched later."""
     if isinstance(value, dict):
         for name, item in value.items():
             yield from _leaves(item, mask, (*path, name), own)
     elif isinstance(value, list):
         for item in value:
-            if not (own and _holds(item, mask)):
+            if not (own and _has_mask(item, mask)):
                 yield from _leaves(item, mask, path, own)
     elif value != mask:
         yield path, value

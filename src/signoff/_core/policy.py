@@ -1,4 +1,4 @@
-"""The records that callers read of the policy."""
+"""The public records about the policy, absences and grants."""
 
 from datetime import datetime
 from pathlib import PureWindowsPath

@@ -1,4 +1,4 @@
-"""A pause in the worker of a pool, which survives only what is an `Exception`."""
+"""Lets a pause leave a task of a process pool, whose workers only catch `Exception`."""
 
 import sys
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _WORKERS = {
 
 
 class TaskPaused(Paused, Exception):
-    """A `Paused` that a pool can hand back. Its `args` name the reviews, for JSON to carry."""
+    """A `Paused` that a pool can return. Its `args` hold review ids, so JSON can serialise it."""
 
     def __init__(
         self, reason: PauseReason = "review", run_id: str = "", review_ids: Sequence[str] = ()
@@ -30,7 +30,10 @@ class TaskPaused(Paused, Exception):
 
 
 def for_caller(pause: Paused, caller: FrameType | None = None) -> Paused:
-    """The pause to raise to `caller`, by default the first that is not Signoff's own code."""
+    """The pause to raise: a `TaskPaused` if a pool's worker is above `caller` on the stack.
+
+    `caller` is by default the nearest frame that is not Signoff's own code.
+    """
     frame = caller
     if frame is None:
         frame = sys._getframe()

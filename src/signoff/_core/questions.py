@@ -1,4 +1,4 @@
-"""How long an agent has to answer a reviewer's question, and why it may not have."""
+"""The deadline for an agent's answer to a reviewer's question, and the ways it can fail."""
 
 from datetime import datetime, timedelta
 
@@ -22,14 +22,14 @@ def is_open(exchange: Exchange) -> bool:
 
 
 def as_of(exchange: Exchange, now: datetime) -> Exchange:
-    """A question fails at its deadline, even if no process is left to record that."""
+    """The exchange as of `now`. It fails at its deadline, even if no process has recorded that."""
     if is_open(exchange) and now >= exchange.at + PATIENCE:
         return exchange.model_copy(update={"error": TOO_SLOW})
     return exchange
 
 
 def reason(error: str) -> str:
-    """A stored error as the sentence that it was made from, so that a page can translate it."""
+    """Turn a stored error back into its `Sentence`, so that a page can translate it."""
     kind = error.rpartition(" ")[2].removesuffix(".")
     known = (TOO_SLOW, NO_WORDS, CUT_OFF, STOPPED, model_failed(kind))
     return next((sentence for sentence in known if sentence == error), error)

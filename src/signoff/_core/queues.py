@@ -1,4 +1,4 @@
-"""Which reviews, runs or events a person is looking through."""
+"""The filters on the inbox's lists of reviews, runs and events."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +10,7 @@ from signoff._core.records import Record, ReviewKind, ReviewStatus, RunStatus
 
 
 def keyword(typed: Any) -> Any:
-    """A filter's fixed word in any letter case, where `all` and nothing are no filter."""
+    """Normalise a filter's keyword. `all` and the empty string become None, which is no filter."""
     if not isinstance(typed, str):
         return typed
     word = typed.strip().lower()
@@ -26,7 +26,7 @@ Day = Annotated[date, Field(ge=date(1971, 1, 1), lt=date(9999, 1, 1))]
 
 
 class Search(Record):
-    """A list with its filters. It travels in the address of a page."""
+    """A list's filters, which a page keeps in its query string."""
 
     q: Name = ""
 
@@ -50,7 +50,7 @@ class View(Search):
     """A queue of reviews."""
 
     scope: Scope = "mine"
-    """`mine` waits for this very person, and `groups` for a group of theirs."""
+    """`mine` has the reviews that wait for this person, and `groups` those of their groups."""
     kind: Annotated[ReviewKind | None, _KEYWORD] = None
     status: Annotated[ReviewStatus | None, _KEYWORD] = None
     tool: Name | None = None
@@ -79,7 +79,7 @@ class EventsView(Search):
 
 @dataclass(frozen=True)
 class Reach:
-    """Whose turns a person can take."""
+    """The groups for which a person can decide."""
 
     groups: frozenset[str]
     staffed: frozenset[str] | None

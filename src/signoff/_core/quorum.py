@@ -1,4 +1,4 @@
-"""Which approval counts in which stage. One person counts once."""
+"""Counts approvals towards the stages of a review. One person counts only once."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -18,12 +18,12 @@ class Count:
         self._stages, self._members = stages, members
         self._given: list[list[Decision]] = [[] for _ in stages]
         self.spent = {requester} if requester else set()
-        """Those who can add nothing. A stand-in uses up the absent person's voice too."""
+        """Who can no longer count. A stand-in's approval also counts as the absent person's."""
         for consent in consents:
-            voices = {consent.by, consent.stands_for or consent.by}
-            if self.spent.isdisjoint(voices) and (place := self._place(consent)) is not None:
+            names = {consent.by, consent.stands_for or consent.by}
+            if self.spent.isdisjoint(names) and (place := self._stage_for(consent)) is not None:
                 self._given[place].append(consent)
-                self.spent |= voices
+                self.spent |= names
 
     def progress(self) -> list[Progress]:
         return [
@@ -32,18 +32,18 @@ class Count:
         ]
 
     def unmet_stage(self) -> int | None:
-        """The place, from 1, of the first stage that lacks its quorum."""
+        """The number, from 1, of the first stage that lacks its quorum."""
         return next((index + 1 for index in range(len(self._stages)) if self._lacks(index)), None)
 
     def short_stage(self, extra: Callable[[int], frozenset[str]] | None = None) -> int | None:
-        """The place of the first stage for which too few people are left, whoever takes which.
+        """The number of the first stage that too few people are left for, however they are spread.
 
-        `extra` gives the people who may decide at a place beside its own group.
+        `extra` gives the people who may decide a stage in addition to its own group.
         """
         seated: dict[str, int] = {}
 
         def seat(index: int, tried: set[str]) -> bool:
-            """Find one more person for a stage, moving others to another of theirs if need be."""
+            """Find one more person for a stage, moving others to their other stages if needed."""
             able = self._left(index) | (extra(index + 1) - self.spent if extra else frozenset())
             for person in sorted(able, key=seated.__contains__):
                 if person not in tried:
@@ -57,7 +57,7 @@ class Count:
 
         for index, stage in enumerate(self._stages):
             if stage.reviewers and self._members(stage.reviewers):
-                # Those who approve elsewhere are no longer among `all`, so that takes one at least.
+                # `all` leaves out those who approve other stages, so it needs only one person here.
                 needed = (
                     int(not self._given[index]) if stage.quorum == "all" else self._lacks(index)
                 )
@@ -73,12 +73,12 @@ class Count:
         quorum, given = self._stages[index].quorum, self._given[index]
         if quorum != "all":
             return quorum - len(given)
-        # Each approval that an escalation brought in makes up for one member who is silent.
+        # Each approval that came through escalation replaces one member who has not answered.
         group = self._stages[index].reviewers
         made_up = sum(consent.escalated and consent.group == group for consent in given)
         return max(len(self._left(index)) - made_up, int(not given))
 
-    def _place(self, consent: Decision) -> int | None:
+    def _stage_for(self, consent: Decision) -> int | None:
         # A consent belongs to the stage it was given in. An edit or a new policy may have
         # removed that stage, and then it goes to the first that the person is a member of.
         ours = [

@@ -1,4 +1,4 @@
-"""The life of a review: which answers it takes, whose they must be, and when it has enough."""
+"""The rules of a review: which decisions it accepts, and which stages it needs."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from signoff._core.translatable import either, say
 from signoff._core.values import shorten
 
 WEEK = timedelta(days=7)
+_ANYONE = (None, None, 1)  # The `reviewers`, `via` and `quorum` of a stage with no settings.
 
 ACTIONS: dict[ReviewKind, tuple[Action, ...]] = {
     "approval": ("approve", "reject", "respond"),
@@ -54,10 +55,10 @@ class ReviewRequirements(Record):
     remind_after: timedelta | None = None
     escalations: list[Escalation] = []
     policy: str | None = None
-    """The policy of the process that asked, if the store's was another by then."""
+    """The id of the asking process's own policy, if the store had a different one by then."""
 
     def escalation(self, stage: int) -> Escalation | None:
-        """The first that comes for a stage. One rule's escalation never opens another's stage."""
+        """The earliest escalation for a stage. A rule escalates only its own stages."""
         current = self.stages[stage - 1]
         fitting = [
             each
@@ -94,29 +95,30 @@ def check_action(kind: ReviewKind, action: Action, edits: bool) -> None:
 
 
 def lets_run(kind: ReviewKind, action: Action) -> bool:
-    """Whether this answer is consent for the call to start."""
+    """Whether this decision allows the call to start."""
     return action == "retry" or (kind, action) == ("approval", "approve")
 
 
 def consent_to(kind: ReviewKind) -> Action:
-    """The answer that a review's stages collect, or for a question the one that it wants."""
+    """The action that a review's stages collect. For a question, that is `respond`."""
     return "retry" if kind == "outcome" else "respond" if kind == "question" else "approve"
 
 
 def needs_stages(kind: ReviewKind, action: Action) -> bool:
-    """Whether this answer takes every stage's quorum. Any other closes the review at once.
+    """Whether this action needs every stage's quorum. Any other closes the review at once.
 
-    The retry of a verification closes it too: the stages of the call follow in an approval.
+    A retry closes a verification at once too. The call's stages then follow in a new approval.
     """
     return action == "approve" or (kind, action) == ("outcome", "retry")
 
 
 def standing(decisions: Iterable[Decision], action: Action) -> list[Decision]:
+    """The decisions with this action that no later edit has made void."""
     return [decision for decision in decisions if decision.action == action and not decision.void]
 
 
 def audience_mark(group: str | None) -> str:
-    """How a group stands in a review's audience. No name holds a control character."""
+    """How a group is written in a review's `audience`. Names cannot contain these delimiters."""
     return f"\t{group or ''}\n"
 
 
@@ -133,14 +135,14 @@ def merge(stages: Iterable[Stage]) -> list[Stage]:
         first = merged.setdefault((stage.reviewers, stage.via), stage)
         if first.quorum != "all" and (stage.quorum == "all" or stage.quorum > first.quorum):
             merged[stage.reviewers, stage.via] = stage
-    # A group's approval is also somebody's approval, so "anyone" asks for nothing more.
-    return [stage for stage in merged.values() if stage != Stage()] or [Stage()]
+    # A group's approval also satisfies a stage that anyone may approve.
+    return [stage for key, stage in merged.items() if (*key, stage.quorum) != _ANYONE] or [Stage()]
 
 
 def after_edit(
     old: ReviewRequirements, new: ReviewRequirements | None, stage: int, kind: ReviewKind
 ) -> ReviewRequirements:
-    """The terms of a review whose arguments were edited in `stage`. `new` is the policy's word."""
+    """A review's requirements after an edit in `stage`. `new` is what the policy now asks for."""
     # Where no rule asks for the new arguments, the editor's own approval is enough. An outside
     # system's stage stays, as nobody here can give that approval.
     here = old.stages[stage - 1]
@@ -151,5 +153,5 @@ def after_edit(
 
 
 def kept_goal(goal: str | None) -> str | None:
-    """As much of its run's goal as a review keeps in its `message`."""
+    """The start of a run's goal, which a review keeps in its `message`."""
     return goal and shorten(goal, 1000)

@@ -1,4 +1,4 @@
-"""What a tool's JSON Schema says about its arguments."""
+"""Validates and interprets a tool's arguments with its JSON Schema."""
 
 import json
 import re
@@ -51,9 +51,9 @@ def validate(value: Any, schema: Schema, what: str, secrets: frozenset[str] = fr
 def validate_typed(
     value: Any, schema: Schema, what: str, secrets: frozenset[str] = frozenset(), before: Any = None
 ) -> None:
-    """The same for what a person gives in place of `before`, where every `format` counts.
+    """As `validate`, for what a person gives in place of `before`. Every `format` counts.
 
-    Text that they left as it was keeps its place, since the tool may take more than it says.
+    Text that they did not change is accepted, since the tool may take more than its schema says.
     """
     kept, validator = set(_texts(before)), _validator(schema, formats.strict())
 
@@ -81,7 +81,7 @@ def validate_edit(
 
 
 def closed(schema: Schema, known: Iterable[str]) -> Schema:
-    """For a person's arguments. A tool may ignore a misspelt name, and run with the old value."""
+    """Forbid unknown names, since a tool may ignore a misspelt one and run with the old value."""
     opens = {"additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf", "if"}
     if not schema.get("properties") or opens & schema.keys():
         return schema
@@ -90,7 +90,7 @@ def closed(schema: Schema, known: Iterable[str]) -> Schema:
 
 
 def with_parsed_text(value: Any, schema: Schema, root: Schema | None = None) -> Any:
-    """Read text as JSON wherever the schema wants no text, as a tool that takes "5" for 5 would."""
+    """Parse text as JSON wherever the schema allows no text, as a tool that reads "5" as 5 does."""
     root = root or schema
     forms = list(_forms(schema, root))
     if isinstance(value, list):
@@ -155,7 +155,7 @@ def with_numbers(value: Any, schema: Schema, root: Schema | None = None) -> Any:
 
 
 def part_described(result: Any, returns: Schema | None) -> Any:
-    """The whole of a tool's result, but of an MCP result `returns` describes only one part."""
+    """The part of a result that `returns` describes: all of it, except for an MCP result."""
     if not (
         returns and isinstance(result, dict) and result.keys() >= {"content", "structuredContent"}
     ):
@@ -225,7 +225,7 @@ def _check(
 
     try:
         errors = list(errors_of(value))
-        # A decimal's places are stated for its form as text, and its bounds for that as a number.
+        # A schema checks a decimal's digits on its text form, and its bounds on its number form.
         if not errors and (numbers := with_numbers(value, schema)) != value:
             errors = list(errors_of(numbers))
     except (RecursionError, re.error) as error:
@@ -249,7 +249,7 @@ def _check(
 
 
 def _texts(value: Any, place: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each string with the names that lead to it. An item's number is left out, as items move."""
+    """Each string with the field names that lead to it. Indexes are left out, as items can move."""
     if isinstance(value, str):
         yield place, value
     elif isinstance(value, list):

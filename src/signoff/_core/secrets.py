@@ -37,7 +37,7 @@ def unmask(edited: Any, stored: Any, names: Collection[str]) -> Any:
             return new
         if isinstance(new, list):
             old = old if isinstance(old, list) else []
-            found = item_matching.origins(mask(new, names), mask(old, names), old, MASK)
+            found = item_matching.match(mask(new, names), mask(old, names), old, MASK)
             return [restore(item, found[n], (*path, n)) for n, item in enumerate(new)]
         old = old if isinstance(old, dict) else {}
         mixed = item_matching.mixed_fields(mask(new, names), mask(old, names), MASK)

@@ -32,23 +32,24 @@ def record(operation: Callable[..., Any], began: int, events: Sequence[Link]) ->
 
 
 def headers() -> dict[str, str]:
-    """What makes a server's spans children of the current one."""
-    carried: dict[str, str] = {}
+    """The HTTP headers that make a server's spans children of the current one."""
+    fields: dict[str, str] = {}
     if is_on():
         from opentelemetry import propagate
 
-        propagate.inject(carried)
-    return carried
+        propagate.inject(fields)
+    return fields
 
 
 @contextmanager
-def continuing(carried: Mapping[str, str]) -> Iterator[None]:
+def continuing(fields: Mapping[str, str]) -> Iterator[None]:
+    """Make spans inside the block children of the span that the request's headers name."""
     if not is_on():
         yield
         return
     from opentelemetry import context, propagate
 
-    token = context.attach(propagate.extract(carried))
+    token = context.attach(propagate.extract(fields))
     try:
         yield
     finally:

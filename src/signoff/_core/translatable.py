@@ -24,7 +24,7 @@ def either(choices: Iterable[str]) -> str:
 
 
 def translate(text: Any, lookup: Callable[[str], str]) -> Any:
-    """A sentence filled in anew from the template that `lookup` gives. Anything else as it is."""
+    """Rebuild a `Sentence` from the template that `lookup` gives. Other values are unchanged."""
     if not isinstance(text, Sentence):
         return text
     values = {name: translate(value, lookup) for name, value in text.values.items()}

@@ -101,7 +101,7 @@ class Place:
         return first if len(self.shapes) == len(first.options) == 1 else None
 
     def shapes_for(self, value: Any) -> tuple[list[Shape], int]:
-        """The shapes to offer, and the index of the value's own, which is added if it is missing."""
+        """The shapes to offer, and the index of the value's own, which is added if missing."""
         shapes, kind = self.shapes, _TYPES.get(type(value))
         fits = [shape.fit(value) for shape in shapes]
         if kind is None or any(fits):

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from signoff._backends.route import ADMIN, AGENT, OVERSEERS, client_route, route
-from signoff._core.insight import Lessons, RiskModel, Suggestion
+from signoff._core.insight import RiskExamples, RiskModel, Suggestion
 from signoff._core.policy import Names, Publication
 from signoff._core.reviewing import Actor
 
@@ -30,7 +30,7 @@ class PolicyOperations(Protocol):
         """Propose changes, with evidence."""
 
     @client_route(ADMIN)
-    def list_risk_examples(self, after: int | None) -> Lessons:
+    def list_risk_examples(self, after: int | None) -> RiskExamples:
         """Read a page of the decisions that the risk model is fitted on."""
 
     @client_route(ADMIN)
