@@ -20,8 +20,11 @@ def safe(name: str) -> str:
 
 
 def renamed(message: Message, rename: Callable[[str], str]) -> Message:
+    """The message with other names for the tools that it calls."""
+    if not message.get("tool_calls"):
+        return message
     calls = [
         call | {"function": call["function"] | {"name": rename(call["function"]["name"])}}
-        for call in message.get("tool_calls", ())
+        for call in message["tool_calls"]
     ]
-    return message | {"tool_calls": calls} if calls else message
+    return message | {"tool_calls": calls}

@@ -91,10 +91,11 @@ def _correction(it: Correction) -> str:
 
 
 def _repaired(message: Message) -> Message:
-    calls = [_repaired_call(call) for call in message.get("tool_calls", ())]
-    if message["role"] == "assistant" and not calls and not (message["content"] or "").strip():
+    if calls := message.get("tool_calls"):
+        return message | {"tool_calls": [_repaired_call(call) for call in calls]}
+    if message["role"] == "assistant" and not (message["content"] or "").strip():
         return message | {"content": "(No answer.)"}  # Many providers refuse an empty message.
-    return message | ({"tool_calls": calls} if calls else {})
+    return message.copy()
 
 
 def _repaired_call(call: Message) -> Message:

@@ -123,11 +123,11 @@ class Proposal(Record):
     meaning: Meaning | None = None
     within: str | None = None
     """The key of the call that this one is made inside."""
-    unreached: list[int] = []
+    unreached: list[int] = Field(default_factory=list)
     """Steps of the same tool, from earlier sessions, that this session has not reached."""
-    undefined: list[int] = []
+    undefined: list[int] = Field(default_factory=list)
     """Unreached steps of tools that the caller does not define."""
-    passed_over: list[int] = []
+    passed_over: list[int] = Field(default_factory=list)
     """Unreached steps of the caller's other tools."""
     siblings: Siblings | None = None
     returns_handle: bool = False
@@ -280,6 +280,6 @@ class Entry(Record):
 
     status: Literal["entered", "ended", "held", "busy"]
     watch: Watch
-    earlier: list[Earlier] = []
+    earlier: list[Earlier] = Field(default_factory=list)
     recall: History | None = None
     """The history, if the run is a built-in agent's."""

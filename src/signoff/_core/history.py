@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import Field
+
 from signoff._core.records import Guidance, Message, Note, Record
 
 GOAL = "goal"
@@ -23,14 +25,14 @@ class Segment(Record):
     kind: Literal["request", "calls", "answer", "left_out"] | Note
     message: Message
     """For an answer that a person edited or replaced, this is their version."""
-    following: list[Message] = []
+    following: list[Message] = Field(default_factory=list)
     """The result of each call. For an answer that was not sent, why not."""
-    open: list[int] = []
+    open: list[int] = Field(default_factory=list)
     """The places of the calls that have no outcome yet. `following` says what they wait for."""
     written: str | None = None
     """An answer as the model wrote it."""
     replaced_by: str | None = None
-    secrets: list[str] = []
+    secrets: list[str] = Field(default_factory=list)
     reach: tuple[str, int] | None = None
     """For a summary, the run and the step up to which it replaces the conversation."""
 
@@ -51,7 +53,7 @@ class History(Record):
     guidance: list[Guidance]
     steps: int
     """How many steps the run had when this was read."""
-    rejected: dict[str, int] = {}
+    rejected: dict[str, int] = Field(default_factory=dict)
     """The steps of the calls that a person rejected, by their digest."""
     first: int | None = None
     """The step at which `segments` begin. None if they are all that the model is to see."""
@@ -63,7 +65,7 @@ class Reply(Record):
     seen: int
     """How many steps the run had when the model was asked."""
     message: Message
-    secrets: list[str] = []
+    secrets: list[str] = Field(default_factory=list)
     """The names of the secret arguments in its calls."""
 
 
