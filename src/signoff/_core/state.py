@@ -112,6 +112,7 @@ class RunRow(ChainRow):
     parent_id: str | None
     parent_step: int | None = None
     """For a sub-agent's run, the step of the parent's call that started it."""
+    has_children: bool = False
     effects: list[Effect] | None = None
     abilities: list[Ability] | None = None
     """The kinds of steering that an adapter says its framework supports. None without one."""

@@ -142,6 +142,11 @@ class _Copier:
         self.size += len(value) + 1 if isinstance(value, str) else 1
         if self.size > self.most:
             raise self.too_large()
+        # The usual types come first, since the checks below are slow.
+        if (kind := type(value)) is str and value.isascii():
+            return value
+        if kind is dict or kind is list:
+            return self._container(value, path)
         if isinstance(value, Enum):
             return self.copy(value.value, path)
         if value is None or isinstance(value, str | int | float):
@@ -190,7 +195,7 @@ class _Copier:
             )
         if self.size + 2 * len(value) > self.most + 1:  # An item and its comma, at the least.
             raise self.too_large()
-        if isinstance(value, Mapping):
+        if type(value) is dict or isinstance(value, Mapping):
             keys = [str(self.copy(key, path)) for key in value]
             if len(set(keys)) < len(keys):
                 raise self._refusal(path, "has two keys that are the same as text")

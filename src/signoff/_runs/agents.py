@@ -60,7 +60,7 @@ def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | N
     _check_not_stopped(run)
     if _was_steered(tx, run, seen):
         return None
-    leases.leave(tx, run_id, lease, "finished", output=output)
+    leases.release(tx, run, "finished", output)
     return runs.view(tx, run)
 
 

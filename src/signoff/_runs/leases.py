@@ -47,7 +47,7 @@ def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
     if is_agent:
         steps = tx.steps.of_run(run.id)
         runs.note_tools(steps[0], origin)
-        history = transcripts.recall(tx, run, steps, whole=True)
+        history = transcripts.recall(tx, run, steps)
     earlier = [
         Earlier(
             number=step.number,
@@ -95,29 +95,28 @@ def leave(
 ) -> list[Review]:
     """Give up the lease, and return the reviews that the run waits for.
 
-    `culprits` are the calls whose failure ended the pass. A `passing` failure was the store's own,
-    so a worker tries the run again.
+    `culprits` are the calls whose failure stopped the session. A `retryable` failure was the
+    store's own, so a worker tries the run again.
     """
     run = find.run(tx, run_id)
     if run.lease != lease.token:
         return []
+    if end == "failed" and not run.ended:
+        _fail(tx, run, error, culprits, retryable)
+    release(tx, run, end, output)
+    waiting = run.blocking_reviews if run.status == "paused" else []
+    return [reviews.view(tx, review) for review in waiting]
+
+
+def release(tx: Tx, run: RunRow, end: End, output: Any = None) -> None:
+    """Take back a run's lease, and pause or finish the run as `end` says."""
     run.lease = run.lease_until = None
-    if run.ended:
-        return []
-    if end == "failed":
-        for number in culprits:
-            step = find.step(tx, run_id, number)
-            step.again = step.idempotent and step.status == "failed"
-        transitions.set_status(run, "failed", error=error)
-        if retryable:
-            scheduling.look_in_soon(tx, run)
-    elif end == "paused" or runs.wind_up(tx, run, output):
+    if run.ended or end == "failed":
+        return
+    if end == "paused" or runs.wind_up(tx, run, output):
         transitions.set_status(run, "paused")
-    if run.status != "paused":
-        return []
-    if not (blocking := run.blocking_reviews):
+    if run.status == "paused" and not run.blocking_reviews:
         scheduling.look_in_later(tx, run)
-    return [reviews.view(tx, review) for review in blocking]
 
 
 def renew(tx: Tx, run_ids: list[str], tokens: list[str], length: timedelta) -> list[str]:
@@ -128,3 +127,12 @@ def renew(tx: Tx, run_ids: list[str], tokens: list[str], length: timedelta) -> l
     if tx.caller and len(run_ids) == 1:
         access.see_run(tx, tx.caller, run_ids[0])
     return tx.runs.renew(run_ids, tokens, tx.now + length)
+
+
+def _fail(tx: Tx, run: RunRow, error: str | None, culprits: Sequence[int], retryable: bool) -> None:
+    for number in culprits:
+        step = find.step(tx, run.id, number)
+        step.again = step.idempotent and step.status == "failed"
+    transitions.set_status(run, "failed", error=error)
+    if retryable:
+        scheduling.look_in_soon(tx, run)

@@ -99,8 +99,8 @@ def _duplicate(tx: Tx, other: StepRow) -> Finding:
     args = policies.masked(tx, other.tool_id, other.args)
     text = (
         f"Possible duplicate: {other.tool} already started in step {other.number} of this run, "
-        f"with {values.shorten(model_text.as_text(args), 500)}, and this pass has not come to that "
-        f"call. {DRIFT_CURE}"
+        f"with {values.shorten(model_text.as_text(args), 500)}, and the resumed run has not come "
+        f"to that call. {DRIFT_CURE}"
     )
     seen = {"step": other.number, "args": args}
     return Finding(rule="possible-duplicate", code="duplicate", text=text, values=seen)
@@ -111,8 +111,8 @@ def _renamed(tx: Tx, other: StepRow, name: str) -> Finding:
     fate = "already started" if other.starts else "was stopped"
     text = (
         f"{name} may be {other.tool} under a new name. That {fate} in step {other.number} of this "
-        f"run, with {values.shorten(model_text.as_text(args), 500)}, and this pass has not come to "
-        f"it. To rename a function and keep its calls, give it `name={other.tool!r}`."
+        f"run, with {values.shorten(model_text.as_text(args), 500)}, and the resumed run has not "
+        f"come to it. To rename a function and keep its calls, give it `name={other.tool!r}`."
     )
     seen = {"step": other.number, "other": other.tool, "args": args}
     code = "renamed" if other.starts else "renamed_stopped"

@@ -110,7 +110,7 @@ def _runs_left_behind(
     tx: Tx, run: RunRow, target: StepRow, numbers: set[int], lock: bool = True
 ) -> list[RunRow]:
     """The sub-agents of these steps, and those that took over after `target`."""
-    children = [find.run(tx, id, lock=lock) for id in tx.runs.children(run.id)]
+    children = [find.run(tx, id, lock=lock) for id in tx.runs.children(run)]
     return [
         below
         for child in children

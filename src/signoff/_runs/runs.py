@@ -165,6 +165,7 @@ def _create(tx: Tx, origin: RunOptions) -> RunRow:
         raise cancelled(parent)
     if parent:
         check_kept(parent)
+        parent.has_children = True
     serves = parent if origin.parent_step else None
     is_held = origin.agent is not None and tx.runs.is_agent_held(origin.agent)
     if origin.kind == "agent" and origin.conversation and not origin.parent_step:

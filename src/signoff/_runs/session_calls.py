@@ -33,7 +33,7 @@ def request(
     call = calls.request(tx, run, proposal, context.lease, claim)
     # If a rewind has changed the tool, the caller has to stay and request that one.
     if context.leave_if_waiting and call.status == "waiting" and call.tool == proposal.tool.name:
-        leases.leave(tx, run.id, context.lease, "paused")
+        leases.release(tx, leases.fenced(tx, run.id, context.lease), "paused")
         return CallResponse(call=call, run=agents.unless_due(tx, run.id))
     return _with_history(tx, call, context)
 

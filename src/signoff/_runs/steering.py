@@ -103,7 +103,7 @@ def withdraw_calls(
     count as a new call, because the old one's refusal would fail the run.
     """
     serving = set()
-    for child in [find.run(tx, id) for id in tx.runs.children(run.id)]:
+    for child in [find.run(tx, id) for id in tx.runs.children(run)]:
         if child.parent_step and not child.ended:
             holds.cancel_all(tx, find.tree(tx, child.id), by, f"{why} above this one.")
             serving.add(child.parent_step)

@@ -36,7 +36,7 @@ def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
     return found
 
 
-def recall(tx: Tx, run: RunRow, steps: Sequence[StepRow], whole: bool = True) -> History:
+def recall(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> History:
     """All that the model is to see, including earlier turns. `steps` are all of the run's."""
     return _history(run, steps, since_summary(tx, run, steps), None)
 

@@ -40,7 +40,7 @@ def tree(tx: Tx, id: str, *, lock: bool = True) -> list[RunRow]:
     """
     found = [run(tx, id, lock=lock)]
     for parent in found:
-        found += [run(tx, child, lock=lock) for child in tx.runs.children(parent.id)]
+        found += [run(tx, child, lock=lock) for child in tx.runs.children(parent)]
     return found
 
 

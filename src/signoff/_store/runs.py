@@ -48,8 +48,9 @@ class Runs:
         found = self._tx.database.rows(f"{RUN.select} WHERE id = ?", id)
         return self._tx.read_only(RUN, found[0]) if found else None
 
-    def children(self, id: str) -> list[str]:
-        return [child for (child,) in self._tx.database.rows(_CHILDREN, id)]
+    def children(self, run: RunRow) -> list[str]:
+        found = self._tx.database.rows(_CHILDREN, run.id) if run.has_children else ()
+        return [child for (child,) in found]
 
     def unfinished(self, **equal: str) -> list[str]:
         self._tx.flush()

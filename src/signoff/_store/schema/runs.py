@@ -160,6 +160,7 @@ runs = Table(
     Column("rewinds", Json(list[Rewind])),
     Column("state_version", Integer, nullable=False, server_default="1"),
     Column("reads_goal", Boolean),
+    Column("has_children", Boolean, nullable=False, server_default=false()),
     Column("watched", Boolean, nullable=False, server_default=false()),
     Column("version", BigInteger, nullable=False, server_default="0"),
     Index("signoff_runs_status", "status", "seq"),

@@ -41,10 +41,15 @@ def upgrade() -> None:
 
 def _add_versions() -> None:
     for column in (
+        sa.Column("has_children", sa.Boolean, nullable=False, server_default=sa.false()),
         sa.Column("watched", sa.Boolean, nullable=False, server_default=sa.false()),
         sa.Column("version", sa.BigInteger, nullable=False, server_default="0"),
     ):
         op.add_column("signoff_runs", column)
+    op.execute(
+        "UPDATE signoff_runs SET has_children = TRUE "
+        "WHERE id IN (SELECT parent_id FROM signoff_runs WHERE parent_id IS NOT NULL)"
+    )
     op.create_table("signoff_settings", sa.Column("version", sa.BigInteger, nullable=False))
     op.execute("INSERT INTO signoff_settings (version) VALUES (0)")
 
