@@ -33,8 +33,8 @@ def long_talk(shop):
 
 
 def sign_in(so, client, name, role):
-    so._service.write(users.add, name, OPERATOR, role=role, groups=(), email=None)
-    client.get("/enter", params={"secret": so._service.write(sessions.make_sign_in_link, name)})
+    so._backend.write(users.add, name, OPERATOR, role=role, groups=(), email=None)
+    client.get("/enter", params={"secret": so._backend.write(sessions.make_sign_in_link, name)})
 
 
 def timed(client, paths, rounds):

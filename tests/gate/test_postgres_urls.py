@@ -38,7 +38,7 @@ def test_a_url_reaches_its_database(so, url, postgres, form):
             pass
         assert name in repr(other)
         assert "hunter2" not in repr(other)
-        with psycopg.connect(other._service.conninfo) as workers:
+        with psycopg.connect(other._backend.conninfo) as workers:
             assert workers.info.dbname == name
 
     assert so.runs.get("r1").status == "finished"

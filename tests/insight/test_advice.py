@@ -11,6 +11,7 @@ from pydantic import SecretStr
 
 from signoff import Invalid, Signoff
 from signoff._advice import risk, risk_scores
+from signoff._client.risk import refresh as refresh_risk_model
 from signoff._server.inbox import advice
 
 from support import eventually
@@ -134,14 +135,14 @@ def test_a_condition_reads_the_risk_and_asks_while_there_is_none(lite, apply, sq
 def test_a_worker_refreshes_a_model_once_there_is_more_to_learn(lite):
     history, model = History(lite, review=True), lambda: lite._backend.peek(risk_scores.model)
     teach(history)
-    risk_scores.refresh(lite._backend)
+    refresh_risk_model(lite._backend)
     assert model() is None
     first = lite.policy.learn(by="ana")
-    risk_scores.refresh(lite._backend)
+    refresh_risk_model(lite._backend)
     assert model() == first
     teach(history)
 
-    risk_scores.refresh(lite._backend)
+    refresh_risk_model(lite._backend)
 
     assert model().decisions == 48
 

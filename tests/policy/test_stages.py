@@ -154,7 +154,7 @@ def test_an_approval_that_uses_up_a_later_stages_only_member_raises_the_flag(lit
 
 
 def verdict(shop, review, *names, approved=True, channel="oa", digest=None):
-    return shop.so._service.write(
+    return shop.so._backend.write(
         outside_approvals.record,
         review.id,
         channel,
@@ -197,7 +197,7 @@ def test_an_outside_approval_needs_a_person_who_still_counts(lite, names):
 def test_an_edit_neither_passes_an_outside_stage_nor_keeps_its_verdict(lite):
     lite.rules("when: args.amount > 100, action: review, stages: [{via: oa}]")
     review = lite.pay(500)
-    assert lite.so._service.write(outside_approvals.fail, review.id, "oa", "It is down.").flag
+    assert lite.so._backend.write(outside_approvals.fail, review.id, "oa", "It is down.").flag
     edited = lite.so.reviews.approve(review.id, by="ana", args={"amount": 5})
 
     assert (edited.status, edited.via, edited.flag) == ("pending", "oa", None)

@@ -115,7 +115,7 @@ class Office(Served):
 
     def __init__(self, so, server, closing):
         super().__init__(so, server, closing)
-        server.site.service = so._service
+        server.site.service = so._backend
         self.shop, self._clients = Shop(so), {}
 
     def client(self, name):
@@ -135,4 +135,4 @@ class Office(Served):
         return self.open(name, "/batch").all("input", name="csrf")[0]["value"]
 
     def wait_for_worker(self, agent):
-        eventually(lambda: self._service.peek(workers.is_served, agent))
+        eventually(lambda: self._backend.peek(workers.is_served, agent))

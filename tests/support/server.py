@@ -19,7 +19,7 @@ class Served:
 
     def __init__(self, so, server, closing):
         self.so, self.server, self.url, self.site = so, server, server.url, server.site
-        self._service, self._closing = so._service, closing
+        self._backend, self._closing = so._backend, closing
 
     def user(self, name, role="reviewer", groups=(), password=None, email=None):
         internals.add_user(self.so, name, role=role, groups=groups, email=email)

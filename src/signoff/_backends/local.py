@@ -7,8 +7,7 @@ from typing import Concatenate, Self
 from signoff._accounts import absences, credentials, sessions, users
 from signoff._advice import risk_scores
 from signoff._audit import erasure, trail
-from signoff._backends.service import Operation, P, T
-from signoff._backends.service import Service as Service
+from signoff._backends.service import Operation, P, Service, T
 from signoff._core.calls import Watch
 from signoff._core.values import Limits
 from signoff._core.waiters import Waiter, Watchers
@@ -192,4 +191,5 @@ class LocalBackend(Service):
 
     # Not in the protocol, because a server does not offer them.
     publish_policy_file = _write(policy_files.start_with)
+    is_risk_model_stale = _peek(risk_scores.is_stale)
     take_due_samples = samples.take_due

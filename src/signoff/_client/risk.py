@@ -1,6 +1,8 @@
 """Fitting the risk model. The fitting runs in this process, even if the store is on a server."""
 
-from signoff._backends.protocol import Backend
+from importlib.util import find_spec
+
+from signoff._backends.protocol import Backend, require_local
 from signoff._core.forks import guard
 from signoff._core.insight import RiskModel
 from signoff._core.reviewing import Actor
@@ -23,3 +25,9 @@ def learn(backend: Backend, by: Actor) -> RiskModel:
     while after:
         after = backend.rescore_reviews(after)
     return model
+
+
+def refresh(backend: Backend) -> None:
+    """Fit the model again if it is out of date. Only `policy learn` fits a store's first model."""
+    if require_local(backend).is_risk_model_stale() and find_spec("sklearn"):
+        learn(backend, Actor(""))

@@ -73,7 +73,6 @@ class Signoff:
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}
         embedder = None if embeddings is None else Embedder(embeddings)
         self._executor = Executor(self._backend, length, self._tools, checked(scorer), embedder)
-        self._parts = self._executor
         self.calls = Calls(self._executor)
         after_edit = functools.partial(previews.renew_after_edit, self._backend, self._tools)
         self.reviews = Reviews(self._backend, self._agents, after_edit)
