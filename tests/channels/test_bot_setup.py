@@ -2,10 +2,7 @@
 
 import pytest
 
-from signoff._channels.transport import websocket
-from signoff._channels.vendors.wecom import ai_bot
-
-from support import eventually
+from support import eventually, internals
 from support.office import PEOPLE, id_at
 from support.vendors.dingtalk import DingTalk
 from support.vendors.wecom import WeComAiBot
@@ -73,8 +70,8 @@ def test_a_wrong_group_is_refused_with_the_way_to_find_its_id(office):
 def test_wecoms_connection_lasts_on_its_own_heartbeat_and_is_replaced_when_dead(
     office, monkeypatch
 ):
-    monkeypatch.setattr(websocket, "PING_EVERY", 0.02)
-    monkeypatch.setattr(ai_bot, "HEARTBEAT", 0.2)
+    internals.override(monkeypatch, "seconds between pings of a socket", 0.02)
+    internals.override(monkeypatch, "seconds between pings of WeCom's bot", 0.2)
     _, vendor = office.on(WeComAiBot)
 
     eventually(lambda: vendor.beats >= 3 or vendor.connections > 1)

@@ -6,11 +6,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 from signoff import Signoff
-from signoff._channels import vendors
-from signoff._channels.delivery.messages import BETWEEN_DIGESTS
-from signoff._channels.vendors.slack import channel as slack
 
-from support import ROOT, eventually
+from support import ROOT, eventually, internals
 from support.office import PEOPLE, Office
 from support.vendors.dingtalk import DingTalkBot
 from support.vendors.endpoint import Endpoint
@@ -73,7 +70,7 @@ def test_a_review_for_anyone_goes_to_all_who_may_decide_it_each_in_their_languag
 def test_a_burst_of_500_is_a_few_digests_within_each_vendors_limit(
     office, fake, clock, monkeypatch, sqlite_url, policy
 ):
-    monkeypatch.setattr(slack.Slack, "gap", 1)
+    internals.override(monkeypatch, "seconds between messages to Slack", 1)
     vendors = {"ding": fake(DingTalkBot), "slack": fake(SlackByHttp), "wecom": fake(WeComBot)}
     with Signoff(sqlite_url, policy=policy) as so:
         refund = Office(so, {}).tools["refund"]
@@ -87,7 +84,7 @@ def test_a_burst_of_500_is_a_few_digests_within_each_vendors_limit(
         return sum(int(count[1]) if count else 1 for count in counts)
 
     def all_are_told():
-        clock.advance(BETWEEN_DIGESTS / 15)
+        clock.advance("1s")
         return all(told(vendor) >= 500 for vendor in vendors.values())
 
     eventually(all_are_told)
@@ -193,12 +190,10 @@ def test_every_type_has_a_page_with_all_its_keys_that_says_how_it_was_tested():
     pages = [path.read_text(encoding="utf-8") for path in ROOT.glob("docs/channels/*.md")]
     common = (ROOT / "docs/channels.md").read_text(encoding="utf-8")
 
-    for name in vendors.TYPES:
+    for name, keys in internals.channel_keys().items():
         page = next(page for page in pages if re.search(rf"type: {name}(?![\w-])", page))
         unsaid = [
-            key
-            for key in vendors.load(name).model_fields
-            if not re.search(rf"`{key}`|\b{key}:", page + common + _approvals())
+            key for key in keys if not re.search(rf"`{key}`|\b{key}:", page + common + _approvals())
         ]
         assert unsaid == [], name
         assert "## How it was tested" in page, name

@@ -7,9 +7,8 @@ import threading
 import pytest
 
 from signoff import Signoff
-from signoff._channels import threads
 
-from support import eventually
+from support import eventually, internals
 from support.cli import COMMAND, signoff
 from support.office import Office
 from support.server import serving
@@ -98,7 +97,7 @@ def test_an_endpoint_that_asks_for_a_rest_gets_no_call_until_it_is_over(office, 
     later = shop.refund()
     clock.advance(500)
     eventually(lambda: shop.deliveries(later))
-    threading.Event().wait(5 * threads.TICK)
+    threading.Event().wait(5 * internals.value_of("seconds between a channel's polls"))
     assert len(app.calls) == 1
 
     clock.advance(101)
@@ -196,7 +195,7 @@ def test_a_server_that_is_killed_during_a_delivery_loses_nothing(
         finally:
             server.kill()
     killed.set()
-    clock.advance(threads.LEASE)
+    clock.advance(internals.value_of("the lease on a channel"))
     office({"app": app.settings()}, url).wait_until_sent()
 
     assert [event["data"]["review_id"] for event in app.events] == ids

@@ -8,7 +8,7 @@ import pytest
 from signoff import Signoff
 from signoff._server.api import composite
 
-from support import api
+from support import api, internals
 
 
 class Furnished:
@@ -39,7 +39,8 @@ class Furnished:
 def furnished(lasting_server, migrated_sqlite, tmp_path_factory):
     folder = tmp_path_factory.mktemp("furnished")
     url = f"sqlite:///{(path := shutil.copy(migrated_sqlite, folder))}"
-    made = api.furnish(url, folder)
+    with internals.stopping_heartbeats():
+        made = api.furnish(url, folder)
     with Signoff(url) as so, pytest.MonkeyPatch.context() as patch:
         patch.setattr(composite, "wait_for_answer", lambda *_: "No worker is there to wait for.")
         with closing(Furnished(lasting_server, so, path, *made)) as ready:

@@ -5,6 +5,7 @@ Each function imports what it needs, which keeps child processes quick to start.
 """
 
 import functools
+import pkgutil
 from contextlib import contextmanager
 
 from support import recording_instances
@@ -15,18 +16,34 @@ _SETTINGS = {
     "records in a page over HTTP": "signoff._backends.http.MAX_PAGE_SIZE",
     "reviews in a page": "signoff._reviews.queues.PAGE",
     "runs in a page": "signoff._runs.run_detail.PAGE",
+    "seconds between messages to Slack": "signoff._channels.vendors.slack.channel.Slack.gap",
+    "seconds between pings of a socket": "signoff._channels.transport.websocket.PING_EVERY",
+    "seconds between pings of WeCom's bot": "signoff._channels.vendors.wecom.ai_bot.HEARTBEAT",
+    "seconds between a channel's polls": "signoff._channels.threads.TICK",
     "seconds between reads of all watched runs": "signoff._store.watcher._READ_ALL_EVERY",
     "seconds between a worker's polls": "signoff._worker.sweep._POLLING_INTERVAL",
     "seconds between a worker's sweeps": "signoff._worker.sweep._INTERVAL",
     "seconds of retries over HTTP": "signoff._backends.http.PATIENCE",
     "steps in a page": "signoff._runs.run_detail._STEPS",
     "the address of Google": "signoff._server.settings.GOOGLE",
+    "the lease on a channel": "signoff._channels.threads.LEASE",
 }
 
 
 def override(monkeypatch, setting, value):
     """Change a fixed value for one test, as a rule to reach a limit with little data."""
     monkeypatch.setattr(_SETTINGS[setting], value)
+
+
+def value_of(setting):
+    return pkgutil.resolve_name(_SETTINGS[setting])
+
+
+def channel_keys():
+    """The keys that each type of channel takes in the settings file."""
+    from signoff._channels import vendors
+
+    return {name: list(vendors.load(name).model_fields) for name in vendors.TYPES}
 
 
 def use_cheap_password_hashes(monkeypatch):
