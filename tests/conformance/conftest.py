@@ -12,7 +12,6 @@ from conformance.frameworks import FRAMEWORKS
 from conformance.host import Host
 
 PARTICULAR = Path(__file__).with_name("particular")
-RELEASED = Path(__file__).with_name("released")
 CASE = re.compile(r"^def case_(\w+)", re.MULTILINE)
 
 
@@ -28,11 +27,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize(("framework", "case"), cases)
     elif "framework" in metafunc.fixturenames:
         feature = getattr(metafunc.function, "feature", None)
-        if "old" in metafunc.fixturenames:  # The others could not be paused then.
-            here = [each for each in here if any(RELEASED.glob(f"*-{each.name}.json.gz"))]
+        if (is_for := getattr(metafunc.function, "is_for", None)) is not None:
+            here = [each for each in here if is_for(each)]
         gap = pytest.mark.gap
         chosen = [pytest.param(e, id=e.name, marks=[gap] * (feature in e.gaps)) for e in here]
-        metafunc.parametrize("framework", chosen)
+        metafunc.parametrize("framework", chosen or [pytest.param(None, marks=gap)])
 
 
 def pytest_collection_modifyitems(items):

@@ -114,6 +114,10 @@ class _Agent:
     def start(self, text, conversation):
         return self._driver.start(text, conversation)
 
+    def wait_in_place(self, text, conversation):
+        """Take a turn that blocks at a review, though the adapter may also be able to pause."""
+        return getattr(self._driver, "wait_in_place", self._driver.start)(text, conversation)
+
     def stream(self, text, conversation):
         return self._driver.stream(text, conversation)
 

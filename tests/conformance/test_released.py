@@ -4,14 +4,15 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
+import psycopg
 import pytest
 
 from signoff import Signoff
 
 from conformance.app import REFUNDED, App
 from conformance.released import make
+from support import eventually
 
 
 def restore(path, folder, home):
@@ -28,15 +29,29 @@ def restore(path, folder, home):
             file.write_text(content, encoding="utf-8")
 
 
+def only(is_for):
+    def mark(test):
+        test.is_for = is_for
+        return test
+
+    return mark
+
+
 @pytest.fixture
-def old(framework, host, tmp_path):
-    restore(Path(make.__file__).with_name(f"0001-{framework.name}.json.gz"), tmp_path, host.home)
-    with Signoff(url := f"sqlite:///{tmp_path / 'signoff.db'}") as so:
+def old(framework, backend, empty_url, host, tmp_path):
+    """Today's application, on the store that the release left."""
+    restore(make.path_of("0001", framework.name, backend), tmp_path, host.home)
+    url = f"sqlite:///{tmp_path / 'signoff.db'}"
+    if backend == "postgres":
+        with psycopg.connect(url := empty_url) as database:
+            database.execute((tmp_path / make.DUMP).read_text(encoding="utf-8"))
+    with Signoff(url) as so:
         app = App(framework, host, so, url, tmp_path)
         app.open(make.SCRIPT)
         yield app
 
 
+@only(lambda framework: framework.name not in make.WAITING)
 @pytest.mark.parametrize(
     ("conversation", "answer", "started"),
     [
@@ -63,4 +78,37 @@ def test_a_run_that_the_first_release_paused_goes_on(old, conversation, answer, 
     }
     assert old.start("Thanks", conversation) == "Goodbye."
     assert old.told("user") == [*make.TURNS[conversation], "Thanks"]
+    assert so.audit.verify().problems == []
+
+
+@only(lambda framework: framework.name in make.WAITING)
+@pytest.mark.parametrize(
+    ("first", "again", "answer", "started"),
+    [
+        ("Refund A1", "Refund A1", "All done.", [REFUNDED]),
+        ("Promise", "Promise", "We promise gold.", []),
+        ("Refund later", "Try again", "All done.", [REFUNDED]),
+    ],
+    ids=["approval", "answer", "pending"],
+)
+def test_a_call_that_waited_in_the_first_release_finds_its_review_again(
+    old, first, again, answer, started
+):
+    so = old.so
+    turns = [each for each in so.runs.list() if not each.parent_id]
+    [run] = [each for each in turns if first in each.messages[0]["content"]]
+    for other in turns:  # Some of the release's drivers had only one conversation.
+        if other is not run:
+            so.runs.cancel(other.id, by="ana")
+    [review] = so.reviews.list()
+    reviews = {each.id for each in so.reviews.list(None)}
+
+    so.reviews.approve(review.id, by="ana")
+    old.process.send("wait_in_place", again, run.conversation)
+
+    eventually(lambda: old.process.has_replied() or so.reviews.list())
+    assert {each.id for each in so.reviews.list(None)} == reviews
+    assert old.process.receive() == answer
+    assert old.started == started
+    assert {each.status for each in so.runs.family(run.id)} == {"finished"}
     assert so.audit.verify().problems == []

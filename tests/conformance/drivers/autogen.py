@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 from autogen_agentchat.agents import AssistantAgent
@@ -70,3 +71,18 @@ class Driver(RunnerDriver):
     def build(self, name, tools):
         agent = assistant(self.world, name, tools=tools)
         return SignoffAgent(self.world.so, agent, **self.world.options)
+
+    def wait_in_place(self, text, conversation):
+        """With AutoGen's own `run`, and a sub-agent that is run in the same way."""
+        world = self.world
+
+        async def run(name, tools, task, **about):
+            agent = assistant(world, name, tools=tools)
+            gated = SignoffAgent(world.so, agent, about=about, **world.options)
+            return (await gated.run(task=task)).messages[-1].content
+
+        async def billing(request: str) -> str:
+            """Ask the billing agent."""
+            return await run("billing", world.tools, request)
+
+        return asyncio.run(run("support", [*world.tools, billing], text, conversation=conversation))

@@ -2,16 +2,18 @@
 
 In a checkout of the release, with a Python that has that release and the framework installed:
 
-    PYTHONPATH=$PWD/tests python THIS_FILE FORMAT FRAMEWORK
+    PYTHONPATH=$PWD/tests python THIS_FILE FORMAT FRAMEWORK sqlite|postgres
 """
 
 import gzip
 import json
 import os
+import re
 import sqlite3
+import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from signoff import Signoff
@@ -20,6 +22,8 @@ from conformance.app import LARGE, App, call
 from conformance.frameworks import FRAMEWORKS
 from conformance.host import Host
 from conformance.world import lines
+from support import eventually
+from support.postgres import Postgres, find_programs
 
 FOLDER, FOLDER_AS_NAME = "{folder}", "{folder-as-name}"
 POLICY = """
@@ -33,9 +37,20 @@ SCRIPT = {
     "Promise": [[call("lookup", order="A1")], "We promise gold."],
     "Ask billing": [[call("billing", request="Pay back")], "Billing has paid."],
     "Pay back": [[call("refund", order="C3", amount=7)], [LARGE], "Paid back."],
+    "Refund later": [[LARGE], "It is pending."],
+    "Try again": [[LARGE], "All done."],
     "Thanks": ["Goodbye."],
 }
 TURNS = {"approval": ["Hello", "Refund A1"], "answer": ["Promise"], "sub-agent": ["Ask billing"]}
+WAITING = ("autogen", "crewai", "hermes")
+"""The release could not pause these. Their calls waited in place, or were left pending."""
+DUMP = "signoff.sql"
+"""The name under which a PostgreSQL store is kept."""
+
+
+def path_of(release, name, backend):
+    suffix = "" if backend == "sqlite" else f"-{backend}"
+    return Path(__file__).with_name(f"{release}-{name}{suffix}.json.gz")
 
 
 def stored(folder, home):
@@ -44,6 +59,8 @@ def stored(folder, home):
     for path in sorted(folder.glob("*.db")):
         with closing(sqlite3.connect(path)) as database:
             files[path.name] = "\n".join(database.iterdump())
+    if (folder / DUMP).exists():
+        files[DUMP] = (folder / DUMP).read_text()
     for path in sorted(home.glob(".claude/projects/*/*.jsonl")):
         files[f"~/{path.relative_to(home).as_posix()}"] = talk(lines(path))
     return files
@@ -68,23 +85,57 @@ def as_name(folder):
     return "".join(each if each.isalnum() else "-" for each in str(folder))
 
 
-def main(release, name):
+@contextmanager
+def new_store(backend, folder):
+    if backend == "sqlite":
+        yield f"sqlite:///{folder / 'signoff.db'}"
+        return
+    with Postgres(programs := find_programs()) as server:
+        yield (url := server.create("released"))
+        command = [programs / "pg_dump", "--inserts", "--no-owner", url]
+        dump = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    (folder / DUMP).write_text(re.sub(r"^(--.*|\\.*|SET .*|)\n", "", dump, flags=re.MULTILINE))
+
+
+def pause_each(app):
+    app.open(SCRIPT)
+    for conversation, prompts in TURNS.items():
+        assert [app.start(prompt, conversation) for prompt in prompts][-1] is None
+
+
+def kill_each_as_it_waits(app):
+    """Not a sub-agent's call, since a new process gives a waiting sub-agent a new run."""
+
+    def statuses():
+        return sorted(step.status for step in app.run.steps if step.tool)
+
+    for prompt in ("Refund A1", "Promise"):
+        app.open(SCRIPT, new_process=True)
+        app.process.send("start", prompt, prompt)
+        eventually(lambda prompt=prompt: prompt in str(app.so.runs.list()))
+        eventually(lambda: statuses() == ["done", "waiting"] and app.run.status == "paused")
+        app.process.kill()
+    app.open(SCRIPT, new_process=True, wait=False)
+    assert app.process.ask("start", "Refund later", "pending") == "It is pending."
+    app.process.kill()
+
+
+def main(release, name, backend):
     [framework] = [each for each in FRAMEWORKS if each.name == name]
     host, folder = Host(name), Path(tempfile.mkdtemp())
     os.chdir(folder)  # The audit chain has the policy's path.
     (policy := Path("policy.yaml")).write_text(POLICY)
-    with Signoff(url := f"sqlite:///{folder / 'signoff.db'}", policy=policy) as so:
+    with new_store(backend, folder) as url, Signoff(url, policy=policy) as so:
         app = App(framework, host, so, url, folder)
-        app.open(SCRIPT)
-        for conversation, prompts in TURNS.items():
-            assert [app.start(prompt, conversation) for prompt in prompts][-1] is None
-        assert len(so.reviews.list()) == len(TURNS)
+        (kill_each_as_it_waits if name in WAITING else pause_each)(app)
+        assert len(so.reviews.list()) == 3
     home = Path(host._home.name)
     text = json.dumps(stored(folder, home)).replace(str(folder), FOLDER).replace(str(home), "~")
     host.close()
-    assert f"VALUES('{release}')" in text, "The agent's process ran another release."
+    assert re.search(rf"VALUES ?\('{release}'\)", text), "The agent's process ran another release."
     kept = gzip.compress(text.replace(as_name(folder), FOLDER_AS_NAME).encode(), mtime=0)
-    Path(__file__).with_name(f"{release}-{name}.json.gz").write_bytes(kept)
+    with path_of(release, name, backend).open("xb") as file:
+        file.write(kept)
 
 
 if __name__ == "__main__":
