@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel, PydanticUserError, RootModel, TypeAdapter
+from pydantic import BaseModel, PydanticUserError, RootModel, TypeAdapter, ValidationError
 
 from signoff.adapters._values import Args, as_json, as_text
 
@@ -69,6 +69,11 @@ def given_as(model: BaseModel, name: str) -> str:
     """The name under which the model and the reviewer know a field."""
     alias = getattr(type(model).model_fields.get(name), "validation_alias", None)
     return alias if isinstance(alias, str) else name
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """What is wrong with the arguments. The error's own text would quote them, secrets included."""
+    return error.json(include_url=False, include_context=False, include_input=False)
 
 
 def _has_fields(value: Any) -> bool:

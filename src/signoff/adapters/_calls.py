@@ -107,6 +107,16 @@ class Outcome(Generic[T]):
     replaced: T | None = None
     """A result that a person has replaced with `text`. What no model sees of it still holds."""
 
+    @property
+    def is_overruled(self) -> bool:
+        """Whether the gate or a person stopped, changed or answered the call.
+
+        An answer that the model gave in the same reply is then out of date. A tool's own failure
+        does not count.
+        """
+        call = self.call
+        return not call or bool(call.edited or call.by) or call.status not in ("done", "failed")
+
 
 class Rewrite(Exception):
     """A person sent the final answer back. The text is for the model."""

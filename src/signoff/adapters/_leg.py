@@ -2,52 +2,19 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, TypeVar
 
-from signoff import Invalid, Review
+from signoff import Invalid
 from signoff._core import secrets
 from signoff._core.turns import TurnView
 from signoff.adapters._calls import Form, Offer, Outcome, ToolCall
 from signoff.adapters._context import Context
+from signoff.adapters._results import Listener, StreamEvent
 from signoff.adapters._setup import declare
 from signoff.adapters._turn import AS_TEXT, NO_COPY, Turn
 from signoff.adapters._values import Args, Message, as_json
 
-N = TypeVar("N")
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Result(Generic[N]):
-    """Where a run stands. While it is not `finished`, `resume(result.id)` goes on with it."""
-
-    id: str
-    status: Literal["finished", "paused", "held", "busy"]
-    output: Any = None
-    """The final answer, as a person let it through."""
-    reviews: list[Review] = field(default_factory=list, repr=False)
-    """What the run waits for, as its reviewers see it. That includes an answer that is held."""
-    native: N | None = None
-    """The framework's own result, if the model gave its answer just now and it stands."""
-
-
-@dataclass(frozen=True)
-class StreamEvent:
-    """A piece of the model's `text`, a `call`, its `result`, a `review`, or the `end`."""
-
-    type: Literal["text", "call", "result", "review", "end"]
-    text: str | None = None
-    """The piece, or for a `result` what the model is told."""
-    tool: str | None = None
-    args: Args | None = None
-    """As the model gave them, with secrets masked."""
-    review_id: str | None = None
-    result: Result[Any] | None = None
-    """At the `end`, what `start` returns, without `reviews`: those show what is held back."""
-
-
-Listener = Callable[[StreamEvent], None]
 
 
 class Leg(Turn):
@@ -132,9 +99,7 @@ class Leg(Turn):
 
     async def directions(self, messages: Iterable[Message]) -> str | None:
         """Before a request to the model: show reviewers what was said, and return what to add."""
-        view = await asyncio.to_thread(self.update, messages, tools=[self.define()])
-        self.told = self.check_not_cancelled(view).directions or ""
-        self.withholds = view.scrutiny[0].holds
+        self.withholds = await asyncio.to_thread(self.before_request, messages)
         self.send_results()
         told = [self.saved.get("correction"), self.aside, self.told]
         return "\n".join(filter(None, told)) or None

@@ -77,7 +77,7 @@ def so_far(asked: ToolCall, call: Call | None, form: Form[T]) -> Outcome[T]:
     """For the history of a turn that the conversation has moved on from."""
     if call is None:
         return Outcome(f"{asked.name} did not run: the turn was interrupted before it.", True)
-    if call.problem or call.status == "done":
+    if call.ended:
         return Attempt(form).outcome(call)
     if call.status == "started":
         told = f"{call.tool} has started, and has no result yet."

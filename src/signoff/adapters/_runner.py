@@ -14,11 +14,12 @@ from typing import Any, Generic, Self, TypeVar, Unpack
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from signoff import Conflict, Invalid, Paused, Run, Signoff, Unconfirmed
-from signoff._core.calls import FINAL_ANSWER
 from signoff._core.records import Ability
 from signoff.adapters import _conversations, _streams
-from signoff.adapters._calls import AGENT_MARK, Rewrite, ToolCall, enclosing
-from signoff.adapters._leg import Leg, Listener, Result, StreamEvent
+from signoff.adapters._calls import AGENT_MARK, Rewrite, enclosing
+from signoff.adapters._conversations import EarlierTurn
+from signoff.adapters._leg import Leg
+from signoff.adapters._results import Listener, Result, StreamEvent
 from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import NOTE, Message, as_json, as_reply, as_text, short_hash
 
@@ -114,7 +115,7 @@ class Runner(ABC, Generic[N]):
         """A person's answer, once the application's checks of the model's have passed it."""
         return answer
 
-    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
         """The answer may go out, and so may what was held back with it if it `is_unchanged`."""
         return
 
@@ -172,15 +173,16 @@ class Runner(ABC, Generic[N]):
         earlier = self._leg(saved["run"])
         earlier.saved = saved.get("undrafted") or saved
         earlier.run_options = self._options_for(run)
+        before = await asyncio.to_thread(EarlierTurn, self._so, earlier.id)
         notes, behind = await asyncio.to_thread(
-            _conversations.news, self._so, saved.get("behind", {})
+            _conversations.progress_notes, self._so, saved.get("behind", {})
         )
-        notes += await asyncio.to_thread(_conversations.rewound, self._so, earlier.id)
+        notes += before.rewind_notes()
         if earlier.saved is not saved and earlier.prompt:
-            notes += await asyncio.to_thread(_conversations.asked, self._so, earlier.id)
+            notes += before.prompt_notes()
         if not saved.get("closed"):
-            below, left = await asyncio.to_thread(_conversations.leave, self._so, earlier.id)
-            notes, behind = notes + below, behind | left
+            notes += before.sub_agent_notes()
+            behind[earlier.id] = list(before.ended_steps())
             if saved["draft"] or (saved["drafts"] and saved["prompt"]):
                 notes.append(f"{NOTE}{_conversations.UNSENT}")
         elif correction := saved["past"]["correction"]:
@@ -246,9 +248,9 @@ class Runner(ABC, Generic[N]):
         leg.run_options = self._options_for(run)
         if leg.saved.get("run") != leg.id:
             raise Invalid(f"Run {leg.id!r} has no saved state. Begin it with `start`.")
-        leg.aside = await asyncio.to_thread(_conversations.since, self._so, run)
+        leg.aside = await asyncio.to_thread(_conversations.later_turns_note, self._so, run)
         if leg.take_in_rewinds() and leg.saved["draft"]:
-            given = await asyncio.to_thread(leg.find, ToolCall(FINAL_ANSWER, {}, leg.batch))
+            given = await asyncio.to_thread(leg.find_answer, leg.batch)
             if not (given and given.edited and given.status == "waiting"):
                 await self._send_back(leg, "A person took your answer back. Write it again.")
 
@@ -276,7 +278,7 @@ class Runner(ABC, Generic[N]):
             await _close(leg, released, None if released == draft else replaced, undrafted=None)
             if released == draft:
                 leg.send_results()
-            await self._released(leg, released == draft)
+            await self._released(leg, released, released == draft)
             if released != draft or native is None:
                 return self._restored(released), None
             return output, native

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from signoff import Invalid, Paused
 from signoff._executor.modes import running_loop
-from signoff.adapters._leg import Listener, Result, StreamEvent
+from signoff.adapters._results import Listener, Result, StreamEvent
 
 T = TypeVar("T")
 Work = Callable[[Listener], Coroutine[Any, Any, Result[Any]]]

@@ -26,8 +26,9 @@ from signoff._tools.tool import MARK, Tool
 from signoff.adapters import _outcomes, _setup
 from signoff.adapters._arguments import as_judged
 from signoff.adapters._calls import Form, Offer, Outcome, Rewrite, ToolCall, ToolError, enclosing
+from signoff.adapters._helpers import InFlight
 from signoff.adapters._setup import Options
-from signoff.adapters._values import NOTE, Args, Message, as_json, as_reply, as_text
+from signoff.adapters._values import NOTE, Args, Message, as_json, as_reply, as_text, chat_message
 
 T = TypeVar("T")
 
@@ -36,7 +37,8 @@ ANSWER = Offer(FINAL_ANSWER, is_agent=True)
 NO_COPY = -1
 """As a `state_version`, it is always out of date, so the store answers with the saved state."""
 
-_under_way: dict[tuple[str, object], set["asyncio.Future[None]"]] = defaultdict(set)
+_under_way: dict[tuple[str, object], InFlight] = defaultdict(InFlight)
+"""By the run's id and the event loop. Several `Turn`s may stand for one run."""
 
 
 class Turn:
@@ -98,6 +100,12 @@ class Turn:
         self.rewinds = view.rewinds
         view.scrutiny[:] = map(_setup.with_own_conditions, view.scrutiny, tools)
         return view
+
+    def before_request(self, messages: Iterable[Message]) -> bool:
+        """Record messages, and set `told`. Returns whether a person may have to see the answer."""
+        view = self.check_not_cancelled(self.update(messages, tools=[self.define()]))
+        self.told = view.directions or ""
+        return view.scrutiny[0].holds
 
     def check_not_cancelled(self, view: TurnView) -> TurnView:
         if view.status == "cancelled":
@@ -167,11 +175,15 @@ class Turn:
     async def landed(self) -> None:
         """Wait for this run's other calls, which a pause that ends the event loop would cut off."""
         while others := _under_way.get((self.id, asyncio.get_running_loop())):
-            await asyncio.wait(others)
+            await others.wait()
 
     def find(self, asked: ToolCall) -> Call | None:
         """The call as it is stored, with any edit or other tool. This changes nothing."""
         return _setup.look(self.so, self._origin(), None, explicit_key(asked.key)).call
+
+    def find_answer(self, place: object) -> Call | None:
+        """The call that stands for the final answer with this `place`."""
+        return self.find(ToolCall(FINAL_ANSWER, {}, place))
 
     def so_far(self, asked: ToolCall, form: Form[T] = AS_TEXT) -> Outcome[T]:
         """What a later turn's model is told of a call of this one. Nothing starts."""
@@ -341,9 +353,11 @@ class Turn:
         """A long document in the history is cut short, since it must not stop the agent."""
         shorten = partial(shortened, limits=self.so._backend.limits)
         return [
-            {"role": "system" if each["content"].startswith(NOTE) else each["role"]}
-            | {"content": shorten(each["content"])}
-            | ({"reasoning": shorten(str(each["reasoning"]))} if each.get("reasoning") else {})
+            chat_message(
+                "system" if each["content"].startswith(NOTE) else each["role"],
+                shorten(each["content"]) or "",
+                shorten(str(each["reasoning"])) if each.get("reasoning") else None,
+            )
             for each in shown_to_reviewers(messages)
         ]
 
@@ -358,16 +372,13 @@ class Turn:
 
     @contextmanager
     def _in_flight(self) -> Iterator[None]:
-        loop = asyncio.get_running_loop()
-        flights = _under_way[self.id, loop]
-        flights.add(flight := loop.create_future())
+        key = self.id, asyncio.get_running_loop()
         try:
-            yield
+            with _under_way[key].track():
+                yield
         finally:
-            flights.discard(flight)
-            flight.set_result(None)
-            if not flights:
-                del _under_way[self.id, loop]
+            if not _under_way[key]:
+                del _under_way[key]
 
 
 def turns_of(so: Signoff, conversation: str, *statuses: RunStatus) -> list[TurnSummary]:

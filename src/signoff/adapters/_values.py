@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 Args = dict[str, Any]
+Json = dict[str, Any]
 Message = dict[str, Any]
 """A `role`, text as `content`, and for a model's reply any `reasoning`."""
 
@@ -23,9 +24,18 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(as_json(value), ensure_ascii=False)
 
 
+def chat_message(role: str, content: str, reasoning: str | None = None) -> Message:
+    return {"role": role, "content": content} | ({"reasoning": reasoning} if reasoning else {})
+
+
+def quoted(messages: list[Message]) -> str:
+    """Messages as JSON text, so that a model takes them for a record and not for instructions."""
+    return as_text([{each["role"]: each["content"]} for each in messages])
+
+
 def as_reply(answer: Any) -> list[Message]:
     """A final answer as the model's message, or no message if there is no answer."""
-    return [] if answer is None else [{"role": "assistant", "content": as_text(answer)}]
+    return [] if answer is None else [chat_message("assistant", as_text(answer))]
 
 
 def from_text(text: str) -> Any:

@@ -19,7 +19,8 @@ from signoff._core import finish_reasons
 from signoff._core.waiters import Waiter
 from signoff._executor.modes import AWAITING, Mode, run_blocking
 from signoff.adapters._calls import Form, Outcome, Pending, Rewrite, ToolCall, enclosing
-from signoff.adapters._conversations import leave
+from signoff.adapters._conversations import EarlierTurn
+from signoff.adapters._helpers import with_value
 from signoff.adapters._setup import Options
 from signoff.adapters._turn import AS_TEXT, Turn
 from signoff.adapters._values import NOTE, Args, as_json, short_hash
@@ -116,19 +117,15 @@ class Stay(Turn):
         self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
     ) -> Outcome[T]:
         """The caller passes `news` on to the model."""
-        if finish_reasons.is_cut(
-            asked.ending
-        ):  # It takes no place, as a repeat of the turn may lack it.
+        # A call that was cut off is given no place, since a repeat of the turn may not have it.
+        if finish_reasons.is_cut(asked.ending):
             return self.call(asked, execute, form)
         asked, mode = self._placed(asked), _Waiting(self)
 
         def run(args: Args) -> T:
             mode.end()
-            token = _outer.set(self)
-            try:
+            with with_value(_outer, self):
                 return execute(args)
-            finally:
-                _outer.reset(token)
 
         try:
             self._prepare(asked)
@@ -175,7 +172,8 @@ class Stay(Turn):
 
     def of_sub_agents(self) -> list[str]:
         """Notes of what the sub-agents of the `interrupted` turns did, which no history has."""
-        return [note for each in self.interrupted for note in leave(self.so, each)[0]]
+        turns = (EarlierTurn(self.so, id) for id in self.interrupted)
+        return [note for each in turns for note in each.sub_agent_notes()]
 
     def left_pending(self) -> list[ToolCall]:
         """The calls that the model was told to make again."""

@@ -28,14 +28,12 @@ from agent_framework import (
 )
 
 from signoff import Invalid, Run, Signoff
-from signoff._core.calls import FINAL_ANSWER
 from signoff.adapters._agent_framework import sessions, tools
 from signoff.adapters._agent_framework.calls import Next
 from signoff.adapters._agent_framework.interrupted import closed
 from signoff.adapters._agent_framework.providers import HeldWrites
 from signoff.adapters._agent_framework.run import Delegation, Drive
 from signoff.adapters._agent_framework.views import original, view
-from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
@@ -97,14 +95,12 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
     async def _history(self, earlier: Leg, notes: list[str]) -> Any:
         return await asyncio.to_thread(closed, earlier, notes)
 
-    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
         held = HeldWrites(leg, leg.state.get("held", []))
         if not held.writes:
             return
-        answer = ToolCall(FINAL_ANSWER, {}, leg.batch)
-        changed = None if is_unchanged else await asyncio.to_thread(leg.find, answer)
         session = sessions.load(leg.state["session"])
-        await held.release(self.agent, session, as_text(changed.outcome()) if changed else None)
+        await held.release(self.agent, session, None if is_unchanged else as_text(answer))
 
     async def _explain(self, run: Run, messages: list[dict[str, Any]]) -> str:
         own, given = self.agent.default_options, self._options_for(run).get("options") or {}

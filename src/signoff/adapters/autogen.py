@@ -21,7 +21,6 @@ from autogen_core import CancellationToken
 from autogen_core.models import AssistantMessage, FunctionExecutionResultMessage, LLMMessage
 
 from signoff import Invalid, Run, Signoff, Unconfirmed
-from signoff.adapters import _conversations
 from signoff.adapters._autogen import messages as stored
 from signoff.adapters._autogen import setup
 from signoff.adapters._autogen.calls import Execute
@@ -32,7 +31,8 @@ from signoff.adapters._autogen.runs import Runs
 from signoff.adapters._autogen.teams import GATE
 from signoff.adapters._autogen.tools import Route
 from signoff.adapters._calls import Outcome, Rewrite, ToolCall, enclosing
-from signoff.adapters._leg import Listener, Result
+from signoff.adapters._conversations import EarlierTurn
+from signoff.adapters._results import Listener, Result
 from signoff.adapters._runner import RunKeywords
 from signoff.adapters._setup import Options
 from signoff.adapters._turn import Turn
@@ -165,8 +165,8 @@ class SignoffAgent(Runs, BaseChatAgent):
                 results.append(stored.result_of(call, outcome))
             closing = FunctionExecutionResultMessage(content=results)
             await self.agent.model_context.add_message(closing)
-            notes, _ = await asyncio.to_thread(_conversations.leave, self._so, earlier.id)
-            for note in notes:
+            before = await asyncio.to_thread(EarlierTurn, self._so, earlier.id)
+            for note in before.sub_agent_notes():
                 await self.agent.model_context.add_message(stored.from_user(note))
         self._batch = None
 
@@ -218,9 +218,7 @@ class _Reply(Reply):
             self._chat._batch = None
 
     async def directions(self) -> str | None:
-        directions = await asyncio.to_thread(self._stay.record, self.said)
-        self._stay.told = directions or ""
-        self.withholds = await asyncio.to_thread(self._stay.could_hold)
+        self.withholds = await asyncio.to_thread(self._stay.before_request, self.said)
         return "\n".join(filter(None, [self.unsent, self._stay.told])) or None
 
     async def before_batch(self, said: Said) -> None:

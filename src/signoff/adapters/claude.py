@@ -20,7 +20,7 @@ from signoff.adapters._claude.turns import ClaudeTurn
 from signoff.adapters._leg import Leg
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, refuse_ungated
-from signoff.adapters._values import Message, as_json, as_text
+from signoff.adapters._values import Message, as_json, quoted
 
 __all__ = ["SignoffAgent"]
 
@@ -70,8 +70,8 @@ class SignoffAgent(Runner[ResultMessage]):
         options = replace(self.agent, **self._options_for(run))
         *earlier, last = messages
         # The CLI takes only the user's messages.
-        record = as_text([{each["role"]: each["content"]} for each in earlier])
-        prompt = f"Your conversation so far: {record}\n\n" * bool(earlier) + last["content"]
+        record = f"Your conversation so far: {quoted(earlier)}\n\n" if earlier else ""
+        prompt = record + last["content"]
         async with ClaudeSDKClient(for_asking(options)) as client:
             await client.query(prompt)
             *_, result = [message async for message in client.receive_response()]

@@ -15,13 +15,12 @@ from llama_index.core.llms import ChatMessage
 from workflows.context.serializers import JsonSerializer
 
 from signoff import Invalid, Run, Signoff
-from signoff._core.calls import FINAL_ANSWER
-from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex import agents
 from signoff.adapters._llamaindex.clock import take_over
-from signoff.adapters._llamaindex.display import OnEvent, catch_up, deliver
+from signoff.adapters._llamaindex.events import OnEvent
 from signoff.adapters._llamaindex.hooks import install
+from signoff.adapters._llamaindex.memory import catch_up, deliver
 from signoff.adapters._llamaindex.run import Execution, close_calls
 from signoff.adapters._llamaindex.state import State
 from signoff.adapters._runner import RunKeywords, Runner
@@ -80,15 +79,11 @@ class SignoffAgent(Runner[AgentOutput]):
         answer = self._restored(output.structured_response or output.response.content)
         return answer, execution.state.dump(), output
 
-    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
         execution = last if (last := _answered.get()) and last.leg is leg else None
         if (state := State.load(leg.state)).unsent and (memory := await _memory(leg, execution)):
-            answer = state.drafts[-1][1]
-            if not is_unchanged:
-                call = await asyncio.to_thread(leg.find, ToolCall(FINAL_ANSWER, {}, leg.batch))
-                answer = as_text(call.result if call else "")
             await catch_up(memory, state)
-            await deliver(memory, state, answer)
+            await deliver(memory, state, state.drafts[-1][1] if is_unchanged else as_text(answer))
             await leg.save(state=state.dump())
         if execution and is_unchanged:
             await execution.events.release()

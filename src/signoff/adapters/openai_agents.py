@@ -19,15 +19,15 @@ from agents.usage import deserialize_usage, serialize_usage
 from pydantic import TypeAdapter
 
 from signoff import Invalid, Paused, Run, Signoff
-from signoff._core.calls import FINAL_ANSWER
 from signoff._core.paging import MAX_LIMIT
-from signoff.adapters._calls import ToolCall
-from signoff.adapters._leg import Leg, Listener, Result
+from signoff.adapters._helpers import with_value
+from signoff.adapters._leg import Leg
 from signoff.adapters._openai_agents import items, loop, sessions, setup
 from signoff.adapters._openai_agents import state as states
 from signoff.adapters._openai_agents.nested import starter
 from signoff.adapters._openai_agents.run import Event, GatedRun, Rewound, Team, unwrapped
 from signoff.adapters._openai_agents.tools import FORM, cause_of, for_model
+from signoff.adapters._results import Listener, Result
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import Message, as_json, as_text
@@ -215,12 +215,9 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         await run_output_guardrails(guardrails, agent, answer, agents.RunContextWrapper(context))
         return answer
 
-    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
-        answer, context = leg.saved["draft"][0], unwrapped(leg.run_options.get("context"))
+    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
+        context = unwrapped(leg.run_options.get("context"))
         leg.carry("context", context)
-        if not is_unchanged:
-            call = await asyncio.to_thread(leg.find, ToolCall(FINAL_ANSWER, {}, leg.batch))
-            answer = call and call.outcome()
         if (session := leg.run_options.get("session")) and leg.state:
             turn = items.without_drafts(leg.state)
             if not is_unchanged:
@@ -270,14 +267,11 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         wrapper = agents.RunContextWrapper(unwrapped(options.get("context")))
         quiet.instructions = await agent.get_system_prompt(wrapper)
         config = replace(config, model_settings=None, input_guardrails=None, output_guardrails=None)
-        token = starter.set(None)
-        try:
+        with with_value(starter, None):
             given: Any = messages
             result = await agents.Runner.run(
                 quiet, given, context=wrapper, max_turns=1, run_config=config
             )
-        finally:
-            starter.reset(token)
         return str(result.final_output)
 
     def _member(self, name: str | None) -> Agent[Any]:

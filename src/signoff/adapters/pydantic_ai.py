@@ -28,6 +28,7 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, Text
 
 from signoff import Invalid, Run, Signoff
 from signoff.adapters._calls import enclosing
+from signoff.adapters._helpers import with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import messages, outputs, patches
 from signoff.adapters._pydantic_ai.batch import Progress, place_inside
@@ -72,9 +73,8 @@ class _Runner(Runner[AgentRunResult[Any]]):
         leg.carry("deps", options.get("deps"))
         functions = outputs.names(options.get("output_type") or self.agent.output_type)
         run = GatedRun(leg, list(functions), self._shares_usage)
-        if not isinstance(
-            self, SignoffAgent
-        ):  # Its options are its parent's, and name those tools.
+        # A sub-agent that has no adapter of its own has its parent's options, which name these.
+        if not isinstance(self, SignoffAgent):
             run.other_names += self._options.get("tools", ())
         own = list(options.get("capabilities") or ())
         options["capabilities"] = [First(run), *own, Last(run)]
@@ -82,7 +82,7 @@ class _Runner(Runner[AgentRunResult[Any]]):
         if leg.listener or handler or any(map(_listens, [self.agent.root_capability, *own])):
             options["capabilities"].append(Events(run, handler, self._answers_for))
         try:
-            with patches.setting(patches.at_agent, partial(self._entrance, around=run)):
+            with with_value(patches.at_agent, partial(self._entrance, around=run)):
                 result = await self.agent.run(messages.load_prompt(leg.prompt), **options)
             run.batch.stop_if_need_be()  # An error hook may have made an answer of it.
         except BaseException:
@@ -117,7 +117,7 @@ class _Runner(Runner[AgentRunResult[Any]]):
                 raise UnexpectedModelBehavior(why) from refusal
         return answer
 
-    async def _released(self, leg: Leg, is_unchanged: bool) -> None:
+    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
         for release in vars(leg).pop("held", ()) if is_unchanged else ():
             await release()
 
@@ -185,9 +185,8 @@ class _Runner(Runner[AgentRunResult[Any]]):
         result = await child.astart(prompt, id=f"run-{place}")
         if result.native:
             return result.native
-        leg = child._leg(
-            result.id
-        )  # It ended in an earlier process, or a person changed its answer.
+        # It ended in an earlier process, or a person changed its answer.
+        leg = child._leg(result.id)
         leg.saved = await asyncio.to_thread(self._so.calls.load, result.id)
         progress = Progress.of(leg)
         usage = usage or USAGE.validate_python(progress.usage)

@@ -34,7 +34,7 @@ from signoff import Invalid
 from signoff.adapters._agent_framework import results, tools
 from signoff.adapters._agent_framework.results import FAILED, Returned
 from signoff.adapters._agent_framework.views import original, view
-from signoff.adapters._arguments import CHANGED, as_judged
+from signoff.adapters._arguments import CHANGED, as_judged, describe_invalid
 from signoff.adapters._calls import Outcome, Postponed, Refused, ToolCall, ToolError, stops_the_run
 from signoff.adapters._leg import Leg
 from signoff.adapters._values import Args
@@ -288,10 +288,8 @@ class Invocation:
 
     def _why_not(self, error: Exception | None) -> str | None:
         if isinstance(error, _FunctionArgumentValidationError):
-            if isinstance(
-                cause := error.__cause__, ValidationError
-            ):  # Its text may quote a secret.
-                return cause.json(include_url=False, include_context=False, include_input=False)
+            if isinstance(error.__cause__, ValidationError):
+                return describe_invalid(error.__cause__)
             return error.redacted_message
         if (result := self._context.result) is not None:
             told: str | None = Content.from_function_result("", result=result).result

@@ -1,7 +1,5 @@
 """The history of a turn that a new message follows before it has come to its end."""
 
-from typing import Any
-
 from agent_framework import AgentSession, Content, Message
 
 from signoff.adapters._agent_framework import sessions
@@ -10,9 +8,7 @@ from signoff.adapters._agent_framework.results import FORM, as_result, replayed
 from signoff.adapters._agent_framework.sessions import APPROVALS, dump_all, load_all
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._leg import Leg
-from signoff.adapters._values import as_json
-
-Json = dict[str, Any]
+from signoff.adapters._values import Json, as_json
 
 
 def closed(earlier: Leg, notes: list[str]) -> Json | None:

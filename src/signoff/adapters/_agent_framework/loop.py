@@ -33,9 +33,8 @@ from signoff.adapters._agent_framework.calls import Next, Setting, Stop, gated, 
 from signoff.adapters._agent_framework.sessions import APPROVALS, BUDGET, dump_all, load_all
 from signoff.adapters._agent_framework.views import original, view
 from signoff.adapters._calls import ToolCall
-from signoff.adapters._values import as_json
-
-Json = dict[str, Any]
+from signoff.adapters._helpers import InFlight
+from signoff.adapters._values import Json, as_json, chat_message
 
 
 def asked_in(reply: ChatResponse[Any], batch: int) -> dict[str, ToolCall]:
@@ -89,7 +88,7 @@ class Loop:
         """The tools as the finished calls of a resumed batch left them."""
         self._asked: dict[str, ToolCall] = {}
         self._prompt: list[Message] = []
-        self._running: set[asyncio.Future[None]] = set()
+        self._in_flight = InFlight()
         self._stops: list[Paused | Stop] = []
         self._announcing = asyncio.Lock()
         self._began = perf_counter()
@@ -236,17 +235,13 @@ class Loop:
         if context.tools is not None:  # The loop has picked the tools of this batch by now.
             context.tools[:] = map(original, self._left_by_batch or context.tools)
             self._left_by_batch = None
-        self._running.add(mine := asyncio.get_running_loop().create_future())
         try:
-            await self._take(context, call_next)
+            with self._in_flight.track():
+                await self._take(context, call_next)
             return
         except (Paused, Stop) as stop:
             self._stops.append(stop)
-        finally:
-            self._running.discard(mine)
-            mine.set_result(None)
-        while self._running:
-            await asyncio.wait(self._running)
+        await self._in_flight.wait()
         raise next((each for each in self._stops if isinstance(each, Stop)), self._stops[-1])
 
     async def _take(self, context: FunctionInvocationContext, call_next: Next) -> None:
@@ -312,6 +307,5 @@ def _gating(offered: Iterable[Any], called: set[str] | None) -> list[Any]:
 
 def _in_words(role: str, messages: list[Message]) -> Json:
     thoughts = [e.text for m in messages for e in m.contents if e.type == "text_reasoning"]
-    said = {"role": role, "content": "\n".join(each.text for each in messages).strip()}
-    reasoning = "".join(filter(None, thoughts))
-    return said | {"reasoning": reasoning} if reasoning else said
+    text = "\n".join(each.text for each in messages).strip()
+    return chat_message(role, text, "".join(filter(None, thoughts)))

@@ -18,8 +18,7 @@ from agent_framework import (
 from signoff.adapters._agent_framework.sessions import dump, dump_all, load_all
 from signoff.adapters._agent_framework.views import view
 from signoff.adapters._leg import Leg
-
-Json = dict[str, Any]
+from signoff.adapters._values import Json
 
 
 class HeldWrites:

@@ -17,9 +17,7 @@ from agent_framework._tools import _FunctionArgumentValidationError
 
 from signoff.adapters import _typed
 from signoff.adapters._calls import Form, Outcome
-from signoff.adapters._values import as_json, as_text, from_text
-
-Json = dict[str, Any]
+from signoff.adapters._values import Json, as_json, as_text, from_text
 
 FAILED = "Error: Function failed."
 

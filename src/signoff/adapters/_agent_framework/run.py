@@ -1,7 +1,6 @@
 """One run of an Agent Framework agent, from what was saved to its answer or a pause."""
 
 import asyncio
-import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -26,10 +25,9 @@ from signoff.adapters._agent_framework.loop import Loop
 from signoff.adapters._agent_framework.providers import HeldWrites
 from signoff.adapters._agent_framework.sessions import dump_all, load_all
 from signoff.adapters._agent_framework.views import view
+from signoff.adapters._helpers import awaited
 from signoff.adapters._leg import Leg
-from signoff.adapters._values import Args
-
-Json = dict[str, Any]
+from signoff.adapters._values import Args, Json
 
 
 @dataclass
@@ -43,8 +41,8 @@ class Delegation:
 
     async def show(self, update: AgentResponseUpdate) -> None:
         self.was_silent = False
-        if self.callback and inspect.isawaitable(waiting := self.callback(update)):
-            await waiting
+        if self.callback:
+            await awaited(self.callback(update))
 
 
 class Drive:
@@ -224,7 +222,7 @@ class Drive:
             for rule in (
                 each.auto_approval_rules if isinstance(each, ToolApprovalMiddleware) else ()
             ):
-                if await allows if inspect.isawaitable(allows := rule(call)) else allows:
+                if await awaited(rule(call)):
                     return False
         return True
 

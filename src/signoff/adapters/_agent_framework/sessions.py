@@ -16,11 +16,9 @@ from agent_framework._tools import _TOOL_APPROVAL_STATE_KEY as APPROVALS
 
 from signoff import Invalid
 from signoff.adapters import _typed
-from signoff.adapters._values import as_json
+from signoff.adapters._values import Json, as_json
 
 __all__ = ["APPROVALS", "BUDGET"]
-
-Json = dict[str, Any]
 
 
 def dump_all(messages: Iterable[Message]) -> list[Json]:

@@ -18,8 +18,7 @@ from signoff import Invalid, Signoff
 from signoff.adapters._agent_framework.views import original
 from signoff.adapters._calls import Offer
 from signoff.adapters._setup import Options, refuse_ungated
-
-Json = dict[str, Any]
+from signoff.adapters._values import Json
 
 
 def functions(tools: Any) -> list[FunctionTool]:

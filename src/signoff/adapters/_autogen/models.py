@@ -17,6 +17,7 @@ from autogen_core.models import (
 
 from signoff._core import finish_reasons
 from signoff.adapters._autogen.messages import from_user, note
+from signoff.adapters._helpers import with_value
 from signoff.adapters._values import Message
 
 _THINKING = re.compile(r"\s*<think>(.*?)(?:</think>|$)(.*)", re.DOTALL)
@@ -111,11 +112,8 @@ def searches_the_web(client: ChatCompletionClient) -> bool:
 async def _create(client: ChatCompletionClient, messages: Any, **options: Any) -> Said:
     _watch(_innermost(client))
     choices: list[Any] = []
-    token = _choices.set(choices)
-    try:
+    with with_value(_choices, choices):
         result = await client.create(messages, **options)
-    finally:
-        _choices.reset(token)
     if not choices:
         return Said.of(result, None, None)
     extra = choices[-1].message.model_extra or {}

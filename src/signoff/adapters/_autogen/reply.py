@@ -30,7 +30,7 @@ from signoff.adapters._autogen.models import Model, Said
 from signoff.adapters._autogen.tools import Emit, Route, Tool, routes
 from signoff.adapters._calls import Outcome, ToolCall
 from signoff.adapters._turn import Turn
-from signoff.adapters._values import Message, short_hash
+from signoff.adapters._values import Message, chat_message, short_hash
 
 
 class Owner(Protocol):
@@ -124,8 +124,7 @@ class Reply(ABC):
         if isinstance(said.result.content, str):
             return
         self.begin_batch(said)
-        reasoning = {"reasoning": said.reasoning} if said.reasoning else {}
-        self.said.append({"role": "assistant", "content": said.words} | reasoning)
+        self.said.append(chat_message("assistant", said.words, said.reasoning))
         await self._owner._check(self.turn, await self._routes())
         await self.before_batch(said)
 

@@ -27,7 +27,8 @@ from signoff.adapters._autogen.messages import FORM, Ran
 from signoff.adapters._autogen.reply import Reply
 from signoff.adapters._autogen.tools import Emit, Route
 from signoff.adapters._calls import Outcome, ToolCall, enclosing
-from signoff.adapters._leg import Leg, Result
+from signoff.adapters._leg import Leg
+from signoff.adapters._results import Result
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, declare
 from signoff.adapters._turn import Turn
@@ -275,8 +276,7 @@ class _Reply(Reply):
             return asked
         if call.tool != asked.name:
             return replace(asked, instead=call.tool, validated=call.args)
-        is_decided = call.edited or call.problem or call.status == "done"
-        return replace(asked, validated=call.args) if is_decided else asked
+        return replace(asked, validated=call.args) if call.edited or call.ended else asked
 
     async def gate(self, asked: ToolCall, execute: Execute) -> Outcome[Ran]:
         async def noting(args: dict[str, Any]) -> Ran:

@@ -18,6 +18,7 @@ from signoff.adapters._claude.sessions import Sessions
 from signoff.adapters._claude.state import ANSWER, State, Use
 from signoff.adapters._claude.stream import Reply, Stream
 from signoff.adapters._claude.tools import Tools
+from signoff.adapters._helpers import with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import NOTE, short_hash
@@ -227,12 +228,9 @@ class Hooks:
         turn, prompt = self.children[name], caller and caller.use.args.get("prompt")
         turn.model = leg.model
         messages = [{"role": "user", "content": prompt or ""}, reply.message()]
-        token = enclosing.set(caller.execution.call if caller and caller.execution else None)
-        try:
-            with suppress(Cancelled):  # Its call is told so.
-                await asyncio.to_thread(turn.record, messages)
-        finally:
-            enclosing.reset(token)
+        parent = caller.execution.call if caller and caller.execution else None
+        with with_value(enclosing, parent), suppress(Cancelled):  # Its call is told so.
+            await asyncio.to_thread(turn.record, messages)
         use = Use(id, tool, args, f"{reply.id}.{id}")
         return LiveCall(use, turn, tool, args, reply.text, reply.ending)
 

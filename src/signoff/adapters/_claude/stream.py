@@ -18,7 +18,7 @@ from claude_agent_sdk import (
 )
 
 from signoff.adapters._leg import Leg
-from signoff.adapters._values import Message
+from signoff.adapters._values import Message, chat_message
 
 
 @dataclass
@@ -34,8 +34,7 @@ class Reply:
     is_streaming: bool = False
 
     def message(self) -> Message:
-        thought = {"reasoning": self.reasoning} if self.reasoning else {}
-        return {"role": "assistant", "content": self.text, **thought}
+        return chat_message("assistant", self.text, self.reasoning)
 
 
 class Stream:

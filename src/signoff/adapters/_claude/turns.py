@@ -225,9 +225,8 @@ class ClaudeTurn:
             num_turns=max(result.num_turns, 1) + uses,
             usage=state.usage,
             permission_denials=state.denials,
-            total_cost_usd=max(
-                result.total_cost_usd or 0, state.spent
-            ),  # No store keeps the total.
+            # A session store does not keep the total cost.
+            total_cost_usd=max(result.total_cost_usd or 0, state.spent),
         )
 
     def _ended(self, hooks: Hooks, result: ResultMessage) -> ResultMessage:

@@ -5,8 +5,8 @@ the bus is wrapped. Outside a gated agent that changes nothing.
 """
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
@@ -18,6 +18,8 @@ from crewai.events.types.llm_events import (
     LLMCallStartedEvent,
     LLMStreamChunkEvent,
 )
+
+from signoff.adapters._helpers import with_value
 
 Emit = Callable[[Any, Any], Any]
 
@@ -40,13 +42,8 @@ def listen() -> Emit:
     return plain
 
 
-@contextmanager
-def through(route: Emit) -> Iterator[None]:
-    token = _route.set(route)
-    try:
-        yield
-    finally:
-        _route.reset(token)
+def through(route: Emit) -> AbstractContextManager[None]:
+    return with_value(_route, route)
 
 
 class Held:

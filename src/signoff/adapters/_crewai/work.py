@@ -26,12 +26,11 @@ from crewai.utilities.string_utils import sanitize_tool_name
 from pydantic import BaseModel, ValidationError
 
 from signoff import Invalid, Run, Signoff, SignoffError
-from signoff._agent.explaining import in_words
-from signoff._display.records import masked
 from signoff.adapters._calls import Rewrite, enclosing
+from signoff.adapters._conversations import calls_in_words
 from signoff.adapters._crewai.events import Held, through, watchers
 from signoff.adapters._setup import Options
-from signoff.adapters._values import NOTE, Message, as_json, as_text
+from signoff.adapters._values import NOTE, Message, as_json, as_text, chat_message
 from signoff.adapters._waiting import Interrupted, Stay
 
 _working: ContextVar["Work | None"] = ContextVar("signoff_crewai", default=None)
@@ -170,8 +169,7 @@ class Work:
             reply.text = action.thought.removeprefix("Thought:").strip()
         if (reply.text or reply.reasoning) and not reply.is_recorded:
             reply.is_recorded = True
-            reasoning = {"reasoning": reply.reasoning} if reply.reasoning else {}
-            self._said.append({"role": "assistant", "content": reply.text} | reasoning)
+            self._said.append(chat_message("assistant", reply.text, reply.reasoning))
             with suppress(SignoffError):  # The call meets the same trouble.
                 self.turn.record(self._said)
         return reply
@@ -298,9 +296,7 @@ def _forget_feedback(messages: list[Any]) -> None:
 
 def _unfinished_business(turn: Stay) -> str | None:
     """A task has no history, so after an interrupted one the model would make its calls again."""
-    runs = [masked(turn.so.runs.get(each)) for each in turn.interrupted]
-    steps = [step for run in runs for step in run.steps if step.tool]
-    told = [each["content"].removeprefix(NOTE) for each in in_words(steps)]
+    told = [line for each in turn.interrupted for line in calls_in_words(turn.so, each)]
     intro = f"{NOTE}Your last task was interrupted after these calls. Repeat none that has run."
     return "\n".join([intro, *told, *turn.of_sub_agents()]) if told else None
 

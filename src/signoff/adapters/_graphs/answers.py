@@ -12,11 +12,11 @@ from signoff import Invalid, Unconfirmed
 from signoff.adapters._calls import Rewrite
 from signoff.adapters._graphs import drafts
 from signoff.adapters._graphs.drafts import STRUCTURED
-from signoff.adapters._graphs.layout import Gate, Json, write_marks
+from signoff.adapters._graphs.layout import Gate, write_marks
 from signoff.adapters._graphs.messages import field, last_reply, messages_of
 from signoff.adapters._graphs.runs import Visit, place, uncatchable
 from signoff.adapters._graphs.tools import asked_for
-from signoff.adapters._values import NOTE, as_json, as_text
+from signoff.adapters._values import NOTE, Json, as_json, as_text
 
 _UNTRUE = (
     "Nobody has read your answer: you wrote it beside a call that then did not run as you made "

@@ -1,10 +1,8 @@
 """A thread's unfinished turns: what each waits for, and setting it aside or giving it up."""
 
-from signoff._core.calls import FINAL_ANSWER
-from signoff.adapters._calls import ToolCall
-from signoff.adapters._graphs.layout import Json
 from signoff.adapters._graphs.state import GraphTurn, ListedTurn
 from signoff.adapters._graphs.tools import asked_for
+from signoff.adapters._values import Json
 
 
 def set_aside(turn: GraphTurn) -> None:
@@ -44,7 +42,7 @@ def is_resumable(turn: GraphTurn) -> bool:
 
 def _is_with_a_person(turn: GraphTurn, record: Json) -> bool:
     call = turn.find(asked_for(record))
-    if call is None or call.problem or call.status == "done":
+    if call is None or call.ended:
         return False
     below = [run for run in turn.so.runs.family(turn.id) if run.parent_id]
     waits_below = call.status == "started" and any(run.status == "paused" for run in below)
@@ -56,7 +54,7 @@ def was_refused(turn: GraphTurn) -> bool:
     saved = turn.load()
     if saved["owed"]["calls"] or "answer" not in saved["waiting"]:
         return False
-    call = turn.find(ToolCall(FINAL_ANSWER, {}, saved["waiting"]["mark"]["place"]))
+    call = turn.find_answer(saved["waiting"]["mark"]["place"])
     return bool(call and call.problem and call.problem.kind != "withdrawn")
 
 

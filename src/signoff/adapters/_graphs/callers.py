@@ -8,10 +8,10 @@ from typing import Any
 
 from signoff import Invalid
 from signoff.adapters._graphs.internals import RUNTIME
-from signoff.adapters._graphs.layout import Config, Json
+from signoff.adapters._graphs.layout import Config
 from signoff.adapters._graphs.messages import field, with_fields
 from signoff.adapters._typed import Unstorable, fields, is_record, pack, unpack
-from signoff.adapters._values import as_json
+from signoff.adapters._values import Json, as_json
 
 log = logging.getLogger("signoff")
 

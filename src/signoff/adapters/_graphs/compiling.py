@@ -22,10 +22,11 @@ from langgraph.prebuilt import ToolNode
 from signoff import Signoff
 from signoff.adapters._graphs import arguments, callers, edges, threads
 from signoff.adapters._graphs.internals import CHECKPOINTER, ensure_config
-from signoff.adapters._graphs.layout import MARKS, PART, Builder, Gate, Json, Layout, merge_marks
+from signoff.adapters._graphs.layout import MARKS, PART, Builder, Gate, Layout, merge_marks
 from signoff.adapters._graphs.nodes import Watched
 from signoff.adapters._graphs.plans import Plan, Read, Stream
 from signoff.adapters._graphs.turns import Start
+from signoff.adapters._values import Json
 
 Fit = Callable[[Builder, str | None], Gate]
 """Makes the gate of one agent from its middleware, given the agent's builder and its name."""

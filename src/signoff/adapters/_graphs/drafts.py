@@ -11,12 +11,11 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from signoff.adapters._graphs.internals import RUNTIME
-from signoff.adapters._graphs.layout import Json
 from signoff.adapters._graphs.messages import each_message, each_value, with_fields
 from signoff.adapters._graphs.results import loaded, stored
 from signoff.adapters._graphs.runs import Visit
 from signoff.adapters._typed import Unstorable
-from signoff.adapters._values import NOTE
+from signoff.adapters._values import NOTE, Json
 
 STRUCTURED = "structured_response"
 

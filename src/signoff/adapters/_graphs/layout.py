@@ -17,12 +17,11 @@ from signoff.adapters._calls import Offer, enclosing
 from signoff.adapters._graphs.internals import READ, SEND
 from signoff.adapters._graphs.state import GraphTurn, RunCopy
 from signoff.adapters._setup import Options
-from signoff.adapters._values import Message
+from signoff.adapters._values import Json, Message
 
 Graph = Pregel[Any, Any, Any, Any]
 Builder = StateGraph[Any, Any, Any, Any]
 Config = Mapping[str, Any]
-Json = dict[str, Any]
 
 PART = "_signoff_part"
 """The attribute by which a node of ours is known as its graph is compiled: a gate, and a role."""

@@ -11,7 +11,7 @@ from langchain_core.messages import ToolCall as NativeCall
 from langgraph.types import Command, Overwrite
 
 from signoff.adapters._typed import is_record
-from signoff.adapters._values import NOTE, Message
+from signoff.adapters._values import NOTE, Message, chat_message
 
 M = TypeVar("M", bound=BaseMessage)
 
@@ -123,8 +123,7 @@ def said(messages: Sequence[BaseMessage]) -> list[Message]:
     """For reviewers. An answer at the end is left out, as it may yet be held back."""
     shown = messages[:-1] if messages and is_answer(messages[-1]) else messages
     return [
-        {"role": _ROLES.get(each.type, each.type), "content": each.text}
-        | ({"reasoning": thought} if (thought := _reasoning(each)) else {})
+        chat_message(_ROLES.get(each.type, each.type), each.text, _reasoning(each))
         for each in shown
     ]
 

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from signoff.adapters._graphs import drafts, watching
-from signoff.adapters._graphs.layout import Config, Json, Layout, read_marks, write_marks
+from signoff.adapters._graphs.layout import Config, Layout, read_marks, write_marks
 from signoff.adapters._graphs.messages import (
     is_answer,
     messages_in,
@@ -18,7 +18,8 @@ from signoff.adapters._graphs.messages import (
     with_text,
 )
 from signoff.adapters._graphs.runs import Visit, place, uncatchable
-from signoff.adapters._values import NOTE, as_json
+from signoff.adapters._helpers import with_value
+from signoff.adapters._values import NOTE, Json, as_json
 
 visiting: ContextVar[Visit | None] = ContextVar("signoff_visiting", default=None)
 """For the middleware, which runs inside the model's node."""
@@ -32,24 +33,16 @@ class Watched(Runnable[Any, Any]):
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
         step = self._step(input, config or {})
-        token = visiting.set(step.visit)
-        try:
-            with watching.under(step.config):
-                output = self.inner.invoke(step.input, step.config, **options)
-        finally:
-            visiting.reset(token)
+        with with_value(visiting, step.visit), watching.under(step.config):
+            output = self.inner.invoke(step.input, step.config, **options)
         return step.ended(output)
 
     async def ainvoke(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> Any:
         step = await asyncio.to_thread(self._step, input, config or {})
-        token = visiting.set(step.visit)
-        try:
-            with watching.under(step.config):
-                output = await self.inner.ainvoke(step.input, step.config, **options)
-        finally:
-            visiting.reset(token)
+        with with_value(visiting, step.visit), watching.under(step.config):
+            output = await self.inner.ainvoke(step.input, step.config, **options)
         return await asyncio.to_thread(step.ended, output)
 
     def _step(self, input: Any, config: Config) -> "Step":

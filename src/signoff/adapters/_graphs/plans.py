@@ -13,12 +13,12 @@ from signoff.adapters._graphs.layout import (
     SCOPE,
     Config,
     Invocation,
-    Json,
     Layout,
     Scope,
     read_marks,
 )
 from signoff.adapters._graphs.runs import set_paused
+from signoff.adapters._values import Json
 
 
 @dataclass

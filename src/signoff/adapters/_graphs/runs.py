@@ -17,11 +17,11 @@ from signoff._core.turns import TurnSummary
 from signoff.adapters._calls import Suspended, ToolCall, enclosing, stops_the_run
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK
-from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Json, Scope, read_marks
+from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Scope, read_marks
 from signoff.adapters._graphs.messages import field, last_reply, messages_of, prompts, said
 from signoff.adapters._graphs.state import Change, GraphTurn, RunCopy
 from signoff.adapters._turn import Turn, shown_to_reviewers
-from signoff.adapters._values import as_json, short_hash
+from signoff.adapters._values import Json, as_json, short_hash
 
 _WAITS = "Run {!r} waits for a review. After the decision, go on with `invoke(None, config)`."
 

@@ -14,9 +14,8 @@ from signoff._core.turns import Lookup, Rewind, TurnSummary, TurnView
 from signoff._tools.tool import Tool
 from signoff.adapters._calls import ToolCall
 from signoff.adapters._turn import NO_COPY, Turn, shown_to_reviewers
-from signoff.adapters._values import Message, as_json
+from signoff.adapters._values import Json, Message, as_json
 
-Json = dict[str, Any]
 Change = Callable[[Json], None]
 """Changes a state in place. It may be called again with a newer state, so it does nothing else."""
 

@@ -27,7 +27,6 @@ from signoff.adapters._graphs.layout import (
     SCOPE,
     Config,
     Invocation,
-    Json,
     Layout,
     Scope,
 )
@@ -51,7 +50,7 @@ from signoff.adapters._graphs.runs import (
 from signoff.adapters._graphs.state import ListedTurn
 from signoff.adapters._graphs.tools import asked_for
 from signoff.adapters._turn import turns_of
-from signoff.adapters._values import short_hash
+from signoff.adapters._values import Json, short_hash
 
 log = logging.getLogger("signoff")
 

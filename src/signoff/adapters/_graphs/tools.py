@@ -18,13 +18,13 @@ from signoff.adapters._calls import Outcome, Refused, Rerouted, Suspended, ToolC
 from signoff.adapters._graphs import drafts, guards, results, watching
 from signoff.adapters._graphs.arguments import Validated, must_be_awaited, offer
 from signoff.adapters._graphs.internals import RESUMING, RUNTIME, SCRATCHPAD
-from signoff.adapters._graphs.layout import Gate, Json
+from signoff.adapters._graphs.layout import Gate
 from signoff.adapters._graphs.messages import each_message, last_reply, with_text
 from signoff.adapters._graphs.results import Handoff, Reply
 from signoff.adapters._graphs.runs import Visit, place, uncatchable
 from signoff.adapters._graphs.state import Change
 from signoff.adapters._setup import declare
-from signoff.adapters._values import NOTE, Args
+from signoff.adapters._values import NOTE, Args, Json
 
 Handler = Callable[[ToolCallRequest], Reply]
 AsyncHandler = Callable[[ToolCallRequest], Awaitable[Reply]]

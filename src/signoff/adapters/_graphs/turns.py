@@ -8,18 +8,14 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Command
 
 from signoff import Invalid
-from signoff._agent.explaining import in_words
-from signoff._core.calls import FINAL_ANSWER
-from signoff._display.records import masked
-from signoff.adapters import _conversations
-from signoff.adapters._calls import Offer, Outcome, enclosing
+from signoff.adapters._calls import Outcome, enclosing
+from signoff.adapters._conversations import EarlierTurn, calls_in_words
 from signoff.adapters._graphs import drafts, results
 from signoff.adapters._graphs.internals import READ, SEND, TASK, trigger_of
 from signoff.adapters._graphs.layout import (
     SCOPE,
     Config,
     Gate,
-    Json,
     Scope,
     read_marks,
     write_marks,
@@ -35,8 +31,8 @@ from signoff.adapters._graphs.runs import (
 )
 from signoff.adapters._graphs.state import GraphTurn
 from signoff.adapters._graphs.tools import asked_for
-from signoff.adapters._turn import Turn
-from signoff.adapters._values import NOTE, short_hash
+from signoff.adapters._turn import ANSWER, Turn
+from signoff.adapters._values import NOTE, Json, short_hash
 
 _GOES_ON = (
     f"{NOTE}A person has decided on what was pending from an earlier message, so it goes on now. "
@@ -171,7 +167,7 @@ class _Opening:
         layout = self._scope.layout
         if layout.answers or layout.below or self._scope.trail or gate not in layout.offers:
             return
-        if turn.scrutiny(Offer(FINAL_ANSWER, is_agent=True)).verifies:
+        if turn.scrutiny(ANSWER).verifies:
             raise Invalid(
                 f"A person may have to verify the answers of {gate.agent}, but its graph has no "
                 "node at which they could wait. End it with `answer_node`."
@@ -187,11 +183,9 @@ class _Opening:
         unanswered = [call for call in open_calls(history) if call["id"] not in answered]
         for call in unanswered:
             self._tell(call, self._so_far(call, [*last, *earlier]))
-        for turn in last if unanswered and not answered - {None} else ():
-            notes = _conversations.leave(turn.so, turn.id)[0]
-            self._send([(self._key, [HumanMessage(each) for each in notes])])
         for turn in last if history and not answered - {None} else ():
-            if notes := _conversations.rewound(turn.so, turn.id):
+            before = EarlierTurn(turn.so, turn.id)
+            if notes := [*(before.sub_agent_notes() if unanswered else ()), *before.rewind_notes()]:
                 self._send([(self._key, [HumanMessage(each) for each in notes])])
         if self._scope.trail and not history:
             # A subgraph that was left halfway has given nothing to the graph around it.
@@ -226,8 +220,7 @@ class _Opening:
 
 
 def _summary(turn: Turn) -> list[BaseMessage]:
-    steps = [step for step in masked(turn.so.runs.get(turn.id)).steps if step.tool]
-    if not (told := [each["content"].removeprefix(NOTE) for each in in_words(steps)]):
+    if not (told := calls_in_words(turn.so, turn.id)):
         return []
     first = f"{NOTE}An earlier turn was interrupted. Do not repeat its calls: one that is pending"
     return [HumanMessage("\n".join([f"{first} will run once a person approves it.", *told]))]

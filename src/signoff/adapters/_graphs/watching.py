@@ -1,7 +1,7 @@
 """A config under which nothing ungated runs unnoticed, and a draft reaches no stream."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
@@ -10,9 +10,11 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import BaseTracer
 
 from signoff.adapters._graphs.internals import RUNTIME, STREAM
-from signoff.adapters._graphs.layout import Config, Gate, Json
+from signoff.adapters._graphs.layout import Config, Gate
 from signoff.adapters._graphs.runs import uncatchable
+from signoff.adapters._helpers import with_value
 from signoff.adapters._setup import refuse_ungated
+from signoff.adapters._values import Json
 
 claimed_in: ContextVar[str | None] = ContextVar("signoff_claimed_in", default=None)
 """The task whose gated call this code runs inside."""
@@ -97,13 +99,9 @@ def muted(config: Config, written: list[Any]) -> Json:
     return _with_handlers(config, change) | {"configurable": configurable}
 
 
-@contextmanager
-def under(config: Any) -> Iterator[None]:
-    token = var_child_runnable_config.set(config)
-    try:
-        yield
-    finally:
-        var_child_runnable_config.reset(token)
+def under(config: Any) -> AbstractContextManager[None]:
+    """Make this the config that LangChain passes on to whatever runs in the block."""
+    return with_value(var_child_runnable_config, config)
 
 
 def _takes_tokens(handler: Any) -> bool:

@@ -12,10 +12,11 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from signoff import Invalid, Run, Signoff, Unavailable
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.compiling import dependents, layout_of
-from signoff.adapters._graphs.layout import Graph, Json
+from signoff.adapters._graphs.layout import Graph
 from signoff.adapters._graphs.state import GraphTurn
 from signoff.adapters._graphs.threads import FOR_RUN
 from signoff.adapters._setup import check_first
+from signoff.adapters._values import Json
 
 _NOT_THE_CALLERS = ("source", "step", "parents", "writes", "run_id")
 

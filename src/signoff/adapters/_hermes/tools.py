@@ -15,6 +15,7 @@ from tools.registry import registry
 from signoff import Call
 from signoff.adapters._arguments import CHANGED
 from signoff.adapters._calls import Form, Outcome, Refused, ToolCall, ToolError
+from signoff.adapters._helpers import with_value
 from signoff.adapters._hermes.turn import HermesTurn, script
 from signoff.adapters._values import NOTE, Args, as_json, as_text, from_text
 from signoff.adapters._waiting import Stay
@@ -124,11 +125,8 @@ def _check(name: str, edit: Args, ids: dict[str, Any]) -> None:
         reached.append(last)
         return _NOT_RUN
 
-    token = _passed.set((_which(name, ids), None))
-    try:
+    with with_value(_passed, (_which(name, ids), None)):
         said = run_tool_execution_middleware(name, args, stop_short, **ids)
-    finally:
-        _passed.reset(token)
     if not reached:
         raise Refused(f"{name} did not run: a plugin stopped the edited call. {as_text(said)}")
     if reached != [edit]:

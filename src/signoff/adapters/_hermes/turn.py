@@ -12,7 +12,7 @@ from signoff import Invalid, Paused, Run, Signoff, SignoffError, Unconfirmed
 from signoff.adapters._calls import Rewrite
 from signoff.adapters._hermes.drafts import CALLBACKS, Drafts, swapped
 from signoff.adapters._setup import Options, refuse_ungated
-from signoff.adapters._values import Message, as_text
+from signoff.adapters._values import Message, as_text, chat_message
 from signoff.adapters._waiting import Interrupted, Stay
 
 WITHHELD = "The answer is withheld: "
@@ -109,8 +109,7 @@ class HermesTurn(Stay):
         self.reason = self.agent._strip_think_blocks(reply.content or "").strip()
         reasoning = self.agent._extract_reasoning(reply)
         if self.reason or reasoning:
-            said = {"role": "assistant", "content": self.reason}
-            self._said.append(said | ({"reasoning": reasoning} if reasoning else {}))
+            self._said.append(chat_message("assistant", self.reason, reasoning))
             self.record(self._said)
 
     def answer_with(self, draft: str) -> str:

@@ -25,6 +25,7 @@ from signoff.adapters._calls import (
     ToolError,
     stops_the_run,
 )
+from signoff.adapters._helpers import with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex.clock import Clock
 from signoff.adapters._llamaindex.tools import (
@@ -35,7 +36,6 @@ from signoff.adapters._llamaindex.tools import (
     told,
     without_context,
 )
-from signoff.adapters._overruled import is_overruled
 from signoff.adapters._values import Args, as_text, short_hash
 
 Step = Callable[[CallEvent], Awaitable[ToolCallResult]]
@@ -129,11 +129,8 @@ class Batch:
         try:
             await self._join_line(slot)
             rerouted = await self._rerouted(slot)
-            token = _at_tool.set(partial(self._gate, slot, step, rerouted))
-            try:
+            with with_value(_at_tool, partial(self._gate, slot, step, rerouted)):
                 result = await step(rerouted or event)
-            finally:
-                _at_tool.reset(token)
         except _Stop as stop:
             if self.stop is None or isinstance(self.stop, Paused):
                 self.stop = stop.args[0]
@@ -231,7 +228,7 @@ class Batch:
             raise suspended.original from None
         except (Paused, Exception) as stop:
             raise _Stop(stop) from None
-        if is_overruled(outcome):
+        if outcome.is_overruled:
             self._overruled.add(slot.event.tool_id)
         has_failed = bool(raised) or (outcome.is_error and outcome.stands)
         slot.failed = asked.judged if has_failed else None

@@ -22,14 +22,16 @@ from workflows import Context
 from workflows.events import StopEvent
 
 from signoff import Invalid, Paused
+from signoff.adapters._helpers import with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex import agents
 from signoff.adapters._llamaindex.calls import Batch, identities
 from signoff.adapters._llamaindex.clock import Clock
-from signoff.adapters._llamaindex.display import Events, HeldMemory, OnEvent, catch_up, deliver
+from signoff.adapters._llamaindex.events import Events, OnEvent
+from signoff.adapters._llamaindex.memory import HeldMemory, catch_up, deliver
 from signoff.adapters._llamaindex.state import State
 from signoff.adapters._llamaindex.tools import form, offer, told
-from signoff.adapters._values import NOTE, Message
+from signoff.adapters._values import NOTE, Message, chat_message
 
 log = logging.getLogger("signoff")
 
@@ -58,11 +60,8 @@ class Execution:
         options = dict(self.leg.run_options)
         if self.state.messages:
             options.pop("chat_history", None)
-        token = current.set(self)
-        try:
+        with with_value(current, self):
             handler = self.flow.run(user_msg=prompt, **options)
-        finally:
-            current.reset(token)
         try:
             async with self._clock.running():
                 await self.events.read(handler)
@@ -259,5 +258,4 @@ async def close_calls(leg: Leg, flow: Any, state: State) -> list[ChatMessage]:
 
 def _said(message: ChatMessage) -> Message:
     thoughts = [e.content for e in message.blocks if isinstance(e, ThinkingBlock) and e.content]
-    said = {"role": message.role.value, "content": message.content or ""}
-    return said | ({"reasoning": "\n".join(thoughts)} if thoughts else {})
+    return chat_message(message.role.value, message.content or "", "\n".join(thoughts))

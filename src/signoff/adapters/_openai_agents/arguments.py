@@ -10,7 +10,7 @@ from agents import FunctionTool, Handoff, ModelBehaviorError
 from agents.function_schema import function_schema
 from pydantic import ValidationError
 
-from signoff.adapters._arguments import CHANGED, keeps, plain
+from signoff.adapters._arguments import CHANGED, describe_invalid, keeps, plain
 from signoff.adapters._calls import Refused
 from signoff.adapters._values import Args
 
@@ -65,10 +65,8 @@ def checked(args: Args, parser: Callable[[str], Parsed]) -> Parsed:
     """Arguments that have been judged, if the application's validators take them as they are."""
     try:
         parsed = parser(json.dumps(args))
-    except ValidationError as error:  # Its own text quotes the values, which may be secret.
-        raise Refused(
-            error.json(include_url=False, include_context=False, include_input=False)
-        ) from error
+    except ValidationError as error:
+        raise Refused(describe_invalid(error)) from error
     except Exception as error:
         raise Refused(str(error)) from error
     if parsed.values is not None and not keeps(args, parsed.values):

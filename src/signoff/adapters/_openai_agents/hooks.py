@@ -42,7 +42,7 @@ class _Relay:
         if (run := current.get()) is None:
             await event()
         elif run.is_news(f"{type(self).__name__} {name} {more[1].name} {call}"):
-            with run.at_work():
+            with run.in_flight.track():
                 await _send(event, is_answer)
 
     async def _start(self, name: str, *given: Any) -> None:

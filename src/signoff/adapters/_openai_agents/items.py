@@ -6,7 +6,7 @@ from typing import Any
 from agents import ItemHelpers, ModelResponse
 
 from signoff.adapters._calls import Outcome, ToolCall
-from signoff.adapters._values import NOTE, Message, as_text, from_text
+from signoff.adapters._values import NOTE, Message, as_text, chat_message, from_text
 
 Item = dict[str, Any]
 
@@ -42,11 +42,10 @@ def said(items: list[Any]) -> Iterator[Message]:
             thought += _text(item.get("summary") or item.get("content") or "")
             continue
         if thought and item.get("role") != "assistant":
-            yield {"role": "assistant", "content": "", "reasoning": thought}
+            yield chat_message("assistant", "", thought)
             thought = ""
         if "role" in item:
-            message = {"role": item["role"], "content": _text(item.get("content") or "")}
-            yield message | ({"reasoning": thought} if thought else {})
+            yield chat_message(item["role"], _text(item.get("content") or ""), thought)
             thought = ""
 
 

@@ -21,6 +21,7 @@ from agents.run_internal import run_loop, turn_resolution
 from agents.tool_context import ToolContext
 
 from signoff import Invalid
+from signoff.adapters._helpers import awaited
 from signoff.adapters._openai_agents import hooks, sessions, tools
 from signoff.adapters._openai_agents.items import calls_in, has_calls
 from signoff.adapters._openai_agents.nested import SubAgents, starter
@@ -118,7 +119,7 @@ class _Directing:
     async def __call__(self, data: CallModelData[Any]) -> Any:
         if (run := current.get()) and run.known_reply:
             return data.model_data
-        given = await tools.awaited(self.theirs(data)) if self.theirs else data.model_data
+        given = await awaited(self.theirs(data)) if self.theirs else data.model_data
         if run is None or not isinstance(given, ModelInputData):
             return given
         told = [each for each in await run.before_request(given.input) if each]

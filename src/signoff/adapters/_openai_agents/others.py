@@ -12,6 +12,7 @@ from agents import Agent, ApplyPatchOperation, ApplyPatchResult, Handoff
 from agents.tool_context import ToolContext
 
 from signoff.adapters._calls import ToolCall, ToolError, stops_the_run
+from signoff.adapters._helpers import awaited
 from signoff.adapters._openai_agents.arguments import checked, parse_handoff
 from signoff.adapters._openai_agents.items import PATCH_FIELDS, SHELL_FIELDS
 from signoff.adapters._openai_agents.nested import running
@@ -19,7 +20,6 @@ from signoff.adapters._openai_agents.run import current
 from signoff.adapters._openai_agents.tools import (
     FORM,
     Output,
-    awaited,
     for_model,
     needs_person,
     rerouted,

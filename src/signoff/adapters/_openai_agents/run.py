@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
@@ -13,11 +13,11 @@ from agents.usage import deserialize_usage, serialize_usage
 
 from signoff import Call, Cancelled, Conflict, Paused, SignoffError, Unavailable
 from signoff.adapters._calls import Form, Offer, Outcome, ToolCall
+from signoff.adapters._helpers import InFlight, with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._openai_agents import items
 from signoff.adapters._openai_agents import state as states
 from signoff.adapters._openai_agents.sessions import Unwritten
-from signoff.adapters._overruled import is_overruled
 from signoff.adapters._setup import Options, declare
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import Args, as_json, short_hash
@@ -82,7 +82,7 @@ class GatedRun:
         """How many of each patch's operations have come to the gate."""
         self.overruled: list[Outcome[Any]] = []
         """Of this batch's calls, those that did not go as the model asked."""
-        self._at_work: set[asyncio.Future[None]] = set()
+        self.in_flight = InFlight()
 
     @property
     def withholds(self) -> bool:
@@ -130,11 +130,8 @@ class GatedRun:
     async def restored(self, agent: Agent[Any], context: Any) -> RunState[Any]:
         is_wrapped = isinstance(context, RunContextWrapper)
         wrapper = RunContextWrapper(unwrapped(context))
-        token = current.set(self)  # The SDK looks the tools up.
-        try:
+        with with_value(current, self):  # The SDK looks the tools up.
             state, self.known_reply = await states.restored(agent, self.leg.state, wrapper)
-        finally:
-            current.reset(token)
         if self._above and is_wrapped:  # The run above counts it.
             wrapper.usage = context.usage
         elif self.leg.saved.get("usage"):
@@ -254,29 +251,21 @@ class GatedRun:
     ) -> Outcome[T]:
         if self.turn is not self.root:
             await asyncio.to_thread(self._note_heard)
-        if is_overruled(outcome := await self.root.through(self.turn, asked, execute, form)):
+        outcome = await self.root.through(self.turn, asked, execute, form)
+        if outcome.is_overruled:
             self.overruled.append(outcome)
         return outcome
-
-    @contextmanager
-    def at_work(self) -> Iterator[None]:
-        self._at_work.add(work := asyncio.get_running_loop().create_future())
-        try:
-            yield
-        finally:
-            self._at_work.discard(work)
-            work.set_result(None)
 
     async def with_siblings(self, call: Awaitable[T]) -> T:
         """At a pause the SDK cancels the rest of the batch, so let that go as far as it can."""
         try:
-            with self.at_work():
+            with self.in_flight.track():
                 return await call
         except Paused:
             idle = 0
             while idle < _BETWEEN_STAGES:
-                idle = 0 if self._at_work else idle + 1
-                await (asyncio.wait(self._at_work) if self._at_work else asyncio.sleep(0))
+                idle = 0 if self.in_flight else idle + 1
+                await (self.in_flight.wait() if self.in_flight else asyncio.sleep(0))
             raise
 
     def child(self, id: str, agent: str, parent: str) -> Leg:

@@ -1,7 +1,6 @@
 """Function tools of the OpenAI Agents SDK at the gate, those of MCP servers and agents included."""
 
 import copy
-import inspect
 import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -36,6 +35,7 @@ from signoff.adapters._calls import (
     enclosing,
     stops_the_run,
 )
+from signoff.adapters._helpers import awaited
 from signoff.adapters._openai_agents.arguments import Parsed, checked, parameters, parse, parse_edit
 from signoff.adapters._openai_agents.hooks import may_end_at_a_tool
 from signoff.adapters._openai_agents.nested import SubAgents, running
@@ -145,7 +145,7 @@ def _named(run: GatedRun, name: str) -> FunctionTool:
 async def _guard_input(guardrail: Any, data: Any) -> Any:
     """A call that has run must not be refused as it is replayed. An edit is checked as it runs."""
     run = running()
-    with run.at_work():
+    with run.in_flight.track():
         call = await run.stored(run.asked(data.context.tool_call_id))
         if call and (call.edited or not _is_yet_to_start(call)):
             return ToolGuardrailFunctionOutput.allow()
@@ -307,7 +307,3 @@ async def needs_person(setting: Any, ctx: Any, subject: Any, call_id: str | None
     if not callable(setting):
         return bool(setting)
     return bool(await awaited(setting(ctx, subject, call_id or ctx.tool_call_id)))
-
-
-async def awaited(value: Any) -> Any:
-    return await value if inspect.isawaitable(value) else value

@@ -1,6 +1,5 @@
 """The calls of one reply, and what a run has used up by then."""
 
-import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,9 +13,10 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 
 from signoff import Paused
 from signoff.adapters._calls import Outcome, Rerouted, ToolCall, enclosing, stops_the_run
+from signoff.adapters._helpers import InFlight, with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import results
-from signoff.adapters._pydantic_ai.patches import Handler, at_output, setting
+from signoff.adapters._pydantic_ai.patches import Handler, at_output
 from signoff.adapters._values import NOTE, Args, short_hash
 
 _made: ContextVar[Counter[str]] = ContextVar("signoff_made")
@@ -86,11 +86,11 @@ class Batch:
         """Why validation now refuses a call that it once let through to the gate."""
         self.stops: dict[str, BaseException] = {}
         """Pauses and the like, by the call's key. The application's hooks may swallow them."""
-        self._open: set[asyncio.Future[None]] = set()
+        self._in_flight = InFlight()
 
     async def gate(self, asked: ToolCall, execute: Handler) -> Outcome[Any]:
         async def inside(args: Args) -> Any:
-            with setting(_made, Counter()), setting(at_output, None):
+            with with_value(_made, Counter()), with_value(at_output, None):
                 try:
                     return await execute(args)
                 except results.SIGNALS as signal:
@@ -118,15 +118,11 @@ class Batch:
     @asynccontextmanager
     async def together(self) -> AsyncIterator[None]:
         """A pause lets the calls beside it come to the gate, where it would cancel them."""
-        self._open.add(mine := asyncio.get_running_loop().create_future())
         try:
-            try:
+            with self._in_flight.track():
                 yield
-            finally:
-                self._open.discard(mine)
-                mine.set_result(None)
         except Paused:
             around = enclosing.get()  # A tool that submits an output is itself one of those calls.
-            while self._open and not (around and around.run_id == self.leg.id):
-                await asyncio.wait(self._open)
+            if not (around and around.run_id == self.leg.id):
+                await self._in_flight.wait()
             raise

@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
 from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import results
 from signoff.adapters._pydantic_ai.batch import Progress, identity, output_identity
-from signoff.adapters._values import NOTE, Message
+from signoff.adapters._values import NOTE, Message, chat_message
 
 NO_PROMPT = object()
 """A delegate may be given a history alone."""
@@ -48,8 +48,7 @@ def said(messages: Sequence[ModelMessage]) -> list[Message]:
     told: list[Message] = []
     for message in messages:
         if isinstance(message, ModelResponse):
-            reasoning = {"reasoning": message.thinking} if message.thinking else {}
-            told.append({"role": "assistant", "content": message.text or ""} | reasoning)
+            told.append(chat_message("assistant", message.text or "", message.thinking))
         elif not any(isinstance(part, ToolReturnPart) for part in message.parts):
             # Beside a result, a user's part is the tool's `content`, and no word of the user's.
             prompts = [part for part in message.parts if isinstance(part, UserPromptPart)]

@@ -11,7 +11,6 @@ from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.output import OutputContext
 
 from signoff.adapters._calls import Refused, Rerouted, enclosing
-from signoff.adapters._overruled import is_overruled
 from signoff.adapters._pydantic_ai import arguments, results
 from signoff.adapters._pydantic_ai.batch import Batch, output_identity
 from signoff.adapters._pydantic_ai.patches import Output
@@ -62,7 +61,7 @@ async def execute(batch: Batch, ctx: RunContext[Any], about: OutputContext, outp
     except Rerouted as why:
         batch.stops[asked.key] = why
         raise
-    if outcome.is_error and is_overruled(outcome) and about.tool_call:
+    if outcome.is_error and outcome.is_overruled and about.tool_call:
         batch.progress.overruled.append(about.tool_call.tool_call_id)
         batch.check_answer(ctx)
     if outcome.call and outcome.call.by and not outcome.is_error:

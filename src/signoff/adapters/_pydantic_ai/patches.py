@@ -5,18 +5,17 @@ it, and none tells that an agent has started. Each stand-in here only passes its
 the gate has set a context variable for it or has taken the agent over.
 """
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from functools import cache, partial, wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic_ai import AbstractToolset, Agent, RunContext, ToolsetTool, _output
 from pydantic_ai.agent import AbstractAgent
 
+from signoff.adapters._helpers import with_value
 from signoff.adapters._values import Args
 
-T = TypeVar("T")
 Handler = Callable[[Args], Awaitable[Any]]
 Entrance = Callable[[Any, str, Any], Any]
 """Given an agent, and the name and value of one of its methods, gives what stands in for that."""
@@ -56,15 +55,6 @@ at_output: ContextVar[Gate | None] = ContextVar("out", default=None)
 at_agent: ContextVar[Entrance | None] = ContextVar("agent", default=None)
 
 
-@contextmanager
-def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
-
-
 @cache
 def install() -> None:
     """A name that a later release lacks raises here, so no agent is left half gated."""
@@ -91,7 +81,7 @@ def install() -> None:
 
     @wraps(compact)
     async def compact_history(*given: Any, **options: Any) -> Any:
-        with setting(at_agent, lambda agent, name, own: own):  # This run calls no tool.
+        with with_value(at_agent, lambda agent, name, own: own):  # This run calls no tool.
             return await compact(*given, **options)
 
     AbstractAgent.compact_history = compact_history  # type: ignore[method-assign]

@@ -25,10 +25,11 @@ from pydantic_ai.native_tools import AbstractNativeTool
 
 from signoff import Signoff, SignoffError
 from signoff.adapters import _typed
+from signoff.adapters._helpers import with_value
 from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import messages, outputs, tools
 from signoff.adapters._pydantic_ai.batch import Batch, Progress
-from signoff.adapters._pydantic_ai.patches import Gate, Output, at_output, setting
+from signoff.adapters._pydantic_ai.patches import Gate, Output, at_output
 from signoff.adapters._setup import Options, refuse_ungated
 
 USAGE = TypeAdapter(RunUsage)
@@ -190,7 +191,7 @@ class First(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, output_context: Any, output: Any, handler: Any
     ) -> Any:
         gate = Gate(ctx.run_id, partial(self._output_function, ctx, output_context))
-        with setting(at_output, gate):
+        with with_value(at_output, gate):
             return await handler(output)
 
     async def _output_function(self, ctx: RunContext[Any], about: Any, output: Output) -> Any:

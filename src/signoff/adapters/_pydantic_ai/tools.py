@@ -38,10 +38,10 @@ from signoff.adapters._calls import (
     ToolCall,
     enclosing,
 )
-from signoff.adapters._overruled import is_overruled
+from signoff.adapters._helpers import with_value
 from signoff.adapters._pydantic_ai import arguments, results
 from signoff.adapters._pydantic_ai.batch import Batch, identity, place_inside
-from signoff.adapters._pydantic_ai.patches import Arrival, Gate, Handler, at_tool, setting, watch
+from signoff.adapters._pydantic_ai.patches import Arrival, Gate, Handler, at_tool, watch
 from signoff.adapters._values import Args, as_text
 
 _RELAYS = (
@@ -179,7 +179,7 @@ class _Way:
 
     async def _try(self, args: Args, run: Handler) -> Any:
         try:
-            with setting(_way, self), setting(at_tool, Gate(self._ctx.run_id, self._arrive)):
+            with with_value(_way, self), with_value(at_tool, Gate(self._ctx.run_id, self._arrive)):
                 if self._change:
                     return await self._restart(self._change.args)
                 if refusal := self.batch.unfit.get(self._asked.key):
@@ -232,7 +232,7 @@ class _Way:
             """A wrapper's own tool passes the call on, or makes another."""
             if isinstance(inner.toolset, _AROUND):
                 return await inner.run(inner.args)
-            with setting(at_tool, None):
+            with with_value(at_tool, None):
                 if inner.args == arrival.args and arrival.name.endswith(inner.name):
                     return await inner.run(inner.args)
                 name, args = inner.name, arguments.judged(inner.args, None)
@@ -253,7 +253,7 @@ class _Way:
                 args = arguments.restored(approved, args, schema, self._ctx.validation_context)
             self.is_inside = True
             try:
-                with setting(at_tool, None if schema else Gate(self._ctx.run_id, deeper)):
+                with with_value(at_tool, None if schema else Gate(self._ctx.run_id, deeper)):
                     return await arrival.run(args)
             finally:
                 self.is_inside = False
@@ -265,7 +265,8 @@ class _Way:
         return results.raising(results.result_of(outcome))
 
     async def _gate(self, asked: ToolCall, execute: Handler) -> Outcome[Any]:
-        if is_overruled(outcome := await self.batch.gate(asked, execute)):
+        outcome = await self.batch.gate(asked, execute)
+        if outcome.is_overruled:
             self.batch.progress.overruled.append(self._call.tool_call_id)
         return outcome
 

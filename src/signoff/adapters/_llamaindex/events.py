@@ -1,11 +1,9 @@
-"""LlamaIndex's events and memory, which the application reads, and so must lack a held answer."""
+"""A LlamaIndex workflow's events, which must not show an answer before it is released."""
 
 import asyncio
-import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
 
 from llama_index.core.agent.workflow import (
     AgentInput,
@@ -15,22 +13,19 @@ from llama_index.core.agent.workflow import (
     ToolCall,
     ToolCallResult,
 )
-from llama_index.core.llms import ChatMessage
-from llama_index.core.memory import BaseMemory
-from pydantic import Field
 from workflows import Context
 from workflows.events import Event, InputRequiredEvent, StopEvent
 from workflows.handler import WorkflowHandler
 
 from signoff import Invalid
 from signoff._core import finish_reasons
+from signoff.adapters._helpers import awaited
 from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex.state import State
 from signoff.adapters._values import short_hash
 
 OnEvent = Callable[[Event, Context], object]
 
-_WITHHELD = "(This answer was not sent.)"
 _WORDS = AgentInput, AgentStream, AgentOutput, AgentStreamStructuredOutput, StopEvent
 
 
@@ -118,8 +113,7 @@ class Events:
     async def _send(self, event: Event, ctx: Context) -> None:
         if self._on_event is None or self._is_repeat(event):
             return
-        if inspect.isawaitable(done := self._on_event(event, ctx)):
-            await done
+        await awaited(self._on_event(event, ctx))
 
     def _is_repeat(self, event: Event) -> bool:
         """A resume enters each call of the batch again, and the framework announces it again."""
@@ -139,69 +133,6 @@ class Events:
         before = _answer_in(self._written)
         self._written += event.delta
         return _answer_in(self._written)[len(before) :]
-
-
-class HeldMemory(BaseMemory):
-    """The application's memory as the agent sees it. What is added stays in `state.unsent`."""
-
-    # `ctx.store.edit_state` copies every field that is not excluded.
-    memory: BaseMemory = Field(exclude=True)
-    state: Any = Field(exclude=True)
-
-    @classmethod
-    def from_defaults(cls, **kwargs: Any) -> Self:
-        return cls(**kwargs)
-
-    def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
-        return [*self.memory.get(input=input, **kwargs), *self.state.unsent]
-
-    async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
-        return [*await self.memory.aget(input=input, **kwargs), *self.state.unsent]
-
-    def get_all(self) -> list[ChatMessage]:
-        return [*self.memory.get_all(), *self.state.unsent]
-
-    async def aget_all(self) -> list[ChatMessage]:
-        return [*await self.memory.aget_all(), *self.state.unsent]
-
-    def put(self, message: ChatMessage) -> None:
-        self.state.unsent.append(message)
-
-    def set(self, messages: list[ChatMessage]) -> None:
-        self.state.unsent, self.state.drafts = [], []
-        self.memory.set(messages)
-
-    def reset(self) -> None:
-        self.state.unsent, self.state.drafts = [], []
-        self.memory.reset()
-
-
-async def catch_up(memory: BaseMemory, state: State) -> None:
-    """Fill a memory that a new process has made. One that has gone its own way is left alone."""
-    has, sent = await memory.aget_all(), state.messages[: len(state.messages) - len(state.unsent)]
-    pairs = zip(has, sent, strict=False)
-    if len(has) < len(sent) and all((a.role, a.content) == (b.role, b.content) for a, b in pairs):
-        await memory.aput_messages(sent[len(has) :])
-
-
-async def deliver(memory: BaseMemory, state: State, answer: str | None = None) -> None:
-    """Give the memory what was held back. `answer` is what went out for the last draft."""
-    messages = list(state.unsent)
-    for number, (end, draft) in enumerate(state.drafts, 1):
-        text = answer if answer is not None and number == len(state.drafts) else _WITHHELD
-        if text == draft:
-            continue
-        # ReAct keeps its calls in the answer's message, and the next turn must know of them.
-        calls, thought, _ = (messages[end].content or "").rpartition("\nThought: ")
-        calls = calls.removesuffix(draft) if thought else ""
-        messages[end] = ChatMessage(f"{calls}\n{text}".lstrip(), role="assistant")
-        if end and (result := messages[end - 1]).role == "tool" and result.content == draft:
-            about = result.additional_kwargs
-            messages[end - 1] = ChatMessage(text, role="tool", additional_kwargs=about)
-    if messages:
-        await memory.aput_messages(messages)
-        state.messages[-len(messages) :] = messages
-    state.unsent, state.drafts = [], []
 
 
 def _answer_in(text: str) -> str:
