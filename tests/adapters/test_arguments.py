@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from pydantic import BaseModel, Field, SecretStr, field_serializer
 
-from signoff.adapters._arguments import as_judged, keeps
+from signoff.adapters._arguments import as_judged, matches_approved
 
 
 class Payment(BaseModel):
@@ -43,4 +43,4 @@ def test_a_key_that_a_hook_has_added_stays_masked():
     ],
 )
 def test_validation_may_add_types_and_defaults_and_nothing_else(approved, value, is_kept):
-    assert keeps(approved, value) is is_kept
+    assert matches_approved(approved, value) is is_kept

@@ -20,9 +20,9 @@ def turn(so, **options):
     return Turn(so, "t", {"agent": "support"}, tools={"refund": options})
 
 
-def approved(so, gate, asked, **how):
+def approved(so, gate, tool_call, **how):
     with pytest.raises(Paused):
-        gate.call(asked, pytest.fail)
+        gate.call(tool_call, pytest.fail)
     [review] = so.reviews.list()
     so.reviews.approve(review.id, by="ana", **how)
     return review

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from signoff._core import deltas
-from signoff.adapters._context import Context
-from signoff.adapters._typed import Unstorable, pack, unpack
+from signoff.adapters._context import ContextChanges
+from signoff.adapters._serialization import Unstorable, pack, unpack
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 KEYS = st.sampled_from(["a", "b", "$class"])
@@ -85,11 +85,11 @@ def test_a_stored_name_runs_nothing(name):
 @given(st.dictionaries(KEYS, JSON), st.dictionaries(KEYS, JSON))
 def test_a_contexts_changes_make_a_new_one_the_same(start, end):
     first, second = stored(start), stored(start)
-    watched = Context(first, [])
+    watched = ContextChanges(first, [])
     first.clear()
     first.update(end)
 
-    Context(second, stored(watched.changes()))
+    ContextChanges(second, stored(watched.changes()))
 
     assert second == end
 
@@ -98,23 +98,23 @@ def test_a_contexts_changes_make_a_new_one_the_same(start, end):
 def test_an_objects_changes_add_up_over_several_processes(make):
     changes = []
     for note in ("one", "two"):
-        watched = Context(desk := make(), changes)
+        watched = ContextChanges(desk := make(), changes)
         desk.notes.append(note)
         desk.seat = Box(note)
         changes = stored(watched.changes())
 
-    Context(last := make(), changes)
+    ContextChanges(last := make(), changes)
 
     assert (last.notes, last.seat) == (["one", "two"], Box("two"))
     assert "hunter2" not in str(changes)
 
 
 def test_a_shared_context_that_has_moved_on_is_left_alone():
-    watched = Context(shared := {"balance": 100}, [])
+    watched = ContextChanges(shared := {"balance": 100}, [])
     shared["balance"] = 90
     changes = watched.changes()
     shared["balance"] = 70
 
-    Context(shared, changes)
+    ContextChanges(shared, changes)
 
     assert shared == {"balance": 70}

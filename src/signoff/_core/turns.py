@@ -16,7 +16,7 @@ class Rewind(Record):
 
 
 class Standing(Record):
-    """Where a run stands, without its history."""
+    """A run's status and directions, without its history."""
 
     status: RunStatus
     directions: str | None
@@ -28,7 +28,7 @@ class Scrutiny(Record):
     """What the policy and a tool's own options could do to a call, whatever its arguments."""
 
     stops: bool
-    """Deny it, or ask for approval."""
+    """It could deny the call, or ask for approval."""
     verifies: bool
     reads_confidence: bool
 

@@ -98,10 +98,10 @@ def summaries(tx: Tx, conversation: str, statuses: list[RunStatus]) -> list[Turn
     for row in tx.connection.execute(
         _SUMMARIES, {"conversation": conversation, "statuses": statuses}
     ):
-        is_held = row.held and row.status not in ("finished", "cancelled")
-        shown = {"status": "held" if is_held else row.status, "rewinds": row.rewinds or []}
-        fields = {name: value for name, value in row._asdict().items() if name != "held"}
-        found.append(TurnSummary(**fields | shown))
+        fields = row._asdict() | {"rewinds": row.rewinds or []}
+        if fields.pop("held") and row.status not in ("finished", "cancelled"):
+            fields["status"] = "held"
+        found.append(TurnSummary.model_validate(fields))
     return found
 
 

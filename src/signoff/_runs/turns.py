@@ -1,4 +1,4 @@
-"""Runs that a framework drives: their conversation, their saved state, and giving one up."""
+"""Operations on runs that a framework drives: their messages, saved state and ending."""
 
 from __future__ import annotations
 
@@ -121,7 +121,10 @@ def load(tx: Tx, run_id: str) -> Any:
 
 
 def abandon(tx: Tx, run_id: str) -> Standing:
-    """Withdraw what a run waits for, and finish it. Only a person lifts a hold, so that stays."""
+    """Withdraw a run's reviews, and finish it.
+
+    A held run stays as it is, until a person releases it.
+    """
     run = find.run(tx, run_id)
     if not run.ended and not run.held and not runs.is_leased(tx, run):
         _withdraw_reviews(tx, run)

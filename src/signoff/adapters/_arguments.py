@@ -1,4 +1,4 @@
-"""Arguments that a framework has validated: as they are judged, and against what was approved."""
+"""Converts validated arguments to JSON for the policy, and compares them with approved ones."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -10,17 +10,24 @@ from pydantic import BaseModel, PydanticUserError, RootModel, TypeAdapter, Valid
 
 from signoff.adapters._values import Args, as_json, as_text
 
-CHANGED = "A hook or a validator would change the approved arguments."
+CHANGED_AFTER_APPROVAL = "A hook or a validator would change the approved arguments."
 
 
 def as_judged(validated: Args, given: Args) -> Args:
-    """What a hook has added to the arguments that were `given` may be a key, and stays masked."""
+    """The validated arguments as JSON for the policy and the reviewer.
+
+    Secrets stay masked in any argument that is not in `given`, since a hook may have added an API
+    key.
+    """
     return {k: plain(value) if k in given else as_json(value) for k, value in validated.items()}
 
 
 def plain(value: Any) -> Any:
-    """What the tool would get, as JSON. A serializer could mask, round or leave out part of it."""
-    value = opened(value)
+    """The value that the tool would get, as JSON.
+
+    This avoids Pydantic's serializers, which could mask, round or leave out part of it.
+    """
+    value = as_builtin(value)
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -30,42 +37,44 @@ def plain(value: Any) -> Any:
     return as_json(value)
 
 
-def keeps(approved: Any, value: Any) -> bool:
-    """Whether validation has only given what was approved its types and its defaults."""
+def matches_approved(approved: Any, value: Any) -> bool:
+    """Whether `value` equals the approved JSON, apart from types and defaults that validation
+    added.
+    """
     if isinstance(value, set | frozenset) and isinstance(approved, list):
         approved = sorted(approved, key=as_text)
-    parts = opened(value)
+    parts = as_builtin(value)
     if isinstance(approved, dict) and isinstance(parts, dict):
         filled = value.model_fields_set if _has_fields(value) else ()
-        return all(given_as(value, name) in approved for name in filled) and all(
-            key in parts and keeps(item, parts[key]) for key, item in approved.items()
+        return all(field_name(value, name) in approved for name in filled) and all(
+            key in parts and matches_approved(item, parts[key]) for key, item in approved.items()
         )
     if isinstance(approved, list) and isinstance(parts, list):
-        return len(approved) == len(parts) and all(map(keeps, approved, parts))
+        return len(approved) == len(parts) and all(map(matches_approved, approved, parts))
     with suppress(ValueError, TypeError, PydanticUserError):
         is_same = approved == plain(parts)
         return bool(is_same or TypeAdapter(type(parts)).validate_python(approved) == parts)
     return False
 
 
-def opened(value: Any) -> Any:
-    """A record or a mapping as a dict, a collection as a list, and a secret as its value."""
+def as_builtin(value: Any) -> Any:
+    """Convert a record or mapping to a dict, a collection to a list, a secret to its value."""
     if isinstance(value, RootModel):
-        return opened(value.root)
+        return as_builtin(value.root)
     if hasattr(value, "get_secret_value"):
         return value.get_secret_value()
     if isinstance(value, BaseModel):
-        return {given_as(value, name): item for name, item in value}
+        return {field_name(value, name): item for name, item in value}
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    if isinstance(value, set | frozenset):  # In an order that is the same in each process.
+    if isinstance(value, set | frozenset):  # Sorted, so that each process gets the same order.
         return sorted(value, key=as_text)
     if isinstance(value, Mapping):
         return {str(as_json(key)): item for key, item in value.items()}
     return list(value) if isinstance(value, tuple) else value
 
 
-def given_as(model: BaseModel, name: str) -> str:
+def field_name(model: BaseModel, name: str) -> str:
     """The name under which the model and the reviewer know a field."""
     alias = getattr(type(model).model_fields.get(name), "validation_alias", None)
     return alias if isinstance(alias, str) else name

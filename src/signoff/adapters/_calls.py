@@ -1,4 +1,4 @@
-"""A call as an adapter describes it to the gate, and what the adapter gets back."""
+"""How an adapter describes a call to the gate, and the outcome that it gets back."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -14,14 +14,14 @@ __all__ = ["Postponed", "Refused", "Rerouted", "Suspended", "ToolError"]
 T = TypeVar("T")
 
 AGENT_MARK = "__signoff_agent__"
-"""Set on a function that only runs a sub-agent."""
+"""An attribute that marks a function whose only job is to run a sub-agent."""
 
-enclosing: ContextVar[Call | None] = ContextVar("signoff_enclosing", default=None)
+enclosing_call: ContextVar[Call | None] = ContextVar("signoff_enclosing", default=None)
 """The call that this code runs inside. An agent that starts here is a sub-agent."""
 
 
-class Offer(NamedTuple):
-    """A tool that the agent has. The fields are those of `ToolCall`."""
+class OfferedTool(NamedTuple):
+    """A tool that the agent offers to its model. The fields mean the same as in `ToolCall`."""
 
     name: str
     description: str | None = None
@@ -32,41 +32,46 @@ class Offer(NamedTuple):
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`name`, `args` and `place` are the call as the model made it, and are its identity.
+    """A tool call that a framework is about to make.
 
-    The rest describes what would run.
+    `name`, `args` and `place` are the call as the model made it, and identify it. The other fields
+    describe what would really run.
     """
 
     name: str
     args: Args
     place: object
-    """JSON that tells it from identical calls in the run, and is the same after a resume."""
+    """JSON that distinguishes it from identical calls in the run, and stays the same on resume."""
     description: str | None = None
     parameters: dict[str, Any] | None = None
     function: object = None
     """The function behind the tool, if known. It may be decorated under another name."""
     is_agent: bool = False
-    """The tool is an agent and nothing else, so it can be left at a pause and entered again."""
+    """The tool only runs a sub-agent, so it is safe to leave it at a pause and call it again."""
     needs_approval: bool = False
-    """The framework's own setting asks for a person, and Signoff answers in its place."""
+    """The framework's own setting requires approval, which Signoff then asks for."""
     ending: object = None
-    """Why the model's reply ended, or the provider's own record of it, if the framework tells."""
+    """The finish reason of the model's reply, or the provider's metadata that has it, if known."""
     _: KW_ONLY
     validated: Args | None = None
-    """The arguments after the framework's coercion and the application's hooks. These are judged.
+    """The arguments after the framework's coercion and the application's hooks.
 
-    Without them, `args` are judged.
+    The policy judges these, or `args` if they are None.
     """
     instead: str | None = None
-    """The tool that a rewind has put in the place of `name`."""
+    """The name of the tool that a rewind has chosen to run instead of `name`."""
     reason: str | None = None
-    """What the model said beside the call."""
+    """The text that the model wrote in the same reply as the call."""
     retry: bool = False
-    """It has just failed in this process, and the application's own code tries it again."""
+    """The call has just failed in this process, and the application's own code is retrying it."""
 
     @property
     def key(self) -> str:
-        """Models use a call's id again, and two racing resumes get different ones."""
+        """Identifies the call.
+
+        The model's own id will not do, since models reuse ids, and two resumes that race get
+        different ones.
+        """
         return short_hash(self.place, self.name, self.args)
 
     @property
@@ -74,41 +79,47 @@ class ToolCall:
         return self.args if self.validated is None else self.validated
 
     @property
-    def tool(self) -> Offer:
+    def tool(self) -> OfferedTool:
         about = self.description, self.parameters, self.function, self.is_agent
-        return Offer(self.instead or self.name, *about)
+        return OfferedTool(self.instead or self.name, *about)
 
 
 @dataclass(frozen=True)
-class Form(Generic[T]):
-    """How a framework's own result is stored, and made again when its call is replayed."""
+class ResultCodec(Generic[T]):
+    """Converts a framework's result to JSON for the store, and back when its call is replayed."""
 
     read: Callable[[T], Any] = as_json
     """The JSON that rules and reviewers see. Raises `ToolError` if the result is a failure."""
     dump: Callable[[T], Any] | None = None
     """JSON for what `read` leaves out, such as an artifact or a change of state, or None."""
     load: Callable[[Any, Any], T] | None = None
-    """From what `dump` and `read` gave. The first is None too if it could not be stored."""
+    """Rebuilds the result from the values of `dump` and `read`.
+
+    The first is None if there was none, or if it could not be stored.
+    """
 
 
 @dataclass(frozen=True)
 class Outcome(Generic[T]):
-    """What to give the model: `native` if that `stands`, else `text`."""
+    """What to give the model for a call: `native` if `use_native` is set, and otherwise `text`."""
 
     text: str
     is_error: bool = False
     native: T | None = None
-    """The tool's result in the framework's own form, from just now or from the store."""
+    """The tool's result in the framework's own type, either fresh or rebuilt from the store."""
     notice: str | None = None
-    """Tells of an edit. `text` has it already, and `native` needs it added."""
+    """Tells the model that a person edited the call. `text` includes it, and `native` does not."""
     call: Call | None = None
     """None if the arguments did not fit or were cut off, so nothing was recorded."""
-    stands: bool = False
+    use_native: bool = False
     replaced: T | None = None
-    """A result that a person has replaced with `text`. What no model sees of it still holds."""
+    """The original result, if a person replaced it with `text`.
+
+    Its parts that the model never sees, such as a change of state, still apply.
+    """
 
     @property
-    def is_overruled(self) -> bool:
+    def is_overridden(self) -> bool:
         """Whether the gate or a person stopped, changed or answered the call.
 
         An answer that the model gave in the same reply is then out of date. A tool's own failure
@@ -123,7 +134,7 @@ class Rewrite(Exception):
 
 
 class Pending(Paused):
-    """A pause at one call. `call.for_model()` words it for a model that cannot be paused."""
+    """A pause at one call. `call.for_model()` describes it to a model that cannot be paused."""
 
     def __init__(self, call: Call, pause: Paused) -> None:
         super().__init__(pause.reason, pause.run_id, pause.reviews)
@@ -131,5 +142,5 @@ class Pending(Paused):
 
 
 def stops_the_run(error: BaseException) -> bool:
-    """Whether this is for the application to see, though its framework would tell the model."""
+    """Whether this error must reach the application, instead of being reported to the model."""
     return isinstance(error, Cancelled | Conflict | Forbidden | Invalid | Unavailable)

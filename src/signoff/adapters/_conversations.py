@@ -56,7 +56,10 @@ class EarlierTurn:
         return [f"{NOTE}In the last turn, you were asked: {quoted(prompts)}"] if prompts else []
 
     def ended_steps(self) -> dict[str, Step]:
-        """By a key. A sub-agent's messages are left out, since they reach the turn as a result."""
+        """The steps that have ended, by a key.
+
+        A sub-agent's messages are left out, since they reach the turn as a result.
+        """
         return {
             f"{run.id} {step.number}": step
             for run in self.runs

@@ -1,4 +1,4 @@
-"""From where a call stands to what its framework is given."""
+"""Turns the stored state of a call into the `Outcome` that its framework is given."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -6,37 +6,40 @@ from typing import Any, Generic, TypeVar
 
 from signoff import Call, Invalid, Limits, Paused
 from signoff._core import values
-from signoff.adapters._calls import Form, Outcome, Pending, ToolCall, enclosing
-from signoff.adapters._typed import Unstorable
+from signoff.adapters._calls import Outcome, Pending, ResultCodec, ToolCall, enclosing_call
+from signoff.adapters._serialization import Unstorable
 
 T = TypeVar("T")
 
 
 class Attempt(Generic[T]):
-    """What the tool returned in this process, if it ran here."""
+    """Remembers what the tool returned in this process, if it ran here."""
 
-    def __init__(self, form: Form[T]) -> None:
-        self._form = form
+    def __init__(self, codec: ResultCodec[T]) -> None:
+        self._codec = codec
         self._native: list[T] = []
         self.call: Call | None = None
-        """Set once it has been claimed here."""
+        """Set once this process has claimed the call."""
 
     @contextmanager
     def inside(self, call: Call) -> Iterator[None]:
-        self.call, token = call, enclosing.set(call)
+        self.call, token = call, enclosing_call.set(call)
         try:
             yield
         finally:
-            enclosing.reset(token)
+            enclosing_call.reset(token)
 
     def keep(self, native: T) -> Any:
         self._native = [native]
-        return self._form.read(native)
+        return self._codec.read(native)
 
     def dumped(self, result: Any, limits: Limits) -> Any:
-        """A form that cannot be stored never turns a call that ran into one that did not."""
+        """The codec's extra JSON for the result.
+
+        If that cannot be stored it is left out, so that the call still counts as done.
+        """
         with suppress(Invalid, Unstorable):
-            if self._form.dump and (kept := self._form.dump(self._native[0])) is not None:
+            if self._codec.dump and (kept := self._codec.dump(self._native[0])) is not None:
                 return values.plain([result, kept], "the result", limits, "result")[1]
         return None
 
@@ -50,35 +53,38 @@ class Attempt(Generic[T]):
         native = [] if call.by and not was_replaced else self._native or self._loaded(call)
         if call.by or not native:
             return Outcome(text, False, None, notice, call, replaced=native[0] if native else None)
-        return Outcome(text, False, native[0], notice, call, stands=True)
+        return Outcome(text, False, native[0], notice, call, use_native=True)
 
     def failure(self, call: Call, told: str) -> Outcome[T]:
         notice, native = _notice(call), self._native[0] if self._native else None
         text = f"{notice}\n{told}" if notice else told
-        return Outcome(text, True, native, notice, call, stands=bool(self._native))
+        return Outcome(text, True, native, notice, call, use_native=bool(self._native))
 
     def _loaded(self, call: Call) -> list[T]:
-        if self._form.load is None:
+        if self._codec.load is None:
             return []
         result = call.review.result if call.by and call.review else call.result
         try:
-            return [self._form.load(call.native, result)]
+            return [self._codec.load(call.native, result)]
         except Unstorable:
-            return [self._form.load(None, result)]
+            return [self._codec.load(None, result)]
 
 
-def cut_off(asked: ToolCall) -> Outcome[Any]:
-    """Frameworks mend half-written JSON, so its arguments may fit and yet be wrong."""
-    told = f"{asked.name} did not run: your reply was cut off or filtered. Make a shorter one."
+def cut_off(tool_call: ToolCall) -> Outcome[Any]:
+    """Refuse a call from a truncated reply.
+
+    Frameworks repair half-written JSON, so its arguments may be valid and yet wrong.
+    """
+    told = f"{tool_call.name} did not run: your reply was cut off or filtered. Make a shorter one."
     return Outcome(told, is_error=True)
 
 
-def so_far(asked: ToolCall, call: Call | None, form: Form[T]) -> Outcome[T]:
-    """For the history of a turn that the conversation has moved on from."""
+def outcome_so_far(tool_call: ToolCall, call: Call | None, codec: ResultCodec[T]) -> Outcome[T]:
+    """Describe a call of an interrupted turn, for the history that the next turn starts from."""
     if call is None:
-        return Outcome(f"{asked.name} did not run: the turn was interrupted before it.", True)
+        return Outcome(f"{tool_call.name} did not run: the turn was interrupted before it.", True)
     if call.ended:
-        return Attempt(form).outcome(call)
+        return Attempt(codec).outcome(call)
     if call.status == "started":
         told = f"{call.tool} has started, and has no result yet."
     elif call.review and call.review.status == "pending":
@@ -88,7 +94,7 @@ def so_far(asked: ToolCall, call: Call | None, form: Form[T]) -> Outcome[T]:
     return Outcome(f"{told} Do not call it again.", call=call)
 
 
-def stop_if_need_be(call: Call) -> None:
+def raise_if_stopped(call: Call) -> None:
     if call.problem and call.problem.kind == "cancelled":
         call.outcome()
     if call.status in ("waiting", "held", "busy"):

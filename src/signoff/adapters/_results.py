@@ -12,16 +12,17 @@ N = TypeVar("N")
 
 @dataclass(frozen=True)
 class Result(Generic[N]):
-    """Where a run stands. While it is not `finished`, `resume(result.id)` goes on with it."""
+    """The state of a run. Until it is `finished`, `resume(result.id)` continues it."""
 
     id: str
     status: Literal["finished", "paused", "held", "busy"]
     output: Any = None
-    """The final answer, as a person let it through."""
+    """The final answer, with any change that a person made to it."""
     reviews: list[Review] = field(default_factory=list, repr=False)
     """What the run waits for, as its reviewers see it. That includes an answer that is held."""
     native: N | None = None
-    """The framework's own result, if the model gave its answer just now and it stands."""
+    """The framework's own result, if the model answered in this call and nobody changed the answer.
+    """
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,16 @@ class StreamEvent:
 
     type: Literal["text", "call", "result", "review", "end"]
     text: str | None = None
-    """The piece, or for a `result` what the model is told."""
+    """The piece of text, or for a `result` the text that the model is given."""
     tool: str | None = None
     args: Args | None = None
-    """As the model gave them, with secrets masked."""
+    """The call's arguments as the model gave them, with secrets masked."""
     review_id: str | None = None
     result: Result[Any] | None = None
-    """At the `end`, what `start` returns, without `reviews`: those show what is held back."""
+    """At the `end`, what `start` returns.
+
+    Its `reviews` are left out, since they show held answers.
+    """
 
 
 Listener = Callable[[StreamEvent], None]

@@ -1,7 +1,7 @@
 """`start` and `resume`, for a framework that leaves it to the application to store a paused state.
 
-The state is saved before each batch of calls, so a resume, even after a crash, comes to the same
-calls and never asks the model for them twice. The run's lease keeps other processes out.
+The state is saved before each batch of calls. So a resume, even after a crash, reaches the same
+calls without asking the model again. The run's lease keeps other processes out.
 """
 
 import asyncio
@@ -16,10 +16,10 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from signoff import Conflict, Invalid, Paused, Run, Signoff, Unconfirmed
 from signoff._core.records import Ability
 from signoff.adapters import _conversations, _streams
-from signoff.adapters._calls import AGENT_MARK, Rewrite, enclosing
+from signoff.adapters._calls import AGENT_MARK, Rewrite, enclosing_call
 from signoff.adapters._conversations import EarlierTurn
-from signoff.adapters._leg import Leg
 from signoff.adapters._results import Listener, Result, StreamEvent
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import NOTE, Message, as_json, as_reply, as_text, short_hash
 
@@ -58,7 +58,7 @@ class Runner(ABC, Generic[N]):
         so.explainer(name, self._explain)
 
     def start(self, prompt: Any, *, id: str | None = None, **about: Any) -> Result[N]:
-        """Take a turn, until a pause or the end. `about` are the options of `so.run`.
+        """Run a turn until it pauses or ends. `about` are the options of `so.run`.
 
         A turn with a `conversation` sees the turns before it. An `id` that exists is resumed.
         """
@@ -75,7 +75,7 @@ class Runner(ABC, Generic[N]):
         return await self._start(prompt, id, about, None)
 
     async def aresume(self, id: str) -> Result[N]:
-        return await self._go(id, is_inside=False)
+        return await self._run(id, is_inside=False)
 
     def astream(
         self, prompt: Any, *, id: str | None = None, **about: Any
@@ -94,29 +94,35 @@ class Runner(ABC, Generic[N]):
         return ask
 
     @abstractmethod
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, N]:
-        """Go on to the model's answer. Returns it, the state after it and the native result.
+    async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, N]:
+        """Run the framework until the model answers.
 
-        Calls `leg.before_batch` ahead of any tool, and raises `Paused` to wait.
+        Returns the answer, the state after it and the framework's own result. It must call
+        `turn.before_batch` before any tool runs, and raises `Paused` to wait.
         """
 
     @abstractmethod
-    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
-        """The state for the turn after `earlier`, with `notes` added as the user's messages.
+    async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
+        """The state that the turn after `earlier` starts from, with `notes` added as user messages.
 
-        If that turn `is_at_calls`, each of those gets the result of `earlier.so_far`.
+        If `earlier.is_at_calls`, each open call gets its result from `earlier.outcome_so_far`.
         """
 
     @abstractmethod
     async def _explain(self, run: Run, messages: list[Message]) -> str:
-        """The reply of the agent's model to these messages, with no tool on offer."""
+        """Ask the agent's model to reply to these messages, with no tools."""
 
-    async def _checked(self, leg: Leg, answer: Any) -> Any:
-        """A person's answer, once the application's checks of the model's have passed it."""
+    async def _validate_answer(self, turn: ResumableTurn, answer: Any) -> Any:
+        """Put an answer that a person wrote through the application's checks of the model's
+        answers.
+        """
         return answer
 
-    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
-        """The answer may go out, and so may what was held back with it if it `is_unchanged`."""
+    async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
+        """Called when the answer is released.
+
+        If it `is_unchanged`, the events and writes that were held back with it may go out too.
+        """
         return
 
     def _store_prompt(self, prompt: Any) -> Any:
@@ -128,10 +134,10 @@ class Runner(ABC, Generic[N]):
         given = self._run_options
         return _as_options(given(run) if callable(given) else given)
 
-    def _leg(self, id: str, about: Mapping[str, Any] | None = None) -> Leg:
-        leg = Leg(self._so, id, about, **self._options)
-        leg.agent, leg.abilities, leg.model = self.name, self.abilities, self._explain
-        return leg
+    def _new_turn(self, id: str, about: Mapping[str, Any] | None = None) -> ResumableTurn:
+        turn = ResumableTurn(self._so, id, about, **self._options)
+        turn.agent, turn.abilities, turn.model = self.name, self.abilities, self._explain
+        return turn
 
     async def _start(
         self, prompt: Any, id: str | None, about: dict[str, Any], listener: Listener | None
@@ -139,38 +145,46 @@ class Runner(ABC, Generic[N]):
         if not prompt:
             raise Invalid("A turn needs a prompt. To go on with a run, use `resume(id)`.")
         stored, about = self._store_prompt(prompt), about | {"agent": self.name}
-        if parent := enclosing.get():
+        if parent := enclosing_call.get():
             about["parent"] = parent.run_id
             id = id or f"run-{short_hash(parent.run_id, parent.step, self.name, stored)}"
-        leg = self._leg(id or f"run-{secrets.token_hex(8)}", about)
+        turn = self._new_turn(id or f"run-{secrets.token_hex(8)}", about)
         if not parent:
-            await asyncio.to_thread(_check_turn, leg)
-        run = await self._begin(leg, stored)
-        return await self._go(leg.id, parent is not None, listener, run)
+            await asyncio.to_thread(_check_turn, turn)
+        run = await self._begin(turn, stored)
+        return await self._run(turn.id, parent is not None, listener, run)
 
-    async def _begin(self, leg: Leg, prompt: Any) -> Run:
+    async def _begin(self, turn: ResumableTurn, prompt: Any) -> Run:
         """Create the run and save its first state, unless it has begun before."""
-        leg.check_not_cancelled(await asyncio.to_thread(leg.load))
-        run = await asyncio.to_thread(self._so.runs.get, leg.id)
-        if leg.saved.get("run") == leg.id:
-            if leg.saved.get("began") != short_hash(prompt):
+        turn.raise_if_cancelled(await asyncio.to_thread(turn.load))
+        run = await asyncio.to_thread(self._so.runs.get, turn.id)
+        if turn.saved.get("run") == turn.id:
+            if turn.saved.get("began") != short_hash(prompt):
                 raise Conflict(
-                    f"Run {leg.id!r} began with another prompt. An id stands for one turn: use a "
+                    f"Run {turn.id!r} began with another prompt. An id stands for one turn: use a "
                     "new id for new work, or `resume` to go on with this one."
                 )
-        elif all(step.note for step in run.steps):  # Else a later turn has taken over its state.
-            earlier = leg.saved
+        elif all(step.note for step in run.steps):
+            # If it has other steps, it ran before, and a later turn has since replaced its state.
+            earlier = turn.saved
             if run.conversation:
-                earlier = await asyncio.to_thread(self._so.calls.load, leg.id) or {}
-            past = await self._inherit(run, earlier) if "batch" in earlier else {"state": None}
-            begun = {"run": leg.id, "began": short_hash(prompt), "prompt": prompt, "draft": None}
+                earlier = await asyncio.to_thread(self._so.calls.load, turn.id) or {}
+            past = (
+                await self._state_from_earlier_turn(run, earlier)
+                if "batch" in earlier
+                else {"state": None}
+            )
+            begun = {"run": turn.id, "began": short_hash(prompt), "prompt": prompt, "draft": None}
             first = as_json(past) | begun | {"batch": 0, "drafts": 0}
-            await asyncio.to_thread(leg.update, state=first)
+            await asyncio.to_thread(turn.update, state=first)
         return run
 
-    async def _inherit(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
-        """A turn that was interrupted is part of the history, with all that its calls did."""
-        earlier = self._leg(saved["run"])
+    async def _state_from_earlier_turn(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
+        """The history that this run inherits.
+
+        It includes an interrupted turn, with all that its calls did.
+        """
+        earlier = self._new_turn(saved["run"])
         earlier.saved = saved.get("undrafted") or saved
         earlier.run_options = self._options_for(run)
         before = await asyncio.to_thread(EarlierTurn, self._so, earlier.id)
@@ -188,10 +202,10 @@ class Runner(ABC, Generic[N]):
         elif correction := saved["past"]["correction"]:
             notes.append(f"{NOTE}{correction}")
         changes = notes or earlier.is_at_calls
-        state = await self._history(earlier, notes) if changes else earlier.state
+        state = await self._history_after(earlier, notes) if changes else earlier.state
         return {"state": state, "behind": behind}
 
-    async def _go(
+    async def _run(
         self, id: str, is_inside: bool, listener: Listener | None = None, run: Run | None = None
     ) -> Result[N]:
         """`run` is the run with this id, if the caller has just read it."""
@@ -199,18 +213,19 @@ class Runner(ABC, Generic[N]):
             run = run or await asyncio.to_thread(self._so.runs.get, id)
             if run.agent != self.name:
                 raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
-            leg = self._leg(id)
-            leg.listener = listener
+            turn = self._new_turn(id)
+            turn.listener = listener
             try:
-                return await self._enter(leg, run)
+                return await self._enter(turn, run)
             except Paused as pause:
                 if pause.reason == "busy" and await asyncio.to_thread(self._was_rewound, run):
                     run = None
                     continue
-                if is_inside:  # It passes through the parent's tool, and pauses the parent.
+                # The pause propagates through the parent's tool, and pauses the parent.
+                if is_inside:
                     raise
                 for review in pause.reviews:
-                    leg.emit(StreamEvent("review", tool=review.tool, review_id=review.id))
+                    turn.emit(StreamEvent("review", tool=review.tool, review_id=review.id))
                 status: Any = "paused" if pause.reason == "review" else pause.reason
                 return Result(id, status, reviews=pause.reviews)
 
@@ -218,77 +233,84 @@ class Runner(ABC, Generic[N]):
         since = self._so.runs.get(run.id).steps[len(run.steps) :]
         return any(step.note == "rewind" for step in since)
 
-    async def _enter(self, leg: Leg, run: Run) -> Result[N]:
+    async def _enter(self, turn: ResumableTurn, run: Run) -> Result[N]:
         ending: tuple[Any, N | None] | Unconfirmed | None = None
-        async with self._so.run(leg.id, wait=self._options.get("wait", False)) as block:
-            if leg.check_not_cancelled(await asyncio.to_thread(leg.load)).status != "finished":
+        async with self._so.run(turn.id, wait=self._options.get("wait", False)) as block:
+            if turn.raise_if_cancelled(await asyncio.to_thread(turn.load)).status != "finished":
                 try:
-                    await self._prepare(leg, run)
-                    ending = await self._to_the_end(leg)
+                    await self._prepare(turn, run)
+                    ending = await self._run_to_answer(turn)
                     block.set_output(as_json(ending[0]))
-                except Unconfirmed as rejected:  # The run has ended, and has not failed.
+                except Unconfirmed as rejected:
+                    # A rejected answer finishes the run, and does not fail it.
                     ending = rejected
                 except Paused:
-                    leg.check_contexts()
+                    turn.check_contexts()
                     raise
         if isinstance(ending, Unconfirmed):
             raise ending
         if ending is None:
-            run = await asyncio.to_thread(self._so.runs.get, leg.id)
-        output, native = ending or (self._restored(run.output), None)
-        if not leg.has_streamed and output is not None:
-            leg.emit(StreamEvent("text", as_text(output)))
-        if await asyncio.to_thread(leg.status) != "paused":
-            return Result(leg.id, "finished", output, [], native)
-        # The framework went on from a call that a person must still look at, as after a timeout.
-        pending = await asyncio.to_thread(self._so.reviews.list, run=leg.id)
-        return Result(leg.id, "paused", output, [e for e in pending if e.kind != "sample"], native)
+            run = await asyncio.to_thread(self._so.runs.get, turn.id)
+        output, native = ending or (self._as_output_type(run.output), None)
+        if not turn.has_streamed and output is not None:
+            turn.emit(StreamEvent("text", as_text(output)))
+        if await asyncio.to_thread(turn.status) != "paused":
+            return Result(turn.id, "finished", output, [], native)
+        # The framework continued past a call that a person must still review, as after a timeout.
+        pending = await asyncio.to_thread(self._so.reviews.list, run=turn.id)
+        return Result(turn.id, "paused", output, [e for e in pending if e.kind != "sample"], native)
 
-    async def _prepare(self, leg: Leg, run: Run) -> None:
-        leg.run_options = self._options_for(run)
-        if leg.saved.get("run") != leg.id:
-            raise Invalid(f"Run {leg.id!r} has no saved state. Begin it with `start`.")
-        leg.aside = await asyncio.to_thread(_conversations.later_turns_note, self._so, run)
-        if leg.take_in_rewinds() and leg.saved["draft"]:
-            given = await asyncio.to_thread(leg.find_answer, leg.batch)
+    async def _prepare(self, turn: ResumableTurn, run: Run) -> None:
+        turn.run_options = self._options_for(run)
+        if turn.saved.get("run") != turn.id:
+            raise Invalid(f"Run {turn.id!r} has no saved state. Begin it with `start`.")
+        turn.later_turns_note = await asyncio.to_thread(
+            _conversations.later_turns_note, self._so, run
+        )
+        if turn.apply_rewinds() and turn.saved["draft"]:
+            given = await asyncio.to_thread(turn.find_answer, turn.batch)
             if not (given and given.edited and given.status == "waiting"):
-                await self._send_back(leg, "A person took your answer back. Write it again.")
+                await self._send_back(turn, "A person took your answer back. Write it again.")
 
-    async def _to_the_end(self, leg: Leg) -> tuple[Any, N | None]:
+    async def _run_to_answer(self, turn: ResumableTurn) -> tuple[Any, N | None]:
         while True:
             output = native = None
-            if not leg.saved["draft"]:
+            if not turn.saved["draft"]:
                 try:
-                    output, state, native = await self._advance(leg)
+                    output, state, native = await self._advance(turn)
                 finally:
-                    await leg.landed()
-                await leg.keep_draft(output, state)
-            [draft] = leg.saved["draft"]
+                    await turn.wait_for_calls()
+                await turn.keep_draft(output, state)
+            [draft] = turn.saved["draft"]
             try:
-                released = await leg.aanswer(draft, leg.batch)
+                released = await turn.aanswer(draft, turn.batch)
             except Rewrite as why:
-                await self._send_back(leg, str(why))
+                await self._send_back(turn, str(why))
                 continue
             except Unconfirmed:
-                await _close(leg, None, "A person rejected your last answer, so it was never sent.")
+                await _close(
+                    turn, None, "A person rejected your last answer, so it was never sent."
+                )
                 raise
             if released != draft:
-                released = as_json(await self._checked(leg, self._restored(released)))
+                released = as_json(
+                    await self._validate_answer(turn, self._as_output_type(released))
+                )
             replaced = f"A person replaced your last answer with: {as_text(released)}"
-            await _close(leg, released, None if released == draft else replaced, undrafted=None)
+            await _close(turn, released, None if released == draft else replaced, undrafted=None)
             if released == draft:
-                leg.send_results()
-            await self._released(leg, released, released == draft)
+                turn.send_results()
+            await self._on_release(turn, released, released == draft)
             if released != draft or native is None:
-                return self._restored(released), None
+                return self._as_output_type(released), None
             return output, native
 
-    async def _send_back(self, leg: Leg, why: str) -> None:
-        leg.unsent, leg.has_streamed = [], False
+    async def _send_back(self, turn: ResumableTurn, why: str) -> None:
+        turn.unsent, turn.has_streamed = [], False
         prompt = self._store_prompt(f"{NOTE}{why}")
-        await leg.save(prompt=prompt, draft=None, drafts=leg.saved["drafts"] + 1)
+        await turn.save(prompt=prompt, draft=None, drafts=turn.saved["drafts"] + 1)
 
-    def _restored(self, answer: Any) -> Any:
+    def _as_output_type(self, answer: Any) -> Any:
         # A person's answer need not fit the type, and some frameworks' types are not Pydantic's.
         with suppress(ValidationError, PydanticUserError):
             return TypeAdapter(self.output_type).validate_python(answer)
@@ -302,15 +324,21 @@ def _as_options(given: object) -> dict[str, Any]:
     return dict(given or {})
 
 
-def _check_turn(leg: Leg) -> None:
-    """A turn that waits for a review goes on waiting. A new one must not escape a hold."""
-    if stuck := next((each for each in leg.unfinished_before() if each.status != "paused"), None):
+def _check_turn(turn: ResumableTurn) -> None:
+    """Refuse a new turn while an earlier one is running or held.
+
+    One that is paused keeps waiting.
+    """
+    if stuck := next((each for each in turn.unfinished_before() if each.status != "paused"), None):
         raise Conflict(
             f"Run {stuck.id!r}, an earlier turn of this conversation, is {stuck.status}. Let it "
             "come to a pause or its end, or cancel it."
         )
 
 
-async def _close(leg: Leg, answer: Any, correction: str | None, **more: Any) -> None:
-    """`correction` tells the next turn that its history has an answer that never went out."""
-    await leg.save(as_reply(answer), closed=True, past={"correction": correction}, **more)
+async def _close(turn: ResumableTurn, answer: Any, correction: str | None, **more: Any) -> None:
+    """Record the answer, and mark the turn as closed.
+
+    `correction` tells the next turn that the answer in its history was never sent.
+    """
+    await turn.save(as_reply(answer), closed=True, past={"correction": correction}, **more)

@@ -1,4 +1,4 @@
-"""An adapter's options, and what is refused as it is set up."""
+"""An adapter's options, and the checks that are made when it is set up."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,11 +10,11 @@ from signoff._core.calls import FINAL_ANSWER, RunOptions
 from signoff._core.turns import Lookup, Scrutiny
 from signoff._executor.run_options import check_run_options
 from signoff._tools.tool import MARK, Tool
-from signoff.adapters._calls import AGENT_MARK, Offer
+from signoff.adapters._calls import AGENT_MARK, OfferedTool
 
 
 class Options(TypedDict, total=False):
-    """What every adapter takes."""
+    """The options that every adapter takes."""
 
     tools: Mapping[str, Mapping[str, Any]]
     """Options of `so.tool`, by the name of a tool that has no decorator."""
@@ -37,9 +37,9 @@ def check_agent(agent: object, kind: type) -> None:
 def declare(
     so: Signoff, options: Options, agent: str | None, tools: Iterable[str] | None = None
 ) -> None:
-    """Refuse a wrong option or a misspelt name. `tools` are all the agent's, once they are known.
+    """Refuse a wrong option or a misspelt name. `tools` are all the agent's tools, if known.
 
-    An adapter does this as it is set up, and again before a call if tools can come later.
+    An adapter calls this when it is set up, and again before a call if tools can be added later.
     """
     if unknown := options.keys() - Options.__annotations__.keys():
         known = ", ".join(Options.__annotations__)
@@ -51,20 +51,21 @@ def declare(
 def refuse_ungated(
     so: Signoff, options: Options, agent: str | None, tool: str | None, why: str
 ) -> None:
-    """Raise if the policy could stop a tool that never comes to the gate, such as a hosted one.
+    """Raise if the policy could stop a tool that Signoff cannot gate, such as a hosted one.
 
-    `tool` is None where the names are not known. `why` says what it is, and what to use instead.
-    An adapter does this as it is set up, and before each request to the model.
+    `tool` is None if the names are not known. `why` says what the tool is, and what to use instead.
+    An adapter calls this when it is set up, and before each request to the model.
     """
-    known = None if tool is None else define(so, options, Offer(tool))
-    with suppress(Forbidden, Unavailable):  # The run cannot be recorded either, which stops it.
-        nowhere = check_run_options(None, {"agent": agent}, so._backend.limits)
-        if look(so, nowhere, known).scrutiny.holds:
+    known = None if tool is None else define(so, options, OfferedTool(tool))
+    # With such an error the run cannot be recorded either, so it will not start.
+    with suppress(Forbidden, Unavailable):
+        no_run = check_run_options(None, {"agent": agent}, so._backend.limits)
+        if look_up(so, no_run, known).scrutiny.holds:
             way = f" To let it run unchecked, have the policy allow `{tool}`." if tool else ""
             raise Invalid(f"A rule could stop a call that Signoff cannot gate. {why}{way}")
 
 
-def define(so: Signoff, options: Options, tool: Offer, needs_approval: bool = False) -> Tool:
+def define(so: Signoff, options: Options, tool: OfferedTool, needs_approval: bool = False) -> Tool:
     given: Any = {"description": tool.description, "parameters": tool.parameters}
     if tool.is_agent or hasattr(tool.function, AGENT_MARK):
         given["idempotent"] = True
@@ -77,13 +78,13 @@ def define(so: Signoff, options: Options, tool: Offer, needs_approval: bool = Fa
     try:
         return so._executor.proposer.define(which, given)
     except Invalid:
-        if _is_sound(tool.parameters):
+        if _is_valid_schema(tool.parameters):
             raise
-    # The framework gets on with a faulty schema, as some MCP servers publish.
+    # Some MCP servers publish an invalid schema. Frameworks accept it, so we ignore it.
     return so._executor.proposer.define(which, given | {"parameters": None})
 
 
-def look(so: Signoff, run: RunOptions, tool: Tool | None, key: str | None = None) -> Lookup:
+def look_up(so: Signoff, run: RunOptions, tool: Tool | None, key: str | None = None) -> Lookup:
     found = so._backend.look_up_call(run, tool.spec if tool else None, key)
     return Lookup(scrutiny=with_own_conditions(found.scrutiny, tool), call=found.call)
 
@@ -96,7 +97,7 @@ def with_own_conditions(scrutiny: Scrutiny, tool: Tool | None) -> Scrutiny:
     return scrutiny.model_copy(update={fields[each]: True for each in tool._conditions})
 
 
-def _is_sound(parameters: dict[str, Any] | None) -> bool:
+def _is_valid_schema(parameters: dict[str, Any] | None) -> bool:
     try:
         schema.check_schema(parameters or {}, "It")
     except Invalid:

@@ -1,4 +1,4 @@
-"""An async turn as a blocking call, or as a stream of events that its reader may walk away from."""
+"""Runs an async turn as a blocking call, or as a stream whose reader may stop early."""
 
 import asyncio
 import contextvars
@@ -17,7 +17,7 @@ Work = Callable[[Listener], Coroutine[Any, Any, Result[Any]]]
 Item = StreamEvent | BaseException
 
 _turns: set["asyncio.Task[None]"] = set()
-"""Held here because an event loop does not keep its tasks alive."""
+"""References to the running tasks, since an event loop holds only weak ones."""
 
 
 def blocking(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
@@ -31,7 +31,7 @@ async def aevents(work: Work) -> AsyncIterator[StreamEvent]:
     _turns.add(turn := asyncio.create_task(_report(work, items.put_nowait)))
     turn.add_done_callback(_turns.discard)
     while True:
-        yield (event := _raising(await items.get()))
+        yield (event := _raise_or_return(await items.get()))
         if event.type == "end":
             return
 
@@ -41,7 +41,7 @@ def events(work: Work) -> Iterator[StreamEvent]:
     turn = asyncio.run, _report(work, items.put)
     threading.Thread(target=contextvars.copy_context().run, args=turn).start()
     while True:
-        yield (event := _raising(items.get()))
+        yield (event := _raise_or_return(items.get()))
         if event.type == "end":
             return
 
@@ -56,7 +56,7 @@ async def _report(work: Work, put: Callable[[Item], None]) -> None:
         raise
 
 
-def _raising(item: Item) -> StreamEvent:
+def _raise_or_return(item: Item) -> StreamEvent:
     if isinstance(item, BaseException):
         raise item
     return item

@@ -1,4 +1,4 @@
-"""What every adapter does alike: gate a call, show the conversation, verify the answer."""
+"""What all adapters share: gating a call, recording the conversation and verifying the answer."""
 
 import asyncio
 import inspect
@@ -25,36 +25,47 @@ from signoff._tools.results import StoredResult
 from signoff._tools.tool import MARK, Tool
 from signoff.adapters import _outcomes, _setup
 from signoff.adapters._arguments import as_judged
-from signoff.adapters._calls import Form, Offer, Outcome, Rewrite, ToolCall, ToolError, enclosing
+from signoff.adapters._calls import (
+    OfferedTool,
+    Outcome,
+    ResultCodec,
+    Rewrite,
+    ToolCall,
+    ToolError,
+    enclosing_call,
+)
 from signoff.adapters._helpers import InFlight
 from signoff.adapters._setup import Options
 from signoff.adapters._values import NOTE, Args, Message, as_json, as_reply, as_text, chat_message
 
 T = TypeVar("T")
 
-AS_TEXT: Form[Any] = Form()
-ANSWER = Offer(FINAL_ANSWER, is_agent=True)
+TEXT_CODEC: ResultCodec[Any] = ResultCodec()
+ANSWER = OfferedTool(FINAL_ANSWER, is_agent=True)
 NO_COPY = -1
 """As a `state_version`, it is always out of date, so the store answers with the saved state."""
 
-_under_way: dict[tuple[str, object], InFlight] = defaultdict(InFlight)
+_calls_in_flight: dict[tuple[str, object], InFlight] = defaultdict(InFlight)
 """By the run's id and the event loop. Several `Turn`s may stand for one run."""
 
 
 class Turn:
-    """One run of an agent. Any process can make it again.
+    """A handle on one run of an agent. Any process can create one from the run's id.
 
-    `about` are the options of `so.run`, used if the run is new.
+    `about` are the options of `so.run`, which are used if the run is new.
     """
 
     abilities: tuple[Ability, ...] = ()
-    """The steering that the run can take. `record` tells the store, which refuses any other."""
+    """The kinds of steering that the run supports. The store refuses any other."""
     model: explaining.Explain | None = None
-    """Asked for its confidence, where a rule reads that."""
+    """Asks the agent's model for its confidence, if a rule reads that."""
     told = ""
-    """The directions that were last put before the model."""
+    """People's directions, as they were last sent to the model."""
     heard: str | None = None
-    """Those that it had when it made its latest reply. If there are newer, that is sent back."""
+    """The directions that the model had for its latest reply.
+
+    If there are newer ones, the calls of that reply are refused.
+    """
 
     def __init__(
         self,
@@ -65,12 +76,12 @@ class Turn:
     ) -> None:
         self.so, self.id, self.about, self.options = so, id, dict(about or {}), options
         self.rewinds: list[Rewind] = []
-        """As of the latest `record`."""
+        """The run's rewinds, as of the latest update."""
         self._tools: list[str] | None = None
 
     def record(self, messages: Iterable[Message] = ()) -> str | None:
-        """Show reviewers what was said. Returns people's directions, for the model."""
-        return self.check_not_cancelled(self.update(messages)).directions
+        """Record messages for reviewers to see. Returns people's directions, for the model."""
+        return self.raise_if_cancelled(self.update(messages)).directions
 
     def update(
         self,
@@ -86,7 +97,7 @@ class Turn:
         """Store messages and a state, and look up `tools` and `call`. See `turns.update`."""
         limits = self.so._backend.limits
         view = self.so._backend.update_turn(
-            self._origin(),
+            self._run_options(),
             abilities=list(self.abilities),
             lease=lease_on(self.id),
             messages=self._as_stored(messages),
@@ -103,11 +114,11 @@ class Turn:
 
     def before_request(self, messages: Iterable[Message]) -> bool:
         """Record messages, and set `told`. Returns whether a person may have to see the answer."""
-        view = self.check_not_cancelled(self.update(messages, tools=[self.define()]))
+        view = self.raise_if_cancelled(self.update(messages, tools=[self.define()]))
         self.told = view.directions or ""
         return view.scrutiny[0].holds
 
-    def check_not_cancelled(self, view: TurnView) -> TurnView:
+    def raise_if_cancelled(self, view: TurnView) -> TurnView:
         if view.status == "cancelled":
             raise Cancelled(f"Run {self.id!r} was cancelled. New work needs a new turn.")
         return view
@@ -115,20 +126,23 @@ class Turn:
     def status(self) -> RunStatus:
         return self.so._backend.get_turn_status(self.id).status
 
-    def define(self, tool: Offer = ANSWER, needs_approval: bool = False) -> Tool:
+    def define(self, tool: OfferedTool = ANSWER, needs_approval: bool = False) -> Tool:
         return _setup.define(self.so, self.options, tool, needs_approval)
 
-    def offer(self, tools: Iterable[Offer]) -> None:
-        """Say which tools a rewind may name. The next `record` tells the store."""
+    def register_tools(self, tools: Iterable[OfferedTool]) -> None:
+        """Register the tools that a rewind may choose.
+
+        The next update sends their ids to the store.
+        """
         specs = []
         for tool in tools:
-            with suppress(Invalid):  # Its call, if one comes, says what is wrong.
+            with suppress(Invalid):  # If the tool is ever called, that call reports the error.
                 specs.append(self.define(tool).spec)
         self._tools = [spec.id for spec in specs]
         self.so._executor.declarations.define_tools(specs)
 
     def note_reply(self) -> None:
-        """The model makes a reply with all that it has been told. Call this between two batches."""
+        """Note that the model has now seen the directions in `told`. Call this between batches."""
         self.heard = self.told
 
     def unfinished_before(self) -> list[TurnSummary]:
@@ -137,71 +151,76 @@ class Turn:
             return []
         return [
             each
-            for each in turns_of(self.so, conversation, "running", "paused", "failed")
+            for each in list_turns(self.so, conversation, "running", "paused", "failed")
             if each.id != self.id and each.agent == self.about.get("agent") and not each.parent_id
             if each.status != "failed"  # One that is also held has the status "held".
         ]
 
     def branch(self) -> None:
-        """The application has gone back in this run. See `turns.branch`."""
+        """Tell the store that the application has gone back in this run. See `turns.branch`."""
         self.so._backend.branch_conversation(self.id)
 
     def call(
-        self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
+        self, tool_call: ToolCall, execute: Callable[[Args], T], codec: ResultCodec[T] = TEXT_CODEC
     ) -> Outcome[T]:
-        """Gate a call. `execute` runs the tool, and is given `asked.judged` itself if that stands.
+        """Gate a call. `execute` runs the tool.
 
-        Given other arguments, it has the application's own checks see them first. It may raise
-        `ToolError`, `Refused`, `Suspended` or `Postponed`. This raises those last two, `Paused` to
-        wait, `Rerouted`, `Cancelled`, `Unavailable`, or what else the tool raised.
+        If the arguments are unchanged, `execute` gets the very object `tool_call.judged`. If it
+        gets others, it must put them through the application's own checks first. It may raise
+        `ToolError`, `Refused`, `Suspended` or `Postponed`. This method re-raises the last two, and
+        raises `Paused` to wait, `Rerouted`, `Cancelled`, `Unavailable`, or any other error of the
+        tool.
         """
-        return run_blocking(self._call(BLOCKING, asked, execute, form))
+        return run_blocking(self._call(BLOCKING, tool_call, execute, codec))
 
     async def acall(
-        self, asked: ToolCall, execute: Callable[[Args], Awaitable[T]], form: Form[T] = AS_TEXT
+        self,
+        tool_call: ToolCall,
+        execute: Callable[[Args], Awaitable[T]],
+        codec: ResultCodec[T] = TEXT_CODEC,
     ) -> Outcome[T]:
         with self._in_flight():
-            return await self._call(AWAITING, asked, execute, form)
+            return await self._call(AWAITING, tool_call, execute, codec)
 
-    async def arequest(self, asked: ToolCall) -> None:
+    async def arequest(self, tool_call: ToolCall) -> None:
         """Open the review of a call that must not run before an earlier one. Nothing starts."""
-        tool, found = await AWAITING.do(self._look, asked)
-        if found.call or not found.scrutiny.stops or finish_reasons.is_cut(asked.ending):
+        tool, found = await AWAITING.do(self._define_and_look_up, tool_call)
+        if found.call or not found.scrutiny.stops or finish_reasons.is_cut(tool_call.ending):
             return
-        with suppress(Invalid):  # Its own turn comes, and says what is wrong.
-            proposal = await self._propose(AWAITING, asked, tool, found)
-            await AWAITING.do(self.so._executor.request, self._origin(), tool, proposal)
+        with suppress(Invalid):  # The error is reported later, when the call is made.
+            proposal = await self._propose(AWAITING, tool_call, tool, found)
+            await AWAITING.do(self.so._executor.request, self._run_options(), tool, proposal)
 
-    async def landed(self) -> None:
-        """Wait for this run's other calls, which a pause that ends the event loop would cut off."""
-        while others := _under_way.get((self.id, asyncio.get_running_loop())):
+    async def wait_for_calls(self) -> None:
+        """Wait for this run's other calls, which a pause would cut off by ending the loop."""
+        while others := _calls_in_flight.get((self.id, asyncio.get_running_loop())):
             await others.wait()
 
-    def find(self, asked: ToolCall) -> Call | None:
-        """The call as it is stored, with any edit or other tool. This changes nothing."""
-        return _setup.look(self.so, self._origin(), None, explicit_key(asked.key)).call
+    def find(self, tool_call: ToolCall) -> Call | None:
+        """The stored call, with any edit or change of tool. This changes nothing."""
+        return _setup.look_up(self.so, self._run_options(), None, explicit_key(tool_call.key)).call
 
     def find_answer(self, place: object) -> Call | None:
         """The call that stands for the final answer with this `place`."""
         return self.find(ToolCall(FINAL_ANSWER, {}, place))
 
-    def so_far(self, asked: ToolCall, form: Form[T] = AS_TEXT) -> Outcome[T]:
-        """What a later turn's model is told of a call of this one. Nothing starts."""
-        return _outcomes.so_far(asked, self.find(asked), form)
+    def outcome_so_far(self, tool_call: ToolCall, codec: ResultCodec[T] = TEXT_CODEC) -> Outcome[T]:
+        """Describe one of this turn's calls to a later turn's model. Nothing starts."""
+        return _outcomes.outcome_so_far(tool_call, self.find(tool_call), codec)
 
-    def could_hold(self, tool: Offer = ANSWER) -> bool:
+    def could_hold(self, tool: OfferedTool = ANSWER) -> bool:
         """Whether a person may have to see the answer, or this tool's result, before the caller."""
         scrutiny = self.scrutiny(tool)
         return scrutiny.holds if tool is ANSWER else scrutiny.verifies
 
-    def scrutiny(self, tool: Offer) -> Scrutiny:
-        return _setup.look(self.so, self._origin(), self.define(tool)).scrutiny
+    def scrutiny(self, tool: OfferedTool) -> Scrutiny:
+        return _setup.look_up(self.so, self._run_options(), self.define(tool)).scrutiny
 
-    def secrets(self, tool: Offer) -> set[str]:
+    def secrets(self, tool: OfferedTool) -> set[str]:
         return self.so._executor.proposer.secret_names(self.define(tool))
 
     def answer(self, draft: Any, place: object) -> Any:
-        """Return the final answer as it may be given. `place` differs for each draft.
+        """Gate the final answer, and return it as it may be sent. `place` differs for each draft.
 
         Raises `Paused`, `Rewrite`, or `Unconfirmed` if a person rejected it.
         """
@@ -210,43 +229,46 @@ class Turn:
     async def aanswer(self, draft: Any, place: object) -> Any:
         return await self._answer(AWAITING, as_json(draft), place)
 
-    def sent_back(self, why: Rewrite) -> str:
-        """The user's message for a model that has no other way to hear people's directions."""
+    def rewrite_request(self, why: Rewrite) -> str:
+        """A user message that asks the model for a new answer, with people's directions."""
         self.told = self.record() or ""
         return "\n".join(filter(None, [f"{NOTE}{why}", self.told]))
 
     def say(self, output: Any) -> None:
-        """Show reviewers the answer as it went out."""
+        """Record the answer as it was sent."""
         if output is not None:
             self.update(as_reply(output))
 
     def finish(self, output: Any = None) -> None:
-        """Show reviewers the answer, and finish the run. A racing resume may do that instead."""
+        """Record the answer and finish the run, unless a racing resume is still working in it."""
         backend, said = self.so._backend, self._as_stored(as_reply(output))
         stored = values.plain(as_json(output), "the run's output", backend.limits, "result")
-        backend.finish_turn(self._origin(), list(self.abilities), said, stored)
+        backend.finish_turn(self._run_options(), list(self.abilities), said, stored)
 
     def fail(self, error: Exception) -> None:
-        """For a run with no block around it, such as a sub-agent's. Its next call takes it on."""
+        """Mark a run as failed that has no `so.run` block, such as a sub-agent's.
+
+        Its next call makes it run again.
+        """
         with suppress(type(error), Paused, Cancelled), self.so.run(self.id):
             raise error
 
     async def _call(
-        self, mode: Mode, asked: ToolCall, execute: Callable[[Args], Any], form: Form[T]
+        self, mode: Mode, tool_call: ToolCall, execute: Callable[[Args], Any], codec: ResultCodec[T]
     ) -> Outcome[T]:
-        if finish_reasons.is_cut(asked.ending):
-            return _outcomes.cut_off(asked)
-        tool, found = await mode.do(self._look, asked)
+        if finish_reasons.is_cut(tool_call.ending):
+            return _outcomes.cut_off(tool_call)
+        tool, found = await mode.do(self._define_and_look_up, tool_call)
         try:
-            proposal = await self._propose(mode, asked, tool, found)
+            proposal = await self._propose(mode, tool_call, tool, found)
         except Invalid as error:
             if not error.fields:
                 raise
             return Outcome(f"{error} Nothing ran.", is_error=True)
-        attempt = _outcomes.Attempt(form)
+        attempt = _outcomes.Attempt(codec)
 
         def run(call: Call) -> Any:
-            return execute(asked.judged if _is_same(call.args, proposal.args) else call.args)
+            return execute(tool_call.judged if _is_same(call.args, proposal.args) else call.args)
 
         def claimed(call: Call) -> Any:
             with attempt.inside(call):
@@ -265,30 +287,34 @@ class Turn:
         except ToolError as error:
             assert attempt.call
             return attempt.failure(attempt.call.model_copy(update={"status": "failed"}), error.told)
-        _outcomes.stop_if_need_be(call)
+        _outcomes.raise_if_stopped(call)
         return attempt.outcome(call)
 
     async def _answer(self, mode: Mode, draft: Any, place: object) -> Any:
-        def offer(call: Call) -> Any:
+        def release(call: Call) -> Any:
             if call.edited:
                 return call.args.get("answer", draft)
             if call.review and call.review.status == "retried":
-                raise Rewrite(_sent_back(call.review))
+                raise Rewrite(_rewrite_text(call.review))
             return draft
 
-        async def aoffer(call: Call) -> Any:
-            return offer(call)
+        async def arelease(call: Call) -> Any:
+            return release(call)
 
-        asked = ToolCall(FINAL_ANSWER, {}, place, is_agent=True)
-        tool, found = await mode.do(self._look, asked)
-        if found.scrutiny.stops:  # An approval shows its reviewer nothing but the arguments.
-            asked = replace(asked, validated={"answer": draft})
-        proposal = await self._propose(mode, asked, tool, found, f"Your answer: {as_text(draft)}")
-        call = await self._execute(mode, tool, proposal, aoffer if mode is AWAITING else offer)
-        _outcomes.stop_if_need_be(call)
+        tool_call = ToolCall(FINAL_ANSWER, {}, place, is_agent=True)
+        tool, found = await mode.do(self._define_and_look_up, tool_call)
+        # The reviewer of an approval sees only the arguments, so they must hold the answer.
+        if found.scrutiny.stops:
+            tool_call = replace(tool_call, validated={"answer": draft})
+        proposal = await self._propose(
+            mode, tool_call, tool, found, f"Your answer: {as_text(draft)}"
+        )
+        call = await self._execute(mode, tool, proposal, arelease if mode is AWAITING else release)
+        _outcomes.raise_if_stopped(call)
         if call.status == "failed" and call.review:
-            raise Rewrite(_sent_back(call.review))
-        if call.problem and call.problem.kind == "withdrawn":  # By guidance, or a new goal.
+            raise Rewrite(_rewrite_text(call.review))
+        # Guidance or a new goal has withdrawn it.
+        if call.problem and call.problem.kind == "withdrawn":
             raise Rewrite(call.problem.message)
         return call.outcome()
 
@@ -301,7 +327,7 @@ class Turn:
         encode: Callable[[Any], StoredResult] | None = None,
     ) -> Call:
         invocation = Invocation(
-            run=self._origin(),
+            run=self._run_options(),
             tool=tool,
             proposal=proposal,
             execute=execute,
@@ -310,21 +336,21 @@ class Turn:
         )
         return await self.so._executor.execute(mode, invocation)
 
-    def _look(self, asked: ToolCall) -> tuple[Tool, Lookup]:
-        tool = self.define(asked.tool, asked.needs_approval)
-        return tool, self._look_up(tool, asked)
+    def _define_and_look_up(self, tool_call: ToolCall) -> tuple[Tool, Lookup]:
+        tool = self.define(tool_call.tool, tool_call.needs_approval)
+        return tool, self._look_up(tool, tool_call)
 
-    def _look_up(self, tool: Tool, asked: ToolCall) -> Lookup:
-        return _setup.look(self.so, self._origin(), tool, explicit_key(asked.key))
+    def _look_up(self, tool: Tool, tool_call: ToolCall) -> Lookup:
+        return _setup.look_up(self.so, self._run_options(), tool, explicit_key(tool_call.key))
 
     async def _propose(
-        self, mode: Mode, asked: ToolCall, tool: Tool, found: Lookup, subject: str | None = None
+        self, mode: Mode, tool_call: ToolCall, tool: Tool, found: Lookup, subject: str | None = None
     ) -> Proposal:
-        if asked.validated is None and found.scrutiny.stops and not found.call:
-            _check_fit(tool, asked.args)
-        proposer, (tool, args) = self.so._executor.proposer, tool.take(asked.judged)
-        if asked.validated is not None and not hasattr(asked.function, MARK):
-            args = as_judged(args, asked.args)
+        if tool_call.validated is None and found.scrutiny.stops and not found.call:
+            _check_arguments(tool, tool_call.args)
+        proposer, (tool, args) = self.so._executor.proposer, tool.take(tool_call.judged)
+        if tool_call.validated is not None and not hasattr(tool_call.function, MARK):
+            args = as_judged(args, tool_call.args)
         confidence = None
         if self.model and found.scrutiny.reads_confidence and not found.call:
             shown = as_text(secrets.mask(as_json(args), await mode.do(proposer.secret_names, tool)))
@@ -335,22 +361,25 @@ class Turn:
                 partial(model.reply, mode, self.id),
                 subject or f"Your call of {tool.name} with {shown}",
             )
-        reason = asked.reason
+        reason = tool_call.reason
         return await mode.do(
             proposer.propose,
             tool,
             args,
-            explicit_key(asked.key),
+            explicit_key(tool_call.key),
             reason=values.shorten(reason, 1000) if reason and reason.strip() else None,
             confidence=confidence,
-            replayed=found.call is not None and not asked.retry,
+            replayed=found.call is not None and not tool_call.retry,
             validate=False,
             heard=None if self.heard is None else values.fingerprint(self.heard),
-            retry=asked.retry,
+            retry=tool_call.retry,
         )
 
     def _as_stored(self, messages: Iterable[Message]) -> list[Message]:
-        """A long document in the history is cut short, since it must not stop the agent."""
+        """Prepare messages for the store.
+
+        A long one is shortened, so that it cannot stop the agent.
+        """
         shorten = partial(shortened, limits=self.so._backend.limits)
         return [
             chat_message(
@@ -361,9 +390,9 @@ class Turn:
             for each in shown_to_reviewers(messages)
         ]
 
-    def _origin(self) -> RunOptions:
+    def _run_options(self) -> RunOptions:
         about: Any = self.about
-        parent = enclosing.get()
+        parent = enclosing_call.get()
         step = parent.step if parent and parent.run_id == about.get("parent") else None
         made = check_run_options(self.id, about, self.so._backend.limits)
         if step is None and self._tools is None:
@@ -374,14 +403,14 @@ class Turn:
     def _in_flight(self) -> Iterator[None]:
         key = self.id, asyncio.get_running_loop()
         try:
-            with _under_way[key].track():
+            with _calls_in_flight[key].track():
                 yield
         finally:
-            if not _under_way[key]:
-                del _under_way[key]
+            if not _calls_in_flight[key]:
+                del _calls_in_flight[key]
 
 
-def turns_of(so: Signoff, conversation: str, *statuses: RunStatus) -> list[TurnSummary]:
+def list_turns(so: Signoff, conversation: str, *statuses: RunStatus) -> list[TurnSummary]:
     name = values.name(conversation, "A run's `conversation`")
     return so._backend.list_turns(name, list(statuses))
 
@@ -395,8 +424,8 @@ def shown_to_reviewers(messages: Iterable[Message]) -> list[Message]:
     ]
 
 
-def _check_fit(tool: Tool, args: Args) -> None:
-    """Nobody is asked about arguments that the tool could not take even with coercion."""
+def _check_arguments(tool: Tool, args: Args) -> None:
+    """Refuse arguments that the tool could not take even with coercion, before any review."""
     if shape := tool.spec.parameters:
         what = f"These arguments do not fit {tool.name}"
         schema.validate(schema.with_parsed_text(args, shape), shape, what, tool.spec.secrets)
@@ -406,7 +435,7 @@ def _is_same(one: Args, other: Args) -> bool:
     return values.digest(one) == values.digest(other)
 
 
-def _sent_back(review: Review) -> str:
+def _rewrite_text(review: Review) -> str:
     comment = review.decisions[-1].comment if review.decisions else None
     said = f" Their comment: {comment}" if comment else ""
     return f"A person held your answer back, so nobody has read it. Write it again.{said}"

@@ -1,4 +1,4 @@
-"""A framework's values as JSON and as text."""
+"""Converts a framework's values to JSON and to text."""
 
 import hashlib
 import json
@@ -13,7 +13,10 @@ Message = dict[str, Any]
 """A `role`, text as `content`, and for a model's reply any `reasoning`."""
 
 NOTE = "[Signoff] "
-"""Begins a user's message that is ours. Many models take no later system message."""
+"""The prefix of Signoff's notes to the model.
+
+They are sent as user messages, since many models accept a system message only at the start.
+"""
 
 
 def as_json(value: Any) -> Any:

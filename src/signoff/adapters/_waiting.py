@@ -1,7 +1,8 @@
-"""A turn in a framework that has no pause at a call: it waits, or tells the model to call again.
+"""A turn in a framework that cannot pause at a call: it blocks, or tells the model to call again.
 
-These frameworks swallow a hook's errors, hang on them or run the tool anyway, so a call here never
-raises. What must stop the agent is kept, refuses every later call, and is raised by `check`.
+These frameworks swallow a hook's errors, hang on them or run the tool anyway, so gating a call here
+never raises. An error that must stop the agent is kept instead. It makes every later call be
+refused, and `check` raises it.
 """
 
 import asyncio
@@ -18,11 +19,11 @@ from signoff import Cancelled, Paused, Signoff, SignoffError, Unconfirmed
 from signoff._core import finish_reasons
 from signoff._core.waiters import Waiter
 from signoff._executor.modes import AWAITING, Mode, run_blocking
-from signoff.adapters._calls import Form, Outcome, Pending, Rewrite, ToolCall, enclosing
+from signoff.adapters._calls import Outcome, Pending, ResultCodec, Rewrite, ToolCall, enclosing_call
 from signoff.adapters._conversations import EarlierTurn
 from signoff.adapters._helpers import with_value
 from signoff.adapters._setup import Options
-from signoff.adapters._turn import AS_TEXT, Turn
+from signoff.adapters._turn import TEXT_CODEC, Turn
 from signoff.adapters._values import NOTE, Args, as_json, short_hash
 
 T = TypeVar("T")
@@ -30,22 +31,25 @@ T = TypeVar("T")
 _INTERRUPT_CHECK = 0.08
 """Seconds between checks of whether the application has interrupted a turn that waits."""
 
-_outer: ContextVar["Stay | None"] = ContextVar("signoff_outer_stay", default=None)
+_outer: ContextVar["WaitingTurn | None"] = ContextVar("signoff_outer_stay", default=None)
 
 
 class Interrupted(Exception):
     """The application stopped the turn while it waited. The review stays open."""
 
 
-class Stay(Turn):
-    """A call is known by its arguments and the identical calls before it, as ids are no help.
+class WaitingTurn(Turn):
+    """A turn whose calls are identified by their arguments and by how many identical calls came
+    before.
 
-    An unfinished run of the conversation goes on if its last turn left a call pending, or if this
-    is the same prompt again, as after a restart. Either way a repeated call finds its review.
+    It continues an unfinished run of the conversation if that run left a call pending, or if it has
+    the same prompt, as after a restart. Either way, a repeated call finds its existing review.
     """
 
-    directs_in_results = True
-    """There is no hook at the model, so people's directions ride on the results of `agate`."""
+    adds_directions_to_results = True
+    """The framework has no hook before a request, so `agate` appends people's directions to
+    results.
+    """
     has_history = True
     """The model of a later turn knows of this turn's calls, so it repeats only the pending ones."""
 
@@ -64,15 +68,16 @@ class Stay(Turn):
         self._failed: set[str] = set()
         self._retaken: set[str] = set()
         began = short_hash(prompt)
-        if parent := enclosing.get():
+        if parent := enclosing_call.get():
             self.about |= {"parent": parent.run_id, "conversation": None}
         for unfinished in self.unfinished_before():
             earlier, saved = unfinished.id, unfinished.state or {}
-            if saved.get("run") != earlier or "batch" in saved:  # Not a waiting turn's state.
+            # This state was not saved by a `WaitingTurn`.
+            if saved.get("run") != earlier or "batch" in saved:
                 continue
             if saved.get("began") in (None, began):
                 self.id, self._saved = earlier, saved
-            elif self.has_history and (left := self._left_waiting(earlier, saved)):
+            elif self.has_history and (left := self._state_after_crash(earlier, saved)):
                 self.id, self._saved = earlier, left
         self._drafts: int = self._saved["drafts"]
         self._open: dict[str, Any] = dict(self._saved.get("open", {}))
@@ -81,23 +86,26 @@ class Stay(Turn):
         self._before: list[str] = self._saved["taken"]
         if not self.has_history:  # The same prompt again repeats all its calls.
             self._before = self._saved.setdefault("prompts", {}).setdefault(began, self._before)
-        self.begin_again()
+        self.restart()
         self.record([{"role": "user", "content": prompt}])
         self.interrupted: list[str] = []
-        """The turns just before this one that did not finish."""
+        """The ids of the turns just before this one that did not finish."""
         if self.about.get("conversation"):
             self.interrupted = self._saved["interrupted"] = self._interrupted()
             so.calls.save(self.id, self._saved)
 
-    def begin_again(self) -> None:
-        """The model starts the turn over, so the calls that it repeats get their stored results."""
+    def restart(self) -> None:
+        """Call this when the model starts the turn over.
+
+        Calls that it repeats get their stored results.
+        """
         self._taken: set[str] = set(self._before)
         self._pending: set[str] = set(self._saved["pending"])
         self._retaken.clear()
         self.told = ""
 
     def expect_retry(self) -> None:
-        """The framework itself may repeat what has just failed, before the model's next reply."""
+        """Let the framework retry the calls that have just failed, until the model's next reply."""
         with self._lock:
             self._retaken |= self._failed & self._taken
             self._taken -= self._failed
@@ -110,17 +118,17 @@ class Stay(Turn):
             self._retaken.clear()
 
     def is_interrupted(self) -> bool:
-        """Asked again and again while `gate` or `conclude` waits, on the thread that waits."""
+        """Polled while `gate` or `verify_and_end` waits, on the thread that waits."""
         return self._stop is not None or bool(self._outer and self._outer.is_interrupted())
 
     def gate(
-        self, asked: ToolCall, execute: Callable[[Args], T], form: Form[T] = AS_TEXT
+        self, tool_call: ToolCall, execute: Callable[[Args], T], codec: ResultCodec[T] = TEXT_CODEC
     ) -> Outcome[T]:
-        """The caller passes `news` on to the model."""
+        """Gate a call. The caller must pass `new_directions()` on to the model."""
         # A call that was cut off is given no place, since a repeat of the turn may not have it.
-        if finish_reasons.is_cut(asked.ending):
-            return self.call(asked, execute, form)
-        asked, mode = self._placed(asked), _Waiting(self)
+        if finish_reasons.is_cut(tool_call.ending):
+            return self.call(tool_call, execute, codec)
+        tool_call, mode = self._with_place(tool_call), _InterruptibleMode(self)
 
         def run(args: Args) -> T:
             mode.end()
@@ -128,41 +136,43 @@ class Stay(Turn):
                 return execute(args)
 
         try:
-            self._prepare(asked)
-            return self._settled(asked, run_blocking(self._call(mode, asked, run, form)))
+            self._before_call(tool_call)
+            return self._note_outcome(
+                tool_call, run_blocking(self._call(mode, tool_call, run, codec))
+            )
         except (Paused, Exception) as error:
-            return self._refusal(asked, error)
+            return self._refusal(tool_call, error)
         finally:
             mode.end()
 
     async def agate(
         self,
-        asked: ToolCall,
+        tool_call: ToolCall,
         execute: Callable[[Args], Awaitable[T]],
-        form: Form[T] = AS_TEXT,
+        codec: ResultCodec[T] = TEXT_CODEC,
     ) -> Outcome[T]:
-        if finish_reasons.is_cut(asked.ending):
-            return await self.acall(asked, execute, form)
-        asked = self._placed(asked)
+        if finish_reasons.is_cut(tool_call.ending):
+            return await self.acall(tool_call, execute, codec)
+        tool_call = self._with_place(tool_call)
         try:
-            await asyncio.to_thread(self._prepare, asked)
-            outcome = self._settled(asked, await self.acall(asked, execute, form))
+            await asyncio.to_thread(self._before_call, tool_call)
+            outcome = self._note_outcome(tool_call, await self.acall(tool_call, execute, codec))
         except (Paused, Exception) as error:
-            return self._refusal(asked, error)
-        if not self.directs_in_results:
+            return self._refusal(tool_call, error)
+        if not self.adds_directions_to_results:
             return outcome
-        if news := await asyncio.to_thread(self.news):
+        if news := await asyncio.to_thread(self.new_directions):
             return replace(outcome, text=f"{outcome.text}\n\n{news}", native=None)
         return replace(outcome, native=None) if outcome.notice else outcome
 
-    def news(self) -> str | None:
+    def new_directions(self) -> str | None:
         """People's directions, if the model has not been told them yet."""
         directions = ""
         try:
             directions = self.record() or ""
         except Cancelled as error:
             self.stop(error)
-        except SignoffError:  # The next call meets the same trouble.
+        except SignoffError:  # The next call will get the same error, and report it.
             return None
         with self._lock:
             if not directions or directions == self.told:
@@ -170,20 +180,22 @@ class Stay(Turn):
             self.told = directions
         return f"{NOTE}{directions}"
 
-    def of_sub_agents(self) -> list[str]:
-        """Notes of what the sub-agents of the `interrupted` turns did, which no history has."""
+    def sub_agent_notes(self) -> list[str]:
+        """Notes on what the sub-agents of the `interrupted` turns did, which no history has."""
         turns = (EarlierTurn(self.so, id) for id in self.interrupted)
         return [note for each in turns for note in each.sub_agent_notes()]
 
-    def left_pending(self) -> list[ToolCall]:
+    def pending_calls(self) -> list[ToolCall]:
         """The calls that the model was told to make again."""
         places = sorted(self._pending & self._open.keys())
         return [ToolCall(self._open[each][0], self._open[each][1], each) for each in places]
 
-    def release(self, asked: ToolCall) -> None:
-        """A pending call has ended unknown to the model, whose repeat then gets the outcome."""
-        self._pending.discard(str(asked.place))
-        self._taken.discard(str(asked.place))
+    def release(self, tool_call: ToolCall) -> None:
+        """Note that a pending call has ended without the model's knowledge, so that a repeat of it
+        gets the stored outcome.
+        """
+        self._pending.discard(str(tool_call.place))
+        self._taken.discard(str(tool_call.place))
 
     def stop(self, why: BaseException) -> None:
         self._stop = self._stop or why
@@ -192,20 +204,23 @@ class Stay(Turn):
         if self._stop:
             raise self._stop
 
-    def conclude(self, draft: Any) -> Any:
-        """Return the answer as it may be given, and end the turn. Raises `Rewrite`."""
+    def verify_and_end(self, draft: Any) -> Any:
+        """Gate the answer, end the turn, and return the answer as it may be sent.
+
+        Raises `Rewrite`.
+        """
         released = self.verify(draft)
         self.end(released)
         return released
 
-    async def aconclude(self, draft: Any) -> Any:
+    async def averify_and_end(self, draft: Any) -> Any:
         released = await self._verify(AWAITING, draft)
         await asyncio.to_thread(self.end, released)
         return released
 
     def verify(self, draft: Any) -> Any:
-        """As `conclude`, but the turn goes on."""
-        mode = _Waiting(self)
+        """Like `verify_and_end`, but the turn stays open."""
+        mode = _InterruptibleMode(self)
         try:
             return run_blocking(self._verify(mode, draft))
         finally:
@@ -216,7 +231,9 @@ class Stay(Turn):
         if not self._pending:
             self.finish(output)
             return
-        self.say(output)  # Finishing would void an approval before the model could use it.
+        # The run stays open, since finishing it would void an approval that the model has yet to
+        # use.
+        self.say(output)
         saved = self._saved | self._progress() | {"began": None, "drafts": self._drafts}
         self.so.calls.save(self.id, saved)
 
@@ -229,7 +246,7 @@ class Stay(Turn):
             self.so.calls.abandon(self.id)
 
     @contextmanager
-    def failing(self) -> Iterator[None]:
+    def fail_on_error(self) -> Iterator[None]:
         """Mark the run as failed if its framework raises, unless that would end a review."""
         try:
             yield
@@ -240,32 +257,37 @@ class Stay(Turn):
             raise
 
     async def _verify(self, mode: Mode, draft: Any) -> Any:
-        """An answer has no later call to repeat it, so it always waits for its review."""
+        """Gate the answer.
+
+        This always blocks for a review, since a model cannot repeat an answer later.
+        """
         self.check()
         self._drafts += 1
-        patient = Turn(self.so, self.id, self.about, **(self.options | {"wait": True}))
-        patient.model, patient.abilities = self.model, self.abilities
-        if not self.directs_in_results:
-            patient.heard = self.heard
+        waiting = Turn(self.so, self.id, self.about, **(self.options | {"wait": True}))
+        waiting.model, waiting.abilities = self.model, self.abilities
+        if not self.adds_directions_to_results:
+            waiting.heard = self.heard
         try:
-            return await patient._answer(mode, as_json(draft), (self._drafts, short_hash(draft)))
+            return await waiting._answer(mode, as_json(draft), (self._drafts, short_hash(draft)))
         except Rewrite as why:
-            if not self.directs_in_results:
+            if not self.adds_directions_to_results:
                 raise
-            raise Rewrite(await mode.do(self.sent_back, why)) from None
+            raise Rewrite(await mode.do(self.rewrite_request, why)) from None
         except Unconfirmed:
             await mode.do(self.end)
             raise
 
     def _interrupted(self) -> list[str]:
-        saved = self.so.calls.load(self.id) or {}  # A new run is given that of the turn before.
+        saved = self.so.calls.load(self.id) or {}  # A new run gets the state of the turn before it.
         earlier: list[str] = saved.get("interrupted", [])
         if (last := saved.get("run")) in (None, self.id):
             return earlier
         return [] if self.so.runs.get(last).status == "finished" else [*earlier, last]
 
-    def _left_waiting(self, run_id: str, saved: dict[str, Any]) -> dict[str, Any] | None:
-        """The state of a turn that was cut off while a call waited, as if it had ended so."""
+    def _state_after_crash(self, run_id: str, saved: dict[str, Any]) -> dict[str, Any] | None:
+        """The state of a turn that was killed while a call waited, with that call marked as
+        pending.
+        """
         if not (last := saved.get("last")):
             return None
         turn, waiting = Turn(self.so, run_id, self.about), set(last["pending"])
@@ -283,24 +305,24 @@ class Stay(Turn):
             places = {"taken": sorted(taken), "pending": sorted(self._pending)}
             return places | {"open": dict(self._open)}
 
-    def _placed(self, asked: ToolCall) -> ToolCall:
-        same, number = short_hash(asked.name, asked.args), 0
+    def _with_place(self, tool_call: ToolCall) -> ToolCall:
+        same, number = short_hash(tool_call.name, tool_call.args), 0
         with self._lock:
             while (place := f"{same}-{number}") in self._taken:
                 number += 1
             self._taken.add(place)
             self._pending.discard(place)
-            self._open[place] = asked.name, asked.args
-            return replace(asked, place=place, retry=asked.retry or place in self._failed)
+            self._open[place] = tool_call.name, tool_call.args
+            return replace(tool_call, place=place, retry=tool_call.retry or place in self._failed)
 
-    def _prepare(self, asked: ToolCall) -> None:
+    def _before_call(self, tool_call: ToolCall) -> None:
         self.check()
         goes_on = self.has_history and self.about.get("conversation")
-        if goes_on and self.scrutiny(asked.tool).holds:
+        if goes_on and self.scrutiny(tool_call.tool).holds:
             self.so.calls.save(self.id, self._saved | {"last": self._progress()})
 
-    def _settled(self, asked: ToolCall, outcome: Outcome[T]) -> Outcome[T]:
-        place, call = str(asked.place), outcome.call
+    def _note_outcome(self, tool_call: ToolCall, outcome: Outcome[T]) -> Outcome[T]:
+        place, call = str(tool_call.place), outcome.call
         with self._lock:
             self._open.pop(place, None)
             self._failed.discard(place)
@@ -308,39 +330,39 @@ class Stay(Turn):
                 self._failed.add(place)
         return outcome
 
-    def _refusal(self, asked: ToolCall, error: BaseException) -> Outcome[Any]:
+    def _refusal(self, tool_call: ToolCall, error: BaseException) -> Outcome[Any]:
         if not isinstance(error, Paused | Interrupted):
             self.stop(error)
             return Outcome(f"Stop: make no further call. {error}", is_error=True)
         with self._lock:
-            self._taken.discard(str(asked.place))
-            self._pending.add(str(asked.place))
-        told = f"{asked.name} has no result yet: it is pending a person's decision."
+            self._taken.discard(str(tool_call.place))
+            self._pending.add(str(tool_call.place))
+        told = f"{tool_call.name} has no result yet: it is pending a person's decision."
         if isinstance(error, Pending):
             told = error.call.for_model()
         again = "Tell the user, and later make the same call with the same arguments."
         return Outcome(f"{told} {again}", is_error=True)
 
 
-class _Waiting(Mode):
-    """Blocks until the application interrupts the turn."""
+class _InterruptibleMode(Mode):
+    """A blocking mode whose waits end early if the application interrupts the turn."""
 
-    def __init__(self, stay: Stay) -> None:
-        self._stays = [stay]
-        while outer := self._stays[-1]._outer:
-            self._stays.append(outer)
+    def __init__(self, turn: WaitingTurn) -> None:
+        self._turns = [turn]
+        while outer := self._turns[-1]._outer:
+            self._turns.append(outer)
 
     async def wait(self, waiter: Waiter, seconds: float) -> bool:
-        for stay in self._stays:
-            stay.waits.add(self)
+        for turn in self._turns:
+            turn.waits.add(self)
         until = time.monotonic() + seconds
         while True:
             waiter.wait(min(_INTERRUPT_CHECK, until - time.monotonic()))
-            if self._stays[0].is_interrupted():
+            if self._turns[0].is_interrupted():
                 raise Interrupted("The turn was interrupted while it waited for a person.")
             if waiter.is_over or time.monotonic() >= until:
                 return waiter.wait(0)
 
     def end(self) -> None:
-        for stay in self._stays:
-            stay.waits.discard(self)
+        for turn in self._turns:
+            turn.waits.discard(self)

@@ -30,11 +30,11 @@ from agent_framework import (
 from signoff import Invalid, Run, Signoff
 from signoff.adapters._agent_framework import sessions, tools
 from signoff.adapters._agent_framework.calls import Next
-from signoff.adapters._agent_framework.interrupted import closed
+from signoff.adapters._agent_framework.interrupted import state_after_interruption
 from signoff.adapters._agent_framework.providers import HeldWrites
-from signoff.adapters._agent_framework.run import Delegation, Drive
+from signoff.adapters._agent_framework.run import AgentRun, Delegation
 from signoff.adapters._agent_framework.views import original, view
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import as_text
@@ -79,27 +79,28 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         for tool in tools.functions(offered):
             if (agent := tools.sub_agent(tool)) and agent not in above:
                 tools.made_with(tool)
-                self._below(agent, tool)._check((*above, agent))
+                self._sub_adapter(agent, tool)._check((*above, agent))
 
     def _store_prompt(self, prompt: Any) -> Any:
         return sessions.dump_all(normalize_messages(prompt))
 
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentResponse[Any]]:
-        drive = Drive(self.agent, leg, partial(self._runnable, leg), self._delegation)
-        state, response = await drive.run()
-        if drive.held.failure:  # A resume then has only the remaining writes to do.
-            await leg.keep_draft(_answer_in(response), state)
-            raise drive.held.failure
+    async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, AgentResponse[Any]]:
+        agent_run = AgentRun(self.agent, turn, partial(self._runnable, turn), self._delegation)
+        state, response = await agent_run.run()
+        # Save the answer first, so that a resume only has to retry the remaining writes.
+        if agent_run.held.failure:
+            await turn.keep_draft(_answer_in(response), state)
+            raise agent_run.held.failure
         return _answer_in(response), state, response
 
-    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
-        return await asyncio.to_thread(closed, earlier, notes)
+    async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
+        return await asyncio.to_thread(state_after_interruption, earlier, notes)
 
-    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
-        held = HeldWrites(leg, leg.state.get("held", []))
+    async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
+        held = HeldWrites(turn, turn.state.get("held", []))
         if not held.writes:
             return
-        session = sessions.load(leg.state["session"])
+        session = sessions.load(turn.state["session"])
         await held.release(self.agent, session, None if is_unchanged else as_text(answer))
 
     async def _explain(self, run: Run, messages: list[dict[str, Any]]) -> str:
@@ -107,27 +108,28 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         options = {k: v for k, v in {**own, **given}.items() if k not in _NOT_FOR_A_QUESTION}
         if all(isinstance(each.get("instructions"), str) for each in (own, given)):
             options["instructions"] = f"{own['instructions']}\n{given['instructions']}"
-        # The client's own middleware may sign or redact a request, but it might add a tool too.
+        # Keep the client's middleware, which may sign or redact a request, but run no tool that it
+        # adds.
         client: Any = view(self.agent.client, function_invocation_configuration={"enabled": False})
         if options.get("store") or getattr(client, "STORES_BY_DEFAULT", False):
             options["store"] = False
         said = [Message(each["role"], [each["content"]]) for each in messages]
         return str((await client.get_response(said, options=options)).text)
 
-    async def _runnable(self, leg: Leg, tool: FunctionTool) -> FunctionTool:
-        """A tool that `as_tool` made is made again, around an agent that runs in a child run."""
+    async def _runnable(self, turn: ResumableTurn, tool: FunctionTool) -> FunctionTool:
+        """Rebuild a tool that `as_tool` made, so that its agent runs in a child run."""
         if (agent := tools.sub_agent(tool)) is None:
             return tool
         options = tools.made_with(tool)
         callback = options.pop("stream_callback")
-        if callback and await asyncio.to_thread(leg.could_hold, tools.offer(tool)):
+        if callback and await asyncio.to_thread(turn.could_hold, tools.offer(tool)):
             callback = None
-        run = partial(self._below(agent, tool)._run_as_tool, callback)
+        run = partial(self._sub_adapter(agent, tool)._run_as_tool, callback)
         return view(
             tool, func=BaseAgent.as_tool(view(agent, run=run), name=tool.name, **options).func
         )
 
-    def _below(self, agent: Agent[Any], tool: FunctionTool) -> "SignoffAgent":
+    def _sub_adapter(self, agent: Agent[Any], tool: FunctionTool) -> "SignoffAgent":
         """A sub-agent's own adapter, or else one with this agent's options for tools."""
         for guard in agent.middleware or ():
             if isinstance(guard, _Guard) and guard.adapter._so is self._so:
@@ -180,7 +182,10 @@ def _check_kind(agent: Agent[Any]) -> None:
 
 
 def _answer_in(response: AgentResponse[Any]) -> str:
-    """The response's own `text` begins with whatever the model said beside its calls."""
+    """The text after the last tool result.
+
+    The response's own `text` also includes what the model wrote beside its calls.
+    """
     said: list[str] = []
     for message in response.messages:
         said = [] if message.role == "tool" else [*said, message.text]

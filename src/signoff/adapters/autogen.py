@@ -24,26 +24,26 @@ from signoff import Invalid, Run, Signoff, Unconfirmed
 from signoff.adapters._autogen import messages as stored
 from signoff.adapters._autogen import setup
 from signoff.adapters._autogen.calls import Execute
-from signoff.adapters._autogen.messages import FORM, Ran
-from signoff.adapters._autogen.models import Said
+from signoff.adapters._autogen.messages import CODEC, CallResult
+from signoff.adapters._autogen.models import ModelReply
 from signoff.adapters._autogen.reply import Reply
-from signoff.adapters._autogen.runs import Runs
+from signoff.adapters._autogen.runner import AutoGenRunner
 from signoff.adapters._autogen.teams import GATE
 from signoff.adapters._autogen.tools import Route
-from signoff.adapters._calls import Outcome, Rewrite, ToolCall, enclosing
+from signoff.adapters._calls import Outcome, Rewrite, ToolCall, enclosing_call
 from signoff.adapters._conversations import EarlierTurn
 from signoff.adapters._results import Listener, Result
 from signoff.adapters._runner import RunKeywords
 from signoff.adapters._setup import Options
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import NOTE, as_json, as_text, short_hash
-from signoff.adapters._waiting import Stay
+from signoff.adapters._waiting import WaitingTurn
 
 __all__ = ["SignoffAgent"]
 
 
-class SignoffAgent(Runs, BaseChatAgent):
-    """Stands in for an agent, whose own `run` then goes through the gate as well.
+class SignoffAgent(AutoGenRunner, BaseChatAgent):
+    """Wraps an agent. From then on, the agent's own `run` goes through the gate as well.
 
     `about` are the options of `so.run`. Each reply of `run` is a run, and by default all those
     until a reset are one conversation. `start` keeps each conversation's history in the store.
@@ -62,7 +62,7 @@ class SignoffAgent(Runs, BaseChatAgent):
     ) -> None:
         setup.check(agent)
         BaseChatAgent.__init__(self, agent.name, agent.description)
-        Runs.__init__(self, so, agent, run_options, **options)
+        AutoGenRunner.__init__(self, so, agent, run_options, **options)
         self._about, self._conversation = dict(about or {}), f"chat-{secrets.token_hex(8)}"
         self._memory: dict[str, Any] = {}
         self._batch: dict[str, Any] | None = None
@@ -85,10 +85,10 @@ class SignoffAgent(Runs, BaseChatAgent):
     ) -> AsyncGenerator[BaseAgentEvent | BaseChatMessage | Response, None]:
         await self._close_batch()
         about = {"conversation": self._conversation} | self._about | {"agent": self.name}
-        begin = partial(_Stay, self._so, stored.in_words(messages), about, **self._options)
-        stay = await asyncio.to_thread(begin)
-        stay.model, reply, sent = self._explain, _Reply(self, stay), []
-        with stay.failing():
+        begin = partial(_WaitingTurn, self._so, stored.in_words(messages), about, **self._options)
+        turn = await asyncio.to_thread(begin)
+        turn.model, reply, sent = self._explain, _Reply(self, turn), []
+        with turn.fail_on_error():
             while True:
                 async with aclosing(reply.events(messages, cancellation_token)) as events:
                     async for event in events:
@@ -110,7 +110,9 @@ class SignoffAgent(Runs, BaseChatAgent):
         if released == draft and not reply.unsent:
             yield reply.response
         else:
-            yield Response(chat_message=answer, inner_messages=stored.lasting([*sent, *held]))
+            yield Response(
+                chat_message=answer, inner_messages=stored.without_chunks([*sent, *held])
+            )
 
     async def on_reset(self, cancellation_token: CancellationToken) -> None:
         self._conversation, self._batch = f"chat-{secrets.token_hex(8)}", None
@@ -143,11 +145,11 @@ class SignoffAgent(Runs, BaseChatAgent):
     async def _start(
         self, prompt: Any, id: str | None, about: dict[str, Any], listener: Listener | None
     ) -> Result[TaskResult]:
-        own = self._about | ({"conversation": None} if enclosing.get() else {})
+        own = self._about | ({"conversation": None} if enclosing_call.get() else {})
         return await super()._start(prompt, id, own | about, listener)
 
     async def _close_batch(self) -> None:
-        """A reply that was interrupted has left calls with no result. The store has those."""
+        """Add results from the store for the calls that an interrupted reply left without one."""
         if not (batch := self._batch):
             return
         last = (await self.agent.model_context.get_messages())[-1:]
@@ -157,8 +159,8 @@ class SignoffAgent(Runs, BaseChatAgent):
             for call in last[0].content:
                 args = stored.arguments(call)
                 place = (places.get(short_hash(call.name, args)) or [None]).pop(0)
-                asked = ToolCall(call.name, args, place)
-                outcome = await asyncio.to_thread(earlier.so_far, asked, FORM)
+                tool_call = ToolCall(call.name, args, place)
+                outcome = await asyncio.to_thread(earlier.outcome_so_far, tool_call, CODEC)
                 if outcome.call and outcome.call.status in ("waiting", "ready", "held"):
                     again = "To go on with it, make the same call with the same arguments."
                     outcome = Outcome(f"{call.name} is pending, and has no result yet. {again}")
@@ -171,31 +173,36 @@ class SignoffAgent(Runs, BaseChatAgent):
         self._batch = None
 
 
-class _Stay(Stay):
+class _WaitingTurn(WaitingTurn):
     abilities = ("ask",)
-    directs_in_results = False
+    adds_directions_to_results = False
     places: dict[str, list[object]]
 
-    async def acall(self, asked: ToolCall, execute: Any, form: Any = FORM) -> Outcome[Any]:
-        self.places.setdefault(short_hash(asked.name, asked.args), []).append(asked.place)
-        return await super().acall(asked, execute, form)
+    async def acall(self, tool_call: ToolCall, execute: Any, codec: Any = CODEC) -> Outcome[Any]:
+        self.places.setdefault(short_hash(tool_call.name, tool_call.args), []).append(
+            tool_call.place
+        )
+        return await super().acall(tool_call, execute, codec)
 
 
 class _Reply(Reply):
-    def __init__(self, owner: SignoffAgent, stay: _Stay) -> None:
-        super().__init__(owner, owner.agent, stay)
-        self._chat, self._stay, self.memory = owner, stay, owner._memory
+    def __init__(self, owner: SignoffAgent, turn: _WaitingTurn) -> None:
+        super().__init__(owner, owner.agent, turn)
+        self._chat, self._turn, self.memory = owner, turn, owner._memory
         self._draft: LLMMessage | None = None
-        """Kept out of the history, which the application can read, until it is released."""
+        """The answer.
+
+        It stays out of the history, which the application can read, until it is released.
+        """
         self.unsent: str | None = None
 
     def again(self, draft: Any) -> "_Reply":
-        reply = _Reply(self._chat, self._stay)
+        reply = _Reply(self._chat, self._turn)
         reply.said, reply.unsent = self.said, f"Your answer that was not sent: {as_text(draft)}"
         return reply
 
     async def release(self, draft: Any, token: CancellationToken) -> Any:
-        concluding = asyncio.ensure_future(self._stay.aconclude(draft))
+        concluding = asyncio.ensure_future(self._turn.averify_and_end(draft))
         try:
             released = await token.link_future(concluding)
         except (Unconfirmed, asyncio.CancelledError):
@@ -210,7 +217,7 @@ class _Reply(Reply):
 
     async def add(self, message: LLMMessage) -> None:
         is_answer = isinstance(message, AssistantMessage) and isinstance(message.content, str)
-        if is_answer and self.withholds:
+        if is_answer and self.may_hold_answer:
             self._draft = message
             return
         await super().add(message)
@@ -218,21 +225,21 @@ class _Reply(Reply):
             self._chat._batch = None
 
     async def directions(self) -> str | None:
-        self.withholds = await asyncio.to_thread(self._stay.before_request, self.said)
-        return "\n".join(filter(None, [self.unsent, self._stay.told])) or None
+        self.may_hold_answer = await asyncio.to_thread(self._turn.before_request, self.said)
+        return "\n".join(filter(None, [self.unsent, self._turn.told])) or None
 
-    async def before_batch(self, said: Said) -> None:
-        await asyncio.to_thread(self._stay.record, self.said)
-        self._stay.places = {}
-        self._chat._batch = {"run": self._stay.id, "places": self._stay.places}
+    async def before_batch(self, said: ModelReply) -> None:
+        await asyncio.to_thread(self._turn.record, self.said)
+        self._turn.places = {}
+        self._chat._batch = {"run": self._turn.id, "places": self._turn.places}
 
-    async def gate(self, asked: ToolCall, execute: Execute) -> Outcome[Ran]:
-        outcome = await self._stay.agate(asked, execute, FORM)
-        self._stay.check()
+    async def gate(self, tool_call: ToolCall, execute: Execute) -> Outcome[CallResult]:
+        outcome = await self._turn.agate(tool_call, execute, CODEC)
+        self._turn.check()
         return outcome
 
     async def remember(self, route: Route, memory: dict[str, Any]) -> None:
-        """A sub-agent's history belongs to the application's own object, as its parent's does."""
+        """Load a sub-agent's history into the application's own object, as its parent's is."""
         assert route.tool
         await route.tool.load_state_json(memory["state"])
         self.memory[route.name] = {"below": memory.get("below", {})}

@@ -14,10 +14,10 @@ from typing import Any, Unpack
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ResultError, ResultMessage
 
 from signoff import Run, Signoff
-from signoff.adapters._claude.options import check, for_asking
-from signoff.adapters._claude.relays import FEEDBACK, deliver
+from signoff.adapters._claude.app_hooks import FEEDBACK, call_held_hooks
+from signoff.adapters._claude.options import check, for_questions
 from signoff.adapters._claude.turns import ClaudeTurn
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, refuse_ungated
 from signoff.adapters._values import Message, as_json, quoted
@@ -45,38 +45,42 @@ class SignoffAgent(Runner[ResultMessage]):
         super().__init__(so, name, run_options, None, **options)
         self.agent, self.output_type = agent, Any
 
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, ResultMessage]:
-        options = replace(self.agent, **leg.run_options)
+    async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, ResultMessage]:
+        options = replace(self.agent, **turn.run_options)
         await asyncio.to_thread(check, options, self._refuse)
-        return await ClaudeTurn(leg, options).advance()
+        return await ClaudeTurn(turn, options).advance()
 
-    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+    async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
         return await ClaudeTurn(earlier, replace(self.agent, **earlier.run_options)).history(notes)
 
-    async def _to_the_end(self, leg: Leg) -> tuple[Any, ResultMessage | None]:
-        """A Stop hook that was held back with the answer can still have the model go on."""
+    async def _run_to_answer(self, turn: ResumableTurn) -> tuple[Any, ResultMessage | None]:
+        """Also calls the Stop hooks that were held back with the answer, which can make the model
+        continue.
+        """
         while True:
-            output, native = await super()._to_the_end(leg)
-            if not (held := leg.state.get("held")):
+            output, native = await super()._run_to_answer(turn)
+            if not (held := turn.state.get("held")):
                 return output, native
-            instead = [] if leg.saved["draft"] == [as_json(output)] else [output]
-            objection = await deliver(replace(self.agent, **leg.run_options), held, instead)
-            await leg.save(state=leg.state | {"held": []}, closed=objection is None)
+            instead = [] if turn.saved["draft"] == [as_json(output)] else [output]
+            objection = await call_held_hooks(
+                replace(self.agent, **turn.run_options), held, instead
+            )
+            await turn.save(state=turn.state | {"held": []}, closed=objection is None)
             if objection is None:
                 return output, native
-            await self._send_back(leg, f"{FEEDBACK}{objection}")
+            await self._send_back(turn, f"{FEEDBACK}{objection}")
 
     async def _explain(self, run: Run, messages: list[Message]) -> str:
         options = replace(self.agent, **self._options_for(run))
         *earlier, last = messages
-        # The CLI takes only the user's messages.
+        # The CLI accepts only user messages, so the history is quoted in the prompt.
         record = f"Your conversation so far: {quoted(earlier)}\n\n" if earlier else ""
         prompt = record + last["content"]
-        async with ClaudeSDKClient(for_asking(options)) as client:
+        async with ClaudeSDKClient(for_questions(options)) as client:
             await client.query(prompt)
             *_, result = [message async for message in client.receive_response()]
         if not isinstance(result, ResultMessage) or result.subtype == "error_max_turns":
-            return ""  # It only wanted to call a tool.
+            return ""  # The model tried to call a tool instead of answering.
         if result.is_error:
             raise ResultError(f"Claude gave no answer: {result.errors or result.result}")
         return result.result or ""

@@ -28,8 +28,8 @@ from crewai.utilities.string_utils import sanitize_tool_name
 from signoff import Invalid, Signoff
 from signoff._executor.modes import running_loop
 from signoff.adapters._crewai.events import listen
+from signoff.adapters._crewai.task_run import TaskRun, current
 from signoff.adapters._crewai.tools import wrap
-from signoff.adapters._crewai.work import Work, current
 from signoff.adapters._setup import Options, declare, refuse_ungated
 from signoff.adapters._values import as_text
 
@@ -63,24 +63,24 @@ def gate(
                 f"{missing[0]}. Install the version that docs/frameworks.md names."
             )
     agents: list[Agent] = _members(crew)
-    setting = _Setting(so, dict(about or {}), options)
+    settings = _Settings(so, dict(about or {}), options)
     owners = [*agents, *getattr(crew, "tasks", ())]
-    setting.tools = _names(tool for each in owners for tool in each.tools or ())
+    settings.tools = _names(tool for each in owners for tool in each.tools or ())
     declare(so, options, None)
-    # A role may be a template, and an MCP server lists its tools as a task begins.
+    # A role may be a template, and an MCP server lists its tools only when a task begins.
     is_whole = not any(each.mcps or "{" in each.role for each in agents)
     for agent in agents:
         if is_whole:
-            declare(so, options, agent.role.strip(), setting.tools)
-        setting.refuse_remote(agent)
+            declare(so, options, agent.role.strip(), settings.tools)
+        settings.refuse_remote(agent)
     listen()
     for each in [crew, *agents]:
-        setting.apply(each)
+        settings.apply(each)
     return crew
 
 
 @dataclass
-class _Setting:
+class _Settings:
     so: Signoff
     about: dict[str, Any]
     options: Options
@@ -89,15 +89,17 @@ class _Setting:
     _classes: dict[type, type] = field(default_factory=dict)
 
     def apply(self, target: Any) -> None:
-        """The setting is in the class, as that is all that CrewAI's copy of an agent keeps."""
+        """Give the target a gated subclass that has these settings, since CrewAI's copy of an agent
+        keeps only its class.
+        """
         plain = getattr(type(target), "__signoff_plain__", type(target))
         if plain not in self._classes:
             make = _gated_crew if isinstance(target, Crew) else _gated_agent
             self._classes[plain] = _in_place_of(plain, make(plain, self))
         object.__setattr__(target, "__class__", self._classes[plain])
 
-    def spread(self, target: Any) -> Any:
-        """Gate what CrewAI has made or the application has added since."""
+    def gate_members(self, target: Any) -> Any:
+        """Gate the agents that CrewAI or the application has added since the set-up."""
         for each in [target, *_members(target)]:
             if not hasattr(each, "__signoff_plain__"):
                 self.apply(each)
@@ -116,86 +118,89 @@ class _Setting:
             if name != "function":
                 refuse(name, f"The model's provider runs {name}. Give the agent a tool instead.")
 
-    def equip(self, agent: Agent, executor: Any) -> None:
+    def gate_executor(self, agent: Agent, executor: Any) -> None:
         tools = executor.original_tools
         declare(self.so, self.options, agent.role.strip(), self.tools | _names(tools))
         for coworker in _coworkers(tools):
-            self.spread(coworker)
+            self.gate_members(coworker)
         wrap(executor)
         if not hasattr(executor, "__signoff_plain__"):
             object.__setattr__(executor, "__class__", _gated_executor(executor.__class__))
             executor._step_executor = None  # It would keep the tools of an earlier task.
-        # It is called before each request. A hook would add events of its own.
+        # CrewAI calls this before each request. A real hook would emit extra events.
         executor.request_within_rpm_limit = partial(
             _before_request, executor.request_within_rpm_limit
         )
 
-    def begin(self, agent: Agent, prompt: str, task: Task | None) -> Work:
+    def begin(self, agent: Agent, prompt: str, task: Task | None) -> TaskRun:
         owner = agent.crew if isinstance(agent.crew, Crew) else agent
         about = {"conversation": str(owner.id)} | self.about
         about["agent"] = agent.role.strip()
         check = partial(self.refuse_remote, agent)
-        return Work.begin(self.so, agent, task, prompt, about, self.options, check)
+        return TaskRun.begin(self.so, agent, task, prompt, about, self.options, check)
 
 
-def _gated_crew(base: Any, setting: _Setting) -> Any:
+def _gated_crew(base: Any, settings: _Settings) -> Any:
     class Gated(base):  # type: ignore[misc]
         def copy(self) -> Any:
-            return setting.spread(super().copy())
+            return settings.gate_members(super().copy())
 
         @classmethod
         def from_checkpoint(cls, config: Any) -> Any:
-            return setting.spread(base.from_checkpoint(config))
+            return settings.gate_members(base.from_checkpoint(config))
 
         def _get_agent_to_use(self, task: Task) -> Any:
-            setting.spread(self)  # By now a hierarchical crew has made its manager.
+            settings.gate_members(self)  # By now a hierarchical crew has made its manager.
             return super()._get_agent_to_use(task)
 
     return Gated
 
 
-def _gated_agent(base: Any, setting: _Setting) -> Any:
+def _gated_agent(base: Any, settings: _Settings) -> Any:
     class Gated(base):  # type: ignore[misc]
         @classmethod
         def from_checkpoint(cls, config: Any) -> Any:
-            return setting.spread(base.from_checkpoint(config))
+            return settings.gate_members(base.from_checkpoint(config))
 
         def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> Any:
-            with setting.begin(self, _prompt(task, context), task).going():
+            with settings.begin(self, _prompt(task, context), task).running():
                 return super().execute_task(task, context, tools)
 
         async def aexecute_task(
             self, task: Task, context: str | None = None, tools: Any = None
         ) -> Any:
-            work = await asyncio.to_thread(setting.begin, self, _prompt(task, context), task)
-            with work.going():
+            work = await asyncio.to_thread(settings.begin, self, _prompt(task, context), task)
+            with work.running():
                 return await super().aexecute_task(task, context, tools)
 
         def kickoff(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
-            if running_loop() or _restores(args, kwargs):  # It hands over to another gated one.
+            # In these cases CrewAI delegates to another method or agent, which is gated too.
+            if running_loop() or _restores(args, kwargs):
                 return super().kickoff(messages, *args, **kwargs)
-            with setting.begin(self, _request(messages), None).going():
+            with settings.begin(self, _request(messages), None).running():
                 return super().kickoff(messages, *args, **kwargs)
 
         async def kickoff_async(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
             if _restores(args, kwargs):
                 return await super().kickoff_async(messages, *args, **kwargs)
-            with (await asyncio.to_thread(setting.begin, self, _request(messages), None)).going():
+            with (
+                await asyncio.to_thread(settings.begin, self, _request(messages), None)
+            ).running():
                 return await super().kickoff_async(messages, *args, **kwargs)
 
-        # These two see every tool, also those for delegation, memory and MCP servers.
+        # These two methods see every tool, including those for delegation, memory and MCP servers.
         def create_agent_executor(self, *args: Any, **kwargs: Any) -> None:
             super().create_agent_executor(*args, **kwargs)
-            setting.equip(self, self.agent_executor)
+            settings.gate_executor(self, self.agent_executor)
 
         def _prepare_kickoff(self, *args: Any, **kwargs: Any) -> Any:
             executor, *rest = super()._prepare_kickoff(*args, **kwargs)
-            setting.equip(self, executor)
+            settings.gate_executor(self, executor)
             return executor, *rest
 
         def _execute_with_timeout(self, task_prompt: str, task: Task, timeout: int) -> Any:
             doing = _in_a_thread(partial(super()._execute_with_timeout, task_prompt, task, None))
-            for _ in _ticks(task, timeout):
+            for _ in _until_timeout(task, timeout):
                 if wait([doing], _TICK).done:
                     break
             return doing.result()
@@ -203,7 +208,7 @@ def _gated_agent(base: Any, setting: _Setting) -> Any:
         async def _aexecute_with_timeout(self, task_prompt: str, task: Task, timeout: int) -> Any:
             doing = asyncio.ensure_future(super()._aexecute_with_timeout(task_prompt, task, None))
             try:
-                for _ in _ticks(task, timeout):
+                for _ in _until_timeout(task, timeout):
                     if (await asyncio.wait([doing], timeout=_TICK))[0]:
                         break
                 return doing.result()
@@ -215,7 +220,9 @@ def _gated_agent(base: Any, setting: _Setting) -> Any:
 
 @cache
 def _gated_executor(base: Any) -> Any:
-    """CrewAI's own step for a person's feedback comes before an answer is remembered."""
+    """An executor that gates the answer in CrewAI's step for human feedback, which comes before the
+    answer is saved to memory.
+    """
 
     class Gated(base):  # type: ignore[misc]
         def invoke(self, inputs: dict[str, Any]) -> Any:
@@ -244,7 +251,7 @@ def _gated_executor(base: Any) -> Any:
             return await asyncio.wrap_future(_in_a_thread(partial(self._released, answer)))
 
         def _released(self, answer: Any) -> Any:
-            with _unretried():
+            with _without_retry():
                 while not current().release(answer):
                     answer = super()._invoke_loop()
             return answer
@@ -259,7 +266,7 @@ def _gated_executor(base: Any) -> Any:
 
 
 class _StepModel:
-    """The steps of a plan ask their model with messages of their own."""
+    """Wraps the model for the steps of a plan, which make requests with their own messages."""
 
     def __init__(self, llm: Any) -> None:
         self._llm = llm
@@ -268,21 +275,25 @@ class _StepModel:
         return getattr(self._llm, name)
 
     def call(self, messages: list[Any], *args: Any, **kwargs: Any) -> Any:
-        with _unretried():
+        with _without_retry():
             current().before_step_request(messages)
         return self._llm.call(messages, *args, **kwargs)
 
 
 def _before_request(within_limit: Callable[[], bool] | None) -> bool:
     is_within = within_limit() if within_limit else True
-    with _unretried():
+    with _without_retry():
         current().before_request()
     return is_within
 
 
 @contextmanager
-def _unretried() -> Iterator[None]:
-    """CrewAI ignores any other error, or starts the task over. `Work.going` raises the cause."""
+def _without_retry() -> Iterator[None]:
+    """Raise an error that stops the turn as `HookAborted`.
+
+    CrewAI would ignore any other error, or start the task over. `TaskRun.running` then raises the
+    original.
+    """
     try:
         yield
     except Exception as error:
@@ -291,20 +302,20 @@ def _unretried() -> Iterator[None]:
         raise
 
 
-def _ticks(task: Task, limit: float) -> Iterator[None]:
-    """`max_execution_time`, without the time that is spent waiting for a person."""
+def _until_timeout(task: Task, limit: float) -> Iterator[None]:
+    """Yield until `max_execution_time` is used up, not counting time spent waiting for a person."""
     turn = current().turn
     while limit > 0:
         began = time.monotonic()
         yield
         limit -= 0 if turn.waits else time.monotonic() - began
     error = TimeoutError(f"Task '{task.description}' execution timed out.")
-    turn.stop(error)  # Its thread goes on, and must start nothing more.
+    turn.stop(error)  # The task's thread keeps running, and must not start another call.
     raise error
 
 
 def _in_a_thread(work: Callable[[], Any]) -> "Future[Any]":
-    """A thread of its own, as it may wait for days and would starve a pool."""
+    """Run `work` in a new thread. It may wait for days, which would starve a pool."""
     doing: Future[Any] = Future()
     doing.set_running_or_notify_cancel()
 

@@ -24,7 +24,7 @@ from signoff.adapters._hermes import tools
 from signoff.adapters._hermes.turn import WITHHELD, HermesTurn, refuse_remote
 from signoff.adapters._setup import Options, declare
 from signoff.adapters._values import Args, as_text
-from signoff.adapters._waiting import Stay
+from signoff.adapters._waiting import WaitingTurn
 
 __all__ = ["gate", "register"]
 
@@ -32,20 +32,20 @@ log = logging.getLogger("signoff")
 
 
 @dataclass(frozen=True)
-class _Setting:
+class _Settings:
     so: Callable[[], Signoff]
     about: Mapping[str, Any]
     options: Options
 
 
-_named: WeakKeyDictionary[Any, _Setting] = WeakKeyDictionary()
-# The store is opened at the first turn: Hermes goes on without a plugin that fails to load.
-_default = _Setting(functools.cache(Signoff), {"agent": "hermes"}, {})
-_children: dict[str, _Setting] = {}
-"""For the session of each sub-agent that has not begun yet."""
+_named: WeakKeyDictionary[Any, _Settings] = WeakKeyDictionary()
+# The store is opened only at the first turn, since Hermes runs without a plugin that fails to load.
+_default = _Settings(functools.cache(Signoff), {"agent": "hermes"}, {})
+_children: dict[str, _Settings] = {}
+"""The settings of each sub-agent that has not begun yet, by its session id."""
 _current: ContextVar[HermesTurn | None] = ContextVar("signoff_hermes", default=None)
 _turns: dict[str, HermesTurn] = {}
-"""The turns under way by their own id, for a thread that has not been given the context."""
+"""The running turns by Hermes's turn id, for threads that do not inherit the context variable."""
 
 
 def gate(
@@ -63,8 +63,8 @@ def gate(
     global _default
     declare(so, options, name, getattr(agent, "valid_tool_names", None))
     refuse_remote(so, options, name, agent)
-    _named[agent] = _Setting(lambda: so, {**(about or {}), "agent": name}, options)
-    _default = _Setting(lambda: so, {"agent": name}, options)
+    _named[agent] = _Settings(lambda: so, {**(about or {}), "agent": name}, options)
+    _default = _Settings(lambda: so, {"agent": name}, options)
     register(None)
 
 
@@ -74,22 +74,23 @@ def register(ctx: Any) -> None:
     plain = getattr(loop, "__signoff_plain__", loop)
     gated: Any = functools.wraps(plain)(functools.partial(_run, plain))
     gated.__signoff_plain__, conversation_loop.run_conversation = plain, gated
-    _take_places()
+    _register_hooks()
 
 
-def _take_places(**_: Any) -> None:
-    """Hermes goes by the order of registration, and forgets them all when it reloads its plugins.
+def _register_hooks(**_: Any) -> None:
+    """Register our hooks so that nothing can change a call, a request or an answer after the gate.
 
-    Nothing may change a call, a request or an answer after the gate.
+    This is repeated often, since Hermes calls hooks in the order of registration, and forgets them
+    all when it reloads its plugins.
     """
     manager = get_plugin_manager()
     for kind, last in {"tool_execution": _call, "llm_execution": _request}.items():
         manager._middleware[kind] = [*_others(manager._middleware.get(kind, ())), last]
     hooks = {
         "pre_llm_call": _begin,
-        "pre_api_request": _take_places,
+        "pre_api_request": _register_hooks,
         "post_api_request": _replied,
-        "pre_tool_call": _take_places,
+        "pre_tool_call": _register_hooks,
         "subagent_start": _note_child,
     }
     for kind, first in hooks.items():
@@ -115,7 +116,7 @@ def _run(
     *args: Any,
     **kwargs: Any,
 ) -> Any:
-    _take_places()
+    _register_hooks()
     try:
         turn = _new_turn(agent, as_text(user_message))
     except Exception as error:
@@ -125,7 +126,7 @@ def _run(
         return ended | {"final_response": f"{WITHHELD}{error}", "messages": history}
     token = _current.set(turn)
     try:
-        with turn.going(stream_callback) as stream:
+        with turn.running(stream_callback) as stream:
             given = system_message, conversation_history, task_id, stream
             result = turn.close(plain(agent, user_message, *given, *args, **kwargs))
             while feedback := turn.feedback():
@@ -139,12 +140,13 @@ def _run(
 
 
 def _new_turn(agent: Any, prompt: str) -> HermesTurn:
-    setting = _children.pop(agent.session_id, None) or _named.get(agent, _default)
-    # Compression gives a conversation a new session, and Hermes's own review shares the user's.
-    is_aside = "parent" in setting.about or agent._parent_session_id == agent.session_id
-    about = {"conversation": None if is_aside else agent._conversation_root_id(), **setting.about}
-    refuse_remote(setting.so(), setting.options, about["agent"], agent)
-    return HermesTurn(setting.so(), agent, prompt, about, setting.options)
+    settings = _children.pop(agent.session_id, None) or _named.get(agent, _default)
+    # Compression gives a conversation a new session id, so the root id names the conversation.
+    # Hermes's background review shares the user's session, but is no part of it.
+    is_aside = "parent" in settings.about or agent._parent_session_id == agent.session_id
+    about = {"conversation": None if is_aside else agent._conversation_root_id(), **settings.about}
+    refuse_remote(settings.so(), settings.options, about["agent"], agent)
+    return HermesTurn(settings.so(), agent, prompt, about, settings.options)
 
 
 def _turn_of(about: Mapping[str, Any]) -> HermesTurn | None:
@@ -156,7 +158,7 @@ def _begin(*, turn_id: str, conversation_history: list[Any], task_id: str, **_: 
         return None
     _turns[turn_id] = turn
     turn.begin(conversation_history)
-    told = "\n".join([*turn.of_sub_agents(), *tools.catch_up(turn, task_id)])
+    told = "\n".join([*turn.sub_agent_notes(), *tools.run_decided_calls(turn, task_id)])
     return {"context": told} if told else None
 
 
@@ -173,23 +175,23 @@ def _replied(*, assistant_message: Any, finish_reason: Any, **about: Any) -> Non
 def _note_child(*, child_session_id: str, parent_turn_id: str, **_: Any) -> None:
     if parent := _turn_of({"turn_id": parent_turn_id}):
         about = {"agent": f"{parent.about['agent']}-subagent", "parent": parent.id}
-        _children[child_session_id] = _Setting(lambda: parent.so, about, parent.options)
+        _children[child_session_id] = _Settings(lambda: parent.so, about, parent.options)
 
 
 def _call(*, tool_name: str, args: Args, next_call: Callable[[Args], Any], **about: Any) -> Any:
-    if tools.has_passed(tool_name, args, about):
+    if tools.is_already_gated(tool_name, args, about):
         return next_call(args)
     if not about.get("tool_call_id"):  # A script's stubs give None for an option that is left out.
         args = {name: value for name, value in args.items() if value is not None}
     try:
-        asked = tools.describe(tool_name, args)
+        tool_call = tools.describe(tool_name, args)
         if turn := _turn_of(about):
-            asked = replace(asked, ending=turn.ending, reason=turn.reason)
-            return tools.call(turn, asked, next_call, about)
+            tool_call = replace(tool_call, ending=turn.ending, reason=turn.reason)
+            return tools.call(turn, tool_call, next_call, about)
         whose = {"conversation": about.get("session_id") or None, **_default.about}
-        alone = Stay(_default.so(), "", whose, **_default.options)
-        with alone.failing():
-            result = tools.call(alone, asked, next_call, about)
+        alone = WaitingTurn(_default.so(), "", whose, **_default.options)
+        with alone.fail_on_error():
+            result = tools.call(alone, tool_call, next_call, about)
         alone.end()
     except tools.ToolRaised as error:
         raise (error.__cause__ or error) from None
@@ -201,7 +203,7 @@ def _call(*, tool_name: str, args: Args, next_call: Callable[[Args], Any], **abo
 
 @dataclass(frozen=True)
 class _Answer:
-    """Verifies the answer as the other plugins have made it."""
+    """Applies the other plugins' transforms to the answer, and then verifies it."""
 
     transforms: list[Callable[..., Any]]
 

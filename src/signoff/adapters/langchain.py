@@ -26,15 +26,15 @@ from langgraph.runtime import Runtime
 from pydantic import TypeAdapter
 
 from signoff import Invalid, Signoff
-from signoff.adapters._graphs import compiling, deep
-from signoff.adapters._graphs.answers import give_answer
-from signoff.adapters._graphs.drafts import STRUCTURED
+from signoff.adapters._graphs import compiling, deep_agents
+from signoff.adapters._graphs.answers import gate_answer
+from signoff.adapters._graphs.callbacks import refuse_hosted
+from signoff.adapters._graphs.held_answers import STRUCTURED
 from signoff.adapters._graphs.layout import PART, SCOPE, Gate
 from signoff.adapters._graphs.nodes import visiting
 from signoff.adapters._graphs.results import Reply
-from signoff.adapters._graphs.runs import as_uncatchable, place
 from signoff.adapters._graphs.tools import AsyncHandler, Handler, acall_tool, call_tool
-from signoff.adapters._graphs.watching import refuse_hosted
+from signoff.adapters._graphs.visits import as_uncatchable, place
 from signoff.adapters._graphs.worker import resume_in_worker
 from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import as_json
@@ -48,7 +48,7 @@ compiling.install()
 
 
 class _State(AgentState[Any]):
-    """Only read, in a thread that the first release paused."""
+    """These fields are only read, from a thread that the first release paused."""
 
     signoff_run: NotRequired[Annotated[str, PrivateStateAttr]]
     signoff_heard: NotRequired[Annotated[str, PrivateStateAttr]]
@@ -66,7 +66,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     def __init__(self, so: Signoff, **options: Unpack[Options]) -> None:
         check_first(so, "SignoffMiddleware(so)")
         self._gate = Gate(so, options, None, is_middleware=True)
-        setattr(self, PART, (self._fit, "answer"))
+        setattr(self, PART, (self._make_gate, "answer"))
         declare(so, options, None)
 
     def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Response:
@@ -91,7 +91,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any] | None:
-        update, is_sent_back = give_answer(self._gate, state)
+        update, is_sent_back = gate_answer(self._gate, state)
         if is_sent_back:
             cleared = {} if state.get(STRUCTURED) is None else {STRUCTURED: None}
             return update | cleared | {"jump_to": "model"}
@@ -102,12 +102,16 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
         return await asyncio.to_thread(self.after_agent, state, runtime)
 
     def _is_last(self, request: ToolCallRequest, handler: object) -> bool:
-        """False if the call comes to the gate further in. Raises if it would not."""
+        """Whether to gate the call here.
+
+        False if it is gated further in. Raises if a later middleware could change it after the
+        gate.
+        """
         scope = request.runtime.config["configurable"].get(SCOPE)
         if scope and any(each.is_innermost for each in scope.layout.gates):
             return False
-        # The last middleware is handed the tool node's own function, and any other a link to the
-        # next.
+        # LangChain passes the tool node's own function to the last middleware. Any other middleware
+        # gets a wrapper that `create_agent`'s module defines.
         if getattr(handler, "__module__", None) == create_agent.__module__:
             raise as_uncatchable(
                 Invalid(
@@ -117,34 +121,42 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
             )
         return True
 
-    def _fit(self, builder: Any, name: str | None) -> Gate:
-        """One middleware may serve many agents, and each has its own name, tools and model."""
+    def _make_gate(self, builder: Any, name: str | None) -> Gate:
+        """Make the gate of one agent.
+
+        One middleware may serve many agents, each with its own name, tools and model.
+        """
         tools = builder.nodes["tools"].runnable
-        made_with = deep.closure(builder.nodes["model"].runnable.func)
+        made_with = deep_agents.closure(builder.nodes["model"].runnable.func)
         gate = replace(
             self._gate,
-            agent=self._gate.stands_for or name,
+            agent=self._gate.copy_of or name,
             model=made_with.get("model"),
             instructions=made_with.get("system_message"),
             tools=set(tools.tools_by_name),
         )
         refuse_hosted(gate, gate.agent, made_with.get("default_tools", ()))
-        if gate.agent and gate.model is not None and not gate.stands_for:
+        if gate.agent and gate.model is not None and not gate.copy_of:
             gate.so.explainer(gate.agent, gate.explain)
-        if deep.is_deep(tools):
-            deep.get_behind(gate, tools)
-            if not self._is_copy:  # A fork shows its parent's `task`, and may not call it.
-                gate.sub_agents = deep.gate_sub_agents(tools, self, partial(_below, gate))
+        if deep_agents.is_deep(tools):
+            deep_agents.wrap_innermost(gate, tools)
+            if not self._is_copy:  # A fork is shown its parent's `task` tool, but may not call it.
+                gate.sub_agents = deep_agents.gate_sub_agents(
+                    tools, self, partial(_sub_agent_middleware, gate)
+                )
         return gate
 
 
-def _below(gate: Gate, is_copy: bool) -> SignoffMiddleware:
-    """A sub-agent's answer goes to its caller and not to the user, so `verify` stays above."""
+def _sub_agent_middleware(gate: Gate, is_copy: bool) -> SignoffMiddleware:
+    """The middleware for a sub-agent.
+
+    It has no `verify`, since its answer goes to its caller and not to the user.
+    """
     options: Any = {option: value for option, value in gate.options.items() if option != "verify"}
     middleware = SignoffMiddleware(gate.so, **options)
     middleware._is_copy = is_copy
     # Otherwise the agent could escape its rules by handing the work to its copy.
-    middleware._gate.stands_for = gate.agent if is_copy else None
+    middleware._gate.copy_of = gate.agent if is_copy else None
     return middleware
 
 
@@ -166,7 +178,10 @@ def _prepared(request: Request) -> Request | Response:
 
 
 def _with_results(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    """The first release left calls with no result in a thread, which providers refuse."""
+    """Add a result for each call that has none.
+
+    The first release left such calls in threads, and providers refuse them.
+    """
     whole: list[AnyMessage] = []
     open_calls: dict[str | None, str] = {}
     for message in messages:
@@ -184,7 +199,7 @@ def _with_results(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
 
 
 def _restored(request: Request, messages: list[dict[str, Any]], answer: Any) -> Response:
-    """An answer that the first release held inside the model's node."""
+    """Rebuild an answer that the first release held inside the model's node."""
     schema = getattr(request.response_format, "schema", None)
     if schema is None or isinstance(answer, str):
         return ModelResponse(messages_from_dict(messages))

@@ -17,12 +17,12 @@ from langgraph.types import Command
 
 from signoff import Call, Invalid, Signoff
 from signoff.adapters._calls import ToolCall
-from signoff.adapters._graphs import compiling, drafts
-from signoff.adapters._graphs.answers import give_answer
+from signoff.adapters._graphs import compiling, held_answers
+from signoff.adapters._graphs.answers import gate_answer
 from signoff.adapters._graphs.layout import PART, Gate, write_marks
 from signoff.adapters._graphs.results import Reply
-from signoff.adapters._graphs.runs import Visit, uncatchable
 from signoff.adapters._graphs.tools import AsyncHandler, Handler, acall_tool, call_tool
+from signoff.adapters._graphs.visits import Visit, uncatchable
 from signoff.adapters._graphs.worker import resume_in_worker
 from signoff.adapters._setup import Options, declare
 from signoff.adapters._values import Args, as_json
@@ -56,11 +56,14 @@ class SignoffGraph:
             so.explainer(agent, self._gate.explain)
 
     def tool_node(self, tools: Sequence[Any], **options: Any) -> ToolNode:
-        """A `ToolNode` with every tool gated. `options` are its own, and a wrapper comes first."""
+        """A `ToolNode` with every tool gated.
+
+        `options` go to `ToolNode`, and a wrapper among them runs before the gate.
+        """
         wrap, awrap = options.pop("wrap_tool_call", None), options.pop("awrap_tool_call", None)
-        options["wrap_tool_call"] = _behind(wrap, self.wrap_tool_call)
-        if awrap or not wrap:  # With none, LangGraph uses the sync one.
-            options["awrap_tool_call"] = _behind(awrap, self.awrap_tool_call)
+        options["wrap_tool_call"] = _wrapped(wrap, self.wrap_tool_call)
+        if awrap or not wrap:  # With no async wrapper, LangGraph uses the sync one.
+            options["awrap_tool_call"] = _wrapped(awrap, self.awrap_tool_call)
         node = ToolNode(tools, **options)
         setattr(node, PART, (self._gate, "tools"))
         self._gate.tools.update(node.tools_by_name)
@@ -122,7 +125,7 @@ class SignoffGraph:
         """
 
         def answer(state: Any) -> Command[Any]:
-            update, is_sent_back = give_answer(self._gate, state)
+            update, is_sent_back = gate_answer(self._gate, state)
             return Command(goto=rewrite if is_sent_back else END, update=update or None)
 
         return self._node(answer, "answer", rewrite, END)
@@ -132,26 +135,31 @@ class SignoffGraph:
     ) -> tuple[Args, Call]:
         visit = Visit(self._gate, state)
         visit.enter()
-        turn, state = visit.turn, drafts.reveal(state, visit.messages, visit.key, visit.saved)
+        turn, state = visit.turn, held_answers.reveal(state, visit.messages, visit.key, visit.saved)
         turn.options = turn.options | {"tools": {name: options}}
-        args, where = as_json({each: _field(state, each) for each in fields}), visit.site()
-        if late := visit.marks.get("review"):
-            where = late["place"]
+        args, where = as_json({each: _field(state, each) for each in fields}), visit.node_id()
+        if earlier_turn := visit.marks.get("review"):
+            where = earlier_turn["place"]
             write_marks(visit.config, review=None)
         elif (paused := visit.saved.get("waiting")) and visit.invocation.fork:
             where = paused.get("place", where)
         elif "runs" in visit.marks and visit.saved.get("branch"):
             where = [where, visit.saved["branch"]]
-        asked = ToolCall(name, args, where)
-        if (late or visit.invocation.fork) and visit.saved.get("waiting") and not turn.find(asked):
+        tool_call = ToolCall(name, args, where)
+        if (
+            (earlier_turn or visit.invocation.fork)
+            and visit.saved.get("waiting")
+            and not turn.find(tool_call)
+        ):
             turn.branch()  # The fields have changed since a person was shown them.
         task = visit.config["configurable"]["checkpoint_ns"]
         if visit.scope:
             visit.save(**visit.point())
         with visit.pausing(waiting={"task": task, "place": where} if visit.scope else None):
-            visit.go_by(None)
-            turn.heard = None  # The graph comes here, whatever a model was told.
-            outcome = turn.call(asked, lambda _: None)
+            visit.set_heard(None)
+            # The graph's edges lead here, so new directions for a model do not cancel this review.
+            turn.heard = None
+            outcome = turn.call(tool_call, lambda _: None)
         if outcome.call is None:
             raise Invalid(outcome.text)
         if visit.is_whole_run:
@@ -161,13 +169,13 @@ class SignoffGraph:
         return args, outcome.call
 
     def _node(self, node: Node, role: str, *targets: str) -> Node:
-        """LangGraph draws and checks a node's edges by its return annotation."""
+        """Mark a node as ours, and set the return annotation by which LangGraph finds its edges."""
         node.__annotations__["return"] = Command[Literal[targets]]  # type: ignore[valid-type]
         setattr(node, PART, (self._gate, role))
         return node
 
 
-def _behind(outer: Any, gate: Any) -> Any:
+def _wrapped(outer: Any, gate: Any) -> Any:
     if outer is None:
         return gate
     return lambda request, handler: outer(request, partial(gate, handler=handler))

@@ -15,14 +15,14 @@ from llama_index.core.llms import ChatMessage
 from workflows.context.serializers import JsonSerializer
 
 from signoff import Invalid, Run, Signoff
-from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex import agents
 from signoff.adapters._llamaindex.clock import take_over
 from signoff.adapters._llamaindex.events import OnEvent
 from signoff.adapters._llamaindex.hooks import install
-from signoff.adapters._llamaindex.memory import catch_up, deliver
+from signoff.adapters._llamaindex.memory import fill_memory, write_unsent
 from signoff.adapters._llamaindex.run import Execution, close_calls
 from signoff.adapters._llamaindex.state import State
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options
 from signoff.adapters._values import Message, as_text
@@ -31,7 +31,7 @@ __all__ = ["SignoffAgent"]
 
 _JSON = JsonSerializer()
 _answered: ContextVar[Execution | None] = ContextVar("signoff_llamaindex_answer", default=None)
-"""The one that gave the latest answer in this task, with the events that it holds back."""
+"""The execution that gave the latest answer in this task, with the events that it holds back."""
 
 
 class SignoffAgent(Runner[AgentOutput]):
@@ -59,7 +59,7 @@ class SignoffAgent(Runner[AgentOutput]):
                 )
         root = agents.member(agent, None)
         names = None if any(e.tool_retriever for e in members) else agents.tool_names(agent)
-        agents.refuse_what_goes_round(so, options, root.name, agent)
+        agents.refuse_ungated_tools(so, options, root.name, agent)
         super().__init__(so, root.name, run_options, names, **options)
         self.agent, self._on_event = agent, on_event
         self.output_type = agent.output_cls or root.output_cls or str
@@ -72,23 +72,25 @@ class SignoffAgent(Runner[AgentOutput]):
             raise Invalid(f"The prompt must be text or a ChatMessage, not {type(prompt).__name__}.")
         return _JSON.serialize(ChatMessage(prompt) if isinstance(prompt, str) else prompt)
 
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentOutput]:
-        execution = Execution(leg, self.agent, self._on_event)
-        output = await execution.run(leg.prompt and _JSON.deserialize(leg.prompt))
+    async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, AgentOutput]:
+        execution = Execution(turn, self.agent, self._on_event)
+        output = await execution.run(turn.prompt and _JSON.deserialize(turn.prompt))
         _answered.set(execution)
-        answer = self._restored(output.structured_response or output.response.content)
+        answer = self._as_output_type(output.structured_response or output.response.content)
         return answer, execution.state.dump(), output
 
-    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
-        execution = last if (last := _answered.get()) and last.leg is leg else None
-        if (state := State.load(leg.state)).unsent and (memory := await _memory(leg, execution)):
-            await catch_up(memory, state)
-            await deliver(memory, state, state.drafts[-1][1] if is_unchanged else as_text(answer))
-            await leg.save(state=state.dump())
+    async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
+        execution = last if (last := _answered.get()) and last.turn is turn else None
+        if (state := State.load(turn.state)).unsent and (memory := await _memory(turn, execution)):
+            await fill_memory(memory, state)
+            await write_unsent(
+                memory, state, state.drafts[-1][1] if is_unchanged else as_text(answer)
+            )
+            await turn.save(state=state.dump())
         if execution and is_unchanged:
             await execution.events.release()
 
-    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+    async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
         state = State.load(earlier.state)
         added = await close_calls(earlier, self.agent, state) if earlier.is_at_calls else []
         added += [ChatMessage(note) for note in notes]
@@ -103,9 +105,9 @@ class SignoffAgent(Runner[AgentOutput]):
         return str((await agent.llm.achat(asked)).message.content or "")
 
 
-async def _memory(leg: Leg, execution: Execution | None) -> Any:
-    """The application's own, if it has given one."""
+async def _memory(turn: ResumableTurn, execution: Execution | None) -> Any:
+    """The application's own memory, if it gave one."""
     if execution:
         return execution.memory
-    ctx = leg.run_options.get("ctx")
-    return (ctx and await ctx.store.get("memory", None)) or leg.run_options.get("memory")
+    ctx = turn.run_options.get("ctx")
+    return (ctx and await ctx.store.get("memory", None)) or turn.run_options.get("memory")

@@ -21,13 +21,13 @@ from pydantic import TypeAdapter
 from signoff import Invalid, Paused, Run, Signoff
 from signoff._core.paging import MAX_LIMIT
 from signoff.adapters._helpers import with_value
-from signoff.adapters._leg import Leg
 from signoff.adapters._openai_agents import items, loop, sessions, setup
 from signoff.adapters._openai_agents import state as states
-from signoff.adapters._openai_agents.nested import starter
+from signoff.adapters._openai_agents.nested import next_run_owner
 from signoff.adapters._openai_agents.run import Event, GatedRun, Rewound, Team, unwrapped
-from signoff.adapters._openai_agents.tools import FORM, cause_of, for_model
+from signoff.adapters._openai_agents.tools import CODEC, cause_of, for_model
 from signoff.adapters._results import Listener, Result
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
 from signoff.adapters._values import Message, as_json, as_text
@@ -35,7 +35,10 @@ from signoff.adapters._values import Message, as_json, as_text
 __all__ = ["SignoffAgent"]
 
 _gated: WeakValueDictionary[tuple[int, str | None], "SignoffAgent"] = WeakValueDictionary()
-"""By store and name. An agent that is handed to in one turn may begin the next by itself."""
+"""Every adapter, by store and agent name.
+
+An agent that is handed to in one turn may begin the next turn through its own adapter.
+"""
 
 
 class SignoffAgent(Runner[RunResult | RunResultStreaming]):
@@ -66,7 +69,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         self._from_last_agent = from_last_agent
         answers = (each.output_type or str for each in setup.team(agent, with_tools=False))
         self.output_type = Union[*(getattr(each, "output_type", each) for each in answers)]
-        self._held: WeakKeyDictionary[Leg, list[Event]] = WeakKeyDictionary()
+        self._held: WeakKeyDictionary[ResumableTurn, list[Event]] = WeakKeyDictionary()
         _gated[id(so), self.name] = self
         for name in {each.name for each in team if (id(so), each.name) not in _gated}:
             so.calls.declare(name)
@@ -74,11 +77,13 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
             so.explainer(name, self._explain)
 
     async def aresume(self, id: str) -> Result[RunResult | RunResultStreaming]:
-        owner, run = await asyncio.to_thread(self._whole, id)
-        return await owner._go(run.id, is_inside=False)
+        owner, run = await asyncio.to_thread(self._root_run, id)
+        return await owner._run(run.id, is_inside=False)
 
-    def _whole(self, run_id: str) -> tuple["SignoffAgent", Run]:
-        """The run that `start` began, of which this may be a part, and who can go on with it."""
+    def _root_run(self, run_id: str) -> tuple["SignoffAgent", Run]:
+        """The run that `start` began, which may be an ancestor of this one, and the adapter that
+        can resume it.
+        """
         so, run = self._so, self._so.runs.get(run_id)
         while run.parent_id and not _is_begun(so, run):
             run = so.runs.get(run.parent_id)
@@ -86,7 +91,10 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         return self if is_own else _gated.get((id(so), run.agent), self), run
 
     def _options_of(self, member: str) -> Options:
-        """An agent that is gated by itself too keeps the `tools` that it was given there."""
+        """The options for a member of the team.
+
+        One that also has its own adapter keeps its `tools`.
+        """
         own = _gated.get((id(self._so), member), self)._options.get("tools", {})
         given = self._options.get("tools", {})
         tools = {name: {**own.get(name, {}), **given.get(name, {})} for name in {*own, *given}}
@@ -105,22 +113,27 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
     ) -> Result[RunResult | RunResultStreaming]:
         session = isinstance(self._run_options, Mapping) and self._run_options.get("session")
         if session and not about.get("conversation"):
-            with suppress(ValueError):  # It has no id yet, so the run will ask for a conversation.
+            # The session has no id yet, so the run will raise and ask for a conversation.
+            with suppress(ValueError):
                 about = about | {"conversation": session.session_id}
         brings_history = session or callable(self._run_options) or isinstance(prompt, list)
         if about.get("conversation") and not brings_history:
             await asyncio.to_thread(self._check_history, about["conversation"])
         return await super()._start(prompt, id, about, listener)
 
-    async def _inherit(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
+    async def _state_from_earlier_turn(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
         if saved.get("is_writing") and await _is_written(saved["state"], self._options_for(run)):
             saved = saved | {"state": []}
-        past = await super()._inherit(run, saved)
+        past = await super()._state_from_earlier_turn(run, saved)
         return past | {"author": _last_agent(saved)} if self._from_last_agent else past
 
     def _check_history(self, conversation: str) -> None:
-        """Each gated agent has a history of its own, so one that was handed to would lose it."""
-        for limit in (1, MAX_LIMIT):  # The first turn is nearly always its own.
+        """Refuse to continue a conversation in the adapter of an agent that was handed to.
+
+        Each adapter has its own history, so the earlier turns would be lost.
+        """
+        # The first turn nearly always belongs to this agent, so try that alone first.
+        for limit in (1, MAX_LIMIT):
             runs = self._so.runs.list(conversation=conversation, limit=limit)
             turns = {each.agent: each.id for each in runs if not each.parent_id}
             if not runs or self.name in turns:
@@ -132,12 +145,14 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                     f"{self.name}. Go on with its `SignoffAgent`, made with `from_last_agent=True`."
                 )
 
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, RunResult | RunResultStreaming]:
+    async def _advance(
+        self, turn: ResumableTurn
+    ) -> tuple[Any, Any, RunResult | RunResultStreaming]:
         loop.install()
         while True:
-            run = GatedRun(leg, self._team)
+            run = GatedRun(turn, self._team)
             await asyncio.to_thread(run.load)
-            token = starter.set(run)
+            token = next_run_owner.set(run)
             try:
                 result = await self._drive(run)
                 break
@@ -152,36 +167,37 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                     raise
                 raise cause from cause.__cause__
             finally:
-                starter.reset(token)
+                next_run_owner.reset(token)
         loop.check_ended(run, result)
         await run.finish()
-        self._held[leg], leg.saved["author"] = run.held, result.last_agent.name
-        leg.saved["withheld"] = _for_hooks(result) if run.held else None
+        self._held[turn], turn.saved["author"] = run.held, result.last_agent.name
+        turn.saved["withheld"] = _for_hooks(result) if run.held else None
         state = run.session.items if run.session else result.to_input_list()
-        if leg.saved["drafts"] and not isinstance(result.input, str):
+        if turn.saved["drafts"] and not isinstance(result.input, str):
             result.input = items.without_drafts(result.input)
         return result.final_output, state, result
 
     async def _drive(self, run: GatedRun) -> RunResult | RunResultStreaming:
-        leg, options = run.leg, dict(run.leg.run_options)
-        leg.carry("context", unwrapped(options.get("context")))
-        agent = self._member(leg.saved.get("author"))  # An answer that is sent back goes to it.
-        given: Any = leg.prompt and items.as_given(leg.prompt)
+        turn, options = run.turn, dict(run.turn.run_options)
+        turn.track_context("context", unwrapped(options.get("context")))
+        # An answer that is sent back goes to the agent that wrote it.
+        agent = self._member(turn.saved.get("author"))
+        given: Any = turn.prompt and items.as_given(turn.prompt)
         if run.is_resumed:
             given = await run.restored(agent, options.pop("context", None))
         elif agent is not self.agent:
             await run.hand_to(agent.name)
         if session := options.get("session"):
-            if not (await asyncio.to_thread(self._so.runs.get, leg.id)).conversation:
+            if not (await asyncio.to_thread(self._so.runs.get, turn.id)).conversation:
                 raise Invalid(
                     "Give `start` a `conversation`, such as the session's id. By it, a turn learns "
                     "what an interrupted one has done."
                 )
-            unwritten = leg.saved.get("unwritten") if run.is_resumed else leg.state
-            options["session"] = sessions.Unwritten(session, unwritten or [])
-        elif leg.state and not run.is_resumed:
-            given = [*leg.state, *items.listed(given)]
-        if not leg.listener:
+            unwritten = turn.saved.get("unwritten") if run.is_resumed else turn.state
+            options["session"] = sessions.BufferedSession(session, unwritten or [])
+        elif turn.state and not run.is_resumed:
+            given = [*turn.state, *items.listed(given)]
+        if not turn.listener:
             return await agents.Runner.run(agent, given, **options)
         result = agents.Runner.run_streamed(agent, given, **options)
         async for event in result.stream_events():
@@ -189,10 +205,10 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                 event.type == "raw_response_event"
                 and event.data.type == "response.output_text.delta"
             ):
-                leg.text(event.data.delta)
+                turn.text(event.data.delta)
         return result
 
-    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+    async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
         history = list(earlier.state or []) if not earlier.is_at_calls else None
         if history is None:
             reply, history = states.last_reply(earlier.state), states.history(earlier.state)
@@ -200,50 +216,55 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                 history = [*earlier.saved["unwritten"], *reply]
             answered = {e.get("call_id") for e in history if e.get("type", "").endswith("_output")}
             run = GatedRun(earlier, self._team)
-            turn = run.turn_of_batch()
+            active = run.turn_of_batch()
             for item in reply:
                 calls = items.calls_in(item, run.drafts)
                 if calls and item["call_id"] not in answered:
-                    told = [await asyncio.to_thread(turn.so_far, each, FORM) for each in calls]
+                    told = [
+                        await asyncio.to_thread(active.outcome_so_far, each, CODEC)
+                        for each in calls
+                    ]
                     history.append(items.output_for(item, list(map(for_model, told)), told))
         return [*history, *({"role": "user", "content": note} for note in notes)]
 
-    async def _checked(self, leg: Leg, answer: Any) -> Any:
-        agent, options = self._member(leg.saved.get("author")), leg.run_options
-        leg.carry("context", context := unwrapped(options.get("context")))
+    async def _validate_answer(self, turn: ResumableTurn, answer: Any) -> Any:
+        agent, options = self._member(turn.saved.get("author")), turn.run_options
+        turn.track_context("context", context := unwrapped(options.get("context")))
         guardrails = [*agent.output_guardrails, *(_config(options).output_guardrails or ())]
         await run_output_guardrails(guardrails, agent, answer, agents.RunContextWrapper(context))
         return answer
 
-    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
-        context = unwrapped(leg.run_options.get("context"))
-        leg.carry("context", context)
-        if (session := leg.run_options.get("session")) and leg.state:
-            turn = items.without_drafts(leg.state)
+    async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
+        context = unwrapped(turn.run_options.get("context"))
+        turn.track_context("context", context)
+        if (session := turn.run_options.get("session")) and turn.state:
+            new_items = items.without_drafts(turn.state)
             if not is_unchanged:
-                turn = [
-                    *items.without_answer(turn),
+                new_items = [
+                    *items.without_answer(new_items),
                     {"role": "assistant", "content": as_text(answer)},
                 ]
-            is_done = leg.saved.get("is_writing") and await _is_written(leg.state, leg.run_options)
-            # With an `aside`, a later turn has written how far this one had come.
-            if not (leg.aside or is_done):
-                await leg.save(state=turn, is_writing=True)
-                await sessions.write(session, turn, agents.RunContextWrapper(context))
-            await leg.save(state=[], is_writing=False)
-        held = self._held.pop(leg, None)
+            is_done = turn.saved.get("is_writing") and await _is_written(
+                turn.state, turn.run_options
+            )
+            # If there were later turns, one of them has already written this turn's items so far.
+            if not (turn.later_turns_note or is_done):
+                await turn.save(state=new_items, is_writing=True)
+                await sessions.write(session, new_items, agents.RunContextWrapper(context))
+            await turn.save(state=[], is_writing=False)
+        held = self._held.pop(turn, None)
         if held is not None and is_unchanged:
             for event in held:
                 await event()
-        elif leg.saved.get("withheld"):
-            await self._tell_hooks(leg, self._restored(answer), is_unchanged)
+        elif turn.saved.get("withheld"):
+            await self._tell_hooks(turn, self._as_output_type(answer), is_unchanged)
 
-    async def _tell_hooks(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
-        """Of an answer that was written in another process, or by a person."""
-        kept, context = leg.saved["withheld"], unwrapped(leg.run_options.get("context"))
-        usage, agent = deserialize_usage(kept["usage"]), self._member(leg.saved["author"])
+    async def _tell_hooks(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
+        """Call the application's hooks for an answer that another process or a person wrote."""
+        kept, context = turn.saved["withheld"], unwrapped(turn.run_options.get("context"))
+        usage, agent = deserialize_usage(kept["usage"]), self._member(turn.saved["author"])
         ctx = agents.AgentHookContext(context, usage)
-        of_run, own = leg.run_options.get("hooks"), getattr(agent.hooks, "__wrapped__", None)
+        of_run, own = turn.run_options.get("hooks"), getattr(agent.hooks, "__wrapped__", None)
         if is_unchanged and kept["reply"]:
             output = TypeAdapter(list[agents.items.TResponseOutputItem]).validate_python(
                 kept["reply"]
@@ -255,7 +276,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
             await end(ctx, agent, answer)
 
     async def _explain(self, run: Run, messages: list[Message]) -> str:
-        owner, whole = await asyncio.to_thread(self._whole, run.id)
+        owner, whole = await asyncio.to_thread(self._root_run, run.id)
         options, agent = owner._options_for(whole), owner._member(run.agent)
         config = _config(options)
         settings = agent.model_settings.resolve(config.model_settings)
@@ -267,7 +288,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         wrapper = agents.RunContextWrapper(unwrapped(options.get("context")))
         quiet.instructions = await agent.get_system_prompt(wrapper)
         config = replace(config, model_settings=None, input_guardrails=None, output_guardrails=None)
-        with with_value(starter, None):
+        with with_value(next_run_owner, None):
             given: Any = messages
             result = await agents.Runner.run(
                 quiet, given, context=wrapper, max_turns=1, run_config=config
@@ -283,16 +304,16 @@ def _config(options: RunKeywords) -> RunConfig:
     return RunConfig(**config) if isinstance(config, dict) else config
 
 
-async def _is_written(turn: list[Any], options: RunKeywords) -> bool:
-    """A session may have stored a turn, and then failed to say so."""
+async def _is_written(new_items: list[Any], options: RunKeywords) -> bool:
+    """Whether the session has this turn already, as when its write succeeded and then raised."""
     session, context = options.get("session"), unwrapped(options.get("context"))
     if not session:
         return False
-    return await sessions.ends_with(session, turn, agents.RunContextWrapper(context))
+    return await sessions.ends_with(session, new_items, agents.RunContextWrapper(context))
 
 
 def _last_agent(saved: Mapping[str, Any]) -> str | None:
-    """Who was at work when a turn ended, or was interrupted."""
+    """The name of the agent that was active when a turn ended or was interrupted."""
     state = saved.get("state")
     return state["current_agent"]["name"] if isinstance(state, dict) else saved.get("author")
 

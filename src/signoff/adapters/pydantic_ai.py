@@ -27,13 +27,13 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart
 
 from signoff import Invalid, Run, Signoff
-from signoff.adapters._calls import enclosing
+from signoff.adapters._calls import enclosing_call
 from signoff.adapters._helpers import with_value
-from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import messages, outputs, patches
 from signoff.adapters._pydantic_ai.batch import Progress, place_inside
 from signoff.adapters._pydantic_ai.events import Events
 from signoff.adapters._pydantic_ai.run import USAGE, First, GatedRun, Last, refuse_hosted
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent, refuse_ungated
 from signoff.adapters._values import Message
@@ -62,29 +62,32 @@ class _Runner(Runner[AgentRunResult[Any]]):
     def _store_prompt(self, prompt: Any) -> Any:
         return messages.dump_prompt(prompt)
 
-    async def _advance(self, leg: Leg) -> tuple[Any, Any, AgentRunResult[Any]]:
-        options = dict(leg.run_options)
-        if leg.state:  # These say how a turn begins, and the saved messages have taken them in.
+    async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, AgentRunResult[Any]]:
+        options = dict(turn.run_options)
+        # These options only set up the start of a turn, and the saved messages already reflect
+        # them.
+        if turn.state:
             for name in ("conversation", "deferred_tool_results", "compact"):
                 options.pop(name, None)
-            options["message_history"] = history = messages.load(leg.state)
+            options["message_history"] = history = messages.load(turn.state)
             if options.get("run_id") in {each.run_id for each in history}:
                 options["run_id"] = None
-        leg.carry("deps", options.get("deps"))
+        turn.track_context("deps", options.get("deps"))
         functions = outputs.names(options.get("output_type") or self.agent.output_type)
-        run = GatedRun(leg, list(functions), self._shares_usage)
+        run = GatedRun(turn, list(functions), self._shares_usage)
         # A sub-agent that has no adapter of its own has its parent's options, which name these.
         if not isinstance(self, SignoffAgent):
             run.other_names += self._options.get("tools", ())
         own = list(options.get("capabilities") or ())
         options["capabilities"] = [First(run), *own, Last(run)]
         handler = options.get("event_stream_handler") or self.agent.event_stream_handler
-        if leg.listener or handler or any(map(_listens, [self.agent.root_capability, *own])):
+        if turn.listener or handler or any(map(_listens, [self.agent.root_capability, *own])):
             options["capabilities"].append(Events(run, handler, self._answers_for))
         try:
-            with with_value(patches.at_agent, partial(self._entrance, around=run)):
-                result = await self.agent.run(messages.load_prompt(leg.prompt), **options)
-            run.batch.stop_if_need_be()  # An error hook may have made an answer of it.
+            with with_value(patches.at_agent, partial(self._wrap_start, around=run)):
+                result = await self.agent.run(messages.load_prompt(turn.prompt), **options)
+            # An error hook may have turned a pause or an error into an answer.
+            run.batch.raise_if_stopped()
         except BaseException:
             await run.interrupted()
             raise
@@ -94,34 +97,35 @@ class _Runner(Runner[AgentRunResult[Any]]):
                 "the run, with the capability `HandleDeferredToolCalls`."
             )
         run.note_progress()
-        vars(leg)["held"] = run.held
+        vars(turn)["held"] = run.held
         return result.output, messages.dump(result.all_messages()), result
 
-    async def _checked(self, leg: Leg, answer: Any) -> Any:
-        agent, options = _unwrapped(self.agent), leg.run_options
-        leg.carry("deps", options.get("deps"))
+    async def _validate_answer(self, turn: ResumableTurn, answer: Any) -> Any:
+        agent, options = _unwrapped(self.agent), turn.run_options
+        turn.track_context("deps", options.get("deps"))
         for validator in agent._output_validators:
-            progress = Progress.of(leg)
+            progress = Progress.of(turn)
             ctx = RunContext(
                 deps=agent._get_deps(options.get("deps")),
                 model=agent._get_model_outside_run(options.get("model")),
                 usage=USAGE.validate_python(progress.usage or {}),
                 agent=agent,
                 prompt=messages.load_prompt(progress.prompt),
-                messages=messages.load(leg.state),
+                messages=messages.load(turn.state),
             )
             try:
                 answer = await validator.validate(answer, ctx)
-            except ModelRetry as refusal:  # As when the model has no retries left.
+            except ModelRetry as refusal:
+                # Raise what Pydantic AI raises when the model has no retries left.
                 why = f"An output validator refused the answer that a person wrote: {refusal}"
                 raise UnexpectedModelBehavior(why) from refusal
         return answer
 
-    async def _released(self, leg: Leg, answer: Any, is_unchanged: bool) -> None:
-        for release in vars(leg).pop("held", ()) if is_unchanged else ():
+    async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
+        for release in vars(turn).pop("held", ()) if is_unchanged else ():
             await release()
 
-    async def _history(self, earlier: Leg, notes: list[str]) -> Any:
+    async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
         return await asyncio.to_thread(messages.after, earlier, notes)
 
     async def _explain(self, run: Run, said: list[Message]) -> str:
@@ -140,15 +144,20 @@ class _Runner(Runner[AgentRunResult[Any]]):
             raise Invalid(f"{self.name} has no model of its own. Give one in `run_options`.")
         return (await model_request(model, asked)).text or ""
 
-    def _entrance(self, agent: _Agent, name: str, own: Any, around: GatedRun | None = None) -> Any:
-        """What stands in for `own`, a method that starts an agent: this one, or one `around` it."""
+    def _wrap_start(
+        self, agent: _Agent, name: str, own: Any, around: GatedRun | None = None
+    ) -> Any:
+        """Wrap `own`, a method that starts an agent.
+
+        That is this adapter's agent, or one that a tool of the run `around` starts.
+        """
 
         def enter(*given: Any, **options: Any) -> Any:
             added = options.get("capabilities") or ()
             if first := next((each for each in added if isinstance(each, First)), None):
                 started = own(*given, **options)
                 return _entered(first.run, started) if name == "iter" else started
-            parent = enclosing.get()
+            parent = enclosing_call.get()
             if parent and name == "run":
                 return self._delegate(agent, parent.tool, around, *given, **options)
             if owner := vars(_unwrapped(agent)).get(patches.OWNER):
@@ -168,7 +177,7 @@ class _Runner(Runner[AgentRunResult[Any]]):
     async def _delegate(
         self, agent: _Agent, tool: str, around: GatedRun | None, user_prompt: Any = None, **run: Any
     ) -> AgentRunResult[Any]:
-        """An agent that a tool runs is gated too, in a child run."""
+        """Run an agent that a tool has started, gated and in a child run."""
         if owner := vars(_unwrapped(agent)).get(patches.OWNER):
             child: _Runner = copy.copy(owner)
         else:
@@ -186,11 +195,11 @@ class _Runner(Runner[AgentRunResult[Any]]):
         if result.native:
             return result.native
         # It ended in an earlier process, or a person changed its answer.
-        leg = child._leg(result.id)
-        leg.saved = await asyncio.to_thread(self._so.calls.load, result.id)
-        progress = Progress.of(leg)
+        turn = child._new_turn(result.id)
+        turn.saved = await asyncio.to_thread(self._so.calls.load, result.id)
+        progress = Progress.of(turn)
         usage = usage or USAGE.validate_python(progress.usage)
-        state = GraphAgentState(message_history=messages.load(leg.state), usage=usage)
+        state = GraphAgentState(message_history=messages.load(turn.state), usage=usage)
         return AgentRunResult(result.output, None, state, len(history))
 
 

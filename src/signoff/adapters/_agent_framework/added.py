@@ -1,4 +1,4 @@
-"""Tools that a run has gained or lost on its way, as with `add_tools`, found again at a resume."""
+"""Tracks the tools that a run added or removed, as with `add_tools`, for a resume."""
 
 import sys
 from collections import OrderedDict
@@ -11,7 +11,7 @@ from signoff.adapters._agent_framework.tools import functions, name_of
 
 _MOST_RUNS = 256
 _added: OrderedDict[str, dict[str, FunctionTool]] = OrderedDict()
-"""By run and name. A tool that was made inside a function can be found nowhere else."""
+"""The added tools, by run and name. One that was defined inside a function cannot be imported."""
 
 
 def changes(run: str, first: list[Any], now: list[Any]) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def changes(run: str, first: list[Any], now: list[Any]) -> dict[str, Any]:
         while len(_added) > _MOST_RUNS:
             _added.popitem(last=False)
     return {
-        "added": [[name, *_home(tool)] for name, tool in added.items()],
+        "added": [[name, *_import_path(tool)] for name, tool in added.items()],
         "removed": sorted(before.keys() - after.keys()),
     }
 
@@ -44,5 +44,5 @@ def apply(run: str, agent: Agent[Any], first: list[Any], stored: dict[str, Any])
     return tools
 
 
-def _home(tool: FunctionTool) -> list[str]:
+def _import_path(tool: FunctionTool) -> list[str]:
     return [getattr(tool.func, name, "") for name in ("__module__", "__qualname__")]

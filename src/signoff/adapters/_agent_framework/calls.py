@@ -1,8 +1,8 @@
-"""One call in Agent Framework: through the application's middleware, to the gate, to its tool.
+"""Takes one Agent Framework call through the application's middleware and the gate to its tool.
 
-The gate is in the tool's `invoke`, since middleware can be added behind any that Signoff adds, and
-can invoke the tool itself. Signoff's own middleware is the outermost, and brings in what a person
-has changed, so that the application's sees that too.
+The gate is in the tool's `invoke`, since middleware can be added after Signoff's, and can invoke
+the tool itself. Signoff's own middleware is the outermost. It applies a person's edit, so that the
+application's middleware sees the edit too.
 """
 
 import asyncio
@@ -34,9 +34,9 @@ from signoff import Invalid
 from signoff.adapters._agent_framework import results, tools
 from signoff.adapters._agent_framework.results import FAILED, Returned
 from signoff.adapters._agent_framework.views import original, view
-from signoff.adapters._arguments import CHANGED, as_judged, describe_invalid
+from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL, as_judged, describe_invalid
 from signoff.adapters._calls import Outcome, Postponed, Refused, ToolCall, ToolError, stops_the_run
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Args
 
 Next = Callable[[], Awaitable[None]]
@@ -45,21 +45,27 @@ _current: ContextVar["Invocation"] = ContextVar("signoff_invocation")
 
 
 class Stop(BaseException):
-    """Takes an error to the application. The framework would tell any `Exception` to the model."""
+    """Wraps an error for the application, since the model would be told of an `Exception`."""
 
     def __init__(self, error: Exception) -> None:
         self.error = error
 
 
-class _Again(Postponed):
-    """The call was approved during a wait, and has to pass the middleware with these arguments."""
+class _RunAgain(Postponed):
+    """The call was approved during a wait, and must go through the middleware again with these
+    arguments.
+    """
 
     def __init__(self, given: Args, approved: Args) -> None:
         self.given, self.approved = given, approved
 
 
 def gated(tool: FunctionTool) -> FunctionTool:
-    """Signoff asks in the place of `approval_mode`, which would end the framework's run."""
+    """A view of the tool whose `invoke` is the gate.
+
+    Signoff asks for any approval that `approval_mode` requires, since the framework would end its
+    run to ask.
+    """
 
     async def invoke(**given: Any) -> Any:
         if (invocation := _current.get(None)) is None:
@@ -74,25 +80,26 @@ def gated(tool: FunctionTool) -> FunctionTool:
 
 
 @dataclass(frozen=True)
-class Setting:
-    """What the calls of one run have in common."""
+class RunSettings:
+    """What the calls of one run share."""
 
-    leg: Leg
+    turn: ResumableTurn
     task: asyncio.Task[Any] | None
-    """The one that runs the agent."""
+    """The asyncio task that runs the agent."""
     has_detailed_errors: bool
     runnable: Callable[[FunctionTool], Awaitable[FunctionTool]]
     needs_approval: Callable[[FunctionTool, Args], Awaitable[bool]]
 
 
 async def run_call(
-    setting: Setting, asked: ToolCall, context: Context, call_next: Next, is_resumed: bool
+    settings: RunSettings, tool_call: ToolCall, context: Context, call_next: Next, is_resumed: bool
 ) -> None:
-    context.metadata.pop(_APPROVED_ARGUMENTS_CONTEXT_KEY, None)  # Signoff binds the approval.
-    stored = await asyncio.to_thread(setting.leg.find, asked) if is_resumed else None
+    # Signoff itself checks that the approved arguments run.
+    context.metadata.pop(_APPROVED_ARGUMENTS_CONTEXT_KEY, None)
+    stored = await asyncio.to_thread(settings.turn.find, tool_call) if is_resumed else None
     recorded = stored.args if stored else None
     given = recorded if stored and stored.edited else None
-    if stored and stored.tool != asked.name:
+    if stored and stored.tool != tool_call.name:
         offered = {each.name: each for each in tools.functions(context.tools)}
         if stored.tool not in offered:
             raise Stop(Invalid(f"A rewind names {stored.tool}, which the agent lacks. Rewind it."))
@@ -100,24 +107,27 @@ async def run_call(
     while True:
         metadata = dict(context.metadata)
         try:
-            return await Invocation(setting, asked, context, given, recorded).run(call_next)
-        except _Again as again:
+            return await Invocation(settings, tool_call, context, given, recorded).run(call_next)
+        except _RunAgain as again:
             given, recorded, context.metadata = again.given, again.approved, metadata
 
 
 class Invocation:
-    """One pass through the middleware."""
+    """One run of a call through the middleware."""
 
     def __init__(
         self,
-        setting: Setting,
-        asked: ToolCall,
+        settings: RunSettings,
+        tool_call: ToolCall,
         context: Context,
         given: Args | None,
         recorded: Args | None,
     ) -> None:
-        """`given` take the place of the context's arguments. `recorded` are those in the store."""
-        self._setting, self._asked, self._context = setting, asked, context
+        """`given`, if any, replace the context's arguments.
+
+        `recorded` are the arguments in the store.
+        """
+        self._settings, self._tool_call, self._context = settings, tool_call, context
         self._given, self._recorded = given, recorded
         self._tool = original(context.function)
         self._notice: str | None = None
@@ -132,7 +142,8 @@ class Invocation:
         if self._given is not None:
             context.arguments, context.result = deepcopy(self._given), None
             context.metadata.pop(_PREPARED_ARGUMENTS_CONTEXT_KEY, None)
-            with suppress(_FunctionArgumentValidationError):  # As it does for the model's.
+            # The framework ignores this error for the model's arguments too.
+            with suppress(_FunctionArgumentValidationError):
                 self._tool._prepare_context_arguments(context, context.arguments)
         try:
             await self._through_middleware(call_next)
@@ -155,17 +166,17 @@ class Invocation:
         skip_parsing: bool = False,
         **direct: Any,
     ) -> Any:
-        """In the place of `FunctionTool.invoke`."""
+        """Replaces `FunctionTool.invoke`."""
         tool, inner = self._tool, context or Context(self._tool, {})
         given = arguments if arguments is not None else direct or inner.arguments
-        judged = as_judged(tool._prepare_context_arguments(inner, given), self._asked.args)
+        judged = as_judged(tool._prepare_context_arguments(inner, given), self._tool_call.args)
         earlier, self._error = self._error if self._failed == judged else None, None
 
         async def execute(approved: Args) -> Returned:
             if approved is not judged and approved != self._given:
-                raise _Again(approved, approved)
+                raise _RunAgain(approved, approved)
             if approved != judged:
-                raise Refused(CHANGED)
+                raise Refused(CHANGED_AFTER_APPROVAL)
             return await self._run_tool(inner, tool_call_id=tool_call_id, skip_parsing=skip_parsing)
 
         try:
@@ -181,17 +192,17 @@ class Invocation:
             raise self._error
         call = outcome.call
         if call and call.status == "failed" and str(call.native).startswith(FAILED):
-            # A call that has not started again fails as it did before.
+            # A replayed failure is raised again, as it was the first time.
             self._failed = judged
             self._error = earlier or RuntimeError(call.native.removeprefix(f"{FAILED} Exception: "))
             raise self._error
-        if outcome.stands and outcome.native:
+        if outcome.use_native and outcome.native:
             return results.hand_over(outcome.native, inner)
-        self._notice = None  # The text has it.
+        self._notice = None  # The text already includes the notice.
         return [Content.from_text(outcome.text)]
 
     async def _run_tool(self, context: Context, **given: Any) -> Returned:
-        seen, runnable = context.function, await self._setting.runnable(self._tool)
+        seen, runnable = context.function, await self._settings.runnable(self._tool)
         self._running, self._has_begun = asyncio.current_task(), True
         try:
             return results.take(await runnable.invoke(context=context, **given), context)
@@ -204,15 +215,16 @@ class Invocation:
             self._error = error
         finally:
             self._running = None
-            context.function = seen  # The tool has put itself there, with no gate.
+            context.function = seen  # The tool's `invoke` has put the ungated tool there.
         raise ToolError(self._told_of(self._error), self._error)
 
     async def _time_out(self) -> None:
-        """The gate shields a tool from a cancelled run, which must not undo middleware's deadline.
+        """Cancel the tool if a middleware's timeout cancelled the call.
 
-        A tool in a thread cannot be stopped, so that one is left to report what came of it.
+        The gate shields a running tool from cancellation, which must not defeat such a timeout. A
+        tool in a thread cannot be stopped, so it is left to report its outcome.
         """
-        task, run = self._running, self._setting.task
+        task, run = self._running, self._settings.task
         if task and not (run and run.cancelling()) and iscoroutinefunction(self._tool.func):
             self._error = TimeoutError("The application cancelled the call.")
             if not task.cancelling():
@@ -225,33 +237,39 @@ class Invocation:
             await call_next()
         except Exception as error:
             ending = error
-        if iscoroutine(context.result):  # The framework leaves that of a call that raised.
+        # The framework leaves the coroutine there if the call raised.
+        if iscoroutine(context.result):
             context.result = None
         request = context.result if isinstance(context.result, Content) else None
         if request and request.type == "function_approval_request" and not self._was_asked_for:
-            answer = request.to_function_approval_response(True)  # The gate now asks a person.
+            # This is no consent: the gate will now ask a person.
+            answer = request.to_function_approval_response(True)
             answer.additional_properties.setdefault(_APPROVAL_REQUEST_ID_KEY, request.id)
             context.metadata["approval_response"], context.result = answer, None
             self._was_asked_for = True
             await self._through_middleware(call_next)
             return
         if self._recorded is not None and not self._places:
-            await self._settle(self._recorded, ending)
+            await self._close_skipped(self._recorded, ending)
             if not isinstance(ending, MiddlewareFailure | MiddlewareTermination):
                 return
         if ending:
             raise ending
 
-    async def _settle(self, recorded: Args, error: Exception | None) -> None:
-        """Middleware has kept a recorded call from its tool, and its review must not be left open.
+    async def _close_skipped(self, recorded: Args, error: Exception | None) -> None:
+        """Handle a recorded call that middleware kept from its tool, so that its review is not left
+        open.
 
-        Once decided it is refused, unless a deadline for the tool had only cut its wait short.
+        Once the review is decided, the call is refused, unless a timeout had only cut its wait
+        short.
         """
         said = self._why_not(error)
 
         async def execute(approved: Args) -> Returned:
             if self._was_cut_off and self._given is None:
-                raise _Again(self._asked.args if approved is recorded else approved, approved)
+                raise _RunAgain(
+                    self._tool_call.args if approved is recorded else approved, approved
+                )
             raise Refused(said or "The arguments did not pass its validation or its middleware.")
 
         self._context.result = results.as_result(await self._gate(recorded, execute))
@@ -260,25 +278,25 @@ class Invocation:
     async def _gate(
         self, judged: Args, execute: Callable[[Args], Awaitable[Returned]]
     ) -> Outcome[Returned]:
-        tool, asked, retry = self._tool, self._asked, self._failed == judged
+        tool, tool_call, retry = self._tool, self._tool_call, self._failed == judged
         self._places += not retry
         offer = tools.offer(tool)
         try:
-            asked = replace(
-                asked,
+            tool_call = replace(
+                tool_call,
                 # Middleware may run a tool more than once for one call of the model's.
-                place=asked.place if self._places == 1 else [asked.place, self._places],
+                place=tool_call.place if self._places == 1 else [tool_call.place, self._places],
                 description=offer.description,
                 parameters=offer.parameters,
                 function=offer.function,
                 is_agent=offer.is_agent,
                 needs_approval=self._was_asked_for
-                or await self._setting.needs_approval(tool, judged),
+                or await self._settings.needs_approval(tool, judged),
                 validated=judged,
-                instead=tool.name if tool.name != asked.name else None,
+                instead=tool.name if tool.name != tool_call.name else None,
                 retry=retry,
             )
-            outcome = await self._setting.leg.acall(asked, execute, results.FORM)
+            outcome = await self._settings.turn.acall(tool_call, execute, results.CODEC)
         except Exception as error:
             if stops_the_run(error):
                 raise Stop(error) from None
@@ -294,7 +312,7 @@ class Invocation:
         if (result := self._context.result) is not None:
             told: str | None = Content.from_function_result("", result=result).result
             return told
-        return str(error) if error and self._setting.has_detailed_errors else None
+        return str(error) if error and self._settings.has_detailed_errors else None
 
     def _told_of(self, error: Exception) -> str:
-        return f"{FAILED} Exception: {error}" if self._setting.has_detailed_errors else FAILED
+        return f"{FAILED} Exception: {error}" if self._settings.has_detailed_errors else FAILED

@@ -1,7 +1,7 @@
-"""Agent Framework's own loop of requests and calls, watched from outside and never restarted.
+"""Observes Agent Framework's own loop of requests and calls, and replays it on resume.
 
-Its counts live in local variables. So a resume takes a new loop through the stored replies and
-results, which no model, tool or middleware of the application's sees again.
+The loop keeps its counters in local variables. So a resume feeds the stored replies and results
+through a new loop, without the model, the tools or the application's middleware seeing them again.
 """
 
 import asyncio
@@ -29,7 +29,7 @@ from agent_framework import (
 
 from signoff import Invalid, Paused
 from signoff.adapters._agent_framework import added, results, sessions
-from signoff.adapters._agent_framework.calls import Next, Setting, Stop, gated, run_call
+from signoff.adapters._agent_framework.calls import Next, RunSettings, Stop, gated, run_call
 from signoff.adapters._agent_framework.sessions import APPROVALS, BUDGET, dump_all, load_all
 from signoff.adapters._agent_framework.views import original, view
 from signoff.adapters._calls import ToolCall
@@ -37,8 +37,8 @@ from signoff.adapters._helpers import InFlight
 from signoff.adapters._values import Json, as_json, chat_message
 
 
-def asked_in(reply: ChatResponse[Any], batch: int) -> dict[str, ToolCall]:
-    """The calls of a reply that are for this process to run, by their occurrence ids."""
+def tool_calls_of(reply: ChatResponse[Any], batch: int) -> dict[str, ToolCall]:
+    """The calls of a reply that this process has to run, by their occurrence ids."""
     return {
         str(call.id): ToolCall(
             str(call.name),
@@ -63,26 +63,31 @@ def reply_of(round: Json) -> ChatResponse[Any]:
 
 
 class Loop:
-    """`log` is how the loop began, and its `rounds`: each a reply and the results of its calls.
+    """Records the loop in `log`: how it began, and its `rounds`, each with a reply and its results.
 
-    The first round has no reply. Its calls are those that the session brought along.
+    The first round has no reply. Its calls are those that were already pending in the session.
     """
 
     def __init__(
         self,
         agent: Agent[Any],
         session: AgentSession,
-        setting: Setting,
+        settings: RunSettings,
         log: Json | None,
         state: Callable[[], Json],
         before_request: Callable[[Any], Awaitable[None]],
     ) -> None:
-        """`state` gives all that is to be saved, and `before_request` is given the tools."""
-        self._agent, self._session, self._setting, self._leg = agent, session, setting, setting.leg
+        """`state` returns all that is to be saved. `before_request` is called with the tools."""
+        self._agent, self._session, self._settings, self._turn = (
+            agent,
+            session,
+            settings,
+            settings.turn,
+        )
         self._state, self._before_request = state, before_request
         self.log: Json = deepcopy(log) if log else {"rounds": [{"results": {}}], "elapsed": 0}
         self._stored = len(self.log["rounds"]) - 1 if log else -1
-        self._at, self._announced = 0, max(self._stored, 0)
+        self._at, self._saved_round = 0, max(self._stored, 0)
         self._first_tools: list[Any] = []
         self._left_by_batch: list[Any] | None = None
         """The tools as the finished calls of a resumed batch left them."""
@@ -90,15 +95,15 @@ class Loop:
         self._prompt: list[Message] = []
         self._in_flight = InFlight()
         self._stops: list[Paused | Stop] = []
-        self._announcing = asyncio.Lock()
+        self._saving_batch = asyncio.Lock()
         self._began = perf_counter()
         self.is_replaying = self._stored > 0
 
     def run(self, messages: Any, prompt: list[Message], given: Json) -> Any:
-        """In the place of the client's `get_response`."""
+        """Replaces the client's `get_response`."""
         client: Any = self._agent.client
         options, passed = dict(given.get("options") or {}), dict(given.get("client_kwargs") or {})
-        passed["middleware"] = [*(passed.get("middleware") or ()), self._direct]
+        passed["middleware"] = [*(passed.get("middleware") or ()), self._add_directions]
         self._prompt, self._first_tools = prompt, list(options.get("tools") or ())
         budget = passed.setdefault(BUDGET, {})
         if self._stored < 0:
@@ -118,11 +123,14 @@ class Loop:
 
     @property
     def is_at_calls(self) -> bool:
-        return self._announced > 0
+        return self._saved_round > 0
 
     def saved(self) -> Json:
-        """Up to the latest batch. A later reply may be an answer that nobody has released."""
-        return deepcopy(self.log | {"rounds": self.log["rounds"][: self._announced + 1]})
+        """The log up to the latest batch.
+
+        A later reply may be an answer that has not been released.
+        """
+        return deepcopy(self.log | {"rounds": self.log["rounds"][: self._saved_round + 1]})
 
     def _begin(self, messages: list[Message], options: Json, budget: Json) -> None:
         self._began = budget.get("start_time", self._began)
@@ -149,13 +157,17 @@ class Loop:
         budget.clear()
         budget.update(deepcopy(self.log["budget"]), start_time=self._began)
         for each in middleware:
-            # It would take the next request for the run's first, and load no history for it.
+            # Otherwise this middleware would treat the next request as the run's first, and load no
+            # history.
             if self._stored and hasattr(each, "_prepared_context"):
                 each._prepared_context = None
         return load_all(self.log["messages"])
 
     async def _request(self, context: ChatContext, call_next: Next) -> None:
-        """The outermost chat middleware, whose options are the loop's own."""
+        """The outermost chat middleware.
+
+        It gets the loop's own options, and replays stored replies.
+        """
         options: Any = context.options
         context.client = original(context.client)
         self._at += 1
@@ -165,7 +177,8 @@ class Loop:
         self.is_replaying = False
         if options.get("tools"):
             options["tools"][:] = map(original, options["tools"])
-        elapsed = perf_counter() - self._began  # A later time could put a replay over its limit.
+        # Measured before the request, since a later time could put a replay over its time limit.
+        elapsed = perf_counter() - self._began
 
         def note(reply: ChatResponse[Any]) -> ChatResponse[Any]:
             self._note(reply, options, elapsed)
@@ -179,11 +192,11 @@ class Loop:
         if isinstance(context.result, ChatResponse):
             note(context.result)
 
-    async def _direct(self, context: ChatContext, call_next: Next) -> None:
+    async def _add_directions(self, context: ChatContext, call_next: Next) -> None:
         """The innermost chat middleware, which sees what the model will be offered."""
         options = dict(context.options or {})
         await self._before_request(options.get("tools"))
-        if directions := await self._leg.directions(self._said()):
+        if directions := await self._turn.directions(self._said()):
             own = options.get("instructions") or ""
             told = f"{own}\n\n{directions}".lstrip() if isinstance(own, str) else [*own, directions]
             context.options = options | {"instructions": told}
@@ -201,21 +214,21 @@ class Loop:
                 "results": {},
             }
         ]
-        self._open(reply, options, self._leg.batch + 1)
+        self._open(reply, options, self._turn.batch + 1)
 
     def _replay(self, context: ChatContext, options: Json) -> None:
         round = self.log["rounds"][self._at]
         reply = reply_of(round)
         if self._at == self._stored:
-            changed = partial(added.apply, self._leg.id, self._agent, self._first_tools)
+            changed = partial(added.apply, self._turn.id, self._agent, self._first_tools)
             now = changed(round["tools"])
             self._left_by_batch = changed(round.get("tools_after", round["tools"]))
-        else:  # These have only to exist, as they did then.
+        else:  # For an earlier round, placeholder tools are enough, since its results are replayed.
             ran = {each.name for each in calls_in(reply) if each.id in round["results"]}
             now = [FunctionTool(name=str(name), func=lambda: None) for name in ran]
             now = now or [FunctionTool(name=uuid4().hex, func=lambda: None)]
         options["tools"] = now
-        self._open(reply, options, self._leg.batch)
+        self._open(reply, options, self._turn.batch)
 
         async def updates() -> AsyncIterator[ChatResponseUpdate]:
             for update in reply_of(round).to_updates():
@@ -225,14 +238,14 @@ class Loop:
         context.result = streamed if context.stream else reply
 
     def _open(self, reply: ChatResponse[Any], options: Json, batch: int) -> None:
-        self._asked = asked_in(reply, batch)
+        self._asked = tool_calls_of(reply, batch)
         if options.get("tools"):
             called = {each.name for each in self._asked.values()}
             options["tools"][:] = _gating(options["tools"], called)
 
     async def _call(self, context: FunctionInvocationContext, call_next: Next) -> None:
         """The outermost function middleware. A pause waits here for the rest of its batch."""
-        if context.tools is not None:  # The loop has picked the tools of this batch by now.
+        if context.tools is not None:  # The loop has already picked the tools of this batch.
             context.tools[:] = map(original, self._left_by_batch or context.tools)
             self._left_by_batch = None
         try:
@@ -256,33 +269,37 @@ class Loop:
             raise Stop(
                 Invalid(f"A call of {tool.name} came past Signoff's gate, so it did not run.")
             )
-        await self._saving(self._announce)
-        asked = self._asked.get(id) or ToolCall(tool.name, as_json(context.arguments), id)
+        await self._saving(self._save_batch)
+        tool_call = self._asked.get(id) or ToolCall(tool.name, as_json(context.arguments), id)
         before, error = (sessions.dump(self._session), self._changes(context.tools)), None
         try:
-            await run_call(self._setting, asked, context, call_next, self._at == self._stored)
+            await run_call(self._settings, tool_call, context, call_next, self._at == self._stored)
         except Exception as raised:
             error = raised
         if (remembered := results.remember(context, error)) is not None:
             kept[id] = remembered
         round["tools_after"] = self._changes(context.tools)
-        # After a crash the store has the result, but the tool does not make these changes again.
+        # Save the tool's changes to the session and the tools, which a replay would not make again.
         if self.is_at_calls and (sessions.dump(self._session), round["tools_after"]) != before:
-            await self._saving(lambda: self._leg.save(state=self._state()))
+            await self._saving(lambda: self._turn.save(state=self._state()))
         if error:
             raise error
 
     def _changes(self, now: list[Any] | None) -> Json:
-        return added.changes(self._leg.id, self._first_tools, now or [])
+        return added.changes(self._turn.id, self._first_tools, now or [])
 
-    async def _announce(self) -> None:
-        """Not as the reply comes: at a limit the loop drops its calls, and it is the answer."""
-        async with self._announcing:
-            if self._announced < self._at:
-                self._announced = self._at
-                await self._leg.before_batch(self._state(), self._said())
+    async def _save_batch(self) -> None:
+        """Save the batch at its first call.
 
-    async def _saving(self, save: Callable[[], Awaitable[None]]) -> None:
+        The reply's arrival is too early: at a limit, the loop drops the reply's calls and makes it
+        the answer.
+        """
+        async with self._saving_batch:
+            if self._saved_round < self._at:
+                self._saved_round = self._at
+                await self._turn.before_batch(self._state(), self._said())
+
+    async def _saving(self, save: Callable[[], Awaitable[object]]) -> None:
         if self._stops and (failed := [each for each in self._stops if isinstance(each, Stop)]):
             raise failed[0]
         try:
@@ -291,7 +308,9 @@ class Loop:
             raise Stop(error) from None
 
     def _said(self) -> list[Json]:
-        replies = [reply_of(each).messages for each in self.log["rounds"][1 : self._announced + 1]]
+        replies = [
+            reply_of(each).messages for each in self.log["rounds"][1 : self._saved_round + 1]
+        ]
         said = [_in_words(each.role, [each]) for each in self._prompt]
         return said + [_in_words("assistant", each) for each in replies]
 

@@ -1,4 +1,4 @@
-"""What an agent's context providers may not store until its answer is released."""
+"""Delays the writes of an agent's context providers until its answer is released."""
 
 from copy import copy, deepcopy
 from functools import partial
@@ -17,20 +17,23 @@ from agent_framework import (
 
 from signoff.adapters._agent_framework.sessions import dump, dump_all, load_all
 from signoff.adapters._agent_framework.views import view
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Json
 
 
 class HeldWrites:
-    """Puts off each provider's `after_run` while a person may have to see the answer first.
+    """Delays each provider's `after_run` while a person may have to see the answer first.
 
-    A history or a memory outside the session is something that the caller can read.
+    Otherwise the caller could read the answer in a history or a memory outside the session.
     """
 
-    def __init__(self, leg: Leg, stored: list[Json]) -> None:
-        self._leg, self.writes = leg, deepcopy(stored)
+    def __init__(self, turn: ResumableTurn, stored: list[Json]) -> None:
+        self._turn, self.writes = turn, deepcopy(stored)
         self.failure: Exception | None = None
-        """A provider's error. Others may have stored the turn, so it must not be taken again."""
+        """A provider's error.
+
+        Other providers may have stored the turn, so it must not be run again.
+        """
 
     def around(self, provider: ContextProvider) -> ContextProvider:
         kind = type(provider)
@@ -42,12 +45,15 @@ class HeldWrites:
         return view(provider, **own)
 
     def withdraw(self) -> None:
-        """The answers so far never went out. The model still sees them, but no provider will."""
+        """Mark the answers so far as never sent.
+
+        The model still sees them, but no provider will.
+        """
         for write in self.writes:
             write["unsent"] = True
 
     async def release(self, agent: Agent[Any], session: AgentSession, instead: str | None) -> None:
-        """`instead` is the answer that went out, if it is not the model's."""
+        """Make the delayed writes. `instead` is the answer that was sent, if a person wrote it."""
         last = {write["provider"]: write for write in self.writes}
         providers = {each.source_id: each for each in agent.context_providers}
         while self.writes:
@@ -61,7 +67,7 @@ class HeldWrites:
                 context = self._context(agent, session, write, said)
                 state = session.state.setdefault(provider.source_id, {})
                 await provider.after_run(agent=agent, session=session, context=context, state=state)
-            await self._leg.save(state={"session": dump(session), "held": self.writes})
+            await self._turn.save(state={"session": dump(session), "held": self.writes})
 
     def _context(
         self, agent: Agent[Any], session: AgentSession, write: Json, said: list[Message]
@@ -71,7 +77,7 @@ class HeldWrites:
             service_session_id=session.service_session_id,
             input_messages=load_all(write["input"]),
             context_messages={name: load_all(each) for name, each in write["context"].items()},
-            options=self._leg.run_options.get("options"),
+            options=self._turn.run_options.get("options"),
         )
         form = (agent.default_options | context.options).get("response_format")
         context._response = AgentResponse(
@@ -82,7 +88,7 @@ class HeldWrites:
     async def _after_run(
         self, provider: ContextProvider, *, context: SessionContext, **rest: Any
     ) -> None:
-        if not (self._leg.withholds or self.writes):
+        if not (self._turn.may_hold_answer or self.writes):
             try:
                 await provider.after_run(context=context, **rest)
                 return
@@ -112,7 +118,10 @@ class HeldWrites:
 
 
 def _without_answers(messages: list[Message]) -> list[Message]:
-    """A stream may join an answer to the reply before it, so this goes by what follows a call."""
+    """Remove the answers, which are any assistant text after a message's last call.
+
+    A stream may have joined an answer to the reply before it.
+    """
     kept = []
     for message in messages:
         made = [i for i, each in enumerate(message.contents) if each.type == "function_call"]

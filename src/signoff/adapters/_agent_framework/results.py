@@ -1,4 +1,4 @@
-"""The results of Agent Framework's tools, as they are stored and made again."""
+"""Stores the results of Agent Framework's tools, and rebuilds them."""
 
 from contextlib import suppress
 from copy import deepcopy
@@ -15,8 +15,8 @@ from agent_framework import FunctionInvocationContext as Context
 from agent_framework._tools import _FUNCTION_RESULT_CARRIER_CONTEXT_KEY as CARRIER
 from agent_framework._tools import _FunctionArgumentValidationError
 
-from signoff.adapters import _typed
-from signoff.adapters._calls import Form, Outcome
+from signoff.adapters import _serialization
+from signoff.adapters._calls import Outcome, ResultCodec
 from signoff.adapters._values import Json, as_json, as_text, from_text
 
 FAILED = "Error: Function failed."
@@ -47,13 +47,13 @@ def _read(returned: Returned) -> Any:
 
 def _dump(returned: Returned) -> Json:
     stored: Json = {}
-    with suppress(_typed.Unstorable):
-        stored["carrier"] = _typed.pack(returned.carrier)
+    with suppress(_serialization.Unstorable):
+        stored["carrier"] = _serialization.pack(returned.carrier)
     if _is_contents(returned.value):
         return stored | {"contents": as_json([each.to_dict() for each in returned.value])}
     try:
-        return stored | {"value": _typed.pack(returned.value)}
-    except _typed.Unstorable:
+        return stored | {"value": _serialization.pack(returned.value)}
+    except _serialization.Unstorable:
         return stored | {"value": Content.from_function_result("", result=returned.value).result}
 
 
@@ -64,17 +64,17 @@ def _load(stored: Json | None, seen: Any) -> Returned:
             if is_rich and all("additional_properties" in each for each in seen):
                 return Returned([Content.from_dict(each) for each in seen])
         return Returned([Content.from_text(as_text(seen))])
-    carrier = _typed.unpack(stored.get("carrier"))
+    carrier = _serialization.unpack(stored.get("carrier"))
     if "contents" in stored:
         return Returned([Content.from_dict(each) for each in deepcopy(stored["contents"])], carrier)
-    return Returned(_typed.unpack(stored["value"]), carrier)
+    return Returned(_serialization.unpack(stored["value"]), carrier)
 
 
-FORM = Form(_read, _dump, _load)
+CODEC = ResultCodec(_read, _dump, _load)
 
 
 def remember(context: Context, error: Exception | None) -> Json | None:
-    """How a call ended, past all middleware. None if that ends the run, and is not replayed."""
+    """Record how a call ended, after all middleware. None for a failure that ends the run."""
     if isinstance(error, MiddlewareFailure):
         return None
     if isinstance(error, UserInputRequiredException):
@@ -97,7 +97,7 @@ def replay(context: Context, remembered: Json) -> None:
 
 
 def as_result(outcome: Outcome[Returned]) -> Any:
-    if not (outcome.stands and outcome.native):
+    if not (outcome.use_native and outcome.native):
         return [Content.from_text(outcome.text)]
     return with_notice(outcome.notice, outcome.native.value)
 
@@ -116,7 +116,7 @@ def with_notice(notice: str | None, result: Any) -> Any:
 
 
 def replayed(call: Content, remembered: Json) -> Content:
-    """For the history of a later turn."""
+    """A recorded result, for the history of a later turn."""
     result = FAILED if "error" in remembered else _load(remembered, None).value
     return Content.from_function_result(
         str(call.call_id), id=call.id, result=result, exception=remembered.get("error")

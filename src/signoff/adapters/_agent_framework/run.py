@@ -20,13 +20,13 @@ from agent_framework import (
 
 from signoff import Invalid, Paused
 from signoff.adapters._agent_framework import sessions, tools
-from signoff.adapters._agent_framework.calls import Next, Setting, Stop
+from signoff.adapters._agent_framework.calls import Next, RunSettings, Stop
 from signoff.adapters._agent_framework.loop import Loop
 from signoff.adapters._agent_framework.providers import HeldWrites
 from signoff.adapters._agent_framework.sessions import dump_all, load_all
 from signoff.adapters._agent_framework.views import view
 from signoff.adapters._helpers import awaited
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Args, Json
 
 
@@ -45,41 +45,49 @@ class Delegation:
             await awaited(self.callback(update))
 
 
-class Drive:
-    """The state has the `session`, and in the middle of a turn the `loop` and what went into it.
+class AgentRun:
+    """Runs the agent, and builds the state to save.
 
-    `ended` are the responses of the turn's earlier runs, where middleware makes several.
-    `unsaved` are messages of an interrupted turn, which its history provider never got.
+    The state has the `session`, and in the middle of a turn the `loop` and its input. `ended` are
+    the responses of the turn's earlier runs, if middleware runs the agent several times. `unsaved`
+    are messages of an interrupted turn that its history provider never got.
     """
 
     def __init__(
         self,
         agent: Agent[Any],
-        leg: Leg,
+        turn: ResumableTurn,
         runnable: Callable[[FunctionTool], Awaitable[FunctionTool]],
         delegation: Delegation | None,
     ) -> None:
-        self._agent, self._leg, self._runnable, self._delegation = agent, leg, runnable, delegation
-        state = leg.state or {}
-        self._options = dict(leg.run_options)
+        self._agent, self._turn, self._runnable, self._delegation = (
+            agent,
+            turn,
+            runnable,
+            delegation,
+        )
+        state = turn.state or {}
+        self._options = dict(turn.run_options)
         if "session" in self._options:
             raise Invalid(
                 "Signoff keeps the session, so drop it and give `start` a `conversation`."
             )
         self._session = sessions.load(state["session"]) if state else agent.create_session()
-        if delegation:  # What it shares with its parent is newer there.
+        if delegation:  # For state that it shares with its parent, the parent's copy is newer.
             delegation.session.state.update(self._session.state | delegation.session.state)
             delegation.session.service_session_id = self._session.service_session_id
             self._session = delegation.session
             self._options["function_invocation_kwargs"] = delegation.kwargs
         else:
-            leg.carry("function_invocation_kwargs", self._options.get("function_invocation_kwargs"))
-        self.held = HeldWrites(leg, state.get("held", []))
-        self._log: Json | None = None if leg.prompt else state.get("loop")
+            turn.track_context(
+                "function_invocation_kwargs", self._options.get("function_invocation_kwargs")
+            )
+        self.held = HeldWrites(turn, state.get("held", []))
+        self._log: Json | None = None if turn.prompt else state.get("loop")
         self._resumed_from = sessions.dump(self._session) if self._log else None
-        if leg.prompt:
+        if turn.prompt:
             self.held.withdraw()
-            self._prompt, self._given = leg.prompt, [*state.get("unsaved", ()), *leg.prompt]
+            self._prompt, self._given = turn.prompt, [*state.get("unsaved", ()), *turn.prompt]
         elif self._log:
             self._prompt, self._given = state["prompt"], state["given"]
         else:
@@ -87,9 +95,9 @@ class Drive:
         self._input = state["input"] if self._log else self._given
         self._ended: list[Json] = list(state["ended"]) if self._log else []
         self._to_replay = list(self._ended)
-        streams = leg.listener or delegation or (self._log and state["streams"])
-        # A stream would show a held answer to every hook that middleware has put on it.
-        self._streams = bool(streams) and not leg.withholds
+        streams = turn.listener or delegation or (self._log and state["streams"])
+        # A stream would show a held answer to every hook that middleware has added to it.
+        self._streams = bool(streams) and not turn.may_hold_answer
         self._task = asyncio.current_task()
         self._loop: Loop | None = None
         self._declared: list[str | None] | None = None
@@ -101,12 +109,12 @@ class Drive:
             raise stop.error from stop.error.__cause__
         except Paused:
             if self._loop and self._loop.is_at_calls:
-                await self._leg.save(state=(state := self._state()))
-                _check_whole(self._leg.id, state["session"])
+                await self._turn.save(state=(state := self._state()))
+                _check_storable(self._turn.id, state["session"])
             raise
         if self._log:
             raise Invalid(
-                f"Run {self._leg.id!r} is at its calls, but middleware answered in the agent's "
+                f"Run {self._turn.id!r} is at its calls, but middleware answered in the agent's "
                 "place. Resume it once the middleware lets the agent run, or cancel it."
             )
         for request in response.user_input_requests:
@@ -118,7 +126,7 @@ class Drive:
         return {"session": sessions.dump(self._session), "held": self.held.writes}, response
 
     async def _run(self) -> AgentResponse[Any]:
-        agent, leg = self._agent, self._leg
+        agent, turn = self._agent, self._turn
         seen = view(
             agent,
             client=view(agent.client, get_response=self._get_response),
@@ -136,8 +144,8 @@ class Drive:
         async for update in stream:
             if self._log or (self._loop and self._loop.is_replaying):
                 continue
-            leg.text(update.text if update.role != "user" else "")
-            if self._delegation and not leg.withholds:
+            turn.text(update.text if update.role != "user" else "")
+            if self._delegation and not turn.may_hold_answer:
                 await self._delegation.show(update)
         return await stream.get_final_response()
 
@@ -160,7 +168,8 @@ class Drive:
         self._ended.append({"said": said, "usage": response.usage_details, "session": session})
 
     def _replay(self, context: AgentContext, ended: Json) -> Any:
-        sessions.restore(self._session, ended["session"])  # The middleware may decide by it.
+        # The outer middleware may base its next step on the session.
+        sessions.restore(self._session, ended["session"])
         form = {**self._agent.default_options, **(context.options or {})}.get("response_format")
         messages, usage = load_all(ended["said"]), ended["usage"]
         response = AgentResponse(messages=messages, usage_details=usage, response_format=form)
@@ -179,16 +188,20 @@ class Drive:
         client: Any = self._agent.client
         offered = (given.get("options") or {}).get("tools")
         if not offered and "session" not in (given.get("client_kwargs") or {}):
-            return client.get_response(messages, **given)  # A provider's request of its own.
+            # A provider is making a request of its own.
+            return client.get_response(messages, **given)
         if not tools.has_loop(client):
             self._check(offered)
             return client.get_response(messages, **given)
         log, self._log = self._log, None
-        if log and self._resumed_from:  # The providers have begun the turn a second time.
+        # The providers have run their start-of-turn step again, so undo what that changed.
+        if log and self._resumed_from:
             sessions.restore(self._session, self._resumed_from)
         detailed = client.function_invocation_configuration.get("include_detailed_errors", False)
-        setting = Setting(self._leg, self._task, detailed, self._runnable, self._needs_approval)
-        self._loop = Loop(self._agent, self._session, setting, log, self._state, self._prepare)
+        settings = RunSettings(
+            self._turn, self._task, detailed, self._runnable, self._needs_approval
+        )
+        self._loop = Loop(self._agent, self._session, settings, log, self._state, self._prepare)
         return self._loop.run(messages, load_all(self._prompt), given)
 
     def _state(self) -> Json:
@@ -206,13 +219,13 @@ class Drive:
     async def _prepare(self, offered: Any) -> None:
         await asyncio.to_thread(self._check, offered)
         if (names := list(tools.names(offered))) != self._declared:
-            shared = list(self._leg.options.get("tools", ())) if self._delegation else []
+            shared = list(self._turn.options.get("tools", ())) if self._delegation else []
             offers = [tools.offer(each) for each in tools.functions(offered)]
-            await self._leg.declare(offers, [*filter(None, names), *shared])
+            await self._turn.declare(offers, [*filter(None, names), *shared])
             self._declared = names
 
     def _check(self, offered: Any) -> None:
-        tools.check(self._leg.so, self._leg.options, self._leg.agent, self._agent, offered)
+        tools.check(self._turn.so, self._turn.options, self._turn.agent, self._agent, offered)
 
     async def _needs_approval(self, tool: FunctionTool, args: Args) -> bool:
         if tool.approval_mode != "always_require":
@@ -228,12 +241,15 @@ class Drive:
 
 
 def _answers(requests: list[Json]) -> Message:
-    """For a run that the first release paused. This is no consent: the gate comes next."""
+    """Answer the approval requests that the first release saved.
+
+    This is no consent, since each call then comes to the gate.
+    """
     answers = [Content.from_dict(each).to_function_approval_response(True) for each in requests]
     return Message("user", answers)
 
 
-def _check_whole(run: str, session: Json) -> None:
+def _check_storable(run: str, session: Json) -> None:
     if session["lost"]:
         raise Invalid(
             f"Run {run!r} cannot pause, since `session.state[{session['lost'][0]!r}]` cannot be "

@@ -1,4 +1,4 @@
-"""An Agent Framework session between processes."""
+"""Saves an Agent Framework session as JSON, and restores it in another process."""
 
 import json
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from agent_framework._tools import _FUNCTION_INVOCATION_BUDGET_STATE_KEY as BUDG
 from agent_framework._tools import _TOOL_APPROVAL_STATE_KEY as APPROVALS
 
 from signoff import Invalid
-from signoff.adapters import _typed
+from signoff.adapters import _serialization
 from signoff.adapters._values import Json, as_json
 
 __all__ = ["APPROVALS", "BUDGET"]
@@ -30,17 +30,17 @@ def load_all(stored: Iterable[Json]) -> list[Message]:
 
 
 def dump(session: AgentSession) -> Json:
-    """The framework's own form, with `typed` for values that it would not give back the same.
+    """The framework's own JSON, with `typed` for the values that it would not restore exactly.
 
-    `lost` names those that have no stored form at all.
+    `lost` names the values that cannot be stored at all.
     """
     plain = AgentSession(
         session_id=session.session_id, service_session_id=session.service_session_id
     )
     typed = {}
     for key, value in dict(session.state).items():
-        with suppress(_typed.Unstorable):
-            if (packed := _typed.pack(value)) != value:
+        with suppress(_serialization.Unstorable):
+            if (packed := _serialization.pack(value)) != value:
                 typed[key] = packed
         if key not in typed and key != BUDGET:
             plain.state[key] = value
@@ -53,14 +53,16 @@ def dump(session: AgentSession) -> Json:
 def load(stored: Json) -> AgentSession:
     session = AgentSession.from_dict(deepcopy(stored))
     try:
-        session.state |= {key: _typed.unpack(each) for key, each in stored.get("typed", {}).items()}
-    except _typed.Unstorable as why:
+        session.state |= {
+            key: _serialization.unpack(each) for key, each in stored.get("typed", {}).items()
+        }
+    except _serialization.Unstorable as why:
         raise Invalid(f"The session cannot be restored: {why}. Import it first.") from None
     return session
 
 
 def restore(session: AgentSession, stored: Json) -> None:
-    """In place, since a provider's tools may hold their part of the state."""
+    """Restore a session in place, since a provider's tools may hold a reference to their state."""
     now, wanted = dump(session), load(stored).state
     for key in session.state.keys() - {*wanted, *stored["lost"], *now["lost"], BUDGET}:
         del session.state[key]
@@ -75,7 +77,11 @@ def restore(session: AgentSession, stored: Json) -> None:
 
 
 def name_authors(session: AgentSession, response: AgentResponse[Any]) -> None:
-    """The framework names them in place at a run's end, and a pause has left copies behind."""
+    """Fill in the authors of the session's messages.
+
+    The framework sets them in place when a run ends, which misses the copies that a resume has
+    loaded.
+    """
     authors = {e.id: m.author_name for m in response.messages for e in m.contents if e.id}
     for state in session.state.values():
         kept = state.get("messages") if isinstance(state, dict) else None

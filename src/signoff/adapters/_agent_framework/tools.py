@@ -16,7 +16,7 @@ from agent_framework._mcp import MCPTool
 
 from signoff import Invalid, Signoff
 from signoff.adapters._agent_framework.views import original
-from signoff.adapters._calls import Offer
+from signoff.adapters._calls import OfferedTool
 from signoff.adapters._setup import Options, refuse_ungated
 from signoff.adapters._values import Json
 
@@ -25,8 +25,10 @@ def functions(tools: Any) -> list[FunctionTool]:
     return [original(each) for each in normalize_tools(tools) if isinstance(each, FunctionTool)]
 
 
-def offer(tool: FunctionTool) -> Offer:
-    return Offer(tool.name, tool.description, tool.parameters(), tool.func, bool(sub_agent(tool)))
+def offer(tool: FunctionTool) -> OfferedTool:
+    return OfferedTool(
+        tool.name, tool.description, tool.parameters(), tool.func, bool(sub_agent(tool))
+    )
 
 
 def sub_agent(tool: FunctionTool) -> Agent[Any] | None:
@@ -56,7 +58,7 @@ def has_loop(client: Any) -> bool:
 
 
 def names(tools: Any, seen: tuple[object, ...] = ()) -> Iterator[str | None]:
-    """Of these tools and their sub-agents' tools. None stands for any that are not known yet."""
+    """The names of these tools and their sub-agents' tools. None stands for any not known yet."""
     for tool in normalize_tools(tools):
         yield None if isinstance(tool, MCPTool) else name_of(tool)
         if (agent := _wrapped(tool)) and agent not in seen:
@@ -71,7 +73,7 @@ def names_of(agent: Any, seen: tuple[object, ...] = ()) -> Iterator[str | None]:
 
 
 def check(so: Signoff, options: Options, name: str, agent: Agent[Any], tools: Any) -> None:
-    """Refuse whatever a rule could stop, and would never come to the gate."""
+    """Refuse any tool that a rule could stop but that would never come to the gate."""
 
     def refuse(whose: str | None, tools: Iterable[str | None], why: str) -> None:
         for tool in set(tools):

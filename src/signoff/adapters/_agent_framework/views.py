@@ -1,6 +1,6 @@
-"""An object as one run sees it. Agent Framework has no hook in some places that a gate needs.
+"""Views of objects with a few attributes replaced, for places where Agent Framework has no hook.
 
-A copy would not do: clients, tools and providers keep counts and connections of their own.
+A copy would not do, since clients, tools and providers keep counters and connections.
 """
 
 from functools import cache
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def view(of: T, **own: Any) -> T:
-    """It has the class and shares the attributes of the original, other than its `own`."""
+    """An object of the same class that shares the original's attributes, except those in `own`."""
     of = original(of)
     kind: Any = of.__class__
     made: Any = object.__new__(_with_slots(kind, tuple(own)))
@@ -28,7 +28,8 @@ def original(of: T) -> T:
 @cache
 def _with_slots(kind: Any, names: tuple[str, ...]) -> Any:
     body = {
-        "__slots__": (*names, "_signoff_original"),  # A slot outranks the shared `__dict__`.
+        # A slot takes precedence over the shared `__dict__`.
+        "__slots__": (*names, "_signoff_original"),
         "__module__": kind.__module__,
         "__qualname__": kind.__qualname__,
         "__eq__": lambda one, other: original(one) == original(other),

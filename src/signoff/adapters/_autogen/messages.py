@@ -1,4 +1,4 @@
-"""AutoGen's messages, results and histories as JSON, and back."""
+"""Converts AutoGen's messages, results and histories to JSON and back."""
 
 import ast
 import copy
@@ -21,59 +21,60 @@ from autogen_core.models import FunctionExecutionResult, UserMessage
 from autogen_core.tools import ToolResult
 
 from signoff import Invalid
-from signoff.adapters._calls import Form, Outcome, ToolError
+from signoff.adapters._calls import Outcome, ResultCodec, ToolError
 from signoff.adapters._values import NOTE, Args, as_json, as_text, from_text
 
 T = TypeVar("T")
 
 
 @dataclass
-class Ran:
-    """What came of a call, as the agent takes it in."""
+class CallResult:
+    """A call's result, as the agent receives it."""
 
     text: str
     is_error: bool = False
     shown: str | None = None
-    """`text` with a word for each image, if it has any."""
+    """`text` with a placeholder for each image, if it has any."""
     events: list[Any] = field(default_factory=list)
     """What the tool streamed."""
     memory: Any = None
-    """A sub-agent's state after it."""
+    """A sub-agent's state after the call."""
     error: BaseException | None = None
 
     @classmethod
-    def of(cls, result: ToolResult) -> "Ran":
+    def of(cls, result: ToolResult) -> "CallResult":
         return cls(result.to_text(), result.is_error, result.to_text(replace_image="[image]"))
 
 
-def _read(ran: Ran) -> Any:
+def _read(ran: CallResult) -> Any:
     if ran.is_error:
         raise ToolError(ran.text, ran.error)
     text = ran.text if ran.shown is None else ran.shown
     if (value := from_text(text)) is text and text[:1] in "{[" and len(text) < 100_000:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(literal := ast.literal_eval(text), dict | list):  # AutoGen uses `str`.
+            # AutoGen formats results with `str`.
+            if isinstance(literal := ast.literal_eval(text), dict | list):
                 return as_json(literal)
     return value
 
 
-def _dump(ran: Ran) -> Any:
+def _dump(ran: CallResult) -> Any:
     text = None if as_text(_read(ran)) == ran.text else ran.text
     kept = {"text": text, "events": dump(ran.events), "memory": as_json(ran.memory)}
     return {name: part for name, part in kept.items() if part} or None
 
 
-def _load(kept: Any, result: Any) -> Ran:
+def _load(kept: Any, result: Any) -> CallResult:
     kept = kept or {}
     events = load(kept.get("events", []))
-    return Ran(kept.get("text") or as_text(result), events=events, memory=kept.get("memory"))
+    return CallResult(kept.get("text") or as_text(result), events=events, memory=kept.get("memory"))
 
 
-FORM = Form(_read, _dump, _load)
+CODEC = ResultCodec(_read, _dump, _load)
 
 
-def told(outcome: Outcome[Ran]) -> str:
-    if not (outcome.stands and outcome.native):
+def text_for_model(outcome: Outcome[CallResult]) -> str:
+    if not (outcome.use_native and outcome.native):
         return outcome.text
     return "".join(filter(None, [outcome.notice, outcome.notice and "\n", outcome.native.text]))
 
@@ -85,14 +86,14 @@ def arguments(call: FunctionCall) -> Args:
     return {}
 
 
-def result_of(call: FunctionCall, outcome: Outcome[Ran]) -> FunctionExecutionResult:
+def result_of(call: FunctionCall, outcome: Outcome[CallResult]) -> FunctionExecutionResult:
     return FunctionExecutionResult(
-        content=told(outcome), name=call.name, call_id=call.id, is_error=outcome.is_error
+        content=text_for_model(outcome), name=call.name, call_id=call.id, is_error=outcome.is_error
     )
 
 
-def lasting(events: Iterable[Any]) -> list[Any]:
-    """Those that a result lists."""
+def without_chunks(events: Iterable[Any]) -> list[Any]:
+    """The events that a `TaskResult` lists: its messages, without streaming chunks."""
     messages = [each for each in events if isinstance(each, BaseMessage)]
     return [each for each in messages if not isinstance(each, ModelClientStreamingChunkEvent)]
 
@@ -100,12 +101,15 @@ def lasting(events: Iterable[Any]) -> list[Any]:
 def dump(events: Iterable[Any], *without: str) -> list[Any]:
     return [
         [type(each).__name__, as_json(each.model_dump(exclude=set(without)))]
-        for each in lasting(events)
+        for each in without_chunks(events)
     ]
 
 
 def load(stored: Iterable[Any]) -> list[Any]:
-    """A name only picks among the kinds of message that are loaded already."""
+    """Rebuild messages.
+
+    A stored name only selects among the message types that are already loaded.
+    """
     found = []
     for name, fields in stored:
         if not (kinds := [each for each in _kinds(BaseMessage) if each.__name__ == name]):
@@ -138,7 +142,7 @@ def answer_of(message: BaseChatMessage) -> Any:
 
 
 def replaced(draft: BaseChatMessage, released: Any) -> BaseChatMessage:
-    """A person's answer, in the draft's own form if it fits that."""
+    """A person's answer, as the draft's type of message if it fits that."""
     if isinstance(draft, StructuredMessage):
         with suppress(ValueError):
             content = type(draft.content).model_validate(released)
@@ -149,10 +153,10 @@ def replaced(draft: BaseChatMessage, released: Any) -> BaseChatMessage:
     return TextMessage(content=words, source=draft.source, models_usage=draft.models_usage)
 
 
-def apart(holder: T) -> T:
-    """A copy whose own lists can change, though it shares its clients and connections."""
-    twin = copy.copy(holder)
-    for name, value in vars(twin).items():
+def shallow_copy(holder: T) -> T:
+    """A copy with its own lists, dicts and sets. It shares its clients and connections."""
+    clone = copy.copy(holder)
+    for name, value in vars(clone).items():
         if type(value) in (list, dict, set):
-            vars(twin)[name] = copy.copy(value)
-    return twin
+            vars(clone)[name] = copy.copy(value)
+    return clone

@@ -1,4 +1,4 @@
-"""An AutoGen agent's model client, with what its replies leave out."""
+"""Wraps an AutoGen model client, to add directions and see reasoning and finish reasons."""
 
 import re
 from collections.abc import AsyncGenerator, Sequence
@@ -26,13 +26,13 @@ _choices: ContextVar[list[Any] | None] = ContextVar("signoff_choices", default=N
 
 
 @dataclass(frozen=True)
-class Said:
+class ModelReply:
     result: CreateResult
     ending: str | None
     reasoning: str | None = None
 
     @classmethod
-    def of(cls, result: CreateResult, ending: str | None, reasoning: str | None) -> "Said":
+    def of(cls, result: CreateResult, ending: str | None, reasoning: str | None) -> "ModelReply":
         thinking = _THINKING.match(result.thought or "")
         ending = ending if finish_reasons.is_cut(ending) else result.finish_reason
         return cls(result, ending, thinking[1].strip() if thinking else reasoning)
@@ -45,15 +45,15 @@ class Said:
 
 
 class Listener(Protocol):
-    def replay(self) -> Said | None:
-        """A reply from before a pause, to be given again without asking the model."""
+    def replay(self) -> ModelReply | None:
+        """A saved reply to return after a pause, without asking the model again."""
 
     async def before_request(self) -> str | None:
         """Returns people's directions."""
 
     def on_text(self, piece: str) -> None: ...
 
-    async def on_reply(self, said: Said) -> None: ...
+    async def on_reply(self, said: ModelReply) -> None: ...
 
 
 class Model:
@@ -81,7 +81,7 @@ class Model:
         async for part in self._client.create_stream(messages, **options):
             if isinstance(part, CreateResult):
                 thinking = _THINKING.match(reasoning)
-                await self._listener.on_reply(Said.of(part, None, thinking and thinking[1]))
+                await self._listener.on_reply(ModelReply.of(part, None, thinking and thinking[1]))
             elif is_thinking or part.startswith("<think>"):
                 thought, end, rest = part.partition("</think>")
                 reasoning, is_thinking = reasoning + thought, not end
@@ -109,27 +109,30 @@ def searches_the_web(client: ChatCompletionClient) -> bool:
     return getattr(_innermost(client), "_create_args", {}).get("web_search_options") is not None
 
 
-async def _create(client: ChatCompletionClient, messages: Any, **options: Any) -> Said:
+async def _create(client: ChatCompletionClient, messages: Any, **options: Any) -> ModelReply:
     _watch(_innermost(client))
     choices: list[Any] = []
     with with_value(_choices, choices):
         result = await client.create(messages, **options)
     if not choices:
-        return Said.of(result, None, None)
+        return ModelReply.of(result, None, None)
     extra = choices[-1].message.model_extra or {}
     reasoning = extra.get("reasoning_content") or extra.get("reasoning")
     reasoning = reasoning if isinstance(reasoning, str) else None
-    return Said.of(result, choices[-1].finish_reason, reasoning)
+    return ModelReply.of(result, choices[-1].finish_reason, reasoning)
 
 
 def _innermost(client: Any) -> Any:
-    """The one behind a `ChatCompletionCache`."""
+    """The real client, behind any `ChatCompletionCache`."""
     inner = getattr(client, "client", None)
     return _innermost(inner) if isinstance(inner, ChatCompletionClient) else client
 
 
 def _watch(client: Any) -> None:
-    """Unless it streams, the OpenAI client reports every reply that has calls as whole."""
+    """Capture the provider's own finish reason.
+
+    Unless it streams, AutoGen's OpenAI client reports every reply with calls as complete.
+    """
     api = getattr(getattr(getattr(client, "_client", None), "chat", None), "completions", None)
     if api and getattr(api.create, "func", None) is not _noting:
         api.create = partial(_noting, api.create)
@@ -143,7 +146,10 @@ async def _noting(create: Any, /, *given: Any, **options: Any) -> Any:
 
 
 def _directed(messages: Sequence[LLMMessage], directions: str | None) -> Sequence[LLMMessage]:
-    """Some models take one system message only, and an agent without one may have such a model."""
+    """Add directions to the system message, or as a user message if there is none.
+
+    Some models accept only one system message, and some accept none.
+    """
     if not directions:
         return messages
     if messages and isinstance(first := messages[0], SystemMessage):

@@ -1,4 +1,4 @@
-"""One reply of an `AssistantAgent`, which drives it as ever, with a gate at each of its tools."""
+"""Runs one reply of an `AssistantAgent` with its own loop, and with a gate at each of its tools."""
 
 import asyncio
 import copy
@@ -24,9 +24,9 @@ from autogen_core.tools import (
 
 from signoff import Paused
 from signoff.adapters._autogen import teams
-from signoff.adapters._autogen.calls import Execute, Passage, offer
-from signoff.adapters._autogen.messages import Ran, told
-from signoff.adapters._autogen.models import Model, Said
+from signoff.adapters._autogen.calls import Execute, GatedCall, offer
+from signoff.adapters._autogen.messages import CallResult, text_for_model
+from signoff.adapters._autogen.models import Model, ModelReply
 from signoff.adapters._autogen.tools import Emit, Route, Tool, routes
 from signoff.adapters._calls import Outcome, ToolCall
 from signoff.adapters._turn import Turn
@@ -36,7 +36,7 @@ from signoff.adapters._values import Message, chat_message, short_hash
 class Owner(Protocol):
     async def _check(self, turn: Turn, known: list[Route]) -> None: ...
 
-    def _below(self, turn: Turn, must_wait: bool) -> teams.Answer: ...
+    def _sub_agent_answerer(self, turn: Turn, must_wait: bool) -> teams.Answer: ...
 
 
 class Reply(ABC):
@@ -45,31 +45,33 @@ class Reply(ABC):
         self.said: list[Message] = []
         """The turn as reviewers see it."""
         self.memory: dict[str, Any] = {}
-        """That of its sub-agents, by their tools."""
+        """The state of its sub-agents, by the names of their tools."""
         self.held: list[Any] = []
-        """Events that may have words of an answer which a person has to see first."""
-        self.withholds = False
+        """Events that may contain an answer that a person has to see first."""
+        self.may_hold_answer = False
         self.stop: BaseException | None = None
-        """AutoGen hangs on an error from a workbench, so it is kept until the batch is over."""
+        """A pause or an error, kept until the batch is over, since AutoGen hangs if a workbench
+        raises.
+        """
         self.response: Response | None = None
-        self._latest: Said | None = None
-        self._harmless, self._is_over = 0, False
+        self._latest: ModelReply | None = None
+        self._releasable, self._is_over = 0, False
         self._seen: Counter[str] = Counter()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._handoffs = dict(agent._handoffs)
 
     @abstractmethod
-    async def gate(self, asked: ToolCall, execute: Execute) -> Outcome[Ran]: ...
+    async def gate(self, tool_call: ToolCall, execute: Execute) -> Outcome[CallResult]: ...
 
     @abstractmethod
     async def directions(self) -> str | None:
-        """Record `said`, and set `withholds`."""
+        """Record `said`, set `may_hold_answer`, and return people's directions for the model."""
 
     @abstractmethod
-    async def before_batch(self, said: Said) -> None: ...
+    async def before_batch(self, said: ModelReply) -> None: ...
 
-    async def placed(self, asked: ToolCall, repeats: int) -> ToolCall:
-        return asked
+    async def with_place(self, tool_call: ToolCall, repeats: int) -> ToolCall:
+        return tool_call
 
     async def add(self, message: LLMMessage) -> None:
         """Put a message in the agent's history."""
@@ -78,7 +80,7 @@ class Reply(ABC):
     async def remember(self, route: Route, memory: dict[str, Any]) -> None:
         self.memory[route.name] = memory
 
-    def replay(self) -> Said | None:
+    def replay(self) -> ModelReply | None:
         return None
 
     def on_text(self, piece: str) -> None:
@@ -87,7 +89,10 @@ class Reply(ABC):
     async def events(
         self, messages: Sequence[BaseChatMessage], token: CancellationToken
     ) -> AsyncGenerator[Any, None]:
-        """Yields what may go out at once. The rest is left in `held` and `response`."""
+        """Yields the events that may be shown at once.
+
+        The rest are left in `held` and `response`.
+        """
         agent: Any = copy.copy(self._agent)
         vars(agent).pop("on_messages_stream", None)
         agent._workbench, agent._handoffs = [_Bench(self, token)], self._handoffs
@@ -105,21 +110,24 @@ class Reply(ABC):
                         self.response = event
                     else:
                         self.held.append(event)
-                    while self.held and (not self.withholds or self._harmless > 0):
-                        self._harmless -= 1
+                    while self.held and (not self.may_hold_answer or self._releasable > 0):
+                        self._releasable -= 1
                         yield self.held.pop(0)
         finally:
             self._is_over = True
-            for task in self._tasks:  # Their reviews go on waiting, but nothing starts from here.
+            # Their reviews keep waiting, but this process starts none of these calls.
+            for task in self._tasks:
                 task.cancel()
             own = {n: each for n, each in vars(agent).items() if each is not before.get(n, self)}
-            vars(self._agent).update(own)  # What a subclass keeps from one reply to the next.
+            # Keep the attributes that a subclass sets in one reply for the next.
+            vars(self._agent).update(own)
 
     async def before_request(self) -> str | None:
-        self._harmless = len(self.held)  # The model is asked again, so they were no answer.
+        # The model is asked again, so the held events were not the answer.
+        self._releasable = len(self.held)
         return await self.directions()
 
-    async def on_reply(self, said: Said) -> None:
+    async def on_reply(self, said: ModelReply) -> None:
         self.turn.note_reply()
         if isinstance(said.result.content, str):
             return
@@ -128,16 +136,17 @@ class Reply(ABC):
         await self._owner._check(self.turn, await self._routes())
         await self.before_batch(said)
 
-    def begin_batch(self, said: Said) -> None:
+    def begin_batch(self, said: ModelReply) -> None:
         self._latest = said
         self._seen.clear()
         self._handoffs.update(self._agent._handoffs)
-        self._harmless = len(self.held) + bool(said.result.thought) + 1  # With the calls' event.
+        # The 1 is for the event that announces the calls.
+        self._releasable = len(self.held) + bool(said.result.thought) + 1
 
-    def visit(self, route: Route) -> teams.Visit:
+    def sub_call(self, route: Route) -> teams.SubAgentCall:
         assert route.tool
-        answer = self._owner._below(self.turn, must_wait=not offer(route).is_agent)
-        return teams.Visit(route.tool, self.memory.get(route.name, {}), answer)
+        answer = self._owner._sub_agent_answerer(self.turn, must_wait=not offer(route).is_agent)
+        return teams.SubAgentCall(route.tool, self.memory.get(route.name, {}), answer)
 
     async def call(
         self, name: str, args: Any, token: CancellationToken, id: str | None, emit: Emit
@@ -151,34 +160,35 @@ class Reply(ABC):
             outcome = Outcome("", is_error=True)
         finally:
             self._tasks.discard(task)
-        if outcome.is_error or not (outcome.stands or outcome.replaced):
-            self._handoffs.pop(name, None)  # The agent hands off for a call, whatever came of it.
-        content = TextResultContent(content=told(outcome))
+        if outcome.is_error or not (outcome.use_native or outcome.replaced):
+            # Otherwise the agent would hand off even though the call failed or was refused.
+            self._handoffs.pop(name, None)
+        content = TextResultContent(content=text_for_model(outcome))
         return ToolResult(name=name, result=[content], is_error=outcome.is_error)
 
     async def _call(
         self, name: str, args: Any, token: CancellationToken, id: str | None, emit: Emit
-    ) -> Outcome[Ran]:
+    ) -> Outcome[CallResult]:
         if self._is_over:
             raise asyncio.CancelledError
         if not isinstance(args := args or {}, Mapping):
             return Outcome("The arguments are not a JSON object. Nothing ran.", is_error=True)
         self._seen[same := short_hash(name, args)] += 1
-        asked = await self.placed(ToolCall(name, dict(args), None), self._seen[same] - 1)
-        if asked.instead:
+        tool_call = await self.with_place(ToolCall(name, dict(args), None), self._seen[same] - 1)
+        if tool_call.instead:
             self._handoffs.pop(name, None)
-        wanted = asked.instead or name
+        wanted = tool_call.instead or name
         if not (route := next((e for e in await self._routes() if e.name == wanted), None)):
             return Outcome(f"Error: tool '{wanted}' not found in any workbench", is_error=True)
         assert self._latest
-        asked = ToolCall(
-            *(name, asked.args, asked.place, *offer(route)[1:]),
+        tool_call = ToolCall(
+            *(name, tool_call.args, tool_call.place, *offer(route)[1:]),
             ending=self._latest.ending,
-            validated=asked.validated,
-            instead=asked.instead,
+            validated=tool_call.validated,
+            instead=tool_call.instead,
             reason=self._latest.words,
         )
-        outcome = await Passage(self, route, token, id, emit).take(asked)
+        outcome = await GatedCall(self, route, token, id, emit).take(tool_call)
         if (ran := outcome.native or outcome.replaced) and ran.memory:
             await self.remember(route, ran.memory)
         return outcome
@@ -188,18 +198,21 @@ class Reply(ABC):
         return await routes([*self._agent._workbench, handoffs])
 
     def _handoff(self, tool: Tool, token: CancellationToken) -> Tool:
-        """The agent runs these itself, and not through a workbench."""
+        """Gate a handoff tool, which the agent runs directly and not through a workbench."""
 
         async def run_json(args: Any, _: object, call_id: str | None = None) -> str:
             return (await self.call(tool.name, args, token, call_id, lambda _: None)).to_text()
 
-        twin = copy.copy(tool)
-        vars(twin).update(run_json=run_json, return_value_as_string=str)
-        return twin
+        clone = copy.copy(tool)
+        vars(clone).update(run_json=run_json, return_value_as_string=str)
+        return clone
 
 
 class _Bench(StaticStreamWorkbench):
-    """The agent takes a tool's events only from a workbench of this class."""
+    """The gated workbench.
+
+    The agent streams a tool's events only from a `StaticStreamWorkbench`.
+    """
 
     def __init__(self, reply: Reply, token: CancellationToken) -> None:
         super().__init__([])
@@ -226,7 +239,7 @@ class _Bench(StaticStreamWorkbench):
         call_id: str | None = None,
     ) -> AsyncGenerator[Any, None]:
         token = cancellation_token or self._token
-        return teams.pumped(partial(self._reply.call, name, arguments, token, call_id))
+        return teams.as_stream(partial(self._reply.call, name, arguments, token, call_id))
 
 
 class _History:
@@ -237,7 +250,7 @@ class _History:
         return getattr(object.__getattribute__(self, "_context"), name)
 
     async def add_message(self, message: LLMMessage) -> None:
-        """The results of a batch that was stopped say nothing. The store knows better."""
+        """Add a message, but not the placeholder results of a batch that was stopped."""
         if self._reply.stop and isinstance(message, FunctionExecutionResultMessage):
             self._reply._is_over = True
         else:

@@ -1,4 +1,4 @@
-"""What an AutoGen agent has: tools, sub-agents, states, and anything that cannot be gated."""
+"""Finds an AutoGen agent's tools, sub-agents and tool states, and refuses what cannot be gated."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
@@ -31,13 +31,13 @@ def check(agent: object) -> None:
 
 
 def sub_agents(agent: AssistantAgent) -> list[AssistantAgent]:
-    """Those that have no gate of their own, and so take the options of this agent's."""
+    """The sub-agents that have no adapter of their own, and so use this agent's options."""
     found = [teams.assistant(each) for runner in _runners(agent) for each in teams.members(runner)]
     return [each for each in found if each and not hasattr(each, teams.GATE)]
 
 
 def names(agent: AssistantAgent) -> list[str] | None:
-    """Of its tools and theirs, or None if a workbench has to be asked."""
+    """The names of its tools and its sub-agents' tools, or None if a workbench has to be asked."""
     below = [names(each) for each in sub_agents(agent)]
     if None in below or any(not _is_plain(each) for each in agent._workbench):
         return None
@@ -79,7 +79,10 @@ async def restore(agent: AssistantAgent, saved: dict[str, Any]) -> None:
 def _holders(
     agent: AssistantAgent,
 ) -> Iterator[tuple[str, Callable[[], Awaitable[Any]], Callable[[Any], Awaitable[None]]]]:
-    """A sub-agent's state is kept apart, for each conversation."""
+    """Each workbench or tool that has a state, with its save and load functions.
+
+    Sub-agents are left out, since their state is kept for each conversation.
+    """
     for number, bench in enumerate(agent._workbench):
         if not (tools := tools_of(bench)):
             yield f"workbench {number}", bench.save_state, bench.load_state

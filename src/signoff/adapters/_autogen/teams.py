@@ -28,12 +28,12 @@ from autogen_agentchat.teams import BaseGroupChat, RoundRobinGroupChat, Swarm
 from autogen_core import CancellationToken, SingleThreadedAgentRuntime
 
 from signoff import Paused
-from signoff.adapters._autogen.messages import apart
+from signoff.adapters._autogen.messages import shallow_copy
 from signoff.adapters._autogen.tools import Emit, Tool
-from signoff.adapters._calls import enclosing, stops_the_run
+from signoff.adapters._calls import enclosing_call, stops_the_run
 
 GATE = "_signoff"
-"""The attribute of a gated agent, and of its stand-in, that holds that stand-in."""
+"""The attribute that holds the `SignoffAgent`, on both the gated agent and the adapter itself."""
 
 _WRAPPERS = {SocietyOfMindAgent: "_team", MessageFilterAgent: "_wrapped_agent"}
 _END = object()
@@ -43,7 +43,7 @@ class Answer(Protocol):
     def __call__(
         self,
         agent: AssistantAgent,
-        twin: AssistantAgent,
+        clone: AssistantAgent,
         messages: Sequence[BaseChatMessage],
         token: CancellationToken,
         emit: Emit,
@@ -51,7 +51,10 @@ class Answer(Protocol):
         number: int,
         memory: dict[str, Any],
     ) -> Awaitable[Response]:
-        """Take an agent's turn, the `number`th in this call. `memory` is its own sub-agents'."""
+        """Run an agent's turn, the `number`th in this call.
+
+        `memory` is the state of its sub-agents.
+        """
 
 
 def runner_of(tool: Tool | None) -> Any:
@@ -64,7 +67,7 @@ def assistant(agent: Any) -> AssistantAgent | None:
 
 
 def members(runner: Any) -> Iterator[Any]:
-    """It, and all the agents and teams inside it."""
+    """The runner itself, and all the agents and teams inside it."""
     if runner is not None:
         yield runner
         inside = [getattr(runner, at) for kind, at in _WRAPPERS.items() if isinstance(runner, kind)]
@@ -73,7 +76,7 @@ def members(runner: Any) -> Iterator[Any]:
 
 
 def ungated(runner: Any) -> Iterator[tuple[str, str | None, str]]:
-    """The members that act without a call, with a tool's name for that, if any, and why."""
+    """For each member that acts without a tool call: its name, any tool name, and the reason."""
     for each in members(runner):
         if not (assistant(each) or isinstance(each, (BaseGroupChat, UserProxyAgent, *_WRAPPERS))):
             why = (
@@ -84,24 +87,24 @@ def ungated(runner: Any) -> Iterator[tuple[str, str | None, str]]:
 
 
 def can_pause(runner: Any) -> bool:
-    """Whether it comes to the same place when it is entered again. A model may pick otherwise."""
+    """Whether running it again reaches the same point. That fails if a model picks the speakers."""
     steady = RoundRobinGroupChat, Swarm, MessageFilterAgent
     return all(assistant(each) or type(each) in steady for each in members(runner))
 
 
-def twin_of(agent: AssistantAgent) -> AssistantAgent:
+def clone_of(agent: AssistantAgent) -> AssistantAgent:
     """The same agent, ungated, with a history of its own."""
-    twin = copy.copy(agent)
-    vars(twin).pop("on_messages_stream", None)
-    twin._model_context = apart(agent._model_context)
-    return twin
+    clone = copy.copy(agent)
+    vars(clone).pop("on_messages_stream", None)
+    clone._model_context = shallow_copy(agent._model_context)
+    return clone
 
 
-async def pumped(
+async def as_stream(
     work: Callable[[Emit], Coroutine[Any, Any, Any]],
     start: Callable[..., "asyncio.Task[Any]"] = asyncio.create_task,
 ) -> AsyncGenerator[Any, None]:
-    """Yields what `work` emits, and last what it returns."""
+    """Yields each event that `work` emits, and finally its return value."""
     items: asyncio.Queue[Any] = asyncio.Queue()
     task = start(work(items.put_nowait))
     task.add_done_callback(lambda _: items.put_nowait(_END))
@@ -113,13 +116,15 @@ async def pumped(
         task.cancel()
 
 
-class Visit:
-    """One call of such a tool. It stands in for the tool, and is made inside the claimed call."""
+class SubAgentCall:
+    """One call of an `AgentTool` or a `TeamTool`. It replaces the tool inside the claimed call."""
 
     def __init__(self, tool: Tool, memory: dict[str, Any], answer: Answer) -> None:
         self._own, self._answer, self._context = tool, answer, copy_context()
         self.memory = copy.deepcopy(memory)
-        """The `state` of its agents, if that is not the tool's own, and what is `below` them."""
+        """Its agents' `state`, if that differs from the tool's own, and their sub-agents' under
+        `below`.
+        """
         self._turns: Counter[str] = Counter()
         self._stop: BaseException | None = None
 
@@ -138,8 +143,8 @@ class Visit:
 
     async def _begin(self) -> Any:
         tool, runner = copy.copy(self._own), runner_of(self._own)
-        twin = self._twin(runner)
-        vars(tool).update({name: twin for name, each in vars(tool).items() if each is runner})
+        clone = self._clone(runner)
+        vars(tool).update({name: clone for name, each in vars(tool).items() if each is runner})
         vars(tool).pop("run", None), vars(tool).pop("run_stream", None)
         await tool.load_state_json(self.memory.get("state") or await self._own.save_state_json())
         return tool
@@ -149,36 +154,39 @@ class Visit:
             raise self._stop
         self.memory["state"] = await tool.save_state_json()
 
-    def _twin(self, runner: Any) -> Any:
+    def _clone(self, runner: Any) -> Any:
         if agent := assistant(runner):
-            twin: Any = twin_of(agent)
-            twin.on_messages_stream = partial(self._reply, agent, twin)
-            return twin
+            clone: Any = clone_of(agent)
+            clone.on_messages_stream = partial(self._reply, agent, clone)
+            return clone
         if isinstance(runner, BaseGroupChat):
             return self._team(runner)
         for kind, at in _WRAPPERS.items():
             if isinstance(runner, kind):
-                setattr(twin := copy.copy(runner), at, self._twin(getattr(runner, at)))
-                return twin
+                setattr(clone := copy.copy(runner), at, self._clone(getattr(runner, at)))
+                return clone
         return runner
 
     def _team(self, team: BaseGroupChat) -> BaseGroupChat:
-        twin: Any = copy.copy(team)
-        old, new = team._team_id, str(uuid.uuid4())  # A runtime knows a team by its id.
+        clone: Any = copy.copy(team)
+        old, new = team._team_id, str(uuid.uuid4())  # A runtime identifies a team by its id.
         texts = {name: each for name, each in vars(team).items() if isinstance(each, str)}
-        vars(twin).update({name: each.replace(old, new) for name, each in texts.items()})
-        twin._participant_topic_types = [e.replace(old, new) for e in team._participant_topic_types]
-        twin._participants = [self._twin(each) for each in team._participants]
-        twin._initialized = twin._is_running = False
-        twin._output_message_queue = asyncio.Queue()
+        vars(clone).update({name: each.replace(old, new) for name, each in texts.items()})
+        clone._participant_topic_types = [
+            e.replace(old, new) for e in team._participant_topic_types
+        ]
+        clone._participants = [self._clone(each) for each in team._participants]
+        clone._initialized = clone._is_running = False
+        clone._output_message_queue = asyncio.Queue()
         if team._embedded_runtime:
-            twin._runtime = SingleThreadedAgentRuntime(ignore_unhandled_exceptions=False)
-        if context := getattr(team, "_model_context", None):  # Its state fills that again.
-            twin._model_context = apart(context)
-            twin._model_context._messages = list(context._initial_messages or [])
+            clone._runtime = SingleThreadedAgentRuntime(ignore_unhandled_exceptions=False)
+        # Loading the team's state fills this context again.
+        if context := getattr(team, "_model_context", None):
+            clone._model_context = shallow_copy(context)
+            clone._model_context._messages = list(context._initial_messages or [])
         stopped, own = FunctionalTermination(self._has_stopped), team._termination_condition
-        twin._termination_condition = _condition(own) | stopped if own else stopped
-        return twin  # type: ignore[no-any-return]
+        clone._termination_condition = _condition(own) | stopped if own else stopped
+        return clone  # type: ignore[no-any-return]
 
     def _has_stopped(self, messages: object) -> bool:
         return self._stop is not None
@@ -186,7 +194,7 @@ class Visit:
     async def _reply(
         self,
         agent: AssistantAgent,
-        twin: AssistantAgent,
+        clone: AssistantAgent,
         messages: Sequence[BaseChatMessage],
         cancellation_token: CancellationToken,
     ) -> AsyncGenerator[Any, None]:
@@ -194,27 +202,29 @@ class Visit:
         memory = self.memory.setdefault("below", {}).setdefault(agent.name, {})
 
         async def work(emit: Emit) -> Response:
-            given = agent, twin, list(messages), cancellation_token, emit
+            given = agent, clone, list(messages), cancellation_token, emit
             try:
                 return await self._answer(*given, number=self._turns[agent.name], memory=memory)
             except (Paused, Exception) as error:
                 if not (isinstance(error, Paused) or stops_the_run(error)):
                     raise
-                self._stop = self._stop or error  # A team would hang on it, or make text of it.
+                # Keep it for later, since a team would hang on it or turn it into text.
+                self._stop = self._stop or error
                 return Response(chat_message=TextMessage(content="", source=agent.name))
 
-        # A runtime that the application started itself does not know which call this is.
-        is_inside = enclosing.get() is self._context[enclosing]
+        # A runtime that the application started itself lacks this call's context variables.
+        is_inside = enclosing_call.get() is self._context[enclosing_call]
         start = partial(asyncio.create_task, context=None if is_inside else self._context.copy())
-        async with aclosing(pumped(work, start)) as events:
+        async with aclosing(as_stream(work, start)) as events:
             async for event in events:
                 yield event
 
 
 def _condition(own: Any) -> Any:
-    if isinstance(own, ExternalTermination):  # The application holds it, to stop the team.
+    # Not copied, since the application keeps a reference to stop the team.
+    if isinstance(own, ExternalTermination):
         return own
-    twin = apart(own)
+    clone = shallow_copy(own)
     if hasattr(own, "_conditions"):
-        twin._conditions = tuple(map(_condition, own._conditions))
-    return twin
+        clone._conditions = tuple(map(_condition, own._conditions))
+    return clone

@@ -1,4 +1,4 @@
-"""A call's way through an AutoGen workbench, which stops at the last point before its tool.
+"""Runs a call through an AutoGen workbench, and stops it for the gate just before its tool.
 
 A workbench may guard, change or retry a call, and a tool's validators coerce its arguments. All of
 that comes before the tool's `run`, so that is where a call waits for the gate.
@@ -26,7 +26,7 @@ from autogen_core.tools import (
 )
 from pydantic import BaseModel
 
-from signoff.adapters._arguments import given_as, plain
+from signoff.adapters._arguments import field_name, plain
 from signoff.adapters._values import Args
 
 Tool = BaseTool[Any, Any]
@@ -35,9 +35,9 @@ Emit = Callable[[Any], None]
 _TOOL_STEPS, _BENCH_STEPS = ("run_json", "run_json_stream"), ("call_tool", "call_tool_stream")
 _CORE = "autogen_core."
 _DEEPEST = 4
-"""Workbenches may refer to each other in a circle."""
+"""A limit on nesting, since workbenches may refer to each other in a cycle."""
 
-_trip: ContextVar["Trip | None"] = ContextVar("signoff_trip", default=None)
+_bench_call: ContextVar["WorkbenchCall | None"] = ContextVar("signoff_trip", default=None)
 _token: ContextVar[CancellationToken | None] = ContextVar("signoff_token", default=None)
 
 
@@ -54,9 +54,13 @@ class Route:
 
     @property
     def stops_at_tool(self) -> bool:
-        """False if something before `run` may do the work, and so must wait for the gate too."""
+        """Whether the gate can wait at the tool's `run`.
+
+        False if an override may do the work earlier, in which case the gate comes before the
+        workbench.
+        """
         tool = self.tool
-        return bool(tool and _hands_on(tool, _TOOL_STEPS) and _leads_to(self.bench, tool))
+        return bool(tool and _delegates(tool, _TOOL_STEPS) and _leads_to(self.bench, tool))
 
 
 async def routes(benches: Sequence[Workbench]) -> list[Route]:
@@ -70,7 +74,7 @@ async def routes(benches: Sequence[Workbench]) -> list[Route]:
 
 
 def tools_of(bench: Workbench, depth: int = 0) -> dict[str, Tool]:
-    """By the names that the model knows, with those of any workbench that it wraps."""
+    """A workbench's tools, and those of any that it wraps, by the names that the model knows."""
     if isinstance(bench, StaticWorkbench):
         renamed = {old: new for new, old in bench._override_name_to_original.items()}
         return {renamed.get(e.name, e.name): e for e in bench._tools if isinstance(e, BaseTool)}
@@ -78,27 +82,29 @@ def tools_of(bench: Workbench, depth: int = 0) -> dict[str, Tool]:
     return {name: tool for tools in below for name, tool in tools.items()}
 
 
-class Trip:
-    """One pass through a workbench. It begins at once, and its tool only at `finish`."""
+class WorkbenchCall:
+    """One call through a workbench. The workbench starts at once, and the tool only at `finish`."""
 
     def __init__(
         self,
         route: Route,
         call: tuple[Args, CancellationToken, str | None],
         emit: Emit,
-        stray: Callable[[Tool], None],
+        check_stray: Callable[[Tool], None],
     ) -> None:
-        """`stray` raises if the workbench may not run a tool that the model did not call."""
+        """`check_stray` is called, and may raise, if the workbench runs a tool that the model did
+        not call.
+        """
         loop = asyncio.get_running_loop()
-        self._route, self._emit, self._stray = route, emit, stray
+        self._route, self._emit, self._check_stray = route, emit, check_stray
         self._arrived: asyncio.Future[BaseModel] = loop.create_future()
         self._go: asyncio.Future[tuple[BaseModel, Context]] = loop.create_future()
         self._began, self._early = copy_context(), list[Any]()
-        self.stand_in: Any = None
-        """Has the `run` and `run_stream` to use in the place of the tool's own."""
+        self.replacement: Any = None
+        """An object whose `run` and `run_stream` replace the tool's own."""
         self.error: BaseException | None = None
-        """What the tool raised, of which the workbench keeps only the words."""
-        self._task = asyncio.create_task(self._travel(*call))
+        """The tool's exception, of which the workbench keeps only the text."""
+        self._task = asyncio.create_task(self._call_workbench(*call))
 
     @property
     def is_waiting(self) -> bool:
@@ -118,15 +124,20 @@ class Trip:
         return await self._task
 
     def drop(self) -> None:
-        """A tool that has begun goes on, so that its outcome is recorded."""
+        """Cancel the call, unless its tool has begun.
+
+        Then it continues, so that its outcome is recorded.
+        """
         if self._go.cancel():
             self._task.cancel()
 
-    async def _travel(self, args: Args, token: CancellationToken, id: str | None) -> ToolResult:
-        _trip.set(self)
+    async def _call_workbench(
+        self, args: Args, token: CancellationToken, id: str | None
+    ) -> ToolResult:
+        _bench_call.set(self)
         bench, result = self._route.bench, None
         given: Any = {"arguments": args, "cancellation_token": token, "call_id": id}
-        if not isinstance(bench, StaticStreamWorkbench):  # As the agent chooses.
+        if not isinstance(bench, StaticStreamWorkbench):  # The agent makes the same choice.
             return await bench.call_tool(name=self._route.name, **given)
         async for event in bench.call_tool_stream(name=self._route.name, **given):
             if isinstance(event, ToolResult):
@@ -142,18 +153,20 @@ class Trip:
         is_own = tool is self._route.tool
         if is_own and not self._arrived.done():
             self._arrived.set_result(args)
-        elif not (is_own and self.error and args == self._arrived.result()):  # Else it is a retry.
-            await asyncio.to_thread(self._stray, tool)
+        elif not (is_own and self.error and args == self._arrived.result()):
+            # This is not the called tool, nor a retry of it.
+            await asyncio.to_thread(self._check_stray, tool)
             return args
         judged, claimed = await self._go
-        for variable, value in claimed.items():  # They say which call the tool is inside.
+        # Copy the context variables that say which call the tool is inside.
+        for variable, value in claimed.items():
             if self._began.get(variable, self) is not value:
                 variable.set(value)
         return judged
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
-        _trip.set(None)
+        _bench_call.set(None)
         self.error = None
         try:
             yield
@@ -161,14 +174,14 @@ class Trip:
             self.error = error
             raise
         finally:
-            _trip.set(self)
+            _bench_call.set(self)
 
 
 def as_args(model: BaseModel) -> Args:
-    """All that the tool would get, whatever the model's serializers hide. Defaults are left out."""
+    """The arguments that the tool would get, even those that serializers hide, without defaults."""
     fields = type(model).model_fields
     return {
-        given_as(model, name): plain(value)
+        field_name(model, name): plain(value)
         for name, value in model
         if name in model.model_fields_set or name not in fields or value != fields[name].default
     }
@@ -181,14 +194,14 @@ def _wrapped(bench: Workbench) -> list[Workbench]:
 
 def _leads_to(bench: Workbench, tool: Tool, depth: int = 0) -> bool:
     if isinstance(bench, StaticWorkbench):
-        return _hands_on(bench, _BENCH_STEPS)
+        return _delegates(bench, _BENCH_STEPS)
     inner = [each for each in _wrapped(bench) if tool in tools_of(each).values()]
-    is_wrapper = depth < _DEEPEST and _hands_on(bench, _BENCH_STEPS, *_BENCH_STEPS)
+    is_wrapper = depth < _DEEPEST and _delegates(bench, _BENCH_STEPS, *_BENCH_STEPS)
     return is_wrapper and all(_leads_to(each, tool, depth + 1) for each in inner)
 
 
-def _hands_on(holder: object, steps: Sequence[str], *onward: str) -> bool:
-    """Whether each of the application's overrides of these methods names `super` or `onward`."""
+def _delegates(holder: object, steps: Sequence[str], *onward: str) -> bool:
+    """Whether each of the application's overrides of these methods mentions `super` or `onward`."""
     owners = [each for each in type(holder).__mro__ if not each.__module__.startswith(_CORE)]
     own = [vars(each)[step] for each in (holder, *owners) for step in steps if step in vars(each)]
     codes = [getattr(inspect.unwrap(each), "__code__", None) for each in own]
@@ -200,26 +213,29 @@ def _names(code: CodeType) -> set[str]:
 
 
 def _watch(tool: Any) -> None:
-    """In place, as a tool may have state. Outside a gated call it behaves as before."""
+    """Patch the tool in place, since it may have state.
+
+    Outside a gated call it behaves as before.
+    """
     for name, watcher in (("run", _run), ("run_stream", _run_stream)):
         if not (own := getattr(tool, name, None)):
             continue
         if getattr(own, "func", None) is watcher:
             if own.args[0] is tool:
                 continue
-            own = getattr(type(tool), name).__get__(tool)  # It is a copy of a watched tool.
+            own = getattr(type(tool), name).__get__(tool)  # This tool is a copy of a patched one.
         setattr(tool, name, functools.partial(watcher, tool, own))
     if isinstance(tool, FunctionTool) and not inspect.iscoroutinefunction(tool._func):
         tool._func = _in_a_thread(tool._func)
 
 
 async def _run(tool: Tool, own: Any, args: BaseModel, cancellation_token: Any) -> Any:
-    if not (trip := _trip.get()):
+    if not (bench_call := _bench_call.get()):
         return await own(args, cancellation_token)
-    args = await trip._admit(tool, args)
-    if trip.stand_in and tool is trip._route.tool:
-        own = trip.stand_in.run
-    with trip._inside():
+    args = await bench_call._admit(tool, args)
+    if bench_call.replacement and tool is bench_call._route.tool:
+        own = bench_call.replacement.run
+    with bench_call._inside():
         _token.set(cancellation_token)
         return await own(args, cancellation_token)
 
@@ -227,20 +243,20 @@ async def _run(tool: Tool, own: Any, args: BaseModel, cancellation_token: Any) -
 async def _run_stream(
     tool: Tool, own: Any, args: BaseModel, cancellation_token: Any
 ) -> AsyncGenerator[Any, None]:
-    if not (trip := _trip.get()):
+    if not (bench_call := _bench_call.get()):
         async for event in own(args, cancellation_token):
             yield event
         return
-    args = await trip._admit(tool, args)
-    if trip.stand_in and tool is trip._route.tool:
-        own = trip.stand_in.run_stream
-    with trip._inside():
+    args = await bench_call._admit(tool, args)
+    if bench_call.replacement and tool is bench_call._route.tool:
+        own = bench_call.replacement.run_stream
+    with bench_call._inside():
         async for event in own(args, cancellation_token):
             yield event
 
 
 def _in_a_thread(function: Callable[..., Any]) -> Callable[..., Any]:
-    """AutoGen's own thread does not know which call it is in."""
+    """Run a sync tool in a thread with our context variables, which AutoGen's thread lacks."""
 
     @functools.wraps(function)
     async def threaded(**args: Any) -> Any:
@@ -250,6 +266,6 @@ def _in_a_thread(function: Callable[..., Any]) -> Callable[..., Any]:
         except asyncio.CancelledError:
             if not ((token := _token.get()) and token.is_cancelled()):
                 raise
-        return await work  # Nothing stops a thread, so its result is the truth about the call.
+        return await work  # A thread cannot be cancelled, so wait for what really came of the call.
 
     return threaded

@@ -1,7 +1,7 @@
-"""The application's own checks of a call, which come before the gate's verdict.
+"""Collects the application's own checks of a call, which come before the gate's verdict.
 
-The CLI calls all the hooks of an event at once, and runs the input that the last to answer gives.
-So the gate's hook waits for the others, and is the only one in this process to give an input.
+The CLI calls all the hooks of an event at once, and uses the input from whichever answers last. So
+the gate's hook waits for the others, and is the only one in this process that returns an input.
 """
 
 import asyncio
@@ -11,28 +11,28 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from signoff.adapters._arguments import CHANGED
+from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL
 from signoff.adapters._calls import Refused
 from signoff.adapters._claude.stream import Stream
 from signoff.adapters._values import Args
 
 Hook = Callable[[Any, Any, Any], Awaitable[Any]]
-Said = dict[str, Any]
+HookOutput = dict[str, Any]
 
 _DECISIONS = ("deny", "defer", "ask", "allow")
 _TAKEN_OVER = ("updatedInput", "permissionDecision", "permissionDecisionReason")
 
 
-def said(event: str, **fields: Any) -> Said:
+def hook_output(event: str, **fields: Any) -> HookOutput:
     return {"hookSpecificOutput": {"hookEventName": event, **fields}} if fields else {}
 
 
-def denial(reason: str) -> Said:
-    return said("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
+def denial(reason: str) -> HookOutput:
+    return hook_output("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
 
 
-def objection(answer: Said) -> str | None:
-    """Why a hook of any event blocks what it was told of, if it does."""
+def objection(answer: HookOutput) -> str | None:
+    """The reason why a hook's output blocks its event, or None if it does not."""
     specific = answer.get("hookSpecificOutput") or {}
     if specific.get("permissionDecision") == "deny" or answer.get("decision") == "block":
         return specific.get("permissionDecisionReason") or answer.get("reason") or "A hook said no."
@@ -41,7 +41,7 @@ def objection(answer: Said) -> str | None:
 
 @dataclass
 class Checked:
-    """A call as the application's PreToolUse hooks leave it."""
+    """A call after the application's PreToolUse hooks have seen it."""
 
     given: dict[str, Any]
     args: Args
@@ -49,11 +49,11 @@ class Checked:
     reason: str | None = None
     hooks: list[Hook] = field(default_factory=list)
     has_outside: bool = False
-    """A hook of a settings file saw it too. Only the CLI can call those."""
+    """A hook from a settings file saw it too. Only the CLI can call such a hook."""
     is_unclear: bool = False
-    """Such a hook changed this call or another of the same tool."""
+    """Such a hook changed a call of this tool, and the CLI does not say which one."""
 
-    def take(self, answer: Said) -> None:
+    def take(self, answer: HookOutput) -> None:
         specific = answer.get("hookSpecificOutput") or {}
         if specific.get("updatedInput") is not None:
             self.args = specific["updatedInput"]
@@ -64,7 +64,7 @@ class Checked:
             self.decision, self.reason = strongest, why or specific.get("permissionDecisionReason")
 
     async def again(self, args: Args) -> None:
-        """Have the same hooks see other arguments, which they may refuse but not change."""
+        """Call the same hooks with other arguments, which they may refuse but not change."""
         if self.has_outside:
             raise Refused("A hook of a settings file cannot be shown the edit. Make that call.")
         after = Checked(self.given, args)
@@ -75,7 +75,11 @@ class Checked:
             except Exception as error:
                 raise Refused(f"A hook failed with {type(error).__name__}.") from error
         if after.decision == "deny" or after.args != args:
-            raise Refused(after.reason if after.decision == "deny" and after.reason else CHANGED)
+            raise Refused(
+                after.reason
+                if after.decision == "deny" and after.reason
+                else CHANGED_AFTER_APPROVAL
+            )
         self.args, self.decision, self.reason = args, after.decision, after.reason
 
 
@@ -83,16 +87,20 @@ class Checks:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._asked: dict[str, list[tuple[Hook, asyncio.Event]]] = defaultdict(list)
-        self._answers: dict[str, list[Said]] = defaultdict(list)
+        self._answers: dict[str, list[HookOutput]] = defaultdict(list)
         self._together: dict[str, dict[str, bool]] = defaultdict(dict)
-        """The calls of a tool that are being checked, and whether each has had company."""
+        """For each tool, the calls that are being checked, and whether each overlapped with
+        another.
+        """
         self.judged: set[str] = set()
 
-    async def relay(self, hook: Hook, is_strict: bool, given: Any, id: str, context: Any) -> Any:
+    async def call_hook(
+        self, hook: Hook, is_strict: bool, given: Any, id: str, context: Any
+    ) -> Any:
         """Call one of the application's PreToolUse hooks, and keep its answer for the gate's."""
         self._asked[id].append((hook, answered := asyncio.Event()))
         failed = denial("A hook failed.")
-        answer = failed  # As when it times out.
+        answer = failed  # This stays if the hook times out.
         try:
             returned = await hook(given, id, context)
             answer = returned if isinstance(returned, dict) else failed if is_strict else {}
@@ -117,7 +125,7 @@ class Checks:
         try:
             await stream.catch_up()
             await stream.until(lambda: tool not in stream.running.values())
-            outside, has_company = list(stream.answers[tool]), together[id]
+            outside, overlaps = list(stream.answers[tool]), together[id]
         finally:
             del together[id]
             if not together:
@@ -126,9 +134,9 @@ class Checks:
             await answered.wait()
         hooks = [hook for hook, _ in self._asked.pop(id)]
         checked = Checked(given, given["tool_input"], hooks=hooks, has_outside=bool(outside))
-        for answer in [*self._answers.pop(id, ()), *([] if has_company else outside)]:
+        for answer in [*self._answers.pop(id, ()), *([] if overlaps else outside)]:
             checked.take(answer)
         changes = ((each.get("hookSpecificOutput") or {}).get("updatedInput") for each in outside)
-        checked.is_unclear = has_company and any(each is not None for each in changes)
+        checked.is_unclear = overlaps and any(each is not None for each in changes)
         self.judged.add(id)
         return checked

@@ -1,4 +1,4 @@
-"""The options that would take a call past the gate, and those for a query with no tools."""
+"""Refuses SDK options that would bypass the gate, and derives those that Signoff needs."""
 
 import json
 import os
@@ -16,7 +16,10 @@ _OWN_SESSION = ("resume", "continue", "session-id", "resume-session-at", "no-ses
 
 
 def check(options: ClaudeAgentOptions, refuse: Callable[[str | None, str], None]) -> None:
-    """`refuse` raises if a rule could stop the tool that it is given, or with None any tool."""
+    """Refuse unsafe options.
+
+    `refuse` raises if a rule could stop the named tool, or with None any tool.
+    """
     flags, settings = options.extra_args, _settings(options)
     chosen = options.resume, options.continue_conversation, options.session_id
     if any(chosen) or options.resume_session_at or flags.keys() & _OWN_SESSION:
@@ -41,8 +44,8 @@ def check(options: ClaudeAgentOptions, refuse: Callable[[str | None, str], None]
         )
 
 
-def for_asking(options: ClaudeAgentOptions) -> ClaudeAgentOptions:
-    """The agent's model, instructions and sign-in. It can do nothing, and nothing is kept."""
+def for_questions(options: ClaudeAgentOptions) -> ClaudeAgentOptions:
+    """Options with the agent's model, instructions and sign-in, but no tools or session."""
     settings = _given_settings(options) | {"disableAllHooks": True, "autoMemoryEnabled": False}
     return ClaudeAgentOptions(
         **{name: getattr(options, name) for name in _ASKING},
@@ -62,8 +65,11 @@ _ASKING = (
 )
 
 
-def for_watching(options: ClaudeAgentOptions) -> ClaudeAgentOptions:
-    """With all that the gate must see of a turn. None of it changes a request to the model."""
+def for_gating(options: ClaudeAgentOptions) -> ClaudeAgentOptions:
+    """Options that make the CLI report all that the gate needs.
+
+    None changes a request to the model.
+    """
     return replace(
         options,
         include_partial_messages=True,

@@ -1,8 +1,8 @@
-"""The SDK's sessions, read and written so that a turn goes on from the calls of any reply.
+"""Reads and rewrites the SDK's sessions, so that a turn can resume at the calls of any reply.
 
-The CLI can come back to only one call of a reply, and has no other way to be given the results
-of the rest. So a session is cut at the reply, and gets the results that are known and a mark on
-the next call. If the CLI stopped reading that mark, the call would not run.
+The CLI can resume only one call of a reply, and has no other way to be given the results of the
+rest. So the session is cut after the reply, and gets the known results and a marker on the next
+call. If a later CLI ignored that marker, the call would not run.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ from pydantic import TypeAdapter
 
 from signoff import Invalid
 from signoff.adapters._claude.options import config_folder
-from signoff.adapters._claude.state import State, Use
+from signoff.adapters._claude.state import State, ToolUse
 from signoff.adapters._values import Args
 
 Entry = dict[str, Any]
@@ -35,12 +35,12 @@ class Sessions:
     def __init__(self, options: ClaudeAgentOptions) -> None:
         self._options, self._folder = options, Path()
         self.entries: list[Entry] = []
-        """Of the session that was last read or written."""
+        """The entries of the session that was last read or written."""
         self._flushed: dict[str, int] = {}
         self._written: set[str | None] = set()
 
     async def load(self, saved: Any) -> State:
-        """The state, with its session read."""
+        """Load a saved state, and read its session."""
         state = _STATE.validate_python(saved or {})
         await self.read(state.session)
         if saved and "open" in saved:
@@ -69,25 +69,27 @@ class Sessions:
 
     @property
     def cost(self) -> float:
-        """The CLI's total for the session, which it goes on from."""
+        """The session's total cost so far, which the CLI adds to."""
         return float(next((each["totalCostUSD"] for each in self._costs()), 0))
 
-    def result(self, state: State, call: Use) -> Entry | None:
+    def result(self, state: State, call: ToolUse) -> Entry | None:
         found = (block for e in self._results(state, call) for block in _blocks(e, "tool_result"))
         return call.told or next(found, None)
 
     async def leave_out_later(self, state: State) -> None:
-        """If the session has gone on since the state was saved, go on in a copy from before."""
+        """If the session has grown since the state was saved, continue in a copy without the new
+        part.
+        """
         if state.at and state.at != self.last:
             end = [each.get("uuid") for each in self.entries].index(state.at)
             await self._write(state, self.entries[: end + 1], in_place=False)
 
     async def rebuild(
-        self, state: State, in_place: bool, marked: tuple[Use, str, Args] | None = None
+        self, state: State, in_place: bool, marked: tuple[ToolUse, str, Args] | None = None
     ) -> None:
         """End the session with the reply and its results. The CLI makes the `marked` call next.
 
-        It makes it with that tool and those arguments, which the next rebuild puts back.
+        It uses the tool and the arguments in `marked`. The next rebuild restores the model's own.
         """
         made = {each.id: {"name": each.tool, "input": each.args} for each in state.calls}
         reply = [each for each in self.entries if each.get("uuid") in state.reply]
@@ -106,7 +108,9 @@ class Sessions:
         await self._write(state, entries, in_place)
 
     async def wait_for(self, path: str, entry: str) -> None:
-        """The CLI writes late, and a call must not start unless its reply would outlive a crash."""
+        """Wait until the CLI has written an entry, since a call must not start before its reply
+        would survive a crash.
+        """
         until = time.monotonic() + _FLUSH
         while not await asyncio.to_thread(self._has, path, entry):
             if time.monotonic() > until:
@@ -121,7 +125,7 @@ class Sessions:
             self._written.update(each.get("uuid") for each in _parsed(text))
         return entry in self._written
 
-    def _results(self, state: State, call: Use) -> list[Entry]:
+    def _results(self, state: State, call: ToolUse) -> list[Entry]:
         """The call's result, and what hooks and the tool added to it."""
         start = next((n for n, e in enumerate(self.entries) if e.get("uuid") in state.reply), 0)
         found = []
@@ -136,7 +140,9 @@ class Sessions:
         return found
 
     def _find_calls(self, state: State, waiting: dict[str, Any], deferred: str | None) -> None:
-        """For a state that has only the calls without a result, by their places."""
+        """Rebuild the calls of a state from the first release, which has only those without a
+        result.
+        """
         replies = [each for each in self.entries if _blocks(each, "tool_use")]
         if not replies:
             return
@@ -144,7 +150,7 @@ class Sessions:
         reply = [each for each in self.entries if each.get("message", {}).get("id") == id]
         state.reply, left = [each["uuid"] for each in reply], dict(waiting)
         uses = [block for each in reply for block in _blocks(each, "tool_use")]
-        state.calls = [Use(each["id"], each["name"], each["input"], "", True) for each in uses]
+        state.calls = [ToolUse(each["id"], each["name"], each["input"], "", True) for each in uses]
         # Of two equal calls, the one that was deferred is the first without a result.
         start = next((n for n, each in enumerate(uses) if each["id"] == deferred), 0)
         for is_exact in (True, False):  # The CLI fills some arguments in before a hook sees them.
@@ -166,7 +172,8 @@ class Sessions:
             self._folder, self.entries = path.parent, _parsed(path.read_bytes())
 
     async def _write(self, state: State, entries: list[Entry], in_place: bool) -> None:
-        store = self._options.session_store  # It can only be added to.
+        # A session store is append-only, so a rewrite needs a new session.
+        store = self._options.session_store
         session = state.session if in_place and state.session and not store else str(uuid.uuid4())
         kept = [each for each in entries if not each["type"].startswith(_OF_ONE_PROCESS)]
         self.entries = [each | {"sessionId": session} for each in [*kept, *self._costs()[:1]]]
@@ -211,12 +218,12 @@ def _with_calls(entry: Entry, made: dict[str, Entry]) -> Entry:
     return entry | {"message": entry["message"] | {"content": content}}
 
 
-def _result(call: Use) -> Entry:
+def _result(call: ToolUse) -> Entry:
     block = {"type": "tool_result", "tool_use_id": call.id, **(call.told or {})}
     return {"type": "user", "message": {"role": "user", "content": [block]}}
 
 
-def _mark(call: Use, tool: str, args: Args, mode: str | None) -> Entry:
+def _mark(call: ToolUse, tool: str, args: Args, mode: str | None) -> Entry:
     about = {"toolUseID": call.id, "toolName": tool, "toolInput": args}
     hook = {"hookName": "signoff", "hookEvent": "PreToolUse", "permissionMode": mode or "default"}
     return {"type": "attachment", "attachment": {"type": "hook_deferred_tool", **about, **hook}}

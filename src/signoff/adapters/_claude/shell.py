@@ -1,4 +1,4 @@
-"""The folder of the CLI's shell, which a new process forgets.
+"""Tracks the working directory of the CLI's shell, which a new process forgets.
 
 A command that was approved after a `cd` must not run somewhere else.
 """
@@ -16,7 +16,7 @@ class Shell:
         self._state, self._is_in_place = state, state.folder is None
 
     def see(self, given: Any) -> None:
-        """From the input of a hook before or after a call."""
+        """Learn the directory from the input of a hook, before or after a call."""
         if "agent_id" in given:
             return
         has_run = given["tool_name"] == "Bash" and "tool_response" in given
@@ -25,8 +25,10 @@ class Shell:
         if self._is_in_place:
             self._state.folder = given["cwd"]
 
-    def placed(self, given: Any, args: Args) -> Args:
-        """The arguments with which the call runs where it would have without the pause."""
+    def in_same_folder(self, given: Any, args: Args) -> Args:
+        """The arguments, with a `cd` added if the command would run in another directory than
+        before.
+        """
         folder = self._state.folder or ""
         is_ours = given["tool_name"] == "Bash" and "agent_id" not in given
         if not is_ours or self._is_in_place or not Path(folder).is_dir():

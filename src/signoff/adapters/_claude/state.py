@@ -1,4 +1,4 @@
-"""What is saved of a turn. Its messages are in the SDK's session."""
+"""The saved state of a turn. Its messages are in the SDK's session."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,7 @@ ANSWER = "StructuredOutput"
 
 
 @dataclass
-class Use:
+class ToolUse:
     """A call as the model made it."""
 
     id: str
@@ -18,11 +18,11 @@ class Use:
     args: Args
     place: str
     done: bool = False
-    """The model may have its result: `told`, or else the one in the session."""
+    """It has a result for the model: `told`, or else the one in the session."""
     has_failed: bool = False
     told: dict[str, Any] | None = None
     notice: str | None = None
-    """Tells of an edit, where the result could not."""
+    """Tells the model of an edit, if that could not be added to the result."""
     changed: Args | None = None
     """The arguments with which the application's permission callback let it through."""
     has_placeholder: bool = False
@@ -38,13 +38,13 @@ class State:
     at: str | None = None
     """Between turns, the last entry of the session that is part of the history."""
     notes: list[str] = field(default_factory=list)
-    """For the model, with the next prompt."""
+    """Notes to send to the model with the next prompt."""
     held: list[list[Any]] = field(default_factory=list)
-    """The calls of the application's hooks that would show it an answer before its release."""
+    """Delayed calls of the application's hooks, which would show an answer before its release."""
 
     reply: list[str] = field(default_factory=list)
-    """In a turn, the entries of the model's latest reply that has calls."""
-    calls: list[Use] = field(default_factory=list)
+    """During a turn, the ids of the session entries of the model's latest reply with calls."""
+    calls: list[ToolUse] = field(default_factory=list)
     reason: str | None = None
     ending: str | None = None
     said: dict[str, int] = field(default_factory=dict)
@@ -53,9 +53,9 @@ class State:
     mode: str | None = None
     """The permission mode, which a turn can change."""
     folder: str | None = None
-    """Where the shell is."""
+    """The shell's working directory."""
 
-    # Each process of the CLI counts these from nothing.
+    # Each CLI process counts these from zero, so the totals are kept here.
     replies: int = 0
     uses: int = 0
     spent: float = 0
@@ -63,11 +63,11 @@ class State:
     denials: list[Any] = field(default_factory=list)
 
     @property
-    def open(self) -> list[Use]:
+    def open(self) -> list[ToolUse]:
         return [each for each in self.calls if not each.done]
 
     @property
-    def answer(self) -> Use | None:
+    def answer(self) -> ToolUse | None:
         """The structured answer among the latest calls, if the CLI took it."""
         given = (each for each in reversed(self.calls) if each.tool == ANSWER)
         return next((each for each in given if each.done and not each.has_failed), None)
@@ -78,7 +78,7 @@ class State:
 
 
 def added(one: Any, other: Any) -> Any:
-    """Two records of usage as one."""
+    """The sum of two usage records."""
     if isinstance(one, dict) and isinstance(other, dict):
         return one | {name: added(one.get(name), value) for name, value in other.items()}
     is_count = type(one) in (int, float) and type(other) in (int, float)

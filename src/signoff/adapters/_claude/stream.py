@@ -1,4 +1,4 @@
-"""What the CLI's messages tell of a call, and its hooks do not."""
+"""Reads from the CLI's messages what its hooks do not say about a call."""
 
 import asyncio
 import json
@@ -17,7 +17,7 @@ from claude_agent_sdk import (
     ToolUseBlock,
 )
 
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Message, chat_message
 
 
@@ -25,7 +25,7 @@ from signoff.adapters._values import Message, chat_message
 class Reply:
     id: str | None
     parent: str | None = None
-    """The call of the sub-agent whose reply this is."""
+    """The id of the call that started the sub-agent, if this is a sub-agent's reply."""
     text: str = ""
     reasoning: str = ""
     uses: list[ToolUseBlock] = field(default_factory=list)
@@ -38,15 +38,15 @@ class Reply:
 
 
 class Stream:
-    def __init__(self, leg: Leg) -> None:
-        self._leg, self._count, self._moved = leg, 0, asyncio.Event()
+    def __init__(self, main: ResumableTurn) -> None:
+        self._main, self._count, self._moved = main, 0, asyncio.Event()
         self.latest: dict[str | None, Reply] = {}
-        """The main agent's is under None."""
+        """The latest reply of each agent, by `Reply.parent`. The main agent's is under None."""
         self.tools: list[str] = []
         self.running: dict[str, str] = {}
         """The tool of each PreToolUse hook outside this process that has yet to answer."""
         self.answers: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        """What those hooks said, by their tool. The CLI does not say of which call."""
+        """The output of those hooks, by tool. The CLI does not say which call each belongs to."""
 
     def see(self, message: Any) -> None:
         if isinstance(message, StreamEvent) and not message.parent_tool_use_id:
@@ -54,7 +54,8 @@ class Stream:
         elif isinstance(message, AssistantMessage) and not message.error:
             self._see_blocks(message)
         elif isinstance(message, SystemMessage) and message.subtype == "init":
-            listed = message.data.get("tools", [])  # With the old name of the tool for sub-agents.
+            # This list uses the old name, "Task", for the sub-agent tool.
+            listed = message.data.get("tools", [])
             self.tools = ["Agent" if each == "Task" else each for each in listed]
         elif isinstance(message, SystemMessage) and message.data.get("hook_event") == "PreToolUse":
             self._see_hook(message.subtype, message.data)
@@ -62,7 +63,7 @@ class Stream:
         self._moved.set()
 
     async def catch_up(self) -> None:
-        """A hook is called at once, while the messages before it may still be in the queue."""
+        """Let queued messages be read first, since the SDK calls a hook ahead of them."""
         seen = None
         while seen != self._count:
             seen = self._count
@@ -82,7 +83,7 @@ class Stream:
         if kind == "message_start":
             self._begin(Reply(event["message"]["id"], is_streaming=True))
         elif delta.get("type") == "text_delta":
-            self._leg.text(delta["text"])
+            self._main.text(delta["text"])
         elif reply and kind == "message_delta":
             reply.ending = delta.get("stop_reason")
         elif reply and kind == "message_stop":
@@ -105,15 +106,18 @@ class Stream:
     def _begin(self, reply: Reply) -> None:
         if (broken := self.latest.get(reply.parent)) and broken.is_streaming:
             broken.is_streaming, broken.ending = False, broken.ending or "incomplete"
-        if reply.parent is None:  # Text that is still held had no call beside it, so was an answer.
-            self._leg.unsent = []
+        # Text that is still buffered had no call beside it, so it was an answer, and is dropped.
+        if reply.parent is None:
+            self._main.unsent = []
         self.latest[reply.parent] = reply
 
     def _see_hook(self, kind: str, data: dict[str, Any]) -> None:
         if kind == "hook_started":
             self.running[data["hook_id"]] = data["hook_name"].partition(":")[2]
         elif kind == "hook_response" and (tool := self.running.pop(data["hook_id"], None)):
-            said = {"decision": "block"} if data.get("exit_code") == 2 else {}
+            hook_output = {"decision": "block"} if data.get("exit_code") == 2 else {}
             with suppress(ValueError, TypeError):
-                said = json.loads(data.get("stdout") or data.get("output") or "") | said
-            self.answers[tool].append(said)
+                hook_output = (
+                    json.loads(data.get("stdout") or data.get("output") or "") | hook_output
+                )
+            self.answers[tool].append(hook_output)

@@ -8,23 +8,23 @@ import mcp
 from claude_agent_sdk import ClaudeAgentOptions
 from mcp.types import CallToolResult, TextContent
 
-from signoff.adapters._calls import Form, Offer, Outcome, ToolError
+from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolError
 from signoff.adapters._values import Args, as_json, as_text, from_text
 
 Run = Callable[[], Coroutine[Any, Any, Any]]
 Serve = Callable[[str | None, Args, Run], Awaitable[Any]]
 
 serving: contextvars.ContextVar[Serve | None] = contextvars.ContextVar("signoff", default=None)
-"""Takes each call that comes to a server in this process. The server may have other users."""
+"""Handles each call to an in-process server. It is None for the server's other users."""
 
 
 class Tools:
     def __init__(self) -> None:
         self.served: dict[str, mcp.Tool] = {}
-        """Those that run in this process, by the name that the model calls."""
+        """The tools that run in this process, by the name that the model calls."""
 
-    async def meet(self, options: ClaudeAgentOptions) -> None:
-        """A hook is told nothing about a tool, but a server in this process can be asked."""
+    async def load_served(self, options: ClaudeAgentOptions) -> None:
+        """Ask the in-process servers for their tools' definitions, which a hook is not given."""
         servers: Any = options.mcp_servers
         for name, config in servers.items() if isinstance(servers, dict) else ():
             if config.get("type") == "sdk" and _intercept(config["instance"]):
@@ -32,18 +32,19 @@ class Tools:
                     tools = await _every_tool(client)
                 self.served |= {f"mcp__{name}__{each.name}": each for each in tools}
 
-    def offer(self, tool: str) -> Offer:
-        """Named without its server, so that a rule holds for the same tool in any framework."""
+    def offer(self, tool: str) -> OfferedTool:
+        """Describe a tool without its server's prefix, so one rule covers it in any framework."""
         if about := self.served.get(tool):
-            return Offer(about.name, about.description, about.input_schema)
-        return Offer(tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool)
+            return OfferedTool(about.name, about.description, about.input_schema)
+        return OfferedTool(tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool)
 
 
 async def _every_tool(client: mcp.Client) -> list[mcp.Tool]:
     tools: list[mcp.Tool] = []
     followed: list[str | None] = []
     cursor = None
-    while cursor not in followed:  # The last page leads back to None. An empty cursor is no end.
+    # The last page's cursor is None, which ends this. An empty string is a valid cursor.
+    while cursor not in followed:
         followed.append(cursor)
         page = await client.list_tools(cursor=cursor)
         tools += page.tools
@@ -58,7 +59,7 @@ def _intercept(server: Any) -> bool:
 
     async def handler(ctx: Any, params: Any) -> Any:
         async def run() -> Any:
-            serving.set(None)  # A query that the tool makes is its own.
+            serving.set(None)  # A query that the tool itself makes is not part of this turn.
             return await entry.handler(ctx, params)
 
         if (serve := serving.get()) is None:
@@ -71,7 +72,7 @@ def _intercept(server: Any) -> bool:
 
 
 def read(result: Any) -> Any:
-    """From a server's result, or from what a hook or a message has of any tool's."""
+    """A result as JSON, from a server's own result or from what a hook or a message has of it."""
     if isinstance(result, CallToolResult):
         blocks = [each.model_dump(mode="json", exclude_none=True) for each in result.content]
         if result.is_error:
@@ -89,16 +90,16 @@ def as_result(text: str, is_error: bool = False) -> CallToolResult:
 
 
 def result_of(outcome: Outcome[Any]) -> Any:
-    """What a server in this process answers."""
+    """The result that an in-process server returns for this outcome."""
     native, notice = outcome.native, outcome.notice
-    if not outcome.stands or (notice and _is_plain(native)):
+    if not outcome.use_native or (notice and _is_plain(native)):
         return as_result(outcome.text, outcome.is_error)
     return native
 
 
-def untold(outcome: Outcome[Any]) -> str | None:
+def notice_left_out(outcome: Outcome[Any]) -> str | None:
     """The notice of an edit, if `result_of` has not put it in the result."""
-    return outcome.notice if outcome.stands and not _is_plain(outcome.native) else None
+    return outcome.notice if outcome.use_native and not _is_plain(outcome.native) else None
 
 
 def _is_text(block: Any) -> bool:
@@ -120,4 +121,4 @@ def _load(dumped: Any, result: Any) -> Any:
     return CallToolResult.model_validate(dumped) if dumped else as_result(as_text(result))
 
 
-RESULT: Form[Any] = Form(read, _dump, _load)
+CODEC: ResultCodec[Any] = ResultCodec(read, _dump, _load)

@@ -1,6 +1,7 @@
-"""A turn, from its prompt or its saved calls to its answer.
+"""Runs a turn, from its prompt or its saved calls to its answer.
 
-With no pause it is one process of the CLI. After one, each call that has yet to run takes one.
+A turn with no pause takes one CLI process. After a pause, each call that has yet to run takes a
+process of its own.
 """
 
 import asyncio
@@ -20,38 +21,38 @@ from claude_agent_sdk import (
 )
 
 from signoff import Call, Invalid, Paused
-from signoff.adapters._calls import Offer, Rerouted, ToolCall
+from signoff.adapters._calls import OfferedTool, Rerouted, ToolCall
 from signoff.adapters._claude.calls import LiveCall, Restart
-from signoff.adapters._claude.gate import asked_for
+from signoff.adapters._claude.gate import tool_call_of
 from signoff.adapters._claude.hooks import Ended, Hooks
-from signoff.adapters._claude.options import for_watching
+from signoff.adapters._claude.options import for_gating
 from signoff.adapters._claude.sessions import Sessions
-from signoff.adapters._claude.state import State, Use, added
-from signoff.adapters._claude.tools import RESULT, Tools, serving
-from signoff.adapters._leg import Leg
+from signoff.adapters._claude.state import State, ToolUse, added
+from signoff.adapters._claude.tools import CODEC, Tools, serving
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import NOTE
 
-_COMEBACK = 120
+_RESUME_TIMEOUT = 120
 _GO_ON = {"CLAUDE_CODE_RESUME_INTERRUPTED_TURN": "1"}
 """Has the CLI ask its model again when a session ends in results."""
 
 
 class ClaudeTurn:
-    def __init__(self, leg: Leg, options: ClaudeAgentOptions) -> None:
-        self._leg, self._options = leg, options
+    def __init__(self, main: ResumableTurn, options: ClaudeAgentOptions) -> None:
+        self._main, self._options = main, options
         self._tools, self._sessions, self._state = Tools(), Sessions(options), State()
 
     async def advance(self) -> tuple[Any, State, ResultMessage]:
-        leg, sessions = self._leg, self._sessions
-        await self._tools.meet(self._options)
-        self._state = state = await sessions.load(leg.state)
-        if prompt := leg.prompt:
-            await leg.directions([{"role": "user", "content": prompt}])
+        main, sessions = self._main, self._sessions
+        await self._tools.load_served(self._options)
+        self._state = state = await sessions.load(main.state)
+        if prompt := main.prompt:
+            await main.directions([{"role": "user", "content": prompt}])
             await sessions.leave_out_later(state)
         held = [] if prompt else state.held
         while True:
-            hooks = Hooks(leg, self._options, self._tools, sessions, state)
-            state.held = hooks.relays.held = held
+            hooks = Hooks(main, self._options, self._tools, sessions, state)
+            state.held = hooks.app_hooks.held = held
             try:
                 result = await self._launch(hooks, prompt)
                 break
@@ -61,28 +62,36 @@ class ClaudeTurn:
         return output, State(state.session, sessions.last, held=held), result
 
     async def history(self, notes: list[str]) -> State:
-        """The state for the turn after this one, which may not have come to its end."""
-        state = await self._sessions.load(self._leg.state)
+        """The state that the next turn starts from. This turn may be unfinished."""
+        state = await self._sessions.load(self._main.state)
         if state.calls:
-            await self._tools.meet(self._options)
+            await self._tools.load_served(self._options)
             for use in state.open:
-                so_far = await asyncio.to_thread(self._leg.so_far, self._asked(use), RESULT)
-                self._settle(state, use, so_far.text, so_far.is_error, so_far.stands)
+                outcome_so_far = await asyncio.to_thread(
+                    self._main.outcome_so_far, self._tool_call(use), CODEC
+                )
+                self._set_result(
+                    state,
+                    use,
+                    outcome_so_far.text,
+                    outcome_so_far.is_error,
+                    outcome_so_far.use_native,
+                )
             await self._sessions.rebuild(state, in_place=False)
             state.at = self._sessions.last
         return State(state.session, state.at, [*state.to_tell, *notes])
 
     async def _launch(self, hooks: Hooks, prompt: str | None) -> ResultMessage:
         state, sessions = self._state, self._sessions
-        options = for_watching(self._options)
+        options = for_gating(self._options)
         if prompt is None:
-            options = await self._come_back(hooks, options)
-        hooks.relays.own_prompt = prompt is None or prompt.startswith(NOTE)
-        uses, cost, given = state.uses, sessions.cost, self._leg.options
+            options = await self._prepare_resume(hooks, options)
+        hooks.app_hooks.own_prompt = prompt is None or prompt.startswith(NOTE)
+        uses, cost, given = state.uses, sessions.cost, self._main.options
         try:
             result = await self._converse(hooks, replace(options, resume=state.session), prompt)
         finally:
-            self._leg.options = given  # Calls wait in place while a sub-agent is in the background.
+            self._main.options = given  # Undo the `wait` that a background sub-agent sets.
             await hooks.gate.abandon()
         for child in hooks.children.values():  # They end with the CLI's process.
             await asyncio.to_thread(child.finish)
@@ -98,7 +107,7 @@ class ClaudeTurn:
         if result and not result.is_error and not stop:
             return result
         if state.calls and (stop is None or isinstance(stop, Restart | Paused)):
-            await self._leg.save(state=state)
+            await self._main.save(state=state)
         if stop:
             raise stop
         raise self._failure(result)
@@ -111,8 +120,8 @@ class ClaudeTurn:
             async with ClaudeSDKClient(hooks.install(options)) as client:
                 if prompt:
                     await client.query(self._as_sent(prompt))
-                patience = None if prompt or hooks.is_called else _COMEBACK
-                async with asyncio.timeout(patience) as hooks.deadline:
+                timeout = None if prompt or hooks.is_called else _RESUME_TIMEOUT
+                async with asyncio.timeout(timeout) as hooks.deadline:
                     async for message in client.receive_response():
                         if _is_the_models(message) and not hooks.is_called:
                             await client.interrupt()
@@ -129,25 +138,31 @@ class ClaudeTurn:
         return result
 
     async def _as_sent(self, prompt: str) -> AsyncIterator[dict[str, Any]]:
-        """The CLI reads a file for "@path", and runs what a "/command" has in it, with no hook."""
+        """The prompt's message.
+
+        It is sent verbatim if it has an "@path" or a "/command" that a rule could stop, since the
+        CLI acts on those without calling a hook.
+        """
         hidden = ["Read"] * bool(re.search(r"(^|\s)@", prompt))
         hidden += ["Bash", "Skill"] * bool(re.match(r"\s*/(?!(compact|context|cost)\b)", prompt))
-        found = [await asyncio.to_thread(self._leg.scrutiny, Offer(each)) for each in hidden]
+        found = [await asyncio.to_thread(self._main.scrutiny, OfferedTool(each)) for each in hidden]
         is_verbatim = any(each.holds for each in found) or (hidden and prompt.startswith(NOTE))
         message = {"role": "user", "content": prompt}
         sent = {"type": "user", "message": message, "parent_tool_use_id": None}
         yield sent | ({"client_composed": True} if is_verbatim else {})
 
-    async def _come_back(self, hooks: Hooks, options: ClaudeAgentOptions) -> ClaudeAgentOptions:
-        """Have the session end with the next call to make, and the limits go on from before."""
+    async def _prepare_resume(
+        self, hooks: Hooks, options: ClaudeAgentOptions
+    ) -> ClaudeAgentOptions:
+        """End the session with the next call to make, and reduce the limits by what was used."""
         state, sessions, live = self._state, self._sessions, None
         while state.open and live is None:
             live = await self._next(state.open[0])
         if state.calls:
             marked = (live.use, live.tool, live.shown) if live else None
             await sessions.rebuild(state, self._owns_session, marked)
-            await self._leg.save(state=state)
-        hooks.is_back = True
+            await self._main.save(state=state)
+        hooks.is_resuming = True
         if live:
             hooks.gate.expect(live)
         else:
@@ -163,39 +178,41 @@ class ClaudeTurn:
         mode: Any = state.mode if state.mode != "default" or options.permission_mode else None
         return replace(options, permission_mode=mode or options.permission_mode)
 
-    async def _next(self, use: Use) -> LiveCall | None:
-        """None if the call has come to its outcome with no need of the CLI."""
-        leg, state = self._leg, self._state
-        found = await asyncio.to_thread(leg.find, self._asked(use))
+    async def _next(self, use: ToolUse) -> LiveCall | None:
+        """Prepare an open call for the CLI. None if its outcome is known without the CLI."""
+        main, state = self._main, self._state
+        found = await asyncio.to_thread(main.find, self._tool_call(use))
         tool = self._tool_of(use, found)
         if found and not self._needs_cli(found, tool):
             try:
-                outcome = await leg.acall(self._asked(use, tool), _leave, RESULT)
+                outcome = await main.acall(self._tool_call(use, tool), _restart, CODEC)
             except Restart:  # It has just been approved.
                 return await self._next(use)
-            self._settle(state, use, outcome.text, outcome.is_error, outcome.stands)
+            self._set_result(state, use, outcome.text, outcome.is_error, outcome.use_native)
             use.notice = outcome.notice if use.told is None else None
             return None
         shown = found.args if found and found.edited else use.args
-        return LiveCall(use, leg, tool, shown, state.reason, state.ending, found is not None)
+        return LiveCall(use, main, tool, shown, state.reason, state.ending, found is not None)
 
     def _needs_cli(self, found: Call, tool: str) -> bool:
         if found.review and found.review.status == "pending":
-            return bool(self._leg.options.get("wait"))
+            return bool(self._main.options.get("wait"))
         if found.status == "done" and not found.problem:
             # The application's hooks have yet to see a result that was held in its server.
             was_held = found.review and found.review.kind == "verification"
             return tool in self._tools.served and bool(was_held or not found.by)
         return not found.problem
 
-    def _settle(self, state: State, use: Use, text: str, is_error: bool, stands: bool) -> None:
+    def _set_result(
+        self, state: State, use: ToolUse, text: str, is_error: bool, use_native: bool
+    ) -> None:
         kept = self._sessions.result(state, use)
-        if stands and kept and not kept.get("is_error") and not use.has_placeholder:
+        if use_native and kept and not kept.get("is_error") and not use.has_placeholder:
             use.done = True
         else:
             use.tell(text, is_error)
 
-    def _tool_of(self, use: Use, found: Call | None) -> str:
+    def _tool_of(self, use: ToolUse, found: Call | None) -> str:
         if found is None:
             return use.tool
         for tool in (use.tool, *self._tools.served, *self._state.tools):
@@ -203,13 +220,16 @@ class ClaudeTurn:
                 return tool
         raise Rerouted(found, use.tool)
 
-    def _asked(self, use: Use, tool: str | None = None) -> ToolCall:
-        return asked_for(self._tools, use, tool)
+    def _tool_call(self, use: ToolUse, tool: str | None = None) -> ToolCall:
+        return tool_call_of(self._tools, use, tool)
 
     @property
     def _owns_session(self) -> bool:
-        """After a rewind, a process that it cut off may still be writing to the session."""
-        return not self._leg.rewinds
+        """Whether the session may be rewritten in place.
+
+        After a rewind, a process that was cut off may still be writing to it.
+        """
+        return not self._main.rewinds
 
     def _count(self, result: ResultMessage, uses: int, cost: float) -> ResultMessage:
         """The result as if one process had made the whole turn."""
@@ -235,7 +255,7 @@ class ClaudeTurn:
             text = json.dumps(answer.args, ensure_ascii=False, separators=(",", ":"))
             result = replace(result, result=text, structured_output=answer.args)
             return replace(result, terminal_reason="completed")
-        if hooks.relays.has_halted:
+        if hooks.app_hooks.has_halted:
             return replace(result, result="", terminal_reason="hook_stopped")
         most = self._options.max_turns
         limit = "max_turns" if most and self._state.replies >= most else "max_budget_usd"
@@ -243,7 +263,10 @@ class ClaudeTurn:
         return replace(result, subtype=f"error_{limit}", terminal_reason=limit)
 
     def _failure(self, result: ResultMessage | None) -> ResultError:
-        """The CLI would name what was left of a limit after a pause, and not the limit."""
+        """The error for a turn with no answer.
+
+        It names the whole limit, where the CLI would name what was left of it after a pause.
+        """
         if result is None:
             return ResultError("Claude ended without an answer.")
         limit = {
@@ -255,7 +278,7 @@ class ClaudeTurn:
         return ResultError(f"Claude ended without an answer: {why}", asdict(result))
 
 
-async def _leave(_: Any) -> Any:
+async def _restart(_: Any) -> Any:
     raise Restart()
 
 

@@ -1,7 +1,8 @@
-"""CrewAI's event bus, which feeds its streams, its console and the application's listeners.
+"""Intercepts CrewAI's event bus, which feeds its streams, its console and the application's
+listeners.
 
-A handler can neither keep an event from the others nor count on running before the next step, so
-the bus is wrapped. Outside a gated agent that changes nothing.
+A handler cannot keep an event from other handlers, and may not run before the next step, so the bus
+itself is wrapped. Outside a gated agent that changes nothing.
 """
 
 import threading
@@ -25,12 +26,12 @@ Emit = Callable[[Any, Any], Any]
 
 _route: ContextVar[Emit | None] = ContextVar("signoff_crewai_route", default=None)
 watchers: list[Callable[[Any], None]] = []
-"""Each sees every event, before any handler does."""
+"""Functions that see every event before any handler does."""
 
 
 @cache
 def listen() -> Emit:
-    """Returns the bus's own way to emit."""
+    """Wrap the bus, once. Returns its original `emit`."""
     plain = crewai_event_bus.emit
 
     def emit(source: Any, event: Any) -> Any:
@@ -42,14 +43,14 @@ def listen() -> Emit:
     return plain
 
 
-def through(route: Emit) -> AbstractContextManager[None]:
+def routed_to(route: Emit) -> AbstractContextManager[None]:
     return with_value(_route, route)
 
 
-class Held:
-    """Events and callbacks that wait for a person. They go on in the order in which they came.
+class HeldEvents:
+    """Events and callbacks that are held until a person decides, and then delivered in order.
 
-    The bus pairs each start with its end, so both are held or neither is.
+    The bus pairs each start event with its end, so both are held or neither is.
     """
 
     def __init__(self) -> None:
@@ -61,20 +62,22 @@ class Held:
         return not self._kept
 
     def keep(self, source: Any, event: Any) -> None:
-        self.later(partial(self.onward, source, event), event)
+        self.after_release(partial(self.onward, source, event), event)
 
-    def later(self, deliver: Callable[[], Any], event: Any = None) -> None:
+    def after_release(self, deliver: Callable[[], Any], event: Any = None) -> None:
         with self._lock:
             self._kept.append((event, deliver))
 
     def release(self) -> None:
-        with self._lock, through(self.onward):
+        with self._lock, routed_to(self.onward):
             kept, self._kept = self._kept, []
             for _, deliver in kept:
                 deliver()
 
     def discard(self, instead: str = "") -> None:
-        """Pass on only that the model was asked and what that cost, and `instead` as its words."""
+        """Deliver only the events that show the request and its cost, with `instead` as the model's
+        text.
+        """
         with self._lock:
             chunks = [each for each, _ in self._kept if isinstance(each, LLMStreamChunkEvent)]
             last = chunks[-1] if chunks and instead else None

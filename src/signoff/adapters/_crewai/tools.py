@@ -18,19 +18,19 @@ from crewai.utilities.string_utils import sanitize_tool_name
 from pydantic import PrivateAttr
 
 from signoff import Cancelled, SignoffError
-from signoff.adapters import _typed
-from signoff.adapters._arguments import CHANGED, keeps
+from signoff.adapters import _serialization
+from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL, matches_approved
 from signoff.adapters._calls import (
-    Form,
-    Offer,
+    OfferedTool,
     Outcome,
     Refused,
+    ResultCodec,
     ToolCall,
     ToolError,
     stops_the_run,
 )
-from signoff.adapters._crewai.events import Held, through
-from signoff.adapters._crewai.work import Work, current
+from signoff.adapters._crewai.events import HeldEvents, routed_to
+from signoff.adapters._crewai.task_run import TaskRun, current
 from signoff.adapters._setup import define
 from signoff.adapters._values import Args, as_json, as_text
 
@@ -45,14 +45,16 @@ def wrap(executor: Any) -> None:
         executor.tools_handler = handler.model_copy(update={"cache": cache})
 
 
-class _Told(str):
-    """Words of the gate's in a result's place, which are neither formatted nor cached."""
+class _GateText(str):
+    """The gate's own text in place of a result. It is neither formatted nor cached."""
 
     __slots__ = ()
 
 
 class _Cache(CacheHandler):
-    """A crew's agents share a cache, but a rule may deny one of them what another has read."""
+    """Gates reads from the crew's shared cache, since a rule may deny one agent what another has
+    read.
+    """
 
     _plain: CacheHandler = PrivateAttr()
 
@@ -61,12 +63,12 @@ class _Cache(CacheHandler):
         self._plain.add(tool, input, output)
 
     def read(self, tool: str, input: str) -> Any:
-        work, found = current(), self._plain.read(tool, input)
-        if found is None or (tool, input) in work.cached:
+        task_run, found = current(), self._plain.read(tool, input)
+        if found is None or (tool, input) in task_run.cached:
             return found
-        for each in work.executor.original_tools:
+        for each in task_run.executor.original_tools:
             if isinstance(each, _GatedTool) and sanitize_tool_name(each.name) == tool:
-                is_judged = _could_hold(work, each.offer())
+                is_judged = _could_hold(task_run, each.offer())
                 return each.from_cache(found, json.loads(input or "{}")) if is_judged else found
         return None
 
@@ -80,12 +82,13 @@ class _GatedTool(BaseTool):
             return tool
 
         def may_cache(args: Any = None, result: Any = None) -> Any:
-            return not isinstance(result, _Told) and tool.cache_function(args, result)
+            return not isinstance(result, _GateText) and tool.cache_function(args, result)
 
         fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
         del fields["cache_function"]
         gated = cls(**fields)
-        vars(gated)["cache_function"] = may_cache  # The field's validator warns of a closure.
+        # Bypass the field's validator, which warns about a closure.
+        vars(gated)["cache_function"] = may_cache
         gated._plain = tool
         return gated
 
@@ -94,13 +97,13 @@ class _GatedTool(BaseTool):
         if name == "current_usage_count":
             self._plain.current_usage_count = value
 
-    def offer(self) -> Offer:
+    def offer(self) -> OfferedTool:
         function = getattr(self._plain, "func", self._plain._run)
         schema = self.args_schema.model_json_schema()
-        return Offer(sanitize_tool_name(self.name), self.description, schema, function)
+        return OfferedTool(sanitize_tool_name(self.name), self.description, schema, function)
 
     def run(self, *_: Any, **args: Any) -> Any:
-        """A native call."""
+        """Run a call that the model made with native function calling."""
         return self._gate(self._plain._validate_kwargs(args), args, self._start)
 
     def from_cache(self, found: Any, args: Args) -> Any:
@@ -121,58 +124,63 @@ class _GatedTool(BaseTool):
             self.__dict__["current_usage_count"] = plain.current_usage_count
 
     def _run(self, **validated: Any) -> Any:
-        """A call in CrewAI's text format, which validates and counts by itself.
+        """Run a call in CrewAI's text format, which validates the arguments and counts usage
+        itself.
 
-        It starts a tool that raises up to six times, which only an idempotent one may take.
+        CrewAI retries a tool that raises up to six times, which only an idempotent tool is allowed
+        to do.
         """
-        work = current()
-        if (reply := work.reply()).error:
+        task_run = current()
+        if (reply := task_run.reply()).error:
             raise reply.error
         try:
             return self._gate(validated, validated, lambda args, _: self._plain._run(**args))
         except Exception as error:
-            if define(work.turn.so, work.turn.options, self.offer()).spec.idempotent:
-                work.turn.expect_retry()
+            if define(task_run.turn.so, task_run.turn.options, self.offer()).spec.idempotent:
+                task_run.turn.expect_retry()
             else:
                 reply.error = error
             raise
 
     def format_output_for_agent(self, raw_result: Any) -> str:
-        is_ours = isinstance(raw_result, _Told)
+        is_ours = isinstance(raw_result, _GateText)
         return str(raw_result) if is_ours else self._plain.format_output_for_agent(raw_result)
 
     def _gate(self, validated: Args, given: Args, start: Callable[[Args, Args], Any]) -> Any:
-        work, offer, held = current(), self.offer(), Held()
-        reply = work.reply()
-        asked = ToolCall(
+        task_run, offer, held = current(), self.offer(), HeldEvents()
+        reply = task_run.reply()
+        tool_call = ToolCall(
             *(offer.name, as_json(validated), None, *offer[1:]),
             ending=reply.ending,
             validated=validated,
             reason=reply.text,
         )
         raised: list[Exception] = []
-        is_answer = self.result_as_answer and work.holds
+        is_answer = self.result_as_answer and task_run.may_hold_answer
 
         def execute(args: Args) -> Any:
-            arguments = (args, given) if args is validated else (self._checked(work, args), args)
-            # What it emits, such as a coworker's stream, may be the result that is to be verified.
-            is_held = is_answer or work.turn.could_hold(offer)
+            arguments = (
+                (args, given) if args is validated else (self._checked(task_run, args), args)
+            )
+            # The tool's events, such as a coworker's stream, may reveal a result that is to be
+            # verified.
+            is_held = is_answer or task_run.turn.could_hold(offer)
             try:
-                with through(held.keep) if is_held else nullcontext():
+                with routed_to(held.keep) if is_held else nullcontext():
                     result = start(*arguments)
                     return asyncio.run(result) if inspect.iscoroutine(result) else result
             except Exception as error:
-                # A sub-agent is cancelled by a new goal too, and its parent then goes on.
+                # A new goal also cancels a sub-agent, and its parent then continues.
                 if stops_the_run(error) and not isinstance(error, Cancelled):
                     raise
                 raised.append(error)
                 raise ToolError(f"Error executing tool: {error}", error) from error
 
-        outcome = work.turn.gate(asked, execute, _FORM)
-        if not outcome.stands:
+        outcome = task_run.turn.gate(tool_call, execute, _CODEC)
+        if not outcome.use_native:
             held.discard()
         elif is_answer:
-            work.later(held.release)
+            task_run.after_release(held.release)
         else:
             held.release()
         if raised and not outcome.notice:
@@ -180,21 +188,23 @@ class _GatedTool(BaseTool):
         return self._given(outcome)
 
     def _given(self, outcome: Outcome[Any]) -> Any:
-        if outcome.stands and not outcome.notice:
+        if outcome.use_native and not outcome.notice:
             return outcome.native
-        if outcome.is_error or not outcome.call:  # Neither cached nor taken for the task's answer.
+        # A `ToolFailure` is neither cached nor used as the task's answer.
+        if outcome.is_error or not outcome.call:
             return ToolFailure(message=outcome.text)
         result = as_text(outcome.call.result)
-        if outcome.stands:
+        if outcome.use_native:
             result = self._plain.format_output_for_agent(outcome.native)
-        if self.result_as_answer:  # It goes to the caller, and no model reads of the person's part.
-            return _Told(result)
-        return _Told(f"{outcome.notice}{result}" if outcome.stands else outcome.text)
+        # It goes straight to the caller, so it has no notice about the person's change.
+        if self.result_as_answer:
+            return _GateText(result)
+        return _GateText(f"{outcome.notice}{result}" if outcome.use_native else outcome.text)
 
-    def _checked(self, work: Work, edit: Args) -> Args:
-        """A person's arguments pass the same hooks and validators as the model's."""
+    def _checked(self, task_run: TaskRun, edit: Args) -> Args:
+        """Put a person's arguments through the same hooks and validators as the model's."""
         name, args = sanitize_tool_name(self.name), copy.deepcopy(edit)
-        whose = work.agent, work.task, work.executor.crew
+        whose = task_run.agent, task_run.task, task_run.executor.crew
         if run_before_tool_call_hooks(
             ToolCallHookContext(name, args, self.to_structured_tool(), *whose)
         ):
@@ -203,15 +213,17 @@ class _GatedTool(BaseTool):
             validated = self._plain._validate_kwargs(args)
         except ValueError as error:
             raise Refused(str(error)) from error
-        changed = not all(keeps(value, validated.get(key, value)) for key, value in edit.items())
+        changed = not all(
+            matches_approved(value, validated.get(key, value)) for key, value in edit.items()
+        )
         if changed or any(args.get(key) != edit.get(key) for key in validated):
-            raise Refused(CHANGED)
+            raise Refused(CHANGED_AFTER_APPROVAL)
         return validated
 
 
-def _could_hold(work: Work, offer: Offer) -> bool:
+def _could_hold(task_run: TaskRun, offer: OfferedTool) -> bool:
     try:
-        return work.turn.scrutiny(offer).holds
+        return task_run.turn.scrutiny(offer).holds
     except SignoffError:
         return True
 
@@ -223,11 +235,11 @@ def _read(result: Any) -> Any:
 
 
 def _dump(result: Any) -> Any:
-    return None if isinstance(result, str) else [_typed.pack(result)]
+    return None if isinstance(result, str) else [_serialization.pack(result)]
 
 
 def _load(kept: Any, result: Any) -> Any:
-    return result if kept is None else _typed.unpack(kept[0])
+    return result if kept is None else _serialization.unpack(kept[0])
 
 
-_FORM = Form(_read, _dump, _load)
+_CODEC = ResultCodec(_read, _dump, _load)

@@ -1,4 +1,4 @@
-"""A tool's own validation, done ahead of the gate so that what is judged is what runs."""
+"""Runs a tool's own validation before the gate, so that the policy judges exactly what will run."""
 
 from typing import Any, cast
 
@@ -7,8 +7,8 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from langchain_core.utils.pydantic import get_fields
 from langgraph.prebuilt.tool_node import ToolCallRequest, ToolNode
 
-from signoff.adapters._arguments import keeps
-from signoff.adapters._calls import Offer
+from signoff.adapters._arguments import matches_approved
+from signoff.adapters._calls import OfferedTool
 from signoff.adapters._values import Args
 
 _INJECTOR = ToolNode([])
@@ -38,7 +38,10 @@ class Validated:
         }
 
     def request(self) -> ToolCallRequest:
-        """For the tool node. A validator that is run again could come to something else."""
+        """The request for the tool node.
+
+        It reuses the validated arguments, since a validator that ran again could give other values.
+        """
 
         def parsed(*_: Any, **__: Any) -> Any:
             if self.error:
@@ -49,7 +52,8 @@ class Validated:
         object.__setattr__(pinned, "_parse_input", parsed)
         if self.error:
             object.__setattr__(pinned, "_to_args_and_kwargs", parsed)
-        for body in ("_run", "_arun"):  # A tool may keep state on itself.
+        # Call the original tool's methods, since a tool may keep state on itself.
+        for body in ("_run", "_arun"):
             object.__setattr__(pinned, body, getattr(self._tool, body))
         return self._request.override(tool=pinned)
 
@@ -58,16 +62,20 @@ class Validated:
         if self.error:
             return str(self.error)
         given, args = self._request.tool_call["args"], self.args
-        if changed := [k for k, v in given.items() if k in args and not keeps(v, args[k])]:
+        if changed := [
+            k for k, v in given.items() if k in args and not matches_approved(v, args[k])
+        ]:
             return f"its validation would change {', '.join(changed)} from what was approved."
         return None
 
 
-def offer(tool: BaseTool) -> Offer:
+def offer(tool: BaseTool) -> OfferedTool:
     described = convert_to_openai_tool(tool).get("function", {})
     function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
     about = described.get("description"), described.get("parameters"), function
-    return Offer(tool.name, *about, is_agent=tool.name == "task" and is_from_deep_agents(tool))
+    return OfferedTool(
+        tool.name, *about, is_agent=tool.name == "task" and is_from_deep_agents(tool)
+    )
 
 
 def is_from_deep_agents(tool: BaseTool) -> bool:

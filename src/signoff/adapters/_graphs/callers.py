@@ -1,4 +1,4 @@
-"""The caller's `configurable` and `context`, kept for a resume. Credentials are left out."""
+"""Stores the caller's `configurable` and `context` for a resume, without any credentials."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ from signoff import Invalid
 from signoff.adapters._graphs.internals import RUNTIME
 from signoff.adapters._graphs.layout import Config
 from signoff.adapters._graphs.messages import field, with_fields
-from signoff.adapters._typed import Unstorable, fields, is_record, pack, unpack
+from signoff.adapters._serialization import Unstorable, fields, is_record, pack, unpack
 from signoff.adapters._values import Json, as_json
 
 log = logging.getLogger("signoff")
@@ -25,7 +25,11 @@ _PARTS = "configurable", "context"
 
 
 def described(config: Config, before: Json | None) -> Json:
-    """What was left out `before` stays so, though a resume that lacked it has no trace of it."""
+    """The caller's settings as JSON.
+
+    Names that were `missing` in `before` stay listed, since a resume that lacked them cannot know
+    of them.
+    """
     configurable = config["configurable"]
     own = {
         name: value
@@ -33,30 +37,37 @@ def described(config: Config, before: Json | None) -> Json:
         if not name.startswith(("__pregel", "checkpoint_"))
     }
     context = getattr(configurable.get(RUNTIME), "context", None)
-    parts = {"configurable": _kept(own), "context": _kept(context)}
+    parts = {"configurable": _storable_part(own), "context": _storable_part(context)}
     if before:
         for name, part in parts.items():
             part["missing"] += [e for e in before[name]["missing"] if e not in part["missing"]]
     return parts | {"recursion_limit": config.get("recursion_limit")}
 
 
-def is_whole(caller: Json | None) -> bool:
-    """Whether its turn can go on with nothing from whoever is calling now."""
+def is_complete(caller: Json | None) -> bool:
+    """Whether all the caller's settings were stored, so that a resume needs none from its own
+    caller.
+    """
     return caller is not None and not any(caller[name]["missing"] for name in _PARTS)
 
 
 def restored(caller: Json, config: Config, context: Any, metadata: Config) -> tuple[Json, Any]:
-    """The resumer's own `config` and `context`, and the checkpoint, fill in what was left out."""
+    """The stored config and context.
+
+    Values that were not stored come from the resumer's own `config` and `context`, or from the
+    checkpoint's `metadata`.
+    """
     own = config.get("configurable", {})
     limit = {"recursion_limit": caller["recursion_limit"]} if caller["recursion_limit"] else {}
-    configurable = _made(caller["configurable"], {**metadata, **own}) or {}
+    configurable = _restored_part(caller["configurable"], {**metadata, **own}) or {}
     whole = {**limit, **config, "configurable": own | configurable}
-    if as_json(_kept(context)) == caller["context"]:
-        return whole, context  # The application may be watching this very object.
-    return whole, _made(caller["context"], context)
+    if as_json(_storable_part(context)) == caller["context"]:
+        # Keep the given object, since the application may hold a reference to it.
+        return whole, context
+    return whole, _restored_part(caller["context"], context)
 
 
-def _kept(value: Any) -> Json:
+def _storable_part(value: Any) -> Json:
     if not (isinstance(value, Mapping) or is_record(type(value))):
         is_kept = _is_storable("", value)
         return {
@@ -68,7 +79,7 @@ def _kept(value: Any) -> Json:
     return {"value": pack(with_fields(value, dict.fromkeys(missing))), "missing": missing}
 
 
-def _made(kept: Json, given: Any) -> Any:
+def _restored_part(kept: Json, given: Any) -> Any:
     try:
         value = unpack(kept["value"])
     except Unstorable as error:

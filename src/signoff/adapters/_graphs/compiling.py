@@ -1,8 +1,8 @@
-"""Fitting a graph as it is compiled.
+"""Instruments a graph when it is compiled.
 
-LangGraph gives a node no hook around the other nodes or the thread. Yet a draft has to be kept from
-the caller in the node that writes it, and a paused call has to outlast new input. So `compile` is
-wrapped. A graph that has no gate in it comes out untouched.
+LangGraph gives a node no hook around the other nodes or the thread. But a draft has to be hidden
+from the caller in the node that writes it, and a paused call has to survive new input. So
+`StateGraph.compile` is wrapped. A graph with no gate in it is left unchanged.
 """
 
 import asyncio
@@ -21,14 +21,14 @@ from langgraph.prebuilt import ToolNode
 
 from signoff import Signoff
 from signoff.adapters._graphs import arguments, callers, edges, threads
+from signoff.adapters._graphs.commands import Commands, ReadState, RunGraph
 from signoff.adapters._graphs.internals import CHECKPOINTER, ensure_config
 from signoff.adapters._graphs.layout import MARKS, PART, Builder, Gate, Layout, merge_marks
-from signoff.adapters._graphs.nodes import Watched
-from signoff.adapters._graphs.plans import Plan, Read, Stream
-from signoff.adapters._graphs.turns import Start
+from signoff.adapters._graphs.nodes import WrappedNode
+from signoff.adapters._graphs.start import Start
 from signoff.adapters._values import Json
 
-Fit = Callable[[Builder, str | None], Gate]
+MakeGate = Callable[[Builder, str | None], Gate]
 """Makes the gate of one agent from its middleware, given the agent's builder and its name."""
 
 _LAYOUT = "_signoff_layout"
@@ -38,60 +38,63 @@ dependents: WeakKeyDictionary[Signoff, set[str]] = WeakKeyDictionary()
 
 
 class GatedGraph(CompiledStateGraph[Any, Any, Any, Any]):
-    """Every way to run a graph comes to one of these two methods."""
+    """A compiled graph with gates. Every way to run a graph goes through `stream` or `astream`."""
 
     def stream(self, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
         config = dict(config or {})
-        plan, thread = self._plan(input, config, is_async=False)
-        order = _next(plan.send, None)
-        while order:
-            if isinstance(order, Read):
-                order = _next(plan.send, self.get_state(_at(thread, order)))
+        commands, thread = self._commands_for(input, config, is_async=False)
+        command = _next(commands.send, None)
+        while command:
+            if isinstance(command, ReadState):
+                command = _next(commands.send, self.get_state(_at(thread, command)))
                 continue
             try:
-                chunks: Any = super().stream(order.input, **_call(config, options, order))
+                chunks: Any = super().stream(command.input, **_call(config, options, command))
                 with closing(chunks):
                     for chunk in chunks:
-                        if not order.is_unasked:
+                        if not command.is_background:
                             yield chunk
             except Exception as error:
-                order = _next(plan.throw, error)
+                command = _next(commands.throw, error)
             else:
-                order = _next(plan.send, None)
+                command = _next(commands.send, None)
 
     async def astream(self, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
         config = dict(config or {})
-        plan, thread = self._plan(input, config, is_async=True)
-        order = await asyncio.to_thread(_next, plan.send, None)
-        while order:
-            if isinstance(order, Read):
-                state = await self.aget_state(_at(thread, order))
-                order = await asyncio.to_thread(_next, plan.send, state)
+        commands, thread = self._commands_for(input, config, is_async=True)
+        command = await asyncio.to_thread(_next, commands.send, None)
+        while command:
+            if isinstance(command, ReadState):
+                state = await self.aget_state(_at(thread, command))
+                command = await asyncio.to_thread(_next, commands.send, state)
                 continue
             try:
-                chunks: Any = super().astream(order.input, **_call(config, options, order))
+                chunks: Any = super().astream(command.input, **_call(config, options, command))
                 async with aclosing(chunks):
                     async for chunk in chunks:
-                        if not order.is_unasked:
+                        if not command.is_background:
                             yield chunk
             except Exception as error:
-                order = await asyncio.to_thread(_next, plan.throw, error)
+                command = await asyncio.to_thread(_next, commands.throw, error)
             else:
-                order = await asyncio.to_thread(_next, plan.send, None)
+                command = await asyncio.to_thread(_next, commands.send, None)
 
-    def _plan(self, input: Any, config: Json, is_async: bool) -> tuple[Plan, Json]:
+    def _commands_for(self, input: Any, config: Json, is_async: bool) -> tuple[Commands, Json]:
         whole: Any = ensure_config(self.config, config)  # type: ignore[arg-type]
         configurable, layout = whole["configurable"], layout_of(self)
         assert layout
         saver = self.checkpointer is not False and configurable.get(CHECKPOINTER, self.checkpointer)
         thread = {k: v for k, v in configurable.items() if not k.startswith("checkpoint_")}
-        return threads.plan(
+        return threads.commands(
             layout, input, whole, is_async, saver not in (None, False, True)
         ), thread
 
 
 def layout_of(graph: Any) -> Layout | None:
-    """It is kept on a node, since a copy of a graph has only the fields that LangGraph knows."""
+    """A gated graph's layout.
+
+    It is kept on a node, since a copy of a graph keeps only the fields that LangGraph knows.
+    """
     return getattr(getattr(graph, "nodes", {}).get(START), _LAYOUT, None)
 
 
@@ -102,22 +105,25 @@ def install() -> None:
 
     @functools.wraps(native)
     def compile(builder: Builder, *given: Any, **options: Any) -> Any:
-        layout, ours = _survey(builder, options.get("name"))
+        layout, ours = _find_gates(builder, options.get("name"))
         graph = native(edges.rerouted(builder, layout), *given, **options)
         graph.builder, builder.compiled = builder, True
         below = [layout_of(each) for node in graph.nodes.values() for each in node.subgraphs]
         below += [layout_of(each) for gate in layout.gates for each in gate.sub_agents]
         layout.below = [each for each in below if each]
         if layout.gates or layout.below:
-            _fit(graph, layout, ours)
+            _instrument(graph, layout, ours)
         return graph
 
     setattr(compile, _LAYOUT, None)
     StateGraph.compile = compile  # type: ignore[method-assign, assignment]
 
 
-def _survey(builder: Builder, name: str | None) -> tuple[Layout, set[str]]:
-    """Also returns the names of the nodes that come to the gate by themselves."""
+def _find_gates(builder: Builder, name: str | None) -> tuple[Layout, set[str]]:
+    """Find a graph's gates.
+
+    Also returns the names of the nodes that are gated, and so need no wrapper.
+    """
     layout, ours, key = Layout([], []), set(), "messages"
     gates: dict[int, Gate] = {}
     nodes: dict[str, Any] = {node: spec.runnable for node, spec in builder.nodes.items()}
@@ -136,7 +142,7 @@ def _survey(builder: Builder, name: str | None) -> tuple[Layout, set[str]]:
             layout.answers.append(gate)
         elif role == "tools":
             layout.offers[gate] = [*layout.offers.get(gate, ()), *_offers(runnable)]
-            _wrap_both_ways(runnable)
+            _gate_sync_and_async(runnable)
             gate.tools.update(runnable.tools_by_name)
             key = runnable._messages_key
     layout.gates = list(gates.values())
@@ -146,12 +152,12 @@ def _survey(builder: Builder, name: str | None) -> tuple[Layout, set[str]]:
     return layout, ours
 
 
-def _part(runnable: Any) -> tuple[Gate | Fit, str] | None:
+def _part(runnable: Any) -> tuple[Gate | MakeGate, str] | None:
     is_tools = isinstance(runnable, ToolNode)
     names = ("_wrap_tool_call", "_awrap_tool_call") if is_tools else ("func",)
     for function in [runnable, *(getattr(runnable, name, None) for name in names)]:
         owner = getattr(function, "__self__", function)
-        part: tuple[Gate | Fit, str] | None = getattr(owner, PART, None)
+        part: tuple[Gate | MakeGate, str] | None = getattr(owner, PART, None)
         if isinstance(part, tuple) and is_tools == (part[1] == "tools"):
             is_its_node = (
                 isinstance(part[0], Gate) or getattr(function, "__name__", "") == "after_agent"
@@ -160,8 +166,11 @@ def _part(runnable: Any) -> tuple[Gate | Fit, str] | None:
     return None
 
 
-def _wrap_both_ways(node: ToolNode) -> None:
-    """With only the async wrapper `invoke` has no gate, and with only the other no async tool."""
+def _gate_sync_and_async(node: ToolNode) -> None:
+    """Give a tool node both wrappers if it was given one.
+
+    Otherwise `invoke` would have no gate, or async tools could not run.
+    """
     given = node._wrap_tool_call or node._awrap_tool_call
     if hasattr(owner := getattr(given, "__self__", None), PART) and owner:
         node._wrap_tool_call = node._wrap_tool_call or owner.wrap_tool_call
@@ -171,7 +180,8 @@ def _wrap_both_ways(node: ToolNode) -> None:
 def _offers(node: ToolNode) -> list[Any]:
     offers = []
     for tool in node.tools_by_name.values():
-        with suppress(Exception):  # It has no JSON schema. Its call, if one comes, says so.
+        # It has no JSON schema. If it is ever called, that call reports the error.
+        with suppress(Exception):
             offers.append(arguments.offer(tool))
     return offers
 
@@ -185,7 +195,7 @@ def _replaces_by_id(channel: BaseChannel[Any, Any, Any]) -> bool:
     return False
 
 
-def _fit(graph: Any, layout: Layout, ours: set[str]) -> None:
+def _instrument(graph: Any, layout: Layout, ours: set[str]) -> None:
     start = graph.nodes[START]
     start.node = Start(start.node, start.writers[0])
     setattr(start, _LAYOUT, layout)
@@ -197,38 +207,39 @@ def _fit(graph: Any, layout: Layout, ours: set[str]) -> None:
         graph.channels[MARKS] = BinaryOperatorAggregate(dict, merge_marks)
         for name in graph.nodes.keys() - ours - {START}:
             node = graph.nodes[name]
-            graph.nodes[name] = node.copy({"bound": Watched(layout, node.bound)})
+            graph.nodes[name] = node.copy({"bound": WrappedNode(layout, node.bound)})
 
 
-def _next(step: Callable[[Any], Read | Stream], given: Any) -> Read | Stream | None:
+def _next(step: Callable[[Any], ReadState | RunGraph], given: Any) -> ReadState | RunGraph | None:
     try:
         return step(given)
     except StopIteration:
         return None
 
 
-def _at(thread: Json, order: Read) -> Any:
-    at = {"checkpoint_id": order.checkpoint} if order.checkpoint else {}
+def _at(thread: Json, command: ReadState) -> Any:
+    at = {"checkpoint_id": command.checkpoint} if command.checkpoint else {}
     return {"configurable": thread | at}
 
 
-def _call(config: Json, options: Json, order: Stream) -> Json:
+def _call(config: Json, options: Json, command: RunGraph) -> Json:
     """The arguments of LangGraph's own `stream`."""
-    if order.is_unasked:
+    if command.is_background:
         given = config.get("configurable", {}).items()
         config = {"configurable": {k: v for k, v in given if k.startswith("__pregel")}}
         options = {"durability": options.get("durability")}
-    config = _changed(config, order)
-    if order.caller is None:
+    config = _changed(config, command)
+    if command.caller is None:
         return options | {"config": config}
-    config, context = callers.restored(order.caller, config, options.get("context"), {})
+    config, context = callers.restored(command.caller, config, options.get("context"), {})
     return options | {"config": config, "context": context}
 
 
-def _changed(config: Json, order: Stream) -> Any:
-    changes = order.configurable
+def _changed(config: Json, command: RunGraph) -> Any:
+    changes = command.configurable
     configurable = {**config.get("configurable", {}), **changes}
     kept = {k: v for k, v in configurable.items() if not (k in changes and v is None)}
     changed = config | {"configurable": kept}
-    config.pop("run_id", None)  # It names one run of the graph in a trace.
+    # A `run_id` names one run of the graph in a trace, so only the first may use it.
+    config.pop("run_id", None)
     return changed

@@ -1,4 +1,4 @@
-"""LangGraph's private names that have no public twin. If one goes, the import fails."""
+"""LangGraph's private names that have no public equivalent. If one is removed, the import fails."""
 
 from langgraph._internal import _config, _constants, _runnable
 from langgraph.graph import _branch, state

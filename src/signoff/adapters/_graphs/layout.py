@@ -1,4 +1,4 @@
-"""What is known of a gated graph: once it is compiled, and while it is being run."""
+"""Describes a gated graph: its structure once it is compiled, and its state while it runs."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +13,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 
 from signoff import Run, Signoff
-from signoff.adapters._calls import Offer, enclosing
+from signoff.adapters._calls import OfferedTool, enclosing_call
 from signoff.adapters._graphs.internals import READ, SEND
 from signoff.adapters._graphs.state import GraphTurn, RunCopy
 from signoff.adapters._setup import Options
@@ -24,15 +24,18 @@ Builder = StateGraph[Any, Any, Any, Any]
 Config = Mapping[str, Any]
 
 PART = "_signoff_part"
-"""The attribute by which a node of ours is known as its graph is compiled: a gate, and a role."""
+"""The attribute that marks a node as ours when its graph is compiled.
+
+It holds a gate and a role.
+"""
 SCOPE = "__pregel_signoff_scope"
-"""In `configurable`. LangGraph neither stores nor streams a key with this prefix."""
+"""The key of the `Scope` in `configurable`. LangGraph neither stores nor streams this prefix."""
 MARKS = "signoff:marks"
-"""A channel that is checkpointed with the state but is no part of it, so no caller sees it.
+"""A channel for Signoff's own markers. It is checkpointed with the state, but no caller sees it.
 
 It says which run each gate is in (`runs`), where the model made each recent call (`calls`) and its
-last reply (`latest`), and whose answer has gone out (`answered`). So a fork of the thread takes
-these along, and trimming the messages leaves them.
+last reply (`latest`), and which run's answer has been sent (`answered`). So a fork of the thread
+keeps these, and so does trimming the messages.
 """
 
 
@@ -45,19 +48,19 @@ class Gate:
     model: Runnable[Any, Any] | None = None
     instructions: BaseMessage | None = None
     tools: set[str] = field(default_factory=set)
-    stands_for: str | None = None
-    """The agent whose rules it is under, if it is only a copy of that agent."""
+    copy_of: str | None = None
+    """If this agent is only a copy of another, that agent's name, whose rules then apply."""
     sub_agents: list[Any] = field(default_factory=list)
     is_innermost: bool = False
-    """It has been put behind all of its agent's middleware."""
+    """The gate has been moved inside all of its agent's middleware."""
 
     @property
-    def slot(self) -> str:
+    def marks_key(self) -> str:
         return "" if self.is_middleware else self.agent or ""
 
     def name(self, config: Config) -> str | None:
         own = config["metadata"].get("lc_agent_name") if self.is_middleware else self.agent
-        return self.stands_for or own
+        return self.copy_of or own
 
     def explain(self, _: Run, messages: list[Message]) -> str:
         assert self.model
@@ -72,15 +75,15 @@ class Layout:
     gates: list[Gate]
     below: list["Layout"]
     key: str | None = None
-    """Where its state has the messages, if it has any."""
-    offers: dict[Gate, list[Offer]] = field(default_factory=dict)
+    """The field of its state that has the messages, if there is one."""
+    offers: dict[Gate, list[OfferedTool]] = field(default_factory=dict)
     tool_nodes: dict[str, ToolNode] = field(default_factory=dict)
     answers: list[Gate] = field(default_factory=list)
     """The gates that have a node for the final answer."""
     exit: str | None = None
-    """The name of that node in an agent, to which the middleware has added it."""
+    """In an agent, the name of the answer node that the middleware has added."""
     replaces_by_id: bool = True
-    """Whether writing a message replaces the one with its id."""
+    """Whether writing a message replaces an existing one with the same id."""
 
     def all_gates(self) -> Iterator[Gate]:
         yield from self.gates
@@ -93,53 +96,56 @@ class Invocation:
     """One call of the outermost graph, which its subgraphs and sub-agents share."""
 
     is_ours: bool
-    """False if that graph has no gate that could be seen as it was compiled."""
+    """False if the outermost graph had no visible gate when it was compiled, so is not
+    instrumented.
+    """
     is_async: bool = False
-    is_kept: bool = True
-    """False if that graph has no checkpointer."""
+    has_checkpointer: bool = True
+    """Whether the outermost graph has a checkpointer."""
     fork: str | None = None
     """Names the branch, if the application has gone back in the thread."""
     rewound: str | None = None
     """The run whose rewind is being carried out."""
     earlier: list[GraphTurn] = field(default_factory=list)
-    """The unfinished runs that new input has moved on from."""
-    late: GraphTurn | None = None
-    """The earlier run that is being taken up again."""
+    """The unfinished runs that were interrupted by this invocation's new input."""
+    earlier_turn: GraphTurn | None = None
+    """The earlier run that this invocation resumes, if it is not the thread's latest."""
     caller: Json | None = None
-    """That of the turn which goes on, if it has been restored."""
+    """The restored settings of the resumed turn's caller."""
     failed: dict[tuple[str, str], Exception | None] = field(default_factory=dict)
-    """By run and key, with the error if the tool node raised it."""
+    """The calls that have failed, by run and key, with the error if the tool node raised it."""
     copies: dict[str, RunCopy] = field(default_factory=dict)
     """What its nodes know of each run, by the run's id."""
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 class Scope:
-    """One graph's part in an invocation.
+    """The state of one graph or subgraph during an invocation.
 
-    No dataclass, since LangChain has Pydantic dump the config of a tool that takes `ToolRuntime`.
+    It is not a dataclass, since LangChain has Pydantic dump the config of a tool that takes
+    `ToolRuntime`, and Pydantic would descend into one.
     """
 
     def __init__(self, layout: Layout, invocation: Invocation) -> None:
         self.layout, self.invocation = layout, invocation
-        self.in_call = enclosing.get() is not None
-        """It is a sub-agent, or inside one."""
-        self.trail: list[Any] = []
-        """Where each graph around this one is."""
+        self.in_call = enclosing_call.get() is not None
+        """This graph is a sub-agent, or is inside one."""
+        self.outer_steps: list[Any] = []
+        """The step and path at which each enclosing graph is."""
         self.joined: dict[str, str] = {}
-        """The runs of the graph around it, which go on here if this graph has the same gate."""
+        """The enclosing graph's runs, which continue here if this graph has the same gate."""
         self.unfinished: dict[str, GraphTurn] = {}
         self.turns: dict[str, GraphTurn] = {}
         """The runs for which its nodes have deferred a change, by id."""
         self.stop: Literal["review", "end"] | None = None
         """Why the graph is about to stop, if a node knows. That saves reading its checkpoint."""
-        self.last_words: Any = None
+        self.last_answer: Any = None
         self.withheld: list[Callable[[], None]] | None = None
-        """Set while a draft is kept from the caller: what is to be streamed if it is released."""
+        """While a draft is hidden from the caller, the stream writes to make if it is released."""
 
 
 def read_marks(config: Config) -> Json | None:
-    """None in a graph that has no such channel."""
+    """The markers in the `MARKS` channel, or None in a graph that has no such channel."""
     try:
         marks: Json = config["configurable"][READ](MARKS) or {}
     except KeyError:
@@ -152,7 +158,10 @@ def write_marks(config: Config, **marks: Any) -> None:
 
 
 def merge_marks(old: Json, new: Json) -> Json:
-    """The calls of earlier steps are kept only while a node might still come to them."""
+    """The channel's reducer.
+
+    It keeps the markers of earlier calls only while a node might need them.
+    """
     if new.get("begins"):
         return {name: value for name, value in new.items() if name != "begins"}
     fresh = new.get("calls", {})

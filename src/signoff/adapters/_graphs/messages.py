@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert
 from langchain_core.messages import ToolCall as NativeCall
 from langgraph.types import Command, Overwrite
 
-from signoff.adapters._typed import is_record
+from signoff.adapters._serialization import is_record
 from signoff.adapters._values import NOTE, Message, chat_message
 
 M = TypeVar("M", bound=BaseMessage)
@@ -54,7 +54,7 @@ def each_value(output: Any, key: str, change: Callable[[Any], Any]) -> Any:
 
 
 def each_message(output: Any, key: str, change: Callable[[BaseMessage], BaseMessage]) -> Any:
-    """Likewise for each message, in any of the forms that LangGraph takes."""
+    """The output with `change` applied to each message, in any form that LangGraph accepts."""
 
     def changed(value: Any) -> Any:
         if isinstance(value, Overwrite):
@@ -119,8 +119,11 @@ def open_calls(messages: Sequence[BaseMessage]) -> list[NativeCall]:
     return [call for call in reply.tool_calls if call["id"] not in answered]
 
 
-def said(messages: Sequence[BaseMessage]) -> list[Message]:
-    """For reviewers. An answer at the end is left out, as it may yet be held back."""
+def for_reviewers(messages: Sequence[BaseMessage]) -> list[Message]:
+    """The messages to record for reviewers.
+
+    An answer at the end is left out, as it may yet be held.
+    """
     shown = messages[:-1] if messages and is_answer(messages[-1]) else messages
     return [
         chat_message(_ROLES.get(each.type, each.type), each.text, _reasoning(each))

@@ -1,4 +1,4 @@
-"""A tool's result: as reviewers see it, as it is stored, and as the graph is given it."""
+"""Converts a tool's result for reviewers, for the store and for the graph."""
 
 import base64
 from dataclasses import dataclass
@@ -8,27 +8,33 @@ from langchain_core.messages import BaseMessage, ToolMessage
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.types import Command
 
-from signoff.adapters._calls import Form, Outcome, ToolError
+from signoff.adapters._calls import Outcome, ResultCodec, ToolError
 from signoff.adapters._graphs.layout import Config
 from signoff.adapters._graphs.messages import each_message, with_text
-from signoff.adapters._typed import Unstorable, pack, unpack
+from signoff.adapters._serialization import Unstorable, pack, unpack
 from signoff.adapters._values import as_json, as_text, from_text
 
 Reply = ToolMessage | Command[Any]
 
 _SERIALIZER = JsonPlusSerializer(allowed_msgpack_modules=None)
-"""For LangGraph's own types, such as `Send`. It imports no class that LangGraph does not list."""
+"""Serializes LangGraph's own types, such as `Send`.
+
+It imports only classes that LangGraph lists.
+"""
 
 
 @dataclass
 class Handoff:
-    """The tool has done its work, and a graph inside it hands control to a node outside."""
+    """The tool has finished, and a graph inside it has handed control to a node outside."""
 
     command: Any
 
 
-def form(call: Config, key: str) -> Form[Any]:
-    """A call may have another id when it is replayed, and its result must bear that."""
+def codec(call: Config, key: str) -> ResultCodec[Any]:
+    """The codec for a call's result.
+
+    A replayed call may have a new id, which its result then gets.
+    """
 
     def plain(result: Any) -> ToolMessage:
         return ToolMessage(as_text(result), name=call["name"], tool_call_id=call["id"])
@@ -50,22 +56,22 @@ def form(call: Config, key: str) -> Form[Any]:
         native = each_message(loaded(kept["reply"]), key, readdressed)
         return Handoff(native) if kept["handoff"] else native
 
-    return Form(_read, dump, load)
+    return ResultCodec(_read, dump, load)
 
 
 def reply(outcome: Outcome[Any], call: Config, key: str) -> Any:
     def changed(message: BaseMessage) -> BaseMessage:
         if not (isinstance(message, ToolMessage) and message.tool_call_id == call["id"]):
             return message
-        if not outcome.stands:
+        if not outcome.use_native:
             return message.model_copy(update={"content": outcome.text})
         return with_text(message, before=outcome.notice or "")
 
-    native = outcome.native if outcome.stands else outcome.replaced
+    native = outcome.native if outcome.use_native else outcome.replaced
     if native is None:
         status = "error" if outcome.is_error else "success"
         return ToolMessage(outcome.text, name=call["name"], tool_call_id=call["id"], status=status)
-    if outcome.stands and not outcome.notice:
+    if outcome.use_native and not outcome.notice:
         return native
     if isinstance(native, Handoff):
         return Handoff(each_message(native.command, key, changed))

@@ -1,7 +1,7 @@
-"""The state that is saved for a graph's run, and the copy of it that an invocation works on.
+"""The saved state of a graph's run, and the copy of it that an invocation works on.
 
-Nearly every node reads or changes that state. A node therefore changes the copy, and sends it to
-the store with its messages and its questions. The store takes it only if the copy was up to date.
+Nearly every node reads or changes that state. So a node changes the copy, and sends it to the store
+in one request with its messages and lookups. The store accepts it only if the copy was up to date.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,13 +22,13 @@ Change = Callable[[Json], None]
 
 @dataclass
 class RunCopy:
-    """What was last heard of a run. The defaults describe one that has saved nothing yet."""
+    """The last known state of a run. The defaults describe a run that has saved nothing yet."""
 
     state: Json | None = None
     version: int = 0
     rewinds: list[Rewind] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
-    """Those that the store is known to have, which need not be sent again."""
+    """The messages that the store is known to have, which need not be sent again."""
     deferred: list[Change] = field(default_factory=list)
     """Changes that go to the store with the next update."""
 
@@ -44,7 +44,7 @@ class GraphTurn(Turn):
 
     @property
     def saved(self) -> Json:
-        """The state as last heard of. Do not change it in place."""
+        """The last known state. Do not change it in place."""
         return self.copy.state or {"run": self.id}
 
     @property
@@ -62,9 +62,10 @@ class GraphTurn(Turn):
         change: Change | None = None,
         call: ToolCall | None = None,
     ) -> bool:
-        """Store messages and a change. If the copy is out of date, only refresh it and say so.
+        """Store messages and a change, and return True. If the copy is out of date, only refresh
+        it.
 
-        The same trip looks up `call`, for its next attempt to use.
+        The same request looks up `call`, and the next attempt at that call uses the answer.
         """
         copy = self.copy
         shown = copy.messages if messages is None else shown_to_reviewers(messages)
@@ -98,14 +99,17 @@ class GraphTurn(Turn):
                 return
 
     def load(self) -> Json:
-        """Read the state anew. Unlike `try_update`, this also works for a run that was erased."""
+        """Read the state from the store. Unlike `try_update`, this also works for an erased run."""
         self.change()
         self.copy.state, self.copy.version = self._own(self.so.calls.load(self.id)), NO_COPY
         return self.saved
 
     @contextmanager
     def saving(self) -> Iterator[Json]:
-        """For a change that has other effects, and so must be made only once."""
+        """Load the state, and save it after the block.
+
+        Use this for a change that has side effects, and so must not be repeated.
+        """
         yield (state := as_json(self.load()))
         if (state := as_json(state)) != self.saved:
             self.so.calls.save(self.id, state)
@@ -127,12 +131,14 @@ class GraphTurn(Turn):
         return changed
 
     def _own(self, state: Json | None) -> Json | None:
-        """A run with no state of its own is given that of the turn before it."""
+        """Discard the previous turn's state, which `load` returns for a run that has none of its
+        own.
+        """
         return state if state and state.get("run") == self.id else None
 
 
 class ListedTurn(GraphTurn):
-    """A turn as a listing of its thread's runs showed it."""
+    """A turn from a listing of its thread's runs, with its state at the time of the listing."""
 
     def __init__(self, so: Signoff, summary: TurnSummary) -> None:
         super().__init__(so, summary.id)

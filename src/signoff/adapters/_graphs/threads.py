@@ -1,6 +1,7 @@
-"""Keeping a thread's runs in step with it: new input, forks, rewinds, and calls that run late.
+"""Keeps a thread's runs in step with it: new input, forks, rewinds, and late approvals.
 
-`plan` is written once for `stream` and `astream`: it yields what they are to do.
+The logic is written once for `stream` and `astream`, as a generator of commands that they carry
+out.
 """
 
 import logging
@@ -12,15 +13,16 @@ from langgraph.types import Command, StateSnapshot
 
 from signoff import Unconfirmed
 from signoff._core.records import RunStatus
-from signoff.adapters._calls import enclosing
+from signoff.adapters._calls import enclosing_call
 from signoff.adapters._graphs import callers
-from signoff.adapters._graphs.backlog import (
-    give_up,
-    is_resumable,
-    is_rewound,
-    set_aside,
-    stopped_at,
-    was_refused,
+from signoff.adapters._graphs.commands import (
+    Commands,
+    ReadState,
+    RunGraph,
+    attempt,
+    finish,
+    pause_waiting_parents,
+    scope_inside,
 )
 from signoff.adapters._graphs.internals import RESUMING, TASK
 from signoff.adapters._graphs.layout import (
@@ -31,50 +33,53 @@ from signoff.adapters._graphs.layout import (
     Scope,
 )
 from signoff.adapters._graphs.messages import field, last_reply, messages_in, messages_of
-from signoff.adapters._graphs.plans import (
-    Plan,
-    Read,
-    Stream,
-    attempt,
-    finish,
-    pause_above,
-    scope_inside,
+from signoff.adapters._graphs.state import ListedTurn
+from signoff.adapters._graphs.tools import tool_call_of
+from signoff.adapters._graphs.unfinished import (
+    abandon_turn,
+    answer_was_rejected,
+    is_resumable,
+    is_rewound,
+    keep_for_later,
+    stopped_at,
 )
-from signoff.adapters._graphs.runs import (
+from signoff.adapters._graphs.visits import (
     Rewound,
     given_about,
     is_ours,
     refuse_if_held,
     set_paused,
 )
-from signoff.adapters._graphs.state import ListedTurn
-from signoff.adapters._graphs.tools import asked_for
-from signoff.adapters._turn import turns_of
+from signoff.adapters._turn import list_turns
 from signoff.adapters._values import Json, short_hash
 
 log = logging.getLogger("signoff")
 
 FOR_RUN = "__pregel_signoff_for_run"
-"""In `configurable`: the one run that a worker has come for."""
+"""The key in `configurable` by which a worker names the one run that it wants resumed."""
 
 
-def plan(layout: Layout, input: Any, config: Config, is_async: bool, is_kept: bool) -> Plan:
-    """`is_kept` says whether the graph has a checkpointer."""
+def commands(
+    layout: Layout, input: Any, config: Config, is_async: bool, has_checkpointer: bool
+) -> Commands:
+    """The commands for one invocation of a graph."""
     configurable = config["configurable"]
     if TASK in configurable:
         scope = scope_inside(layout, config, is_async)
     else:
-        if is_kept and "thread_id" not in configurable:
+        if has_checkpointer and "thread_id" not in configurable:
             raise ValueError("Checkpointer requires a `thread_id` in the config's 'configurable'.")
-        scope = Scope(layout, Invocation(True, is_async, is_kept or enclosing.get() is not None))
-        if is_kept and configurable.get("thread_id") is not None:
-            return (yield from _Thread(scope, config).plan(input))
+        scope = Scope(
+            layout, Invocation(True, is_async, has_checkpointer or enclosing_call.get() is not None)
+        )
+        if has_checkpointer and configurable.get("thread_id") is not None:
+            return (yield from _Thread(scope, config).commands(input))
     try:
-        yield from attempt(scope, Stream(input, {SCOPE: scope}))
+        yield from attempt(scope, RunGraph(input, {SCOPE: scope}))
     except ParentCommand:
         finish(scope)
         raise
-    pause_above(scope)
+    pause_waiting_parents(scope)
     finish(scope)
 
 
@@ -86,39 +91,43 @@ class _Thread:
         self._gates = list(scope.layout.all_gates())
         self._names = {name for gate in self._gates for name in (gate.agent, gate.name(config))}
 
-    def plan(self, input: Any) -> Plan:
+    def commands(self, input: Any) -> Commands:
         at, fork = self._configurable.get("checkpoint_id"), None
         is_new = input is not None and not isinstance(input, Command)
         turns = self._unfinished()
         refuse_if_held(each.summary for each in turns if is_new)
         if at or not is_new or any("thread" not in each.saved for each in turns):
-            tip: StateSnapshot = yield Read()
+            tip: StateSnapshot = yield ReadState()
             if at == tip.config["configurable"].get("checkpoint_id") and self._is_outermost:
-                at = None  # LangGraph would fork even there, and so forget what has finished.
+                # LangGraph would fork even at the latest checkpoint, and so forget the finished
+                # tasks.
+                at = None
             if not at:
-                self._adopt(turns, tip)
-                input = None if _only_wakes(input, tip) else input
+                self._recover_calls(turns, tip)
+                input = None if _is_plain_resume(input, tip) else input
             if at or (not is_new and (tip.metadata or {}).get("source") == "update"):
                 fork = yield from self._fork(turns, at, tip)
                 turns = self._unfinished()
             elif input is None and (owing := [e for e in turns if e.saved.get("owed")]):
-                ready = [each for each in turns if self._can_go_on(each)]
+                ready = [each for each in turns if self._is_decided(each)]
                 wanted = self._configurable.get(FOR_RUN)
-                late = next((each for each in ready if wanted in (None, each.id)), None)
-                is_free = _waits_for_us(tip) and all(each in owing for each in ready)
-                if late and (is_free or (wanted and _has_ended(tip))):
-                    yield from self._take_up(late)
-                    return (yield from self._take_up_rest())
+                earlier_turn = next((each for each in ready if wanted in (None, each.id)), None)
+                is_free = _waits_only_for_gate(tip) and all(each in owing for each in ready)
+                if earlier_turn and (is_free or (wanted and _has_ended(tip))):
+                    yield from self._resume_earlier(earlier_turn)
+                    return (yield from self._resume_all_ready())
                 if wanted in [each.id for each in owing]:
-                    if late and not callers.is_whole(late.saved.get("caller")):
-                        set_paused(late)  # The turn that has the thread cannot take it up.
+                    if earlier_turn and not callers.is_complete(earlier_turn.saved.get("caller")):
+                        # The turn that is using the thread lacks this one's credentials, so a
+                        # worker must try again.
+                        set_paused(earlier_turn)
                     return None
         if is_new and turns and not at and not _has_results(input):
-            yield from self._catch_up(turns)
+            yield from self._resume_before_input(turns)
             turns = self._unfinished()
         yield from self._stream(input, at, fork, turns)
         if any(each.saved.get("owed") for each in turns):
-            yield from self._take_up_rest()
+            yield from self._resume_all_ready()
 
     @property
     def _is_outermost(self) -> bool:
@@ -130,11 +139,13 @@ class _Thread:
         at: str | None,
         fork: str | None,
         turns: list[ListedTurn],
-        late: ListedTurn | None = None,
-        is_unasked: bool = False,
-    ) -> Plan:
+        earlier_turn: ListedTurn | None = None,
+        is_background: bool = False,
+    ) -> Commands:
         while True:
-            invocation = Invocation(True, self._scope.invocation.is_async, fork=fork, late=late)
+            invocation = Invocation(
+                True, self._scope.invocation.is_async, fork=fork, earlier_turn=earlier_turn
+            )
             scope = Scope(self._scope.layout, invocation)
             changes: Json = {SCOPE: scope, "checkpoint_id": at}
             is_new = input is not None and not isinstance(input, Command)
@@ -143,74 +154,88 @@ class _Thread:
                 changes["checkpoint_id"] = rewound.saved["point"]["checkpoint"]
                 input = input if is_new else None
             if is_new:
-                invocation.earlier = [each for each in turns if each is not late]
+                invocation.earlier = [each for each in turns if each is not earlier_turn]
                 for turn in invocation.earlier:
-                    set_aside(turn)
+                    keep_for_later(turn)
                 invocation.earlier += self._just_cancelled() if scope.layout.below else []
             if not at:
                 changes |= {"checkpoint_map": None, "checkpoint_ns": None}
-            if late:
+            if earlier_turn:
                 changes[RESUMING] = False
-            if resumed := late or (None if is_new else stopped_at(turns, at)):
+            if resumed := earlier_turn or (None if is_new else stopped_at(turns, at)):
                 invocation.caller = resumed.saved.get("caller")
             invocation.copies = {each.id: each.copy for each in turns}
             try:
-                yield from attempt(scope, Stream(input, changes, invocation.caller, is_unasked))
+                yield from attempt(
+                    scope, RunGraph(input, changes, invocation.caller, is_background)
+                )
                 break
             except Rewound:
-                input, at, fork, late, turns = None, None, None, None, self._unfinished()
+                input, at, fork, earlier_turn, turns = None, None, None, None, self._unfinished()
                 if not any(map(is_rewound, turns)):
                     raise
         if scope.stop == "review" and len(scope.unfinished) == 1:
             return
-        if scope.unfinished and (scope.stop == "end" or _has_ended((yield Read()))):
+        if scope.unfinished and (scope.stop == "end" or _has_ended((yield ReadState()))):
             finish(scope)
         else:
-            pause_above(scope)
+            pause_waiting_parents(scope)
 
-    def _catch_up(self, turns: list[ListedTurn]) -> Plan:
-        """What people have decided comes before new input, so that the answer to that is last."""
+    def _resume_before_input(self, turns: list[ListedTurn]) -> Commands:
+        """Resume the turns that people have decided on first, so that the new input is answered
+        last.
+        """
         if any(map(is_rewound, turns)):
             return
-        if (last := stopped_at(turns)) and self._needs_nobody(last) and is_resumable(last):
-            tip: StateSnapshot = yield Read()
-            if tip.interrupts and _waits_for_us(tip):
-                yield from _unasked(last, self._stream(None, None, None, turns, is_unasked=True))
+        if (last := stopped_at(turns)) and self._can_resume_alone(last) and is_resumable(last):
+            tip: StateSnapshot = yield ReadState()
+            if tip.interrupts and _waits_only_for_gate(tip):
+                yield from _in_background(
+                    last, self._stream(None, None, None, turns, is_background=True)
+                )
         for turn in self._unfinished():
-            set_aside(turn)
-        yield from self._take_up_rest(at_once=True)
+            keep_for_later(turn)
+        yield from self._resume_all_ready(at_once=True)
 
-    def _take_up_rest(self, at_once: bool = False) -> Plan:
-        """Go on with each earlier turn that can, as soon as the thread is free."""
+    def _resume_all_ready(self, at_once: bool = False) -> Commands:
+        """Resume each earlier turn that is ready, if the thread is free."""
         for turn in self._unfinished():
-            can = turn.load().get("owed") and self._needs_nobody(turn)
-            if can and (at_once or _has_ended((yield Read()))):
-                yield from _unasked(turn, self._take_up(turn, is_unasked=True))
+            can = turn.load().get("owed") and self._can_resume_alone(turn)
+            if can and (at_once or _has_ended((yield ReadState()))):
+                yield from _in_background(turn, self._resume_earlier(turn, is_background=True))
 
-    def _take_up(self, late: ListedTurn, is_unasked: bool = False) -> Plan:
-        if not was_refused(late):
-            return (yield from self._stream({}, None, None, self._unfinished(), late, is_unasked))
-        give_up(late)
+    def _resume_earlier(self, earlier_turn: ListedTurn, is_background: bool = False) -> Commands:
+        if not answer_was_rejected(earlier_turn):
+            return (
+                yield from self._stream(
+                    {}, None, None, self._unfinished(), earlier_turn, is_background
+                )
+            )
+        abandon_turn(earlier_turn)
 
     def _fork(
         self, turns: list[ListedTurn], at: str | None, tip: StateSnapshot
-    ) -> Generator[Read, Any, str]:
-        """Give up the turns that began after the fork. The one that it is in follows by itself."""
-        origin: StateSnapshot = (yield Read(at)) if at and self._is_outermost else tip
-        while (origin.metadata or {}).get("source") in ("update", "fork") and origin.parent_config:
-            origin = yield Read(origin.parent_config["configurable"]["checkpoint_id"])
+    ) -> Generator[ReadState, Any, str]:
+        """Abandon the turns that began after the fork point, and return the branch's name.
+
+        The turn that contains that point follows the fork when its next node runs.
+        """
+        base: StateSnapshot = (yield ReadState(at)) if at and self._is_outermost else tip
+        while (base.metadata or {}).get("source") in ("update", "fork") and base.parent_config:
+            base = yield ReadState(base.parent_config["configurable"]["checkpoint_id"])
         lost = []
         for turn in turns:
             began = turn.saved.get("began", "~")
             is_on_this_branch = not at and began == _id_of(tip)
-            # These ids grow with time. Without messages, each visit to a node is a new run.
-            is_later = began > _id_of(origin) or not self._scope.layout.key
+            # Checkpoint ids grow with time. In a graph with no messages, each visit to a node is a
+            # new run.
+            is_later = began > _id_of(base) or not self._scope.layout.key
             if is_later and not is_on_this_branch:
                 lost.append(turn)
         refuse_if_held(each.summary for each in lost)
         for turn in lost:
             turn.branch()
-            give_up(turn)
+            abandon_turn(turn)
         return short_hash(_id_of(tip))
 
     def _unfinished(self) -> list[ListedTurn]:
@@ -218,7 +243,9 @@ class _Thread:
         return [each for each in turns if not each.saved.get("left")]
 
     def _just_cancelled(self) -> list[ListedTurn]:
-        """The turn before, whose subgraph may have done what the thread's state does not show."""
+        """The previous turn if it was cancelled, since its subgraph may have made calls that the
+        thread's state does not show.
+        """
         return [
             turn
             for turn in self._turns("cancelled")[-1:]
@@ -231,7 +258,7 @@ class _Thread:
         turns = [
             ListedTurn(so, summary)
             for so in {id(gate.so): gate.so for gate in self._gates}.values()
-            for summary in turns_of(so, self._conversation, *statuses)
+            for summary in list_turns(so, self._conversation, *statuses)
         ]
         turns.sort(key=lambda each: each.summary.created_at)
         return list({each.id: each for each in turns if self._is_own(each)}.values())
@@ -241,8 +268,8 @@ class _Thread:
             return bool(saved["thread"] == self._id and saved["agent"] in self._names)
         return turn.summary.agent in self._names and not turn.summary.parent_id
 
-    def _adopt(self, turns: list[ListedTurn], tip: StateSnapshot) -> None:
-        """Learn from the checkpoint which calls wait in a run that has not saved them."""
+    def _recover_calls(self, turns: list[ListedTurn], tip: StateSnapshot) -> None:
+        """For a run that has not saved its waiting calls, recover them from the checkpoint."""
         reply = last_reply(messages_of(tip.values, self._scope.layout.key or ""))[0]
         unknown = [each for each in turns if "thread" not in each.saved]
         if not (unknown and reply and tip.tasks and tip.metadata):
@@ -255,20 +282,23 @@ class _Thread:
                 task = f"{own.name}:{own.id}"
                 record: Json = {"name": call["name"], "args": call["args"], "place": [step, index]}
                 record |= {"made": call, "mark": None, "step": step, "task": task, "began_in": task}
-                saved.setdefault("calls", {}).setdefault(asked_for(record).key, record)
+                saved.setdefault("calls", {}).setdefault(tool_call_of(record).key, record)
 
-    def _needs_nobody(self, turn: ListedTurn) -> bool:
-        """One that needs its caller's credentials must not borrow those of another."""
-        return callers.is_whole(turn.saved.get("caller")) and self._can_go_on(turn)
+    def _can_resume_alone(self, turn: ListedTurn) -> bool:
+        """Whether a turn is ready, and needs no credentials from its caller.
 
-    def _can_go_on(self, turn: ListedTurn) -> bool:
-        """Whether a person has settled something that the run waits for."""
+        It must not borrow those of another caller.
+        """
+        return callers.is_complete(turn.saved.get("caller")) and self._is_decided(turn)
+
+    def _is_decided(self, turn: ListedTurn) -> bool:
+        """Whether a person has decided something that the run waits for."""
         family, saved = turn.so.runs.family(turn.id), turn.load()
-        others = [each.summary for each in self._turns("running", "paused", "failed")]
-        if any(run.status == "held" for run in (*family, *others)):
+        others = [each.summary.status for each in self._turns("running", "paused", "failed")]
+        if "held" in [*others, *(run.status for run in family)]:
             return False
         keys = (saved.get("owed") or {}).get("calls", ())
-        calls = [turn.find(asked_for(saved["calls"][key])) for key in keys]
+        calls = [turn.find(tool_call_of(saved["calls"][key])) for key in keys]
         if any(
             e and e.review and e.review.status != "pending" and e.status != "started" for e in calls
         ):
@@ -276,17 +306,21 @@ class _Thread:
         return not any(turn.so.reviews.list(run=run.id, limit=1) for run in family)
 
 
-def _unasked(turn: ListedTurn, plan: Plan) -> Plan:
+def _in_background(turn: ListedTurn, commands: Commands) -> Commands:
     try:
-        yield from plan
-    except Unconfirmed:  # A person rejected its answer, and that has ended it.
+        yield from commands
+    except Unconfirmed:  # A person rejected its answer, which has finished the run.
         return
-    except Exception:  # Its run says what went wrong.
+    except Exception:
+        # Its run records the error, and the present caller's turn must not fail for it.
         log.warning("Run %r, an earlier turn of its thread, has failed.", turn.id, exc_info=True)
 
 
 def _has_results(input: Any) -> bool:
-    """They answer the thread's last calls, so nothing may come between."""
+    """Whether the input has tool results.
+
+    They answer the thread's last calls, so no other turn may be resumed before them.
+    """
     messages = messages_in({"messages": field(input, "messages")}, "messages")
     return any(each.type == "tool" for each in last_reply(messages)[1] or messages)
 
@@ -295,18 +329,21 @@ def _has_ended(state: StateSnapshot) -> bool:
     return not state.tasks
 
 
-def _waits_for_us(state: StateSnapshot) -> bool:
-    """Or for nothing, having ended or failed."""
+def _waits_only_for_gate(state: StateSnapshot) -> bool:
+    """Whether the thread waits only for Signoff, or for nothing because it has ended or failed."""
     if state.interrupts:
         return all(map(is_ours, state.interrupts))
     return not state.tasks or any(task.error for task in state.tasks)
 
 
-def _only_wakes(input: Any, state: StateSnapshot) -> bool:
-    """A resume value that nothing has asked for would be taken by a tool's later `interrupt`."""
+def _is_plain_resume(input: Any, state: StateSnapshot) -> bool:
+    """Whether the input is a `Command(resume=…)` for a pause of ours.
+
+    Its value is then dropped, or a tool's later `interrupt` would receive it.
+    """
     if not isinstance(input, Command) or input.update or input.goto:
         return False
-    return bool(state.interrupts) and _waits_for_us(state)
+    return bool(state.interrupts) and _waits_only_for_gate(state)
 
 
 def _id_of(state: StateSnapshot) -> str:

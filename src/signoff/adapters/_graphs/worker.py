@@ -1,4 +1,4 @@
-"""Resuming a graph in a worker, as its caller would."""
+"""Resumes a graph in a worker, with its original caller's settings."""
 
 import asyncio
 import copy
@@ -38,13 +38,14 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
 
     async def resume(id: str) -> None:
         root, saved = await asyncio.to_thread(_root, so, id)
-        if root.id != id and root.agent not in {*names, None}:  # Other agents may share this one.
+        # The sub-agent was called by another agent, so resume that one.
+        if root.id != id and root.agent not in {*names, None}:
             if root.agent not in so._resumers:
                 raise Unavailable(f"This worker does not have {root.agent}, which called it.")
             await so._resumers[root.agent](root.id)
             return
         thread = saved.get("thread", root.conversation)
-        # One that has ended has left its thread to a later turn, which is not this one's to run.
+        # A turn that has ended has left its thread to a later turn, which this must not run.
         if thread is None or root.status in ("finished", "cancelled") or saved.get("left"):
             return
         given = {
@@ -67,7 +68,7 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
 
 
 def _check_options(graph: Graph, options: Json) -> None:
-    """`invoke` ignores a name that it does not know, so a run would lack what it was to give."""
+    """Refuse unknown options, which `invoke` would silently ignore."""
     known = {
         *inspect.signature(graph.invoke).parameters,
         *inspect.signature(graph.stream).parameters,
@@ -98,7 +99,10 @@ def _as_called(saved: Json, given: Json, metadata: Json) -> Json:
 
 
 async def _awaitable(graph: Graph, thread: str) -> Graph:
-    """A worker sets its graphs up outside any event loop, so their savers tend to be sync."""
+    """The graph with a checkpointer that can be awaited.
+
+    A worker sets up its graphs outside any event loop, so their checkpointers are often sync.
+    """
     saver = graph.checkpointer
     if not isinstance(saver, BaseCheckpointSaver):
         raise Invalid("A worker cannot resume a graph that has no checkpointer. Give it one.")
@@ -107,7 +111,7 @@ async def _awaitable(graph: Graph, thread: str) -> Graph:
     except NotImplementedError:
         threaded = copy.copy(saver)
         for name, _ in inspect.getmembers(BaseCheckpointSaver, inspect.iscoroutinefunction):
-            if twin := getattr(saver, name.removeprefix("a"), None):
-                setattr(threaded, name, partial(asyncio.to_thread, twin))
+            if clone := getattr(saver, name.removeprefix("a"), None):
+                setattr(threaded, name, partial(asyncio.to_thread, clone))
         return graph.copy({"checkpointer": threaded})
     return graph

@@ -10,10 +10,10 @@ from tools.interrupt import is_interrupted
 
 from signoff import Invalid, Paused, Run, Signoff, SignoffError, Unconfirmed
 from signoff.adapters._calls import Rewrite
-from signoff.adapters._hermes.drafts import CALLBACKS, Drafts, swapped
+from signoff.adapters._hermes.held_output import CALLBACKS, HeldOutput, swapped
 from signoff.adapters._setup import Options, refuse_ungated
 from signoff.adapters._values import Message, as_text, chat_message
-from signoff.adapters._waiting import Interrupted, Stay
+from signoff.adapters._waiting import Interrupted, WaitingTurn
 
 WITHHELD = "The answer is withheld: "
 _HELD_BACK = "A person held this answer back."
@@ -23,7 +23,11 @@ _script_ended: ContextVar[threading.Event | None] = ContextVar("signoff_script",
 
 @contextmanager
 def script() -> Iterator[None]:
-    """Hermes kills a script that takes too long. Its call must not run later with nobody told."""
+    """Mark a running script.
+
+    Hermes kills one that takes too long, and its waiting call must not run later, when nobody would
+    get the result.
+    """
     token = _script_ended.set(ended := threading.Event())
     try:
         yield
@@ -53,7 +57,7 @@ def _is_hosted(tool: Any) -> bool:
     return isinstance(tool, dict) and tool.get("type") not in (None, "function", "custom")
 
 
-class HermesTurn(Stay):
+class HermesTurn(WaitingTurn):
     def __init__(
         self, so: Signoff, agent: Any, prompt: str, about: Mapping[str, Any], options: Options
     ) -> None:
@@ -63,30 +67,31 @@ class HermesTurn(Stay):
         self.reason: str | None = None
         self._said: list[Message] = []
         self._asking = threading.Lock()
-        self._drafts_held = Drafts(agent) if self.could_hold() else None
+        self._held_output = HeldOutput(agent) if self.could_hold() else None
         self._has_answered = False
         self._feedback: tuple[str, str] | None = None
         self._instructions = agent.ephemeral_system_prompt
 
     def is_interrupted(self) -> bool:
-        self.agent._touch_activity("waiting for a person")  # Or Hermes takes it for stuck.
+        # Otherwise Hermes would think that the agent is stuck.
+        self.agent._touch_activity("waiting for a person")
         if (ended := _script_ended.get()) and ended.is_set():
             return True
         return super().is_interrupted() or is_interrupted() or self.agent._interrupt_requested
 
     @contextmanager
-    def going(self, stream: Any) -> Iterator[Any]:
+    def running(self, stream: Any) -> Iterator[Any]:
         """Yields the stream callback that the loop is to be given."""
-        with ExitStack() as stack, self.failing():
+        with ExitStack() as stack, self.fail_on_error():
             stack.enter_context(swapped(self.agent, ephemeral_system_prompt=self._instructions))
-            if self._drafts_held:
-                stream = stack.enter_context(self._drafts_held.holding(stream))
+            if self._held_output:
+                stream = stack.enter_context(self._held_output.holding(stream))
             yield stream
 
     def begin(self, messages: list[Any]) -> None:
         self._has_answered = False
-        if self._drafts_held:
-            self._drafts_held.begin(messages)
+        if self._held_output:
+            self._held_output.begin(messages)
 
     def request(self, request: dict[str, Any], send: Callable[[Any], Any]) -> Any:
         self.note_reply()
@@ -95,17 +100,17 @@ class HermesTurn(Stay):
         except Invalid as error:  # A fallback provider or a plugin has added it.
             self.stop(error)
             request = request | {"tools": [e for e in request["tools"] if not _is_hosted(e)]}
-        if self._drafts_held is None:
+        if self._held_output is None:
             return send(request)
-        with self._drafts_held.replying():
+        with self._held_output.replying():
             return send(request)
 
     def replied(self, reply: Any, ending: object) -> None:
         self.ending = ending
         if not reply.tool_calls:
             return
-        if self._drafts_held:
-            self._drafts_held.made_calls({each.function.name for each in reply.tool_calls})
+        if self._held_output:
+            self._held_output.made_calls({each.function.name for each in reply.tool_calls})
         self.reason = self.agent._strip_think_blocks(reply.content or "").strip()
         reasoning = self.agent._extract_reasoning(reply)
         if self.reason or reasoning:
@@ -113,10 +118,10 @@ class HermesTurn(Stay):
             self.record(self._said)
 
     def answer_with(self, draft: str) -> str:
-        """The text that may be given in the draft's place."""
+        """Gate the answer, and return the text to send in place of the draft."""
         self._has_answered = True
         try:
-            released = as_text(self.conclude(draft)) or "(No answer.)"
+            released = as_text(self.verify_and_end(draft)) or "(No answer.)"
         except Rewrite as why:
             self._feedback, released = (str(why), draft), None
         except Unconfirmed:
@@ -126,15 +131,18 @@ class HermesTurn(Stay):
             if isinstance(error, Interrupted):
                 with suppress(SignoffError):
                     self.abandon()
-        if self._drafts_held and released == draft:
-            self._drafts_held.release()
-        elif self._drafts_held:
-            self._drafts_held.replace(released or _HELD_BACK, shown=released is not None)
+        if self._held_output and released == draft:
+            self._held_output.release()
+        elif self._held_output:
+            self._held_output.replace(released or _HELD_BACK, shown=released is not None)
         return released or _HELD_BACK
 
     def close(self, result: dict[str, Any]) -> dict[str, Any]:
-        """After an error, an interrupt or a reply that is cut off, Hermes calls no hook."""
-        held = self._drafts_held
+        """End the turn if its answer was not gated.
+
+        Hermes calls no hook after an error, an interrupt or a truncated reply.
+        """
+        held = self._held_output
         if self._has_answered:
             return result
         if held and held.has_draft() and result.get("final_response") and result.get("partial"):
@@ -145,12 +153,15 @@ class HermesTurn(Stay):
             if result.get("interrupted") or not result.get("error"):
                 self.abandon()
             else:
-                with self.failing():
+                with self.fail_on_error():
                     raise RuntimeError(result["error"])
         return result
 
     def feedback(self) -> str | None:
-        """The user's message that has a draft written again, which the history must not hold."""
+        """The user message that asks for a new answer, if the last was sent back.
+
+        The draft goes in a temporary system prompt, since the history must not keep it.
+        """
         if self._feedback is None:
             return None
         (told, draft), self._feedback = self._feedback, None

@@ -1,4 +1,4 @@
-"""The parts of a LlamaIndex agent, or of a workflow of them, and what none of its hooks sees."""
+"""Inspects a LlamaIndex agent or workflow, and refuses the tools that its hooks would not see."""
 
 import inspect
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def member(flow: Any, name: str | None) -> Any:
 
 
 def notes_key(agent: Any) -> str:
-    """Where in the store an agent has the calls and results of its turn."""
+    """The key in `ctx.store` under which an agent keeps the calls and results of its turn."""
     return str(agent.reasoning_key if isinstance(agent, ReActAgent) else agent.scratchpad_key)
 
 
@@ -49,7 +49,9 @@ def tool_names(flow: Any) -> list[str]:
 
 
 def has_hooks(flow: Any) -> bool:
-    """Whether a class of the application's stands between the model's call and its tool."""
+    """Whether a subclass of the application's overrides a step between the model's call and its
+    tool.
+    """
     return any(
         name in vars(kind)
         for kind in type(flow).__mro__
@@ -58,21 +60,21 @@ def has_hooks(flow: Any) -> bool:
     )
 
 
-def refuse_what_goes_round(so: Signoff, options: Options, name: str, flow: Any) -> None:
+def refuse_ungated_tools(so: Signoff, options: Options, name: str, flow: Any) -> None:
     for agent in members(flow).values():
         for tool, why in [*_hosted(agent.llm), *_called_from_code(agent), *_of_sub_agents(agent)]:
             refuse_ungated(so, options, name, tool, why)
 
 
 def _tools(agent: Any) -> list[BaseTool]:
-    """With all that its retriever could bring, where that can be told."""
+    """The agent's tools, and all that its retriever could supply, if those can be listed."""
     mapping = getattr(agent.tool_retriever, "object_node_mapping", None)
     tools = [*(agent.tools or ()), *getattr(mapping, "_tools", {}).values()]
     return [tool for tool in tools if isinstance(tool, BaseTool)]
 
 
 def _hosted(llm: Any) -> Iterator[tuple[str | None, str]]:
-    """By the fields that the OpenAI, Anthropic and Google clients have for them."""
+    """The model's hosted tools, found by the fields of the OpenAI, Anthropic and Google clients."""
     for field in ("built_in_tools", "built_in_tool", "tools", "mcp_servers"):
         given = getattr(llm, field, None) or getattr(llm, "additional_kwargs", {}).get(field) or []
         for tool in given if isinstance(given, list | tuple) else [given]:
@@ -92,7 +94,10 @@ def _called_from_code(agent: Any) -> Iterator[tuple[str, str]]:
 
 
 def _of_sub_agents(agent: Any) -> Iterator[tuple[str | None, str]]:
-    """LlamaIndex's way to make a sub-agent is a function that calls its `run`."""
+    """The tools of ungated sub-agents.
+
+    In LlamaIndex, a sub-agent is a function that calls its `run`.
+    """
     for tool in _tools(agent):
         for value in _named_by(getattr(tool, "real_fn", None)):
             if isinstance(value, BaseWorkflowAgent | AgentWorkflow) and not isinstance(
@@ -109,11 +114,12 @@ def _of_sub_agents(agent: Any) -> Iterator[tuple[str | None, str]]:
 
 
 def _named_by(function: Any) -> list[object]:
-    """What a function's own code can reach in one step."""
+    """The objects that a function's own code refers to directly."""
     found = [*getattr(function, "args", ()), *getattr(function, "keywords", {}).values()]
     function = getattr(function, "func", function)
     owner = getattr(function, "__self__", None)
-    with suppress(TypeError, ValueError):  # It is no Python function, or has a name yet to be set.
+    # It is not a Python function, or refers to a name that is not set yet.
+    with suppress(TypeError, ValueError):
         code = inspect.unwrap(function)
         names = inspect.getclosurevars(code)
         own = getattr(owner, "__dict__", {})

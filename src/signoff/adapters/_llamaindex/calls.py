@@ -1,4 +1,4 @@
-"""The calls of one reply of a LlamaIndex model, each from the framework's step to its tool."""
+"""Gates the calls of one LlamaIndex reply, between the framework's step and each tool."""
 
 import asyncio
 import copy
@@ -17,7 +17,7 @@ from llama_index.core.tools import AsyncBaseTool, ToolOutput
 from workflows.runtime.types.results import WaitingForEvent
 
 from signoff import Invalid, Paused
-from signoff.adapters._arguments import CHANGED
+from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL
 from signoff.adapters._calls import (
     Refused,
     Suspended,
@@ -26,34 +26,36 @@ from signoff.adapters._calls import (
     stops_the_run,
 )
 from signoff.adapters._helpers import with_value
-from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex.clock import Clock
 from signoff.adapters._llamaindex.tools import (
     all_arguments,
+    codec,
     context_of,
-    form,
     offer,
-    told,
+    tool_output,
     without_context,
 )
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Args, as_text, short_hash
 
 Step = Callable[[CallEvent], Awaitable[ToolCallResult]]
 """The framework's `call_tool`, with whatever the application has put around it."""
 
 _QUICK = 0.05
-"""Seconds. Whether a quicker tool is overtaken is chance."""
+"""Seconds. If a tool is quicker than this, the order in which it finishes is only chance."""
 
 _at_tool: ContextVar[Callable[[AsyncBaseTool, Args], Awaitable[ToolOutput]] | None]
 _at_tool = ContextVar("signoff_llamaindex_call", default=None)
 
 
 class _Stop(BaseException):
-    """Passes the framework's `except Exception`, which would tell the model."""
+    """Wraps a pause or an error to get it past `except Exception`, which would report it to the
+    model.
+    """
 
 
 class _Reached(BaseException):
-    """Arguments have come through the application's hooks."""
+    """Raised when checked arguments have come through the application's hooks."""
 
 
 def guarded(tool: AsyncBaseTool) -> AsyncBaseTool:
@@ -69,20 +71,24 @@ def guarded(tool: AsyncBaseTool) -> AsyncBaseTool:
         gate = _at_tool.get()
         return await gate(tool, given) if gate and not unnamed else refuse()
 
-    twin = copy.copy(tool)
-    vars(twin).update(call=refuse, acall=acall)
-    return twin
+    clone = copy.copy(tool)
+    vars(clone).update(call=refuse, acall=acall)
+    return clone
 
 
-def identities(leg: Leg, calls: list[Any]) -> list[tuple[Any, ToolCall]]:
-    """Each call of the latest reply, with what it is known by at the gate."""
+def identities(turn: ResumableTurn, calls: list[Any]) -> list[tuple[Any, ToolCall]]:
+    """Each call of the latest reply, paired with the `ToolCall` that identifies it at the gate."""
     seen: Counter[str] = Counter()
-    return [(e, ToolCall(e.tool_name, e.tool_kwargs, (leg.batch, _number(seen, e)))) for e in calls]
+    return [
+        (e, ToolCall(e.tool_name, e.tool_kwargs, (turn.batch, _number(seen, e)))) for e in calls
+    ]
 
 
 @dataclass
-class _Slot:
-    """One call of the model's, however often the framework enters its step."""
+class _CallState:
+    """The state of one call of the model's, across all the times that the framework enters its
+    step.
+    """
 
     event: CallEvent
     number: int
@@ -90,7 +96,7 @@ class _Slot:
     """The arguments with which it has just failed here."""
     successes: int = 0
     is_refused: bool = False
-    is_in_line: bool = False
+    holds_start_lock: bool = False
     has_waited: bool = False
     """Its tool has called `ctx.wait_for_event`."""
     delay_events: Callable[[], object] = lambda: None
@@ -99,37 +105,37 @@ class _Slot:
 class Batch:
     def __init__(
         self,
-        leg: Leg,
+        turn: ResumableTurn,
         reply: AgentOutput,
         clock: Clock,
         reason: str,
         has_hooks: bool,
         is_old: bool,
     ) -> None:
-        self._leg, self._reason, self._has_hooks, self._is_old = leg, reason, has_hooks, is_old
+        self._turn, self._reason, self._has_hooks, self._is_old = turn, reason, has_hooks, is_old
         self._clock = clock
         self._order = [_key(each) for each in reply.tool_calls]
-        """A call that another overtakes is listed again."""
+        """The order of the results. A call that finishes after a later one is listed again."""
         self._seen: Counter[str] = Counter()
-        self._left: dict[str, list[_Slot]] = defaultdict(list)
+        self._left: dict[str, list[_CallState]] = defaultdict(list)
         self._histories: dict[str, ToolOutput] = {}
-        self._overruled: set[str] = set()
-        self._line = asyncio.Lock()
+        self._overridden: set[str] = set()
+        self._start_lock = asyncio.Lock()
         self._ended = 0
         self.stop: BaseException | None = None
-        """Raised once the rest of the batch is through."""
+        """A pause or an error to raise once the rest of the batch has finished."""
 
     async def take(
         self, event: CallEvent, step: Step, delay_events: Callable[[], object]
     ) -> ToolCallResult:
         left = self._left[_key(event)]
         # A hook may change the event in place.
-        slot = left.pop() if left else _Slot(copy.deepcopy(event), _number(self._seen, event))
-        slot.successes, slot.delay_events = 0, delay_events
+        state = left.pop() if left else _CallState(copy.deepcopy(event), _number(self._seen, event))
+        state.successes, state.delay_events = 0, delay_events
         try:
-            await self._join_line(slot)
-            rerouted = await self._rerouted(slot)
-            with with_value(_at_tool, partial(self._gate, slot, step, rerouted)):
+            await self._wait_to_start(state)
+            rerouted = await self._rerouted(state)
+            with with_value(_at_tool, partial(self._gate, state, step, rerouted)):
                 result = await step(rerouted or event)
         except _Stop as stop:
             if self.stop is None or isinstance(self.stop, Paused):
@@ -137,24 +143,29 @@ class Batch:
             nothing = ToolOutput(event.tool_name, raw_input={}, is_error=True)
             return ToolCallResult(**event.model_dump(), tool_output=nothing, return_direct=False)
         except Exception:  # The framework may enter the step again.
-            left.append(slot)
+            left.append(state)
             raise
         finally:
-            self._leave_line(slot)
-        if slot.is_refused:  # Else the history would have the refusal as the agent's answer.
+            self._let_next_start(state)
+        if state.is_refused:  # Otherwise the history would have the refusal as the agent's answer.
             result.return_direct = False
         return result
 
     def sort(self, results: list[Any]) -> None:
-        """As they would have come with no gate. Their own order depends on the store's speed."""
+        """Sort results as they would have come with no gate, since the store's speed changes their
+        order.
+        """
         places = {key: place for place, key in enumerate(self._order)}
         ids = {key.rpartition(" ")[0]: place for key, place in places.items()}
         results.sort(key=lambda each: places.get(_key(each), ids.get(each.tool_id, len(places))))
 
     def drop_stale_answers(self, results: list[ToolCallResult]) -> None:
-        """A result beside an overruled call is no answer: the model hears of both, and goes on."""
+        """If a call was overridden, do not return another call's result directly as the answer.
+
+        The model sees both results, and continues.
+        """
         for each in results:
-            if self._overruled - {each.tool_id} and each.tool_name != "handoff":
+            if self._overridden - {each.tool_id} and each.tool_name != "handoff":
                 each.tool_output = self.for_history(each).tool_output
                 each.return_direct = False
 
@@ -163,51 +174,56 @@ class Batch:
         return result.model_copy(update={"tool_output": output}) if output else result
 
     @contextmanager
-    def _keeping_order(self, slot: _Slot) -> Iterator[None]:
+    def _keeping_order(self, state: _CallState) -> Iterator[None]:
         began, ended = time.monotonic(), self._ended
         try:
             yield
         finally:
             if self._ended > ended and time.monotonic() - began > _QUICK:
-                self._order.append(_key(slot.event))
+                self._order.append(_key(state.event))
             self._ended += 1
 
-    async def _join_line(self, slot: _Slot) -> None:
+    async def _wait_to_start(self, state: _CallState) -> None:
         """Tools start in the order of their calls, unless one may wait here for a person."""
-        if not self._leg.options.get("wait"):
-            slot.is_in_line = await self._line.acquire()
+        if not self._turn.options.get("wait"):
+            state.holds_start_lock = await self._start_lock.acquire()
 
-    def _leave_line(self, slot: _Slot) -> None:
-        if slot.is_in_line:
-            slot.is_in_line = False
-            self._line.release()
+    def _let_next_start(self, state: _CallState) -> None:
+        if state.holds_start_lock:
+            state.holds_start_lock = False
+            self._start_lock.release()
 
-    async def _rerouted(self, slot: _Slot) -> CallEvent | None:
-        event, leg = slot.event, self._leg
-        if not leg.rewinds:
+    async def _rerouted(self, state: _CallState) -> CallEvent | None:
+        event, turn = state.event, self._turn
+        if not turn.rewinds:
             return None
-        asked = ToolCall(event.tool_name, event.tool_kwargs, (leg.batch, slot.number))
-        call = await asyncio.to_thread(leg.find, asked)
+        tool_call = ToolCall(event.tool_name, event.tool_kwargs, (turn.batch, state.number))
+        call = await asyncio.to_thread(turn.find, tool_call)
         if call is None or call.tool == event.tool_name:
             return None
         return CallEvent(tool_name=call.tool, tool_kwargs=call.args, tool_id=event.tool_id)
 
     async def _gate(
-        self, slot: _Slot, step: Step, rerouted: CallEvent | None, tool: AsyncBaseTool, given: Args
+        self,
+        state: _CallState,
+        step: Step,
+        rerouted: CallEvent | None,
+        tool: AsyncBaseTool,
+        given: Args,
     ) -> ToolOutput:
         raised: list[Exception] = []
 
         async def execute(args: Args) -> ToolOutput:
-            if args is not asked.judged and self._has_hooks:
-                await _check(step, slot.event.tool_id, tool, args)
-            self._leave_line(slot)
+            if args is not tool_call.judged and self._has_hooks:
+                await _check(step, state.event.tool_id, tool, args)
+            self._let_next_start(state)
             token = _at_tool.set(None)
             try:
-                passed = given if args is asked.judged else args | context_of(tool, given)
-                with self._clock.waiting(-1), self._keeping_order(slot):
+                passed = given if args is tool_call.judged else args | context_of(tool, given)
+                with self._clock.waiting(-1), self._keeping_order(state):
                     return await tool.acall(**passed)
             except WaitingForEvent as waiting:
-                slot.has_waited = True
+                state.has_waited = True
                 raise Suspended(waiting) from None
             except Exception as error:
                 if stops_the_run(error):
@@ -216,62 +232,65 @@ class Batch:
                 raise ToolError(str(error), error) from error
             finally:
                 _at_tool.reset(token)
-                if slot.has_waited:
-                    slot.delay_events()
+                if state.has_waited:
+                    state.delay_events()
 
         name = tool.metadata.get_name()
         try:
-            asked = await self._describe(slot, tool, given, rerouted is not None)
+            tool_call = await self._describe(state, tool, given, rerouted is not None)
             with self._clock.waiting():
-                outcome = await self._leg.acall(asked, execute, form(name, asked.judged))
+                outcome = await self._turn.acall(tool_call, execute, codec(name, tool_call.judged))
         except Suspended as suspended:
             raise suspended.original from None
         except (Paused, Exception) as stop:
             raise _Stop(stop) from None
-        if outcome.is_overruled:
-            self._overruled.add(slot.event.tool_id)
-        has_failed = bool(raised) or (outcome.is_error and outcome.stands)
-        slot.failed = asked.judged if has_failed else None
-        slot.successes += not outcome.is_error
-        slot.is_refused = outcome.is_error and not (
+        if outcome.is_overridden:
+            self._overridden.add(state.event.tool_id)
+        has_failed = bool(raised) or (outcome.is_error and outcome.use_native)
+        state.failed = tool_call.judged if has_failed else None
+        state.successes += not outcome.is_error
+        state.is_refused = outcome.is_error and not (
             outcome.call and outcome.call.status == "failed"
         )
-        if raised and not (outcome.notice or slot.is_refused):
+        if raised and not (outcome.notice or state.is_refused):
             raise raised[0]
-        output = told(outcome, name, asked.judged)
+        output = tool_output(outcome, name, tool_call.judged)
         if outcome.is_error or not tool.metadata.return_direct or not outcome.call:
             return output
-        self._histories[slot.event.tool_id] = output  # What people did is not for the user.
+        # The notice of a person's change is for the history, and not for the user.
+        self._histories[state.event.tool_id] = output
         bare = replace(outcome, notice=None, text=as_text(outcome.call.result))
-        return told(bare, name, asked.judged)
+        return tool_output(bare, name, tool_call.judged)
 
     async def _describe(
-        self, slot: _Slot, tool: AsyncBaseTool, given: Args, is_rerouted: bool
+        self, state: _CallState, tool: AsyncBaseTool, given: Args, is_rerouted: bool
     ) -> ToolCall:
-        about, event, leg = offer(tool), slot.event, self._leg
+        about, event, turn = offer(tool), state.event, self._turn
         judged = all_arguments(tool, given)
-        slot.successes += slot.failed not in (None, judged)  # Other arguments are no retry.
-        asked = ToolCall(
+        # A call with other arguments is a new call, and not a retry.
+        state.successes += state.failed not in (None, judged)
+        tool_call = ToolCall(
             event.tool_name if is_rerouted else about.name,
             event.tool_kwargs,
-            (leg.batch, slot.number, *([slot.successes] if slot.successes else [])),
+            (turn.batch, state.number, *([state.successes] if state.successes else [])),
             about.description,
             about.parameters,
             about.function,
-            ending=leg.saved.get("ending"),
+            ending=turn.saved.get("ending"),
             validated=None if judged == event.tool_kwargs else judged,
             instead=about.name if is_rerouted else None,
             reason=self._reason,
-            retry=slot.failed == judged,
+            retry=state.failed == judged,
         )
-        if self._is_old and asked.validated is not None:  # That format has what a hook gave.
-            hooked = replace(asked, args=without_context(tool, given))
-            return hooked if await asyncio.to_thread(leg.find, hooked) else asked
-        return asked
+        # The first release identified a call by its arguments after the hooks.
+        if self._is_old and tool_call.validated is not None:
+            hooked = replace(tool_call, args=without_context(tool, given))
+            return hooked if await asyncio.to_thread(turn.find, hooked) else tool_call
+        return tool_call
 
 
 async def _check(step: Step, id: str, tool: AsyncBaseTool, args: Args) -> None:
-    """Have the application's hooks see an edit, and stop short of the tool."""
+    """Put an edit through the application's hooks, without running the tool."""
 
     async def arrive(reached: AsyncBaseTool, given: Args) -> ToolOutput:
         raise _Reached(reached.metadata.name, all_arguments(reached, given))
@@ -281,7 +300,7 @@ async def _check(step: Step, id: str, tool: AsyncBaseTool, args: Args) -> None:
         result = await step(CallEvent(tool_name=name, tool_kwargs=copy.deepcopy(args), tool_id=id))
     except _Reached as reached:
         if reached.args != (name, all_arguments(tool, args)):
-            raise Refused(CHANGED) from None
+            raise Refused(CHANGED_AFTER_APPROVAL) from None
     except Exception as error:
         raise Refused(str(error)) from None
     else:

@@ -11,7 +11,7 @@ _TAKEN = "_signoff_timeout"
 
 
 def take_over(flow: Any) -> None:
-    """The framework's own clock cannot be stopped."""
+    """Enforce the timeout ourselves, since the framework's own timer cannot be paused."""
     if (seconds := flow._timeout) is not None:
         vars(flow).update({_TAKEN: seconds, "_timeout": None, "_broker_config": None})
 
@@ -39,7 +39,7 @@ class Clock:
 
     @contextmanager
     def waiting(self, calls: int = 1) -> Iterator[None]:
-        """With -1, one of the calls at the gate runs its tool."""
+        """Stop the clock during the block. With -1, let it run while a gated call runs its tool."""
         self._count(calls)
         try:
             yield

@@ -20,8 +20,8 @@ from workflows.handler import WorkflowHandler
 from signoff import Invalid
 from signoff._core import finish_reasons
 from signoff.adapters._helpers import awaited
-from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex.state import State
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import short_hash
 
 OnEvent = Callable[[Event, Context], object]
@@ -41,9 +41,9 @@ class Events:
     """Reads a workflow's stream, for the caller's own stream and for `on_event`."""
 
     def __init__(
-        self, leg: Leg, state: State, on_event: OnEvent | None, reacting: set[str]
+        self, turn: ResumableTurn, state: State, on_event: OnEvent | None, reacting: set[str]
     ) -> None:
-        self._leg, self._state, self._on_event, self._reacting = leg, state, on_event, reacting
+        self._turn, self._state, self._on_event, self._reacting = turn, state, on_event, reacting
         self._repeats, self._delays = Counter(state.announced), 0
         self._held: list[tuple[Event, Context]] = []
         self._is_read = asyncio.Event()
@@ -56,7 +56,8 @@ class Events:
                 self._is_read.set()
             elif isinstance(event, _DelayEnded):
                 self._delays -= 1
-            elif not (type(event) is StopEvent and event.result is None):  # Which is a pause.
+            elif not (type(event) is StopEvent and event.result is None):
+                # An empty stop event is our own pause.
                 unread.append(event)
             while unread and (not self._delays or isinstance(event, StopEvent)):
                 await self._take(unread.pop(0), handler.ctx)
@@ -75,7 +76,7 @@ class Events:
             Context.get_step_context().write_event_to_stream(_DelayEnded())
 
     async def end_reply(self, ctx: Context, reply: AgentOutput) -> bool:
-        """Catch up with the model. Returns whether its reply was cut off."""
+        """Wait until the reply's events have been read. Returns whether the reply was cut off."""
         self._is_read.clear()
         ctx.write_event_to_stream(_ReplyEnded())
         await self._is_read.wait()
@@ -88,24 +89,25 @@ class Events:
             await self._send(*self._held.pop(0))
 
     async def _take(self, event: Event, ctx: Context) -> None:
-        leg = self._leg
+        turn = self._turn
         if isinstance(event, AgentStream):
-            # The last piece may tell of the usage alone.
+            # The last piece may have only the usage, so check every piece.
             self._is_cut |= _is_cut(event.raw)
-            leg.text(self._piece(event))
-        elif isinstance(event, ToolCall):  # So what came before it was no answer.
+            turn.text(self._piece(event))
+        elif isinstance(event, ToolCall):  # A call follows, so the held text was not the answer.
             await self.release()
         elif isinstance(event, InputRequiredEvent) and not (
-            self._on_event or "ctx" in leg.run_options
+            self._on_event or "ctx" in turn.run_options
         ):
             raise Invalid(
                 "A tool waits for an event, and nothing listens. Give `SignoffAgent` an "
                 "`on_event(event, ctx)` that answers with `ctx.send_event`."
             )
-        if isinstance(event, AgentInput) and leg.saved["drafts"]:  # It quotes them.
+        # The input quotes the drafts that were sent back.
+        if isinstance(event, AgentInput) and turn.saved["drafts"]:
             return
         is_direct = isinstance(event, ToolCallResult) and event.return_direct
-        if leg.withholds and (is_direct or isinstance(event, _WORDS)):
+        if turn.may_hold_answer and (is_direct or isinstance(event, _WORDS)):
             self._held.append((event, ctx))
         else:
             await self._send(event, ctx)
@@ -116,7 +118,10 @@ class Events:
         await awaited(self._on_event(event, ctx))
 
     def _is_repeat(self, event: Event) -> bool:
-        """A resume enters each call of the batch again, and the framework announces it again."""
+        """Whether this event was sent before a pause.
+
+        A resume announces each call of the batch again.
+        """
         if not isinstance(event, ToolCall | ToolCallResult):
             return False
         result = event.tool_output.content if isinstance(event, ToolCallResult) else None
@@ -127,7 +132,10 @@ class Events:
         return self._repeats[key] >= 0
 
     def _piece(self, event: AgentStream) -> str:
-        """A ReAct model writes its thoughts and calls in the same text as its answer."""
+        """The answer's part of a streamed piece.
+
+        A ReAct model writes its thoughts and calls in the same text as its answer.
+        """
         if event.current_agent_name not in self._reacting:
             return event.delta
         before = _answer_in(self._written)

@@ -1,4 +1,4 @@
-"""Putting an `Execution` into the steps of a LlamaIndex agent or workflow."""
+"""Hooks an `Execution` into the steps of a LlamaIndex agent or workflow."""
 
 import functools
 from typing import Any
@@ -16,7 +16,7 @@ from signoff.adapters._llamaindex.run import Execution, current
 
 
 def install(flow: Any) -> None:
-    """Gate the object itself, so that nothing that holds it can run it ungated."""
+    """Gate the object in place, so that no existing reference can run it ungated."""
     for each in (flow, *agents.members(flow).values()):
         if not isinstance(each, agents.Gated):
             kind: type = type(each)
@@ -72,7 +72,11 @@ def _around(base: Any, name: str) -> Any:
 
 
 def _execution(part: Any, ctx: Context) -> Execution:
-    """A tool's code inherits the variable, so a workflow that it starts must be told apart."""
+    """The current execution.
+
+    This raises for a workflow that a tool starts, which inherits the context variable but is not
+    part of it.
+    """
     execution = current.get()
     flows = [execution.flow, *agents.members(execution.flow).values()] if execution else []
     if execution is None or not any(part is each for each in flows):

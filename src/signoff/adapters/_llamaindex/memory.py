@@ -46,16 +46,16 @@ class HeldMemory(BaseMemory):
         self.memory.reset()
 
 
-async def catch_up(memory: BaseMemory, state: State) -> None:
-    """Fill a memory that a new process has made. One that has gone its own way is left alone."""
+async def fill_memory(memory: BaseMemory, state: State) -> None:
+    """Fill a new process's memory with the saved history, unless its own history differs."""
     has, sent = await memory.aget_all(), state.messages[: len(state.messages) - len(state.unsent)]
     pairs = zip(has, sent, strict=False)
     if len(has) < len(sent) and all((a.role, a.content) == (b.role, b.content) for a, b in pairs):
         await memory.aput_messages(sent[len(has) :])
 
 
-async def deliver(memory: BaseMemory, state: State, answer: str | None = None) -> None:
-    """Give the memory what was held back. `answer` is what went out for the last draft."""
+async def write_unsent(memory: BaseMemory, state: State, answer: str | None = None) -> None:
+    """Write the held messages to the memory. `answer` is what was sent for the last draft."""
     messages = list(state.unsent)
     for number, (end, draft) in enumerate(state.drafts, 1):
         text = answer if answer is not None and number == len(state.drafts) else _WITHHELD

@@ -23,14 +23,14 @@ from workflows.events import StopEvent
 
 from signoff import Invalid, Paused
 from signoff.adapters._helpers import with_value
-from signoff.adapters._leg import Leg
 from signoff.adapters._llamaindex import agents
 from signoff.adapters._llamaindex.calls import Batch, identities
 from signoff.adapters._llamaindex.clock import Clock
 from signoff.adapters._llamaindex.events import Events, OnEvent
-from signoff.adapters._llamaindex.memory import HeldMemory, catch_up, deliver
+from signoff.adapters._llamaindex.memory import HeldMemory, fill_memory, write_unsent
 from signoff.adapters._llamaindex.state import State
-from signoff.adapters._llamaindex.tools import form, offer, told
+from signoff.adapters._llamaindex.tools import codec, offer, tool_output
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import NOTE, Message, chat_message
 
 log = logging.getLogger("signoff")
@@ -45,19 +45,19 @@ class _Stopped(Exception):
 
 
 class Execution:
-    def __init__(self, leg: Leg, flow: Any, on_event: OnEvent | None) -> None:
-        self.leg, self.flow, self.state = leg, flow, State.load(leg.state)
+    def __init__(self, turn: ResumableTurn, flow: Any, on_event: OnEvent | None) -> None:
+        self.turn, self.flow, self.state = turn, flow, State.load(turn.state)
         self.batch: Batch | None = None
         self.has_begun = False
         self.store: object = None
         self.memory: BaseMemory | None = None
         """The application's own, if it gave one."""
         reacting = {n for n, each in agents.members(flow).items() if isinstance(each, ReActAgent)}
-        self.events = Events(leg, self.state, on_event, reacting)
+        self.events = Events(turn, self.state, on_event, reacting)
         self._clock = Clock(flow)
 
     async def run(self, prompt: ChatMessage | None) -> AgentOutput:
-        options = dict(self.leg.run_options)
+        options = dict(self.turn.run_options)
         if self.state.messages:
             options.pop("chat_history", None)
         with with_value(current, self):
@@ -68,40 +68,41 @@ class Execution:
                 output: AgentOutput = await handler
             if self.batch and self.batch.stop:
                 if isinstance(self.batch.stop, Paused) and self.state.announced:
-                    await self.leg.save(state=self.state.dump())
+                    await self.turn.save(state=self.state.dump())
                 raise self._checked(self.batch.stop)
             await self._end(handler.ctx, output)
         finally:
             if not handler.is_done():
                 await handler.cancel_run()
-            await self._tidy(handler.ctx)
+            await self._reset_context(handler.ctx)
         return output
 
     async def init_run(self, ctx: Context, event: Any, step: Step) -> Any:
-        leg, state = self.leg, self.state
+        turn, state = self.turn, self.state
         is_used = await ctx.store.get("memory", default=None) is not None
-        if not (is_used and leg.prompt):  # Else the application carries the state in its `ctx`.
+        # Otherwise the application's own `ctx` already has the state.
+        if not (is_used and turn.prompt):
             await state.write_store(ctx, self.flow.initial_state)
             if state.lost:
                 log.warning(
-                    "Run %s goes on without %s, which cannot be stored.", leg.id, state.lost
+                    "Run %s goes on without %s, which cannot be stored.", turn.id, state.lost
                 )
         counted = {key: await ctx.store.get(key, None) for key in _RESET}
         await self.flow._init_context(ctx, event)
         memory = await ctx.store.get("memory")
-        await catch_up(memory, state)
-        if {"memory", "ctx"}.isdisjoint(leg.run_options) or state.run != leg.id:
-            await deliver(memory, state)
-        if not {"memory", "ctx"}.isdisjoint(leg.run_options):
+        await fill_memory(memory, state)
+        if {"memory", "ctx"}.isdisjoint(turn.run_options) or state.run != turn.id:
+            await write_unsent(memory, state)
+        if not {"memory", "ctx"}.isdisjoint(turn.run_options):
             self.memory = memory
         if state.unsent:
             await self._hold_memory(ctx)
-        if leg.prompt:
+        if turn.prompt:
             first = await step(event)
-            known = state.said if state.run == leg.id else []
+            known = state.said if state.run == turn.id else []
             new = [event.get("user_msg")] if state.messages else await memory.aget_all()
             state.said = [*known, *(_said(each) for each in new if each.role != "system")]
-            state.run = leg.id
+            state.run = turn.id
             return first
         asked = [each.content for each in state.messages if each.role == "user"]
         await ctx.store.set("user_msg_str", state.get("user_msg_str", asked and asked[-1]))
@@ -118,13 +119,13 @@ class Execution:
         tools: Sequence[AsyncBaseTool],
         step: Step,
     ) -> AgentOutput:
-        leg, state = self.leg, self.state
-        state.run, check = leg.id, agents.refuse_what_goes_round
-        await leg.declare(map(offer, tools), agents.tool_names(self.flow))
-        await asyncio.to_thread(check, leg.so, leg.options, leg.agent, self.flow)
-        if directions := await leg.directions(state.said):
+        turn, state = self.turn, self.state
+        state.run, check = turn.id, agents.refuse_ungated_tools
+        await turn.declare(map(offer, tools), agents.tool_names(self.flow))
+        await asyncio.to_thread(check, turn.so, turn.options, turn.agent, self.flow)
+        if directions := await turn.directions(state.said):
             llm_input = [*llm_input, ChatMessage(f"{NOTE}{directions}")]
-        if leg.withholds:
+        if turn.may_hold_answer:
             await self._hold_memory(ctx)
         state.output = None
         reply: AgentOutput = await step(llm_input)
@@ -132,14 +133,14 @@ class Execution:
         said = _said(reply.response)
         if reply.tool_calls:
             state.said.append(said | {"content": self._reason(reply)})
-            leg.saved["ending"] = "incomplete" if is_cut else None
+            turn.saved["ending"] = "incomplete" if is_cut else None
             state.output = reply
             await self._read(ctx)
-            await leg.before_batch(state.dump(), state.said)
+            await turn.before_batch(state.dump(), state.said)
             self._begin_batch(reply)
         elif "reasoning" in said:
             state.said.append(said | {"content": ""})
-            await asyncio.to_thread(leg.record, state.said)
+            await asyncio.to_thread(turn.record, state.said)
         return reply
 
     async def call_tool(self, ctx: Context, event: ToolCall, step: Step) -> ToolCallResult:
@@ -169,7 +170,7 @@ class Execution:
 
     def _begin_batch(self, reply: AgentOutput) -> None:
         about = self._reason(reply), agents.has_hooks(self.flow), self.state.run is None
-        self.batch = Batch(self.leg, reply, self._clock, *about)
+        self.batch = Batch(self.turn, reply, self._clock, *about)
 
     def _reason(self, reply: AgentOutput) -> str:
         text = reply.response.content or ""
@@ -183,13 +184,15 @@ class Execution:
             await ctx.store.set("memory", HeldMemory(memory=memory, state=self.state))
 
     async def _keep_writes(self, ctx: Context) -> None:
-        """A finished call is not made again after a pause, so what it wrote has to be kept."""
+        """Save what a call wrote to `ctx.store`, since a finished call does not run again on
+        resume.
+        """
         before = self.state.store
         await self.state.read_store(ctx, self.flow.initial_state)
-        # The framework has counted this reply since, and will again on a resume.
+        # The framework has counted this reply since the save, and will count it again on resume.
         self.state.store["num_iterations"] = before["num_iterations"]
         if self.state.store != before:
-            await self.leg.save(state=self.state.dump())
+            await self.turn.save(state=self.state.dump())
 
     async def _read(self, ctx: Context) -> None:
         self.state.messages = list(await (await ctx.store.get("memory")).aget_all())
@@ -200,15 +203,15 @@ class Execution:
         await self._read(ctx)
         keys = {agents.notes_key(each) for each in agents.members(self.flow).values()}
         if not self.memory and any(map(state.get, keys)):  # `max_iterations` has stopped it.
-            state.messages[-1:-1] = await close_calls(self.leg, self.flow, state)
+            state.messages[-1:-1] = await close_calls(self.turn, self.flow, state)
         state.output = None
         for key in keys:
             state.set(key, [])
         if state.unsent:
             state.drafts.append((len(state.unsent) - 1, output.response.content or ""))
 
-    async def _tidy(self, ctx: Context) -> None:
-        """The application may use its `ctx` again."""
+    async def _reset_context(self, ctx: Context) -> None:
+        """Remove our changes from `ctx`, since the application may use it again."""
         if isinstance(memory := await ctx.store.get("memory", None), HeldMemory):
             await ctx.store.set("memory", memory.memory)
         for key in (
@@ -221,7 +224,7 @@ class Execution:
         if not (self.state.lost and isinstance(stop, Paused)):
             return stop
         return Invalid(
-            f"Run {self.leg.id!r} cannot pause, since a tool put a value in `ctx.store` that "
+            f"Run {self.turn.id!r} cannot pause, since a tool put a value in `ctx.store` that "
             f"cannot be stored: `{self.state.lost[0]}`. Keep plain data there, put that value in "
             "`initial_state`, or give the adapter `wait=True`."
         )
@@ -231,13 +234,13 @@ _RESET = "num_iterations", "formatted_input_with_state"
 """The framework resets these as a run begins."""
 
 
-async def close_calls(leg: Leg, flow: Any, state: State) -> list[ChatMessage]:
+async def close_calls(turn: ResumableTurn, flow: Any, state: State) -> list[ChatMessage]:
     """The calls and results of an interrupted turn, which the memory gets only at a turn's end."""
     reply, state.output = state.output, None
     agent, results = agents.member(flow, state.get("current_agent_name")), []
-    for call, asked in identities(leg, reply.tool_calls if reply else []):
-        outcome = await asyncio.to_thread(leg.so_far, asked, form(asked.name, asked.args))
-        results.append((call.tool_id, told(outcome, asked.name, asked.args)))
+    for call, asked in identities(turn, reply.tool_calls if reply else []):
+        outcome = await asyncio.to_thread(turn.outcome_so_far, asked, codec(asked.name, asked.args))
+        results.append((call.tool_id, tool_output(outcome, asked.name, asked.args)))
     notes = state.get(key := agents.notes_key(agent), [])
     state.set(key, [])
     state.set("current_tool_calls", [])

@@ -1,7 +1,7 @@
-"""What LlamaIndex carries between steps and turns, as JSON.
+"""The state that LlamaIndex keeps between steps and turns, as JSON.
 
-`Context.to_dict` drops the memory and fails on a value such as a connection, so each part is
-stored by itself.
+`Context.to_dict` drops the memory and fails on a value such as a connection, so each part is stored
+separately.
 """
 
 import copy
@@ -17,7 +17,7 @@ from workflows import Context
 from workflows.context.serializers import JsonSerializer
 
 from signoff import Invalid
-from signoff.adapters._typed import Unstorable, pack, unpack
+from signoff.adapters._serialization import Unstorable, pack, unpack
 from signoff.adapters._values import Args, Message
 
 _MADE_ANEW = {
@@ -34,7 +34,7 @@ class State:
     unsent: list[ChatMessage] = field(default_factory=list)
     """The end of `messages`, which the application's own memory has yet to be given."""
     drafts: list[tuple[int, str]] = field(default_factory=list)
-    """Where in `unsent` a held answer ends, and its text."""
+    """For each held answer, its last index in `unsent`, and its text."""
     store: dict[str, Any] = field(default_factory=dict)
     """`ctx.store`, dumped. Each entry of its `state` is under a path of its own."""
     output: AgentOutput | None = None
@@ -43,9 +43,9 @@ class State:
     """Hashes of the events of those calls that the application has been given."""
     said: list[Message] = field(default_factory=list)
     run: str | None = None
-    """The turn that `said` is of. The first format has none."""
+    """The id of the turn that `said` belongs to. None in a state from the first release."""
     lost: list[str] = field(default_factory=list)
-    """What tools have put in the store that has no stored form."""
+    """The paths of the values in `ctx.store` that cannot be saved."""
 
     @classmethod
     def load(cls, stored: Any) -> Self:
@@ -87,7 +87,9 @@ class State:
 
 
 def dump_output(output: ToolOutput) -> dict[str, Any]:
-    """Without `raw_input`, which has the tool's partial parameters, such as a key."""
+    """A tool's output as JSON, without `raw_input`, whose partial parameters may include an API
+    key.
+    """
     dumped = {"message": as_stored(ChatMessage(blocks=output.blocks)), "is_error": output.is_error}
     with suppress(Unstorable):
         dumped["raw"] = pack(output.raw_output)

@@ -1,4 +1,4 @@
-"""What a tool or a handoff of the OpenAI Agents SDK would be given, once Pydantic is done."""
+"""Validates the arguments of an OpenAI Agents SDK tool or handoff ahead of the gate."""
 
 import inspect
 import json
@@ -10,7 +10,12 @@ from agents import FunctionTool, Handoff, ModelBehaviorError
 from agents.function_schema import function_schema
 from pydantic import ValidationError
 
-from signoff.adapters._arguments import CHANGED, describe_invalid, keeps, plain
+from signoff.adapters._arguments import (
+    CHANGED_AFTER_APPROVAL,
+    describe_invalid,
+    matches_approved,
+    plain,
+)
 from signoff.adapters._calls import Refused
 from signoff.adapters._values import Args
 
@@ -29,7 +34,7 @@ def parse(tool: FunctionTool, text: str) -> Parsed:
     inspected = getattr(tool.on_invoke_tool, "prepare_arguments", None)
     if not inspected or not (first := inspected(text, tool.name)):
         return Parsed(text)
-    # That leaves the application's validators out, but names the function that runs them.
+    # `first` skipped the application's validators, but its `owner` is the function that runs them.
     prepared = first.owner(text, tool.name)
     signature, names = inspect.signature(tool.__wrapped__), tool.params_json_schema["properties"]
     context = [None] * (len(signature.parameters) - len(names))
@@ -40,7 +45,11 @@ def parse(tool: FunctionTool, text: str) -> Parsed:
 
 
 def parse_edit(tool: FunctionTool, text: str) -> Parsed:
-    """The SDK drops a validator's reason to keep data out of its logs, so ask for that again."""
+    """Parse a person's edit.
+
+    If it is invalid, validate again to get the reason, which the SDK drops to keep data out of its
+    logs.
+    """
     try:
         return parse(tool, text)
     except ModelBehaviorError:
@@ -62,20 +71,23 @@ def parse_handoff(handoff: Handoff[Any, Any], text: str) -> Parsed:
 
 
 def checked(args: Args, parser: Callable[[str], Parsed]) -> Parsed:
-    """Arguments that have been judged, if the application's validators take them as they are."""
+    """Parse approved arguments.
+
+    Raises `Refused` if the application's validators reject or change them.
+    """
     try:
         parsed = parser(json.dumps(args))
     except ValidationError as error:
         raise Refused(describe_invalid(error)) from error
     except Exception as error:
         raise Refused(str(error)) from error
-    if parsed.values is not None and not keeps(args, parsed.values):
-        raise Refused(CHANGED)
+    if parsed.values is not None and not matches_approved(args, parsed.values):
+        raise Refused(CHANGED_AFTER_APPROVAL)
     return parsed
 
 
 def parameters(tool: FunctionTool) -> dict[str, Any]:
-    """Strict mode lists every parameter as required, though the tool fills in its defaults."""
+    """The tool's schema, with defaults optional. Strict mode lists every parameter as required."""
     schema = tool.params_json_schema
     if not tool.strict_json_schema:
         return schema

@@ -1,5 +1,6 @@
-"""The application's hooks in the OpenAI Agents SDK. They hear of each thing once, and of an answer
-only when it may go out.
+"""Wraps the application's hooks in the OpenAI Agents SDK.
+
+They get each event only once across resumes, and get an answer only once it is released.
 """
 
 from functools import partial
@@ -11,7 +12,7 @@ from signoff.adapters._openai_agents.items import has_calls
 from signoff.adapters._openai_agents.run import Event, current
 
 
-class _Relay:
+class _HookWrapper:
     def __init__(self, hooks: Any) -> None:
         self.__wrapped__ = hooks
 
@@ -41,7 +42,7 @@ class _Relay:
         call = getattr(context, "tool_call_id", "")
         if (run := current.get()) is None:
             await event()
-        elif run.is_news(f"{type(self).__name__} {name} {more[1].name} {call}"):
+        elif run.is_first_time(f"{type(self).__name__} {name} {more[1].name} {call}"):
             with run.in_flight.track():
                 await _send(event, is_answer)
 
@@ -50,7 +51,7 @@ class _Relay:
             await getattr(self.__wrapped__, name)(*given)
 
 
-class OfRun(_Relay, RunHooks[Any]):
+class OfRun(_HookWrapper, RunHooks[Any]):
     async def on_agent_start(self, context: Any, agent: Any) -> None:
         await self._start("on_agent_start", context, agent)
 
@@ -58,7 +59,7 @@ class OfRun(_Relay, RunHooks[Any]):
         await _send(partial(self.__wrapped__.on_agent_end, context, agent, output), True)
 
 
-class OfAgent(_Relay, AgentHooks[Any]):
+class OfAgent(_HookWrapper, AgentHooks[Any]):
     async def on_start(self, context: Any, agent: Any) -> None:
         await self._start("on_start", context, agent)
 
@@ -75,7 +76,7 @@ def _is_replayed() -> bool:
 
 
 async def _send(event: Event, is_answer: bool) -> None:
-    if is_answer and (run := current.get()) and run.withholds:
+    if is_answer and (run := current.get()) and run.may_hold_answer:
         run.held.append(event)
     else:
         await event()

@@ -1,4 +1,4 @@
-"""The OpenAI Agents SDK's items: as reviewers see them, and as calls."""
+"""Converts the OpenAI Agents SDK's items to messages for reviewers, and to calls."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +19,10 @@ def listed(prompt: str | list[Item]) -> list[Item]:
 
 
 def stored(prompt: str | list[Item]) -> Any:
-    """A text is stored as its item, since the ids of paused runs depend on that form."""
+    """The prompt as it is stored.
+
+    Text becomes an item, since the ids of paused runs depend on that.
+    """
     if isinstance(prompt, str):
         return listed(prompt)
     return prompt if as_given(prompt) is prompt else {"items": prompt}
@@ -60,7 +63,7 @@ def words(reply: list[Item]) -> str:
 
 
 def without_drafts(items: list[Any]) -> list[Any]:
-    """An answer that one of our notes follows never went out."""
+    """Remove each answer that is followed by one of Signoff's notes, since it was never sent."""
     kept: list[Any] = []
     for item in items:
         if item.get("role") == "user" and _text(item["content"]).startswith(NOTE):
@@ -79,7 +82,10 @@ def without_answer(items: list[Any]) -> list[Any]:
 
 
 def calls_in(item: Item, drafts: int) -> list[ToolCall]:
-    """The calls that an item stands for at the gate. The SDK refuses an id that is used again."""
+    """The gated calls that an item stands for.
+
+    Its id identifies them, since the SDK refuses a reused id.
+    """
     place = drafts, item.get("call_id")
     match item.get("type"):
         case "function_call":
@@ -98,7 +104,7 @@ def calls_in(item: Item, drafts: int) -> list[ToolCall]:
 
 
 def output_for(call: Item, values: list[Any], outcomes: list[Outcome[Any]]) -> Item:
-    """Closes a call that the SDK has left open."""
+    """The output item for a call that the SDK has left open."""
     text, is_error = "\n".join(map(str, values)), any(each.is_error for each in outcomes)
     output: Item = {"type": f"{call['type']}_output", "call_id": call["call_id"], "output": text}
     if call["type"] == "function_call":

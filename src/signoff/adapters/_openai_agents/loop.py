@@ -1,9 +1,9 @@
-"""Putting the gate into the loop of the OpenAI Agents SDK, which has no middleware.
+"""Puts the gate into the loop of the OpenAI Agents SDK, which has no middleware.
 
 Five of its functions are wrapped, once in a process: the runner, to find sub-agents; a step, to
-save the state; the choice of a model, to go on from a saved reply; the request of Chat Completions,
-to see how a reply ended; and the choice of a result as the answer, which a refusal must not be.
-Outside a gated run, they do as they did.
+save the state; the choice of a model, to resume from a saved reply; the Chat Completions request,
+to see how a reply ended; and the choice of a result as the answer, which must not be a refusal.
+Outside a gated run, they behave as before.
 """
 
 import asyncio
@@ -24,10 +24,10 @@ from signoff import Invalid
 from signoff.adapters._helpers import awaited
 from signoff.adapters._openai_agents import hooks, sessions, tools
 from signoff.adapters._openai_agents.items import calls_in, has_calls
-from signoff.adapters._openai_agents.nested import SubAgents, starter
+from signoff.adapters._openai_agents.nested import SubAgents, next_run_owner
 from signoff.adapters._openai_agents.run import GatedRun, current
 from signoff.adapters._openai_agents.setup import gate, team
-from signoff.adapters._openai_agents.state import Progress, Silent, input_is_accepted
+from signoff.adapters._openai_agents.state import Progress, ReplayModel, input_is_accepted
 
 
 def install() -> None:
@@ -43,7 +43,7 @@ class _Runner(AgentRunner):
         self._inner = inner
 
     async def run(self, starting_agent: Any, input: Any, **options: Any) -> Any:
-        run = part = starter.get()
+        run = part = next_run_owner.get()
         context = options.get("context") if run else None
         if isinstance(run, SubAgents):
             run = await asyncio.to_thread(run.begin, starting_agent)
@@ -66,11 +66,11 @@ class _Runner(AgentRunner):
         return result
 
     def run_sync(self, starting_agent: Any, input: Any, **options: Any) -> Any:
-        runner: Any = super() if starter.get() or current.get() else self._inner
+        runner: Any = super() if next_run_owner.get() or current.get() else self._inner
         return runner.run_sync(starting_agent, input, **options)
 
     def run_streamed(self, starting_agent: Any, input: Any, **options: Any) -> Any:
-        run = starter.get()
+        run = next_run_owner.get()
         if isinstance(part := run, SubAgents):
             if state := part.streamed(run := part.begin(starting_agent)):
                 input = state
@@ -97,22 +97,22 @@ def _inside(run: GatedRun | None, agent: Agent[Any], options: dict[str, Any]) ->
         sessions.check(options)
         for member in team(agent):
             gate(member)
-        options["run_config"] = _directed(options.get("run_config"))
+        options["run_config"] = _with_directions(options.get("run_config"))
         if isinstance(options.get("hooks"), agents.lifecycle.RunHooksBase):
             options["hooks"] = hooks.OfRun(options["hooks"])
-        if isinstance(session := options.get("session"), sessions.Unwritten):
+        if isinstance(session := options.get("session"), sessions.BufferedSession):
             run.session = session
-    tokens = current.set(run), starter.set(None)
+    tokens = current.set(run), next_run_owner.set(None)
     try:
         yield
     finally:
         current.reset(tokens[0])
-        starter.reset(tokens[1])
+        next_run_owner.reset(tokens[1])
 
 
 @dataclasses.dataclass
-class _Directing:
-    """Adds people's directions, behind any filter of the application's."""
+class _DirectionsFilter:
+    """Adds people's directions to the model's input, after any filter of the application's."""
 
     theirs: Any
 
@@ -127,11 +127,16 @@ class _Directing:
         return ModelInputData(given.input, text) if told else given
 
 
-def _directed(config: Any) -> Any:
-    """A dict stays one, since the SDK closes only a model provider that it has made itself."""
+def _with_directions(config: Any) -> Any:
+    """Add our filter to a run config.
+
+    A dict stays a dict, since the SDK closes only a model provider that it has created itself.
+    """
     is_made, name = isinstance(config, RunConfig), "call_model_input_filter"
     theirs = getattr(config, name) if is_made else (config or {}).get(name)
-    change: Any = {name: theirs if isinstance(theirs, _Directing) else _Directing(theirs)}
+    change: Any = {
+        name: theirs if isinstance(theirs, _DirectionsFilter) else _DirectionsFilter(theirs)
+    }
     return dataclasses.replace(config, **change) if is_made else (config or {}) | change
 
 
@@ -144,7 +149,7 @@ def _wrap_functions() -> None:
 
     @wraps(get_model)
     def model(*given: Any) -> Any:
-        return Silent() if (run := current.get()) and run.known_reply else get_model(*given)
+        return ReplayModel() if (run := current.get()) and run.known_reply else get_model(*given)
 
     @wraps(take_step)
     async def step(**given: Any) -> Any:
@@ -189,12 +194,12 @@ def _wrap_functions() -> None:
 
 def _may_answer(run: GatedRun, results: list[Any]) -> list[Any]:
     """The results that may end the run. With none, the model hears what happened and goes on."""
-    if not run.overruled:
+    if not run.overridden:
         return results
-    outcome, made = run.overruled[0], [e for item in run.reply for e in calls_in(item, run.drafts)]
+    outcome, made = run.overridden[0], [e for item in run.reply for e in calls_in(item, run.drafts)]
     if len(made) > 1 or outcome.is_error or not outcome.call:
         return []
-    # What people did is for the history, and no part of the answer.
+    # The notice of a person's change is for the history, and is no part of the answer.
     output = outcome.native.value if outcome.native else outcome.call.result
     return [dataclasses.replace(each, output=output) for each in results]
 

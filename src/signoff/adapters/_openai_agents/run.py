@@ -1,4 +1,4 @@
-"""One run of the OpenAI Agents SDK behind the gate: that of the agent, or that of a sub-agent."""
+"""One gated run of the OpenAI Agents SDK, of the main agent or of a sub-agent."""
 
 import asyncio
 from collections import Counter
@@ -12,12 +12,12 @@ from agents import Agent, ModelResponse, RunContextWrapper, RunState, Tool, Usag
 from agents.usage import deserialize_usage, serialize_usage
 
 from signoff import Call, Cancelled, Conflict, Paused, SignoffError, Unavailable
-from signoff.adapters._calls import Form, Offer, Outcome, ToolCall
+from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
 from signoff.adapters._helpers import InFlight, with_value
-from signoff.adapters._leg import Leg
 from signoff.adapters._openai_agents import items
 from signoff.adapters._openai_agents import state as states
-from signoff.adapters._openai_agents.sessions import Unwritten
+from signoff.adapters._openai_agents.sessions import BufferedSession
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._setup import Options, declare
 from signoff.adapters._turn import Turn
 from signoff.adapters._values import Args, as_json, short_hash
@@ -32,7 +32,7 @@ _BETWEEN_STAGES = 20
 
 
 class Rewound(BaseException):
-    """A person has rewound a child run, so what this process remembers of it is void."""
+    """A person has rewound a child run, so this process's copy of its state is out of date."""
 
 
 def unwrapped(context: Any) -> Any:
@@ -41,89 +41,95 @@ def unwrapped(context: Any) -> Any:
 
 class Team(NamedTuple):
     names: set[str]
-    """Of all its agents' tools."""
+    """The names of all its agents' tools."""
     options: Callable[[str], Options]
-    """By an agent's name."""
+    """The adapter's options for an agent, by its name."""
 
 
 class GatedRun:
-    """`leg` holds the state. `turn` takes the calls: after a handoff it is a child run, so that
-    reviewers and rules see that agent's name.
+    """`turn` holds the saved state, and `active` is the run that takes the calls.
+
+    After a handoff, `active` is a child run, so that reviewers and rules see the new agent's name.
     """
 
-    def __init__(self, leg: Leg, team: Team, above: "GatedRun | None" = None) -> None:
-        self.leg, self.team = leg, team
-        self.turn: Turn = leg
-        self.agent = leg.agent
-        self.root: Leg = above.root if above else leg
-        self._above: list[Turn] = [*above._above, above.leg] if above else []
+    def __init__(self, turn: ResumableTurn, team: Team, above: "GatedRun | None" = None) -> None:
+        self.turn, self.team = turn, team
+        self.active: Turn = turn
+        self.agent = turn.agent
+        self.root: ResumableTurn = above.root if above else turn
+        self._above: list[Turn] = [*above._above, above.turn] if above else []
         self.member: Agent[Any] | None = None
         self.tools: list[Tool] = []
-        """Those of the agent at work, as they are without the gate."""
-        self.offers: list[Offer] = []
+        """The active agent's tools, without the gate."""
+        self.offers: list[OfferedTool] = []
         self.known_reply: ModelResponse | None = None
         """The saved reply that the SDK's next step acts on, in place of a request."""
-        self.session: Unwritten | None = None
+        self.session: BufferedSession | None = None
         self.progress: states.Progress | None = None
         self.request: list[Any] = []
         self.reply: list[items.Item] = []
         self.ending: object = None
         self.usage: Usage | None = None
         self.failure: BaseException | None = None
-        """An error that is for the application, though the SDK has told the model of it."""
+        """An error to raise to the application, though the SDK has already reported it to the
+        model.
+        """
         self.is_resumed = False
-        """It is at a saved batch, and the agent's start has been announced before."""
+        """The run resumes at a saved batch, so the hooks have already seen the agent start."""
         self.gives_held_result = False
         self.held: list[Event] = []
         """Calls of the application's hooks that would show what a person has yet to see."""
         self.counts: Counter[str] = Counter()
-        """How often each hook has heard of each call of this batch."""
+        """How often each hook has been called for each call of this batch."""
         self.parts: Counter[str] = Counter()
         """How many of each patch's operations have come to the gate."""
-        self.overruled: list[Outcome[Any]] = []
+        self.overridden: list[Outcome[Any]] = []
         """Of this batch's calls, those that did not go as the model asked."""
         self.in_flight = InFlight()
 
     @property
-    def withholds(self) -> bool:
-        return self.leg.withholds or self.gives_held_result
+    def may_hold_answer(self) -> bool:
+        return self.turn.may_hold_answer or self.gives_held_result
 
     @property
     def drafts(self) -> int:
         return int(self.root.saved["drafts"])
 
     def load(self) -> None:
-        """Find where the saved batch stands. Blocks."""
-        leg = self.leg
-        for id, known in list(leg.saved.get("rewinds_below", {}).items())[-1:]:
-            if leg.so.runs.get(id).status in ("finished", "cancelled"):
+        """Find the saved batch, and apply any rewind of a child run. This blocks."""
+        turn = self.turn
+        for id, known in list(turn.saved.get("rewinds_below", {}).items())[-1:]:
+            if turn.so.runs.get(id).status in ("finished", "cancelled"):
                 continue
-            if len(rewinds := leg.so.calls.record(id).rewinds) != known:
-                # The store has put back the child's copy of this run's state.
-                leg.saved = leg.so.calls.load(id) | {"heard": leg.record() or ""}
-                leg.saved["rewinds_below"][id] = len(rewinds)
-                leg.saved.setdefault("heard_below", {})[id] = rewinds[-1].directions
-                leg.heard = leg.told = leg.saved["heard"]
-                leg.so.calls.save(leg.id, leg.saved)
-        if leg.is_at_calls:
-            self.is_resumed, self.ending = True, leg.saved.get("ending")
-            self.reply = states.last_reply(leg.state)
-            if self.turn_of_batch() is not leg:
-                self.turn.record()
+            if len(rewinds := turn.so.calls.record(id).rewinds) != known:
+                # The rewind has restored the child's copy of this run's state, so use that.
+                turn.saved = turn.so.calls.load(id) | {"heard": turn.record() or ""}
+                turn.saved["rewinds_below"][id] = len(rewinds)
+                turn.saved.setdefault("heard_below", {})[id] = rewinds[-1].directions
+                turn.heard = turn.told = turn.saved["heard"]
+                turn.so.calls.save(turn.id, turn.saved)
+        if turn.is_at_calls:
+            self.is_resumed, self.ending = True, turn.saved.get("ending")
+            self.reply = states.last_reply(turn.state)
+            if self.turn_of_batch() is not turn:
+                self.active.record()
 
     def turn_of_batch(self) -> Turn:
-        leg, name = self.leg, self.leg.state["current_agent"]["name"]
-        self._work_as(name, leg.saved.get("turn") or self._shared_id(name))
-        return self.turn
+        turn, name = self.turn, self.turn.state["current_agent"]["name"]
+        self._work_as(name, turn.saved.get("turn") or self._shared_id(name))
+        return self.active
 
     def adopt(self, state: RunState[Any]) -> None:
-        """Go on from a sub-agent's pause that the first release kept in its parent's state."""
+        """Resume from a sub-agent's pause that the first release kept in its parent's state."""
         self.is_resumed, self.reply = True, as_json(state._model_responses[-1].output)
         name = state._current_agent.name if state._current_agent else self.agent
         self._work_as(name, self._shared_id(name))
 
     def _shared_id(self, agent: str) -> str:
-        """The first release had one run for all that an agent did."""
+        """The id that the first release gave an agent's run.
+
+        It had one run for all that an agent did.
+        """
         root = self.root
         return root.id if agent == root.agent else f"run-{short_hash(root.id, self.drafts, agent)}"
 
@@ -131,11 +137,11 @@ class GatedRun:
         is_wrapped = isinstance(context, RunContextWrapper)
         wrapper = RunContextWrapper(unwrapped(context))
         with with_value(current, self):  # The SDK looks the tools up.
-            state, self.known_reply = await states.restored(agent, self.leg.state, wrapper)
-        if self._above and is_wrapped:  # The run above counts it.
+            state, self.known_reply = await states.restored(agent, self.turn.state, wrapper)
+        if self._above and is_wrapped:  # The parent run counts the usage.
             wrapper.usage = context.usage
-        elif self.leg.saved.get("usage"):
-            wrapper.usage = deserialize_usage(self.leg.saved["usage"])
+        elif self.turn.saved.get("usage"):
+            wrapper.usage = deserialize_usage(self.turn.saved["usage"])
         self.usage = wrapper.usage
         return state
 
@@ -143,99 +149,101 @@ class GatedRun:
         """Show reviewers what was said, and return what the model must be told."""
         if self.failure:
             raise self.failure
-        if self.agent == self.leg.agent:  # It may have adopted a batch of another run.
-            self.turn = self.leg
-        leg, turn, root = self.leg, self.turn, self.root
+        if self.agent == self.turn.agent:  # It may have adopted a batch of another run.
+            self.active = self.turn
+        turn, active, root = self.turn, self.active, self.root
         self.request, self.is_resumed, self.ending = as_json(request), False, None
         said = list(items.said(self.request))
         names = self.team.names | {each.name for each in self.offers}
         await asyncio.to_thread(declare, root.so, root.options, root.agent, names)
-        await asyncio.to_thread(turn.offer, self.offers)
+        await asyncio.to_thread(active.register_tools, self.offers)
         above = await asyncio.to_thread(lambda: {e.id: e.record() or "" for e in self._above})
-        told = [*above.values(), await leg.directions(said if turn is leg else [])]
-        leg.saved["heard_above"] = above
-        if leg is not root:  # What a sub-agent gives is the result of a call, and no answer.
-            leg.withholds = False
-        if turn is not leg:
-            told.append(own := await asyncio.to_thread(turn.record, said))
-            leg.saved["heard_below"] = leg.saved.get("heard_below", {}) | {turn.id: own or ""}
+        told = [*above.values(), await turn.directions(said if active is turn else [])]
+        turn.saved["heard_above"] = above
+        # A sub-agent's output is the result of a call, and not the final answer.
+        if turn is not root:
+            turn.may_hold_answer = False
+        if active is not turn:
+            told.append(own := await asyncio.to_thread(active.record, said))
+            turn.saved["heard_below"] = turn.saved.get("heard_below", {}) | {active.id: own or ""}
         self.check_not_rewound()
-        await self.deliver()  # It was no answer.
+        # The model is asked again, so the held events were not about the answer.
+        await self.deliver()
         return told
 
     async def before_batch(self, state: Any) -> None:
-        leg, turn = self.leg, self.turn
+        turn, active = self.turn, self.active
         self.reply = states.last_reply(state)
         self.counts.clear()
-        self.overruled.clear()
+        self.overridden.clear()
         said = list(items.said([*self.request, *self.reply]))
-        if turn is not leg:
-            await asyncio.to_thread(turn.record, said)
-        leg.saved |= {"turn": turn.id, "ending": self.ending, "told": {}, "usage": None}
+        if active is not turn:
+            await asyncio.to_thread(active.record, said)
+        turn.saved |= {"turn": active.id, "ending": self.ending, "told": {}, "usage": None}
         if self.session:
-            leg.saved["unwritten"] = list(self.session.items)
-        if leg is not self.root:
-            await asyncio.to_thread(leg.record)
+            turn.saved["unwritten"] = list(self.session.items)
+        if turn is not self.root:
+            await asyncio.to_thread(turn.record)
         self.check_not_rewound()
-        await leg.before_batch(state, said if turn is leg else [])
+        await turn.before_batch(state, said if active is turn else [])
         await self._save_below()
 
     def check_not_rewound(self) -> None:
-        leg, turn = self.leg, self.turn
-        below = leg.saved.get("rewinds_below", {})
-        if turn.id in below and len(turn.rewinds) != below[turn.id]:
+        turn, active = self.turn, self.active
+        below = turn.saved.get("rewinds_below", {})
+        if active.id in below and len(active.rewinds) != below[active.id]:
             raise Rewound
-        if leg is not self.root and len(leg.rewinds) != leg.saved.get("rewinds", 0):
+        if turn is not self.root and len(turn.rewinds) != turn.saved.get("rewinds", 0):
             raise Rewound
 
     async def hand_to(self, agent: str) -> None:
-        leg = self.leg
+        turn = self.turn
         await self._leave()
         self.is_resumed = False
-        own = f"run-{short_hash(leg.id, leg.batch, agent, len(leg.rewinds))}"
-        self._work_as(agent, leg.id if agent == leg.agent else own)
-        if self.turn is not leg:
-            await asyncio.to_thread(self.turn.record)
-            below = leg.saved.get("rewinds_below", {}) | {self.turn.id: len(self.turn.rewinds)}
-            await leg.save(rewinds_below=below)
+        own = f"run-{short_hash(turn.id, turn.batch, agent, len(turn.rewinds))}"
+        self._work_as(agent, turn.id if agent == turn.agent else own)
+        if self.active is not turn:
+            await asyncio.to_thread(self.active.record)
+            below = turn.saved.get("rewinds_below", {}) | {self.active.id: len(self.active.rewinds)}
+            await turn.save(rewinds_below=below)
             await self._save_below()
 
     async def finish(self) -> None:
-        """The agents that were handed to have done their part."""
-        leg, handed_to = self.leg, self.leg.saved.get("heard_below", {})
-        for run in await asyncio.to_thread(leg.so.runs.family, leg.id):
+        """Finish the child runs of the agents that were handed to."""
+        turn, handed_to = self.turn, self.turn.saved.get("heard_below", {})
+        for run in await asyncio.to_thread(turn.so.runs.family, turn.id):
             is_shared = run.id == self._shared_id(run.agent or "")
-            is_done = leg is self.root if is_shared else run.id in handed_to
-            if is_done and run.id != leg.id and run.status != "cancelled":
-                part = Turn(leg.so, run.id)
+            is_done = turn is self.root if is_shared else run.id in handed_to
+            if is_done and run.id != turn.id and run.status != "cancelled":
+                part = Turn(turn.so, run.id)
                 part.abilities = ("ask",)
                 await asyncio.to_thread(part.record)
                 await asyncio.to_thread(part.finish)
 
     async def fail(self, error: Exception) -> None:
-        """The child runs have no block around them that would record it."""
+        """Mark the child runs as failed, since they have no `so.run` block to do it."""
         if isinstance(error, Cancelled | Conflict | Unavailable):  # The run itself is not at fault.
             return
-        for turn in {self.turn, self.leg} - {self.root}:
+        for active in {self.active, self.turn} - {self.root}:
             with suppress(SignoffError):
-                await asyncio.to_thread(turn.fail, error)
+                await asyncio.to_thread(active.fail, error)
 
     async def note_pause(self) -> None:
-        """So that no hook hears of a call twice, and what sub-agents have used still counts."""
-        told = dict(self.counts | Counter(self.leg.saved.get("told", {})))
+        """Save the hook counts and the usage, so a resume repeats no hook and keeps the total."""
+        told = dict(self.counts | Counter(self.turn.saved.get("told", {})))
         usage = self.usage and serialize_usage(self.usage)
-        if (told, usage) != (self.leg.saved.get("told", {}), self.leg.saved.get("usage")):
-            await self.leg.save(told=told, usage=usage)
+        if (told, usage) != (self.turn.saved.get("told", {}), self.turn.saved.get("usage")):
+            await self.turn.save(told=told, usage=usage)
 
-    def is_news(self, event: str) -> bool:
+    def is_first_time(self, event: str) -> bool:
         self.counts[event] += 1
-        return bool(self.counts[event] > self.leg.saved.get("told", {}).get(event, 0))
+        return bool(self.counts[event] > self.turn.saved.get("told", {}).get(event, 0))
 
     async def deliver(self) -> None:
         while self.held:
             await self.held.pop(0)()
 
-    def asked(self, call_id: str, part: int = 0) -> ToolCall:
+    def tool_call(self, call_id: str, part: int = 0) -> ToolCall:
         """A call of the batch, as the model made it."""
         item = next(e for e in self.reply if e.get("call_id") == call_id)
         is_cut = any(each.get("status") == "incomplete" for each in self.reply)
@@ -243,21 +251,25 @@ class GatedRun:
         ending = "incomplete" if is_cut else self.ending
         return replace(made, reason=items.words(self.reply), ending=ending)
 
-    async def stored(self, asked: ToolCall) -> Call | None:
-        return await asyncio.to_thread(self.turn.find, asked) if self.is_resumed else None
+    async def stored(self, tool_call: ToolCall) -> Call | None:
+        return await asyncio.to_thread(self.active.find, tool_call) if self.is_resumed else None
 
     async def gate(
-        self, asked: ToolCall, execute: Callable[[Args], Awaitable[T]], form: Form[T]
+        self, tool_call: ToolCall, execute: Callable[[Args], Awaitable[T]], codec: ResultCodec[T]
     ) -> Outcome[T]:
-        if self.turn is not self.root:
+        if self.active is not self.root:
             await asyncio.to_thread(self._note_heard)
-        outcome = await self.root.through(self.turn, asked, execute, form)
-        if outcome.is_overruled:
-            self.overruled.append(outcome)
+        outcome = await self.root.acall_in(self.active, tool_call, execute, codec)
+        if outcome.is_overridden:
+            self.overridden.append(outcome)
         return outcome
 
     async def with_siblings(self, call: Awaitable[T]) -> T:
-        """At a pause the SDK cancels the rest of the batch, so let that go as far as it can."""
+        """Await a call.
+
+        If it pauses, first let the rest of the batch go as far as it can, since the SDK would
+        cancel them.
+        """
         try:
             with self.in_flight.track():
                 return await call
@@ -268,33 +280,46 @@ class GatedRun:
                 await (self.in_flight.wait() if self.in_flight else asyncio.sleep(0))
             raise
 
-    def child(self, id: str, agent: str, parent: str) -> Leg:
+    def child(self, id: str, agent: str, parent: str) -> ResumableTurn:
         root = self.root
-        child = Leg(root.so, id, {"agent": agent, "parent": parent}, **self.team.options(agent))
+        child = ResumableTurn(
+            root.so, id, {"agent": agent, "parent": parent}, **self.team.options(agent)
+        )
         child.agent, child.abilities, child.model = agent, root.abilities, root.model
         return child
 
     def _work_as(self, agent: str, id: str) -> None:
-        self.agent, leg = agent, self.leg
-        self.turn = leg if id == leg.id else self.child(id, agent, leg.id)
-        if self.turn is not leg and id == self._shared_id(agent):  # It has no state to go back to.
-            self.turn.abilities = ("ask",)
+        self.agent, turn = agent, self.turn
+        self.active = turn if id == turn.id else self.child(id, agent, turn.id)
+        # A child run from the first release has no saved state to rewind to.
+        if self.active is not turn and id == self._shared_id(agent):
+            self.active.abilities = ("ask",)
 
     async def _leave(self) -> None:
-        """The store would not undo what other agents do later, so a rewind starts in the parent."""
-        if self.turn is not self.leg:
-            self.turn.abilities = ("ask",)
-            await asyncio.to_thread(self.turn.record)
+        """Stop offering rewinds in the child run that hands off.
+
+        They would not undo what later agents do, so a rewind must start in the parent.
+        """
+        if self.active is not self.turn:
+            self.active.abilities = ("ask",)
+            await asyncio.to_thread(self.active.record)
 
     async def _save_below(self) -> None:
-        if self.turn is not self.leg:
-            await asyncio.to_thread(self.leg.so.calls.save, self.turn.id, as_json(self.leg.saved))
+        if self.active is not self.turn:
+            await asyncio.to_thread(
+                self.turn.so.calls.save, self.active.id, as_json(self.turn.saved)
+            )
 
     def _note_heard(self) -> None:
-        """An agent goes by the directions of the runs above it too, so these outdate its plan."""
-        leg, turn = self.leg, self.turn
-        heard = leg.saved.get("heard_above", {}) | {leg.id: leg.saved.get("heard", "")}
-        heard |= leg.saved.get("heard_below", {})
-        others: Iterable[Turn] = (e for e in (*self._above, leg) if e is not turn and e.id in heard)
+        """Set `heard` for the active run.
+
+        New directions for any run above it also outdate its calls.
+        """
+        turn, active = self.turn, self.active
+        heard = turn.saved.get("heard_above", {}) | {turn.id: turn.saved.get("heard", "")}
+        heard |= turn.saved.get("heard_below", {})
+        others: Iterable[Turn] = (
+            e for e in (*self._above, turn) if e is not active and e.id in heard
+        )
         is_stale = any((each.record() or "") != heard[each.id] for each in others)
-        turn.heard = "(outdated)" if is_stale else heard.get(turn.id, "")
+        active.heard = "(outdated)" if is_stale else heard.get(active.id, "")

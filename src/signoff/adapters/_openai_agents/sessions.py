@@ -1,4 +1,4 @@
-"""Where the OpenAI Agents SDK keeps a history. None may get an answer that has not gone out."""
+"""Wraps the OpenAI Agents SDK's sessions, so that none stores an answer before it is released."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -14,11 +14,11 @@ from signoff.adapters._values import as_json
 _KEPT_BY_PROVIDER = ("conversation_id", "previous_response_id", "auto_previous_response_id")
 
 
-class Unwritten:
-    """Stands in for a session, and keeps what the SDK adds until the answer may go out.
+class BufferedSession:
+    """Wraps a session, and buffers what the SDK adds until the answer is released.
 
-    A session cannot take back a held answer, or the steps that a rewind leaves behind. The SDK
-    passes the run's context only if all four methods take a `wrapper`.
+    A session cannot take back a held answer, or the steps that a rewind abandons. The SDK passes
+    the run's context only if all four methods take a `wrapper`.
     """
 
     def __init__(self, session: Session, items: list[Item]) -> None:
@@ -32,7 +32,7 @@ class Unwritten:
 
     @property
     def session_id(self) -> str:
-        """Some sessions have none until they are first read."""
+        """Read on demand, since some sessions have no id until they are first read."""
         return self._session.session_id
 
     async def get_items(self, limit: int | None = None, *, wrapper: Any = None) -> list[Any]:
@@ -53,14 +53,15 @@ class Unwritten:
 
 
 async def write(session: Session, items: list[Any], context: RunContextWrapper[Any]) -> None:
-    if isinstance(session, OpenAIConversationsSession):  # The SDK drops what that would refuse.
+    # This function drops the items that the Conversations API would refuse.
+    if isinstance(session, OpenAIConversationsSession):
         await session_persistence.save_result_to_session(session, items, [], wrapper=context)
     else:
         await session_persistence._session_add_items(session, items, wrapper=context)
 
 
 async def ends_with(session: Session, items: list[Any], context: RunContextWrapper[Any]) -> bool:
-    """Whether a write that gave no answer has taken effect."""
+    """Whether the session ends with these items, as when a write took effect and then raised."""
     tail = await session_persistence._session_get_items(session, len(items), wrapper=context)
     mark = partial(
         session_persistence._fingerprint_or_repr,

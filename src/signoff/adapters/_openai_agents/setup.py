@@ -9,7 +9,7 @@ from agents import Agent, FunctionTool, Handoff, Tool
 from agents.sandbox import SandboxAgent
 
 from signoff import Invalid, Signoff
-from signoff.adapters._openai_agents import hooks, others, tools
+from signoff.adapters._openai_agents import hooks, other_tools, tools
 from signoff.adapters._openai_agents.run import current
 from signoff.adapters._setup import Options, refuse_ungated
 
@@ -19,9 +19,9 @@ _UNGATEABLE = {
     agents.LocalShellTool: "Use `ShellTool`, which has taken its place.",
 }
 _OTHERS: dict[type, Any] = {
-    agents.CustomTool: others.custom,
-    agents.ShellTool: others.shell,
-    agents.ApplyPatchTool: others.patch,
+    agents.CustomTool: other_tools.custom,
+    agents.ShellTool: other_tools.shell,
+    agents.ApplyPatchTool: other_tools.patch,
 }
 _ONLY_FIND_TOOLS = agents.ToolSearchTool, agents.ProgrammaticToolCallingTool
 
@@ -38,7 +38,10 @@ def team(agent: Agent[Any], with_tools: bool = True) -> list[Agent[Any]]:
 
 
 def gate(agent: Agent[Any], only_gated: bool = False) -> None:
-    """With `only_gated`, the SDK's own entry points refuse it from now on."""
+    """Gate an agent in place.
+
+    With `only_gated`, the SDK's own entry points refuse it from now on.
+    """
     if isinstance(agent, SandboxAgent):
         raise Invalid(
             f"{agent.name} is a SandboxAgent, whose tools would run unchecked. Use an `Agent` "
@@ -48,9 +51,9 @@ def gate(agent: Agent[Any], only_gated: bool = False) -> None:
         vars(agent).update({_ONLY_GATED: True, "clone": partial(_clone, agent)})
     if agent.hooks and not isinstance(agent.hooks, hooks.OfAgent):
         agent.hooks = hooks.OfAgent(agent.hooks)
-    if not all(hasattr(each, others.MARK) for each in agent.handoffs):
+    if not all(hasattr(each, other_tools.MARK) for each in agent.handoffs):
         agent.handoffs = list(map(_gated_handoff, agent.handoffs))
-    if hasattr(agent.get_all_tools, others.MARK):
+    if hasattr(agent.get_all_tools, other_tools.MARK):
         return
     plain = agent.get_all_tools
 
@@ -72,12 +75,12 @@ def gate(agent: Agent[Any], only_gated: bool = False) -> None:
             run.offers = [tools.offer(each) for each in found if isinstance(each, FunctionTool)]
         return [_gated(each) for each in found]
 
-    setattr(get_all_tools, others.MARK, True)
+    setattr(get_all_tools, other_tools.MARK, True)
     agent.get_all_tools = get_all_tools  # type: ignore[method-assign]
 
 
 def names(agent: Agent[Any]) -> set[str]:
-    """All that a rule may call its tools and handoffs."""
+    """Every name by which a rule may refer to its tools and handoffs."""
     found = {each.tool_name for each in agent.handoffs if isinstance(each, Handoff)}
     for tool in agent.tools:
         found |= {name for name in _names(tool) if name}
@@ -100,7 +103,10 @@ def check(so: Signoff, options: Options, agent: str, offered: list[Tool]) -> Non
 
 
 def _clone(agent: Agent[Any], **changes: Any) -> Agent[Any]:
-    """Otherwise a change of model or instructions would take its tools out of the gate."""
+    """Clone a gated agent, and gate the clone if it shares any tools.
+
+    Otherwise a change of model or instructions would leave them ungated.
+    """
     made = type(agent).clone(agent, **changes)
     own = {id(each) for each in (*agent.tools, *agent.mcp_servers)}
     if any(id(each) in own for each in (*made.tools, *made.mcp_servers)):
@@ -140,6 +146,8 @@ def _target(handoff: Any) -> Any:
 
 
 def _gated_handoff(each: Any) -> Any:
-    if hasattr(each, others.MARK):
+    if hasattr(each, other_tools.MARK):
         return each
-    return others.handoff(agents.handoff(each) if isinstance(each, Agent) else each, _target(each))
+    return other_tools.handoff(
+        agents.handoff(each) if isinstance(each, Agent) else each, _target(each)
+    )

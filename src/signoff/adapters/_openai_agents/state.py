@@ -1,7 +1,7 @@
-"""The OpenAI Agents SDK's own `RunState`, taken before a batch from a run that goes on.
+"""Builds the OpenAI Agents SDK's own `RunState` before each batch, without stopping the run.
 
-The SDK gives out its state only when a run stops, and a run that is stopped and started again
-repeats its hooks, splits its trace and closes what it had opened. So this reads private names.
+The SDK returns its state only when a run stops, and a run that is stopped and restarted repeats its
+hooks, splits its trace and closes its resources. So this module reads private attributes.
 """
 
 import asyncio
@@ -51,7 +51,7 @@ class Progress:
         """The state before a step, with the reply that it acts on. `step` are its arguments."""
         state: RunState[Any] = copy.copy(step["run_state"])
         state._context = context = copy.copy(step["context_wrapper"])
-        # It may hold secrets and connections, so it comes from `run_options` each time.
+        # The context may hold secrets and connections, so it comes from `run_options` each time.
         context.context = None
         state._current_agent = step["bindings"].public_agent
         state._original_input = step["original_input"]
@@ -65,15 +65,16 @@ class Progress:
         used = serialize_tool_use_tracker(step["tool_use_tracker"], starting_agent=first)
         state.set_tool_use_tracker_snapshot(used)
         saved = state.to_json()
-        saved["original_input"] = as_json(step["original_input"])  # The SDK would reword it.
+        # Keep the input as it is, since the SDK would normalize it.
+        saved["original_input"] = as_json(step["original_input"])
         # The SDK refuses to restore a finished call that a handoff's filter has taken out.
         left, known = _outputs(saved), saved["context"]["tool_invocations"]
         saved["context"]["tool_invocations"] = {id: known[id] for id in known if id in left}
         return saved
 
 
-class Silent(Model):
-    """Stands in for the model in the step that a run is resumed at, whose reply is known."""
+class ReplayModel(Model):
+    """Replaces the model in the step at which a run resumes, since that reply is saved."""
 
     async def get_response(self, *given: Any, **named: Any) -> ModelResponse:
         return ModelResponse([], Usage(), None)
@@ -84,7 +85,7 @@ class Silent(Model):
 
 
 async def input_is_accepted() -> None:
-    """Wait for the guardrails that run beside the model, since a resumed run has none."""
+    """Wait for the input guardrails that run beside the model, since a resume skips them."""
     if (guardrails := _input_guardrail_tool_gate.get()) and guardrails.task:
         await asyncio.wait([guardrails.task])
         guardrails.task.result()
@@ -94,13 +95,17 @@ async def input_is_accepted() -> None:
 async def restored(
     agent: Agent[Any], saved: Any, context: RunContextWrapper[Any]
 ) -> tuple[RunState[Any], ModelResponse | None]:
-    """Also gives the reply to act on. The first release saved the SDK's own pause, with none."""
+    """Restore the SDK's state, and the reply to act on.
+
+    That is None for a state from the first release, which saved the SDK's own pause.
+    """
     state = await RunState.from_json(agent, saved, context_override=context)
     context.tool_input, outputs = saved["context"].get("tool_input"), _outputs(saved)
     for item in (*state._generated_items, *state._session_items):
         if isinstance(item, ToolCallOutputItem | HandoffOutputItem):
             raw: Any = item.raw_item
-            if isinstance(raw, dict):  # With its fields in their order, which summaries show.
+            # Use the saved item, whose fields are in their original order, which summaries show.
+            if isinstance(raw, dict):
                 item.raw_item = outputs.get(raw.get("call_id", ""), raw)
     for pause in state.get_interruptions():
         state.approve(pause)  # This is no consent: each call then comes to the gate.

@@ -1,4 +1,4 @@
-"""Function tools of the OpenAI Agents SDK at the gate, those of MCP servers and agents included."""
+"""Gates the OpenAI Agents SDK's function tools, including those of MCP servers and agents."""
 
 import copy
 import json
@@ -24,15 +24,15 @@ from agents.tool import (
 from agents.tool_context import ToolContext
 
 from signoff import Call, Invalid, SignoffError
-from signoff.adapters import _typed
+from signoff.adapters import _serialization
 from signoff.adapters._calls import (
-    Form,
-    Offer,
+    OfferedTool,
     Outcome,
     Refused,
+    ResultCodec,
     ToolCall,
     ToolError,
-    enclosing,
+    enclosing_call,
     stops_the_run,
 )
 from signoff.adapters._helpers import awaited
@@ -42,8 +42,8 @@ from signoff.adapters._openai_agents.nested import SubAgents, running
 from signoff.adapters._openai_agents.run import Event, GatedRun
 from signoff.adapters._values import Args, as_json, as_text, from_text
 
-_LET_THROUGH = "It was let through."
-"""What the first release stored for an agent as a tool, which it only ran afterwards."""
+_OLD_AGENT_RESULT = "It was let through."
+"""The result that the first release stored for an agent tool, which it ran only after the gate."""
 _BLOCKED = "The tool ran, but a guardrail blocked its result."
 
 
@@ -57,30 +57,30 @@ def _dump(output: Output) -> Any:
     if isinstance(output.value, str) and not output.custom_data:
         return None
     kept = {"text": str(output.value), "custom_data": as_json(output.custom_data)}
-    with suppress(_typed.Unstorable):
-        kept["value"] = _typed.pack(output.value)
+    with suppress(_serialization.Unstorable):
+        kept["value"] = _serialization.pack(output.value)
     return kept
 
 
 def _load(kept: Any, result: Any) -> Output:
     if kept is None:
         return Output(result)
-    with suppress(KeyError, _typed.Unstorable):
-        return Output(_typed.unpack(kept["value"]), kept["custom_data"])
+    with suppress(KeyError, _serialization.Unstorable):
+        return Output(_serialization.unpack(kept["value"]), kept["custom_data"])
     return Output(kept["text"], kept["custom_data"])
 
 
-FORM: Form[Output] = Form(lambda output: as_json(output.value), _dump, _load)
+CODEC: ResultCodec[Output] = ResultCodec(lambda output: as_json(output.value), _dump, _load)
 
 
-def offer(tool: FunctionTool) -> Offer:
+def offer(tool: FunctionTool) -> OfferedTool:
     function = getattr(tool, "__wrapped__", None)
     about = tool.description, parameters(tool), function, tool._is_agent_tool
-    return Offer(tool.qualified_name, *about)
+    return OfferedTool(tool.qualified_name, *about)
 
 
 def for_model(outcome: Outcome[Output]) -> Any:
-    if not outcome.stands or outcome.native is None:
+    if not outcome.use_native or outcome.native is None:
         return outcome.text
     value = outcome.native.value
     if outcome.notice is None:
@@ -92,16 +92,19 @@ def for_model(outcome: Outcome[Output]) -> Any:
 
 
 def gated(tool: FunctionTool) -> FunctionTool:
-    """A copy whose timeout and output guardrails apply inside the gate.
+    """A copy of the tool whose timeout and output guardrails apply inside the gate.
 
-    So a wait for a person takes none of the time, and no result is stored or shown unguarded.
+    So waiting for a person does not count against the timeout, and no result is stored or shown
+    before its guardrails have run.
     """
     verdicts: dict[tuple[str, int], ToolGuardrailFunctionOutput] = {}
 
     async def invoke(ctx: ToolContext[Any], arguments: str) -> Any:
         run = running()
         invocation = _Invocation(run, tool, ctx, verdicts)
-        return await run.with_siblings(invocation.through(run.asked(ctx.tool_call_id), arguments))
+        return await run.with_siblings(
+            invocation.through(run.tool_call(ctx.tool_call_id), arguments)
+        )
 
     def report(guardrail: object, data: Any) -> ToolGuardrailFunctionOutput:
         key = data.context.tool_call_id, id(guardrail)
@@ -120,16 +123,16 @@ def gated(tool: FunctionTool) -> FunctionTool:
     return made
 
 
-async def rerouted(asked: ToolCall, ctx: RunContextWrapper[Any], call_id: str) -> str | None:
-    """The result of the function tool that a rewind has put in the place of another kind."""
+async def rerouted(tool_call: ToolCall, ctx: RunContextWrapper[Any], call_id: str) -> str | None:
+    """If a rewind has replaced this call with a function tool, run that and return its result."""
     run = running()
-    if (stored := await run.stored(asked)) is None or stored.tool == asked.tool.name:
+    if (stored := await run.stored(tool_call)) is None or stored.tool == tool_call.tool.name:
         return None
     tool = _named(run, stored.tool)
     own = ToolContext.from_agent_context(
         ctx, call_id, agent=run.member, tool_name=tool.name, tool_arguments="{}"
     )
-    return str(await run.with_siblings(_Invocation(run, tool, own, {}).through(asked, "{}")))
+    return str(await run.with_siblings(_Invocation(run, tool, own, {}).through(tool_call, "{}")))
 
 
 def _named(run: GatedRun, name: str) -> FunctionTool:
@@ -143,10 +146,13 @@ def _named(run: GatedRun, name: str) -> FunctionTool:
 
 
 async def _guard_input(guardrail: Any, data: Any) -> Any:
-    """A call that has run must not be refused as it is replayed. An edit is checked as it runs."""
+    """Run an input guardrail, unless the call has already run or was edited.
+
+    A replay must not be refused, and an edit is checked when it runs.
+    """
     run = running()
     with run.in_flight.track():
-        call = await run.stored(run.asked(data.context.tool_call_id))
+        call = await run.stored(run.tool_call(data.context.tool_call_id))
         if call and (call.edited or not _is_yet_to_start(call)):
             return ToolGuardrailFunctionOutput.allow()
         return await guardrail.run(data)
@@ -165,51 +171,55 @@ class _Invocation:
         self._held: list[Event] = []
         self._is_sdk_error = False
 
-    async def through(self, asked: ToolCall, arguments: str) -> Any:
+    async def through(self, tool_call: ToolCall, arguments: str) -> Any:
         run, ctx, parsed = self._run, self._ctx, None
-        stored = await run.stored(asked)
-        if stored and stored.tool != asked.name:
+        stored = await run.stored(tool_call)
+        if stored and stored.tool != tool_call.name:
             self._tool = _named(run, stored.tool)
-            asked = replace(asked, instead=stored.tool, validated=stored.args)
+            tool_call = replace(tool_call, instead=stored.tool, validated=stored.args)
         elif stored and (stored.edited or stored.status == "done"):
-            asked = replace(asked, validated=stored.args)
+            tool_call = replace(tool_call, validated=stored.args)
         else:
             try:
                 parsed = parse(self._tool, arguments)
             except Exception as error:
-                return await self._worded(error)
+                return await self._failure_text(error)
             if not isinstance(given := from_text(arguments or "{}"), dict):
-                return self._own("The arguments are not a JSON object. Nothing ran.")
-            if parsed.values is not None or given != asked.args:  # A hook may have changed them.
-                asked = replace(asked, validated=given if parsed.values is None else parsed.values)
+                return self._gate_text("The arguments are not a JSON object. Nothing ran.")
+            # A hook may have changed the arguments.
+            if parsed.values is not None or given != tool_call.args:
+                tool_call = replace(
+                    tool_call, validated=given if parsed.values is None else parsed.values
+                )
         about = offer(self._tool)._asdict()
         del about["name"]
-        asks = await needs_person(self._tool.needs_approval, ctx, as_json(asked.judged))
-        asked = replace(asked, **about, needs_approval=asks)
+        asks = await needs_person(self._tool.needs_approval, ctx, as_json(tool_call.judged))
+        tool_call = replace(tool_call, **about, needs_approval=asks)
 
         async def execute(args: Args) -> Output:
-            as_it_was = parsed if args is asked.judged else None
-            return await self._execute(asked, as_it_was or await self._checked(args))
+            as_it_was = parsed if args is tool_call.judged else None
+            return await self._execute(tool_call, as_it_was or await self._checked(args))
 
-        outcome = await run.gate(asked, execute, FORM)
+        outcome = await run.gate(tool_call, execute, CODEC)
         call = outcome.call
-        if call and asked.is_agent and call.result == _LET_THROUGH and not self._held:
-            output = await self._execute(asked, Parsed(json.dumps(call.args)), call)
-            assert ctx.tool_call  # Else the SDK would take its old pause to be still open.
+        if call and tool_call.is_agent and call.result == _OLD_AGENT_RESULT and not self._held:
+            output = await self._execute(tool_call, Parsed(json.dumps(call.args)), call)
+            # Drop the old result, or the SDK would think that its pause is still open.
+            assert ctx.tool_call
             drop_agent_tool_run_result(ctx.tool_call, scope_id=get_agent_tool_state_scope(ctx))
             return output.value
-        if outcome.stands:
+        if outcome.use_native:
             run.held += self._held
-            if not (run.withholds and may_end_at_a_tool(ctx.agent)):
+            if not (run.may_hold_answer and may_end_at_a_tool(ctx.agent)):
                 await run.deliver()
         if kept := outcome.native or outcome.replaced:
             ctx._custom_data = kept.custom_data
         told = for_model(outcome)
-        is_whole = outcome.stands and not outcome.notice and not self._is_sdk_error
-        return told if is_whole else self._own(told)
+        is_whole = outcome.use_native and not outcome.notice and not self._is_sdk_error
+        return told if is_whole else self._gate_text(told)
 
     async def _checked(self, args: Args) -> Parsed:
-        """Arguments that are not the model's go through the same guardrails and validators."""
+        """Put arguments that are not the model's through the same guardrails and validators."""
         tool, ctx, text = self._tool, self._ctx, json.dumps(args)
         ctx.tool_name, ctx.tool_arguments = tool.name, text
         if ctx.tool_call:
@@ -223,13 +233,15 @@ class _Invocation:
                 raise Refused(f"The guardrail {guardrail.get_name()} stopped it.")
         return checked(args, partial(parse_edit, tool))
 
-    async def _execute(self, asked: ToolCall, parsed: Parsed, call: Call | None = None) -> Output:
+    async def _execute(
+        self, tool_call: ToolCall, parsed: Parsed, call: Call | None = None
+    ) -> Output:
         ctx, tool, errors = self._ctx, copy.copy(self._tool), list[Exception]()
         _watch_failures(tool, errors)
-        call = call or enclosing.get()
+        call = call or enclosing_call.get()
         assert call
-        inner = SubAgents(self._run, asked.tool, call, may_end_at_a_tool(ctx.agent))
-        async with inner.at_work():
+        inner = SubAgents(self._run, tool_call.tool, call, may_end_at_a_tool(ctx.agent))
+        async with inner.running():
             if tool._agent_instance:
                 await inner.look_ahead(tool._agent_instance, ctx)
             ctx._function_tool_arguments = parsed.prepared
@@ -258,7 +270,7 @@ class _Invocation:
                 return verdict.behavior.get("message", _BLOCKED)
         return value
 
-    async def _worded(self, error: Exception) -> str:
+    async def _failure_text(self, error: Exception) -> str:
         told = await maybe_invoke_function_tool_failure_error_function(
             function_tool=self._tool, context=self._ctx, error=error
         )
@@ -266,8 +278,8 @@ class _Invocation:
             raise error
         return told
 
-    def _own(self, told: Any) -> Any:
-        """Words that are not the tool's need not fit the schema of its output."""
+    def _gate_text(self, told: Any) -> Any:
+        """Mark text as not the tool's own, so that it need not fit the tool's output schema."""
         setattr(self._ctx, _DEFAULT_FAILURE_HANDLED_ATTR, True)
         return told
 
@@ -277,7 +289,7 @@ class _Invocation:
 
 
 def _watch_failures(tool: FunctionTool, errors: list[Exception]) -> None:
-    """The SDK words a failure or a timeout as it would a result."""
+    """Collect the tool's failures and timeouts in `errors`, as the SDK makes them results."""
     invoker: Any = tool.on_invoke_tool
     if handled := getattr(invoker, "_on_handled_error", None):
 
@@ -296,7 +308,7 @@ def _watch_failures(tool: FunctionTool, errors: list[Exception]) -> None:
 
 
 def cause_of(error: Exception) -> Exception:
-    """The SDK wraps what a tool raises."""
+    """Unwrap a Signoff error that a tool raised, which the SDK has wrapped in a `UserError`."""
     cause = error.__cause__
     return (
         cause if isinstance(error, agents.UserError) and isinstance(cause, SignoffError) else error

@@ -1,4 +1,4 @@
-"""A run's events on their way to the application: each once, and none of an answer that is held."""
+"""Filters a run's events: each is sent once, and those of a held answer are delayed."""
 
 from collections.abc import AsyncIterable, AsyncIterator
 from typing import Any
@@ -15,12 +15,12 @@ _OF_APPROVALS = (m.DeferredToolRequestsEvent, m.DeferredToolResultsEvent)
 
 
 class Events(AbstractCapability[Any]):
-    """With this, the model is asked to stream. So a run has it only if something listens."""
+    """This capability makes the model stream, so a run has it only if something listens."""
 
     def __init__(self, run: GatedRun, handler: Any, answers_for: GatedRun | None) -> None:
         """`answers_for` is the run that has handed over to this one, by an output function."""
         self._run, self._handler = run, handler
-        self._holder = answers_for if answers_for and answers_for.leg.withholds else run
+        self._holder = answers_for if answers_for and answers_for.turn.may_hold_answer else run
         self._holder.held.append(self._release)
         self._held: list[tuple[RunContext[Any], list[m.AgentStreamEvent]]] = []
         self._is_released = False
@@ -35,7 +35,9 @@ class Events(AbstractCapability[Any]):
         async for event in stream:
             if self._is_released:
                 yield event
-            elif self._holder.leg.withholds and isinstance(event, _OF_THE_MODEL + _OF_THE_ANSWER):
+            elif self._holder.turn.may_hold_answer and isinstance(
+                event, _OF_THE_MODEL + _OF_THE_ANSWER
+            ):
                 held.append(event)
             elif self._is_new(event):
                 yield self._told(event)
@@ -46,7 +48,9 @@ class Events(AbstractCapability[Any]):
             self._held.append((ctx, held))
 
     async def _release(self) -> None:
-        """The answer stands, so its events go the way that they would have gone."""
+        """Send the held events through the usual handlers, now that the answer is released
+        unchanged.
+        """
         self._is_released = True
         for ctx, held in self._held:
             assert ctx.root_capability
@@ -62,7 +66,9 @@ class Events(AbstractCapability[Any]):
         return bool(called) and not self._run.may_answer_with(called)
 
     def _is_new(self, event: m.AgentStreamEvent) -> bool:
-        """A batch that is resumed starts from its top."""
+        """False for an event that was sent before a pause, since a resumed batch starts from the
+        top.
+        """
         if isinstance(event, m.ToolCallEvent | m.ToolResultEvent):
             mark = f"{event.event_kind} {event.tool_call_id}"
         elif isinstance(event, _OF_APPROVALS):
@@ -78,9 +84,9 @@ class Events(AbstractCapability[Any]):
     def _told(self, event: m.AgentStreamEvent) -> m.AgentStreamEvent:
         match event:
             case m.PartStartEvent(part=m.TextPart(content=piece)):
-                self._run.leg.text(piece)
+                self._run.turn.text(piece)
             case m.PartDeltaEvent(delta=m.TextPartDelta(content_delta=piece)):
-                self._run.leg.text(piece)
+                self._run.turn.text(piece)
         return event
 
 

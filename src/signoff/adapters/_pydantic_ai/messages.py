@@ -1,4 +1,4 @@
-"""Pydantic AI's messages: as they are stored, as reviewers see them, and for the next turn."""
+"""Converts Pydantic AI's messages for the store, for reviewers and for the next turn."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -16,13 +16,13 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import results
 from signoff.adapters._pydantic_ai.batch import Progress, identity, output_identity
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import NOTE, Message, chat_message
 
 NO_PROMPT = object()
-"""A delegate may be given a history alone."""
+"""Stands for a missing prompt, since a sub-agent may be given only a history."""
 
 
 def dump(messages: Iterable[ModelMessage]) -> str:
@@ -34,7 +34,7 @@ def load(stored: str | None) -> list[ModelMessage]:
 
 
 def dump_prompt(prompt: Any) -> str:
-    # With a fixed time, since the same prompt must be stored the same.
+    # The time is fixed, so that the same prompt is always stored as the same text.
     part = UserPromptPart(prompt, timestamp=datetime.fromtimestamp(0, UTC))
     return dump([ModelRequest([] if prompt is NO_PROMPT else [part])])
 
@@ -50,7 +50,8 @@ def said(messages: Sequence[ModelMessage]) -> list[Message]:
         if isinstance(message, ModelResponse):
             told.append(chat_message("assistant", message.text or "", message.thinking))
         elif not any(isinstance(part, ToolReturnPart) for part in message.parts):
-            # Beside a result, a user's part is the tool's `content`, and no word of the user's.
+            # In a request with results, a user part is a tool's `content`, so such a request is
+            # skipped.
             prompts = [part for part in message.parts if isinstance(part, UserPromptPart)]
             told += [{"role": "user", "content": _words(part.content)} for part in prompts]
     return told
@@ -62,26 +63,31 @@ def _words(content: Any) -> str:
     return "\n".join(each for each in texts if isinstance(each, str))
 
 
-def after(earlier: Leg, notes: list[str]) -> str:
+def after(earlier: ResumableTurn, notes: list[str]) -> str:
     """The history that follows a turn, with a result for each call that it left open."""
     history = load(earlier.state)
     parts: list[ModelRequestPart] = []
     if earlier.is_at_calls and isinstance(reply := history[-1], ModelResponse):
-        parts = [part for call in reply.tool_calls for part in _so_far(earlier, call)]
+        parts = [part for call in reply.tool_calls for part in _outcome_so_far(earlier, call)]
         parts.sort(key=lambda part: not isinstance(part, ToolReturnPart))
-        if not parts:  # Its text went to an output function.
-            notes = [f"{NOTE}{earlier.so_far(output_identity(None, earlier.batch)).text}", *notes]
+        if not parts:  # The reply's text went to an output function.
+            notes = [
+                f"{NOTE}{earlier.outcome_so_far(output_identity(None, earlier.batch)).text}",
+                *notes,
+            ]
     return dump([*history, ModelRequest([*parts, *map(UserPromptPart, notes)])])
 
 
-def _so_far(earlier: Leg, call: ToolCallPart) -> list[ModelRequestPart]:
+def _outcome_so_far(earlier: ResumableTurn, call: ToolCallPart) -> list[ModelRequestPart]:
     batch, finished = earlier.batch, Progress.of(earlier).finished
     forms = identity(call, batch, True), output_identity(call, batch), identity(call, batch, False)
-    asked = next((each for each in forms if each.key in finished or earlier.find(each)), forms[-1])
-    if asked.key in finished:  # As the application's hooks left it.
-        result = results.unpack(finished[asked.key])
+    tool_call = next(
+        (each for each in forms if each.key in finished or earlier.find(each)), forms[-1]
+    )
+    if tool_call.key in finished:  # Use the result as the application's hooks left it.
+        result = results.unpack(finished[tool_call.key])
     else:
-        outcome = earlier.so_far(asked, results.RESULT)
+        outcome = earlier.outcome_so_far(tool_call, results.CODEC)
         result = results.with_notice(results.result_of(outcome), outcome.notice)
     name, id = call.tool_name, call.tool_call_id
     if isinstance(result, results.SIGNALS):

@@ -1,4 +1,4 @@
-"""Output functions. The model's answer goes to one as a call goes to a tool, so it is gated."""
+"""Gates output functions, which receive the model's answer as a tool receives a call."""
 
 import inspect
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from pydantic_ai import ModelRetry, NativeOutput, PromptedOutput, RunContext, Te
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.output import OutputContext
 
-from signoff.adapters._calls import Refused, Rerouted, enclosing
+from signoff.adapters._calls import Refused, Rerouted, enclosing_call
 from signoff.adapters._pydantic_ai import arguments, results
 from signoff.adapters._pydantic_ai.batch import Batch, output_identity
 from signoff.adapters._pydantic_ai.patches import Output
@@ -18,7 +18,7 @@ from signoff.adapters._values import Args
 
 
 def names(output_type: Any) -> Iterator[str]:
-    """Those under which the functions among these outputs come to the gate."""
+    """The names under which the functions among these outputs are gated."""
     match output_type:
         case ToolOutput(output=function, name=name):
             yield from (name or each for each in names(function))
@@ -33,10 +33,10 @@ def names(output_type: Any) -> Iterator[str]:
 
 
 async def execute(batch: Batch, ctx: RunContext[Any], about: OutputContext, output: Output) -> Any:
-    schema, asked = output.schema, output_identity(about.tool_call, batch.leg.batch)
-    is_named = about.tool_call and not asked.name.startswith("final_result")
-    asked = replace(
-        asked,
+    schema, tool_call = output.schema, output_identity(about.tool_call, batch.turn.batch)
+    is_named = about.tool_call and not tool_call.name.startswith("final_result")
+    tool_call = replace(
+        tool_call,
         instead=None if is_named else getattr(output.function, "__name__", None),
         description=schema and schema.description,
         parameters=schema and schema.json_schema,
@@ -47,37 +47,38 @@ async def execute(batch: Batch, ctx: RunContext[Any], about: OutputContext, outp
     )
 
     async def enter(approved: Args) -> Any:
-        if approved is asked.validated:
+        if approved is tool_call.validated:
             return await output.run(output.args)
-        if (claimed := enclosing.get()) and claimed.edited:
+        if (claimed := enclosing_call.get()) and claimed.edited:
             args = await _checked(ctx, about, schema, approved)
         else:
             args = arguments.restored(approved, output.args, schema, ctx.validation_context)
         return await output.run(args)
 
     try:
-        async with batch.together():
-            outcome = await batch.gate(asked, enter)
+        async with batch.with_siblings():
+            outcome = await batch.gate(tool_call, enter)
     except Rerouted as why:
-        batch.stops[asked.key] = why
+        batch.stops[tool_call.key] = why
         raise
-    if outcome.is_error and outcome.is_overruled and about.tool_call:
-        batch.progress.overruled.append(about.tool_call.tool_call_id)
+    if outcome.is_error and outcome.is_overridden and about.tool_call:
+        batch.progress.overridden.append(about.tool_call.tool_call_id)
         batch.check_answer(ctx)
     if outcome.call and outcome.call.by and not outcome.is_error:
-        return outcome.call.result  # A person's, in place of the function's.
+        return outcome.call.result  # A person gave this result in place of the function's.
     if isinstance(result := results.result_of(outcome), ModelRetry | ToolFailed):
         raise ModelRetry(results.with_notice(result.message, outcome.notice))
-    return results.raising(result)
+    return results.raise_or_return(result)
 
 
 async def _checked(ctx: RunContext[Any], about: OutputContext, schema: Any, edit: Args) -> Args:
-    """An edit, once the function's types and the application's output hooks have passed it."""
+    """Put an edit through the function's types and the application's output hooks."""
     hooks = ctx.root_capability
     assert hooks
     try:
         args = schema.validator.validate_python(edit, context=ctx.validation_context)
-        value = next(iter(args.values())) if len(args) == 1 else args  # As hooks are given it.
+        # Hooks get a single argument by itself.
+        value = next(iter(args.values())) if len(args) == 1 else args
         if about.mode != "text":
             value = await hooks.after_output_validate(ctx, output_context=about, output=value)
         value = await hooks.before_output_process(ctx, output_context=about, output=value)

@@ -1,8 +1,8 @@
-"""The three places where Pydantic AI has no hook, and the gate has to be.
+"""Patches the three places where the gate must be and Pydantic AI has no hook.
 
-No hook comes after a wrapper toolset, none lies between an output function and the hooks around
-it, and none tells that an agent has started. Each stand-in here only passes its call on, unless
-the gate has set a context variable for it or has taken the agent over.
+No hook comes after a wrapper toolset, none lies between an output function and its hooks, and none
+reports that an agent has started. Each patch only forwards its call, unless the gate has set a
+context variable for it or has taken over the agent.
 """
 
 from collections.abc import Awaitable, Callable
@@ -17,15 +17,15 @@ from signoff.adapters._helpers import with_value
 from signoff.adapters._values import Args
 
 Handler = Callable[[Args], Awaitable[Any]]
-Entrance = Callable[[Any, str, Any], Any]
-"""Given an agent, and the name and value of one of its methods, gives what stands in for that."""
+WrapStart = Callable[[Any, str, Any], Any]
+"""Takes an agent, and the name and value of a method that starts it, and returns a replacement."""
 
 OWNER = "_signoff_agent"
 """Set on an agent that a `SignoffAgent` has taken over."""
 
 
-class Arrival(NamedTuple):
-    """A call that has passed every hook."""
+class ToolEntry(NamedTuple):
+    """A call that has passed every hook, and is about to enter its tool."""
 
     toolset: AbstractToolset[Any]
     args: Args
@@ -36,7 +36,9 @@ class Arrival(NamedTuple):
 
 
 class Output(NamedTuple):
-    """Likewise, for an output function or the action of a `Choice`, which has no `schema`."""
+    """A call that is about to enter an output function, or a `Choice`'s action, which has no
+    `schema`.
+    """
 
     function: Any
     schema: Any
@@ -46,18 +48,23 @@ class Output(NamedTuple):
 
 class Gate(NamedTuple):
     run_id: str | None
-    """A hook may run another agent, whose calls are not this one."""
+    """The framework's id of the run, since a hook may run another agent whose calls are not gated
+    here.
+    """
     take: Callable[[Any], Awaitable[Any]]
 
 
 at_tool: ContextVar[Gate | None] = ContextVar("tool", default=None)
 at_output: ContextVar[Gate | None] = ContextVar("out", default=None)
-at_agent: ContextVar[Entrance | None] = ContextVar("agent", default=None)
+at_agent: ContextVar[WrapStart | None] = ContextVar("agent", default=None)
 
 
 @cache
 def install() -> None:
-    """A name that a later release lacks raises here, so no agent is left half gated."""
+    """Apply the patches, once.
+
+    If a later release lacks a name, this raises, so no agent is half gated.
+    """
     function, action = _output.execute_output_function, _output.execute_choice_action
 
     async def execute_function(schema: Any, *, args: Args, run_context: Any, **more: Any) -> Any:
@@ -74,7 +81,7 @@ def install() -> None:
     vars(_output).update(
         execute_output_function=execute_function, execute_choice_action=execute_action
     )
-    # Every other way in leads through one of these.
+    # Every other way to start an agent goes through one of these.
     for kind, name in (AbstractAgent, "run"), (AbstractAgent, "realtime"), (Agent, "iter"):
         setattr(kind, name, _Entry(name, getattr(kind, name)))
     compact = AbstractAgent.compact_history
@@ -88,8 +95,9 @@ def install() -> None:
 
 
 def watch(toolset: AbstractToolset[Any]) -> None:
-    """In place, since `visit_and_replace` would copy the wrappers around it, and their state."""
-    if hook := getattr(toolset, "process_tool_call", None):  # It may change an MCP call.
+    """Patch a toolset in place, since `visit_and_replace` would copy its stateful wrappers."""
+    # This hook may change an MCP call, so the gate goes after it.
+    if hook := getattr(toolset, "process_tool_call", None):
         if getattr(hook, "func", None) is not _process_call:
             vars(toolset)["process_tool_call"] = partial(_process_call, toolset, hook)
     elif getattr(toolset.call_tool, "func", None) is not _call_tool:
@@ -106,7 +114,7 @@ async def _call_tool(
 ) -> Any:
     if (gate := _gate(at_tool, ctx)) is None:
         return await own(name, tool_args, ctx, tool)
-    return await gate(Arrival(toolset, tool_args, lambda args: own(name, args, ctx, tool), name))
+    return await gate(ToolEntry(toolset, tool_args, lambda args: own(name, args, ctx, tool), name))
 
 
 async def _process_call(
@@ -117,13 +125,17 @@ async def _process_call(
 
     async def gated(name: str, args: Args, **more: Any) -> Any:
         run = partial(send, name, **more)
-        return await gate(Arrival(toolset, args, run, name, is_renamed=name != asked))
+        return await gate(ToolEntry(toolset, args, run, name, is_renamed=name != asked))
 
     return await hook(ctx, gated, asked, given)
 
 
 class _Entry:
-    """A descriptor adds no frame, and Pydantic AI names an agent from its caller's frame."""
+    """Wraps a method as a descriptor.
+
+    That adds no stack frame, which matters since Pydantic AI names an agent from its caller's
+    frame.
+    """
 
     def __init__(self, name: str, function: Any) -> None:
         self._name, self._function = name, function
@@ -133,5 +145,5 @@ class _Entry:
         if agent is None:
             return own
         owner = vars(agent).get(OWNER)
-        entrance = at_agent.get() or (owner and owner._entrance)
-        return entrance(agent, self._name, own) if entrance else own
+        wrap_start = at_agent.get() or (owner and owner._wrap_start)
+        return wrap_start(agent, self._name, own) if wrap_start else own

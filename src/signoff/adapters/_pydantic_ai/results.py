@@ -1,4 +1,4 @@
-"""What a tool returns, or the signal that it raises, to and from the JSON that Signoff keeps."""
+"""Converts a tool's result, or the signal that it raises, to and from stored JSON."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,8 +7,8 @@ from pydantic_ai import ApprovalRequired, CallDeferred, ModelRetry
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.messages import ToolReturn, is_multi_modal_content
 
-from signoff.adapters import _typed
-from signoff.adapters._calls import Form, Outcome, ToolError
+from signoff.adapters import _serialization
+from signoff.adapters._calls import Outcome, ResultCodec, ToolError
 from signoff.adapters._values import as_json, as_text
 
 SIGNALS = (ModelRetry, ToolFailed, ApprovalRequired, CallDeferred)
@@ -17,7 +17,7 @@ _ASKED = {"signoff": "The tool asked for approval, and stopped."}
 _DEFERRED = {"signoff": "The tool left its result to the application."}
 
 
-def raising(result: Any) -> Any:
+def raise_or_return(result: Any) -> Any:
     if isinstance(result, SIGNALS):
         raise result
     return result
@@ -40,12 +40,14 @@ def pack(result: Any) -> Any:
     if isinstance(result, CallDeferred):
         return {"deferred": _packed(result.metadata), "kind": result.kind}
     if isinstance(result, ToolReturn):
-        return {"parts": {name: _packed(part) for name, part in _typed.fields(result).items()}}
+        return {
+            "parts": {name: _packed(part) for name, part in _serialization.fields(result).items()}
+        }
     return {"value": _packed(result)}
 
 
 def unpack(stored: Any) -> Any:
-    match _typed.unpack(stored):
+    match _serialization.unpack(stored):
         case {"retry": message}:
             return ModelRetry(message)
         case {"failed": message}:
@@ -62,9 +64,9 @@ def unpack(stored: Any) -> Any:
 
 def _packed(value: Any) -> Any:
     try:
-        return _typed.pack(value)
-    except _typed.Unstorable:
-        return _typed.pack(as_json(value))
+        return _serialization.pack(value)
+    except _serialization.Unstorable:
+        return _serialization.pack(as_json(value))
 
 
 def _dump_result(result: Any) -> Any:
@@ -78,12 +80,14 @@ def _load_result(stored: Any, result: Any) -> Any:
     return ApprovalRequired() if result == _ASKED else result
 
 
-RESULT: Form[Any] = Form(_read, _dump_result, _load_result)
+CODEC: ResultCodec[Any] = ResultCodec(_read, _dump_result, _load_result)
 
 
 def result_of(outcome: Outcome[Any]) -> Any:
-    """What the tool is taken to have returned, or if that is an exception, to have raised."""
-    if outcome.stands:
+    """The value that the tool counts as having returned, or the signal that it counts as having
+    raised.
+    """
+    if outcome.use_native:
         return outcome.native
     if outcome.is_error:
         return ToolFailed(outcome.text)

@@ -24,17 +24,17 @@ from pydantic_ai.models import ModelRequestContext, ModelRequestParameters
 from pydantic_ai.native_tools import AbstractNativeTool
 
 from signoff import Signoff, SignoffError
-from signoff.adapters import _typed
+from signoff.adapters import _serialization
 from signoff.adapters._helpers import with_value
-from signoff.adapters._leg import Leg
 from signoff.adapters._pydantic_ai import messages, outputs, tools
 from signoff.adapters._pydantic_ai.batch import Batch, Progress
 from signoff.adapters._pydantic_ai.patches import Gate, Output, at_output
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._setup import Options, refuse_ungated
 
 USAGE = TypeAdapter(RunUsage)
 _RUN_HERE = ("tool_search", "memory", "computer")
-"""Native tools that do nothing at the provider: what they lead to is a call of a function."""
+"""Native tools that do nothing at the provider, and only lead to a call of a local function."""
 
 
 def refuse_hosted(so: Signoff, options: Options, agent: str, native: Iterable[object]) -> None:
@@ -51,23 +51,25 @@ def _without_messages(pending: PendingMessage) -> dict[str, Any]:
 
 
 class GatedRun:
-    def __init__(self, leg: Leg, output_functions: list[str], shares_usage: bool) -> None:
-        """`shares_usage`: the run counts in its parent's usage, which has been restored."""
-        self.leg, self.output_functions, self._shares_usage = leg, output_functions, shares_usage
+    def __init__(
+        self, turn: ResumableTurn, output_functions: list[str], shares_usage: bool
+    ) -> None:
+        """With `shares_usage`, the run adds to its parent's usage, which is already restored."""
+        self.turn, self.output_functions, self._shares_usage = turn, output_functions, shares_usage
         self.other_names = list(output_functions)
-        self.progress = Progress.of(leg)
-        self.progress.prompt = self.progress.prompt or leg.prompt
-        self.batch = Batch(leg, self.progress, ModelResponse([]), is_resumed=False)
-        self.is_resuming = leg.is_at_calls
+        self.progress = Progress.of(turn)
+        self.progress.prompt = self.progress.prompt or turn.prompt
+        self.batch = Batch(turn, self.progress, ModelResponse([]), is_resumed=False)
+        self.is_resuming = turn.is_at_calls
         self.request = ModelRequestParameters()
         self.native: AgentRun[Any, Any] | None = None
         self.held: list[Callable[[], Awaitable[None]]] = []
-        """Each lets out events that wait for the answer's release."""
+        """Functions that each send the events held until the answer's release."""
         self._declared: set[str] | None = None
         self._is_in_batch = False
 
     def enter(self, native: AgentRun[Any, Any]) -> None:
-        """Give a new run of Pydantic AI's what the last one had used up."""
+        """Restore the saved usage and counters in a new run of Pydantic AI."""
         self.native, state, saved = native, native.ctx.state, self.progress
         used = USAGE.validate_python(saved.usage or {})
         # The application's own object may have counted it already, in this process.
@@ -85,29 +87,31 @@ class GatedRun:
         history = graph.state.message_history
         reply = history[-1]
         assert isinstance(reply, ModelResponse)
-        history[:-1] = messages.load(self.leg.state)[:-1]  # A new run merges and sorts them.
+        # Restore the history exactly, since a new run merges and sorts its messages.
+        history[:-1] = messages.load(self.turn.state)[:-1]
         graph.state.run_step = saved.step
-        graph.state.run_id = reply.run_id or graph.state.run_id  # `new_messages` goes by it.
+        # `new_messages` selects by this id.
+        graph.state.run_id = reply.run_id or graph.state.run_id
         ids = [message.run_id for message in history]
         graph.deps.new_message_index = ids.index(reply.run_id)
         if here := graph.deps.tool_manager.ctx:
             here.retries.update(saved.retries)
             here.run_id = graph.state.run_id
         for queued, fields in saved.queued:
-            pending = PendingMessage(messages.load(queued), **_typed.unpack(fields))
+            pending = PendingMessage(messages.load(queued), **_serialization.unpack(fields))
             graph.state.pending_messages.append(pending)
         await self.declare()
         return CallToolsNode(reply)
 
     async def at_reply(self, ctx: RunContext[Any], reply: ModelResponse) -> None:
-        self.batch = Batch(self.leg, self.progress, reply, self.is_resuming)
+        self.batch = Batch(self.turn, self.progress, reply, self.is_resuming)
         assert self.native
         self.batch.submissions = self.native.ctx.deps.output_submissions
         self._is_in_batch, self.is_resuming = self.is_resuming, False
         if reply.tool_calls:
             await self.save_reply(ctx)
-        else:  # It may be the answer, which reviewers see once it goes out.
-            await asyncio.to_thread(self.leg.record, messages.said(ctx.messages[:-1]))
+        else:  # The reply may be the answer, which is recorded only once it is released.
+            await asyncio.to_thread(self.turn.record, messages.said(ctx.messages[:-1]))
 
     async def save_reply(self, ctx: RunContext[Any]) -> None:
         if self._is_in_batch:
@@ -115,51 +119,54 @@ class GatedRun:
         assert self.native
         graph, progress, self._is_in_batch = self.native.ctx, self.progress, True
         progress.finished, progress.submitted, progress.shown, progress.counted = {}, {}, [], 0
-        progress.overruled = []
+        progress.overridden = []
         progress.step, progress.output_retries = ctx.run_step, graph.state.output_retries_used
         progress.retries = dict(here.retries) if (here := graph.deps.tool_manager.ctx) else {}
         self.note_progress()
         called = self.batch.reply.tool_calls
         said = messages.said(ctx.messages if called else ctx.messages[:-1])
-        await self.leg.before_batch(messages.dump(ctx.messages), said)
+        await self.turn.before_batch(messages.dump(ctx.messages), said)
 
     def after_reply(self) -> None:
-        self.batch.stop_if_need_be()
+        self.batch.raise_if_stopped()
         if self._is_in_batch:
             self.note_progress()
         self._is_in_batch = False
 
     def note_progress(self) -> None:
-        """The leg's next save stores it."""
+        """Put the current counters in the turn's state, which its next save stores."""
         assert self.native
         state, progress = self.native.ctx.state, self.progress
         progress.usage = USAGE.dump_python(state.usage, mode="json")
         progress.queued = [
-            (messages.dump(each.messages), _typed.pack(_without_messages(each)))
+            (messages.dump(each.messages), _serialization.pack(_without_messages(each)))
             for each in state.pending_messages
         ]
-        self.leg.saved["progress"] = asdict(progress)
+        self.turn.saved["progress"] = asdict(progress)
 
     async def interrupted(self) -> None:
-        await self.leg.landed()
+        await self.turn.wait_for_calls()
         if self._is_in_batch:
             self.note_progress()
-        if self.leg.is_at_calls:
-            with suppress(SignoffError):  # Then the calls are replayed from their own records.
-                await self.leg.save()
+        if self.turn.is_at_calls:
+            # If this fails, a resume replays the calls from their own records.
+            with suppress(SignoffError):
+                await self.turn.save()
 
     async def declare(self) -> None:
         assert self.native
-        leg, manager = self.leg, self.native.ctx.deps.tool_manager
+        turn, manager = self.turn, self.native.ctx.deps.tool_manager
         if self._declared != (names := set(manager.tools or ())):
-            await leg.declare(tools.offers(manager), self.other_names)
+            await turn.declare(tools.offers(manager), self.other_names)
             self._declared = names
         for name, tool in (manager.tools or {}).items():
             if tool.tool_def.kind == "external":
                 why = (
                     f"{name} is an external tool, which the agent does not run. Make it a function."
                 )
-                await asyncio.to_thread(refuse_ungated, leg.so, leg.options, leg.agent, name, why)
+                await asyncio.to_thread(
+                    refuse_ungated, turn.so, turn.options, turn.agent, name, why
+                )
 
     def may_answer_with(self, called: set[str]) -> bool:
         """Whether a reply that calls these tools may be the answer as well."""
@@ -200,7 +207,7 @@ class First(AbstractCapability[Any]):
 
 
 class Last(AbstractCapability[Any]):
-    """Comes after the application's hooks, and sees what they have made of each step."""
+    """Comes after the application's hooks, and sees each step as they have left it."""
 
     def __init__(self, run: GatedRun) -> None:
         self.run = run
@@ -210,20 +217,20 @@ class Last(AbstractCapability[Any]):
 
     def get_instructions(self) -> Any:
         async def directions(ctx: RunContext[Any]) -> str | None:
-            return None if self.run.is_resuming else await self.run.leg.directions([])
+            return None if self.run.is_resuming else await self.run.turn.directions([])
 
         return directions
 
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        leg, sent = self.run.leg, request_context.model_request_parameters
+        turn, sent = self.run.turn, request_context.model_request_parameters
         self.run.request = sent
         await self.run.declare()
         if sent.native_tools:  # A model that lacks one may get a local tool in its place.
             _, sent = request_context.model.prepare_request(request_context.model_settings, sent)
             await asyncio.to_thread(
-                refuse_hosted, leg.so, leg.options, leg.agent, sent.native_tools
+                refuse_hosted, turn.so, turn.options, turn.agent, sent.native_tools
             )
         return request_context
 
@@ -244,5 +251,5 @@ class Last(AbstractCapability[Any]):
     ) -> DeferredToolResults:
         # This is no consent: each call then comes to the gate, as one that needs a person.
         ids = [call.tool_call_id for call in requests.approvals]
-        self.run.batch.unattended.update(ids)
+        self.run.batch.unanswered.update(ids)
         return DeferredToolResults(approvals=dict.fromkeys(ids, True))

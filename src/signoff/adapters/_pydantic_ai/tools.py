@@ -1,7 +1,7 @@
-"""A tool call's way through Pydantic AI: past the application's hooks and wrappers to the gate.
+"""Follows a Pydantic AI tool call through the application's hooks and wrappers to the gate.
 
-The gate stands where the tool itself is entered. A call that a person has changed takes the whole
-way again, so that every validator and hook sees what will run.
+The gate is at the point where the tool itself is entered. A call that a person has changed goes
+through the whole path again, so that every validator and hook sees what will run.
 """
 
 import asyncio
@@ -30,21 +30,21 @@ from pydantic_ai.tool_manager import ToolManager
 from signoff import Call
 from signoff._tools.tool import MARK, tool_of
 from signoff.adapters._calls import (
-    Offer,
+    OfferedTool,
     Outcome,
     Postponed,
     Refused,
     Rerouted,
     ToolCall,
-    enclosing,
+    enclosing_call,
 )
 from signoff.adapters._helpers import with_value
 from signoff.adapters._pydantic_ai import arguments, results
 from signoff.adapters._pydantic_ai.batch import Batch, identity, place_inside
-from signoff.adapters._pydantic_ai.patches import Arrival, Gate, Handler, at_tool, watch
+from signoff.adapters._pydantic_ai.patches import Gate, Handler, ToolEntry, at_tool, watch
 from signoff.adapters._values import Args, as_text
 
-_RELAYS = (
+_PASS_THROUGH = (
     toolsets.ApprovalRequiredToolset,
     toolsets.FilteredToolset,
     toolsets.PrefixedToolset,
@@ -52,10 +52,10 @@ _RELAYS = (
     toolsets.RenamedToolset,
 )
 _AROUND = (WrapperToolset, toolsets.CombinedToolset)
-_way: ContextVar["_Way | None"] = ContextVar("signoff_way", default=None)
+_path: ContextVar["_CallPath | None"] = ContextVar("signoff_way", default=None)
 
 
-def offers(manager: ToolManager[Any]) -> list[Offer]:
+def offers(manager: ToolManager[Any]) -> list[OfferedTool]:
     tools = (manager.tools or {}).values()
     return [_offer(e, _source(manager, e)[1]) for e in tools if e.tool_def.kind != "output"]
 
@@ -63,106 +63,109 @@ def offers(manager: ToolManager[Any]) -> list[Offer]:
 async def validate(
     batch: Batch, ctx: RunContext[Any], call: ToolCallPart, args: Any, run: Any
 ) -> Any:
-    if not batch.is_resumed or _way_in(batch):
+    if not batch.is_resumed or _path_in(batch):
         return await run(args)
-    asked = identity(call, batch.leg.batch, ctx.tool_call_approved)
-    if asked.key in batch.progress.finished:
+    tool_call = identity(call, batch.turn.batch, ctx.tool_call_approved)
+    if tool_call.key in batch.progress.finished:
         return {}
     try:
         return await run(args)
     except (ValidationError, ModelRetry, ToolFailed) as refusal:
-        if not await asyncio.to_thread(batch.leg.find, asked):
+        if not await asyncio.to_thread(batch.turn.find, tool_call):
             raise
-        batch.unfit[asked.key] = refusal  # It may have run, or a person has made it fit.
+        # Let the gate decide, since the call may have run already, or a person may have corrected
+        # it.
+        batch.invalid[tool_call.key] = refusal
         return {}
 
 
 async def execute(
     batch: Batch, ctx: RunContext[Any], call: ToolCallPart, args: Args, run: Handler
 ) -> Any:
-    around, progress = _way_in(batch), batch.progress
+    around, progress = _path_in(batch), batch.progress
     if around and around.is_restarting:
         around.is_restarting = False
         return await run(args)
-    asked = identity(call, batch.leg.batch, ctx.tool_call_approved)
+    tool_call = identity(call, batch.turn.batch, ctx.tool_call_approved)
     if around and around.is_inside:  # A tool makes this call, and may give it any id.
-        asked = replace(asked, place=place_inside(asked.name, asked.args))
-        return results.raising(await _Way(batch, ctx, call, asked).take(args, run))
-    if asked.key in progress.finished:
-        result = results.raising(results.unpack(progress.finished[asked.key]))
+        tool_call = replace(tool_call, place=place_inside(tool_call.name, tool_call.args))
+        return results.raise_or_return(await _CallPath(batch, ctx, call, tool_call).take(args, run))
+    if tool_call.key in progress.finished:
+        result = results.raise_or_return(results.unpack(progress.finished[tool_call.key]))
         progress.counted += 1
-        if asked.key not in progress.submitted:
+        if tool_call.key not in progress.submitted:
             raise SkipToolExecution(result)
         # To skip the call would discard its output.
-        output = results.unpack(progress.submitted[asked.key])
+        output = results.unpack(progress.submitted[tool_call.key])
         batch.submissions[call.tool_call_id] = OutputSubmission(status="accepted", output=output)
         ctx.usage.tool_calls += 1
         return result
-    async with batch.together():
-        result = await _Way(batch, ctx, call, asked).take(args, run)
-        progress.finished[asked.key] = results.pack(result)
+    async with batch.with_siblings():
+        result = await _CallPath(batch, ctx, call, tool_call).take(args, run)
+        progress.finished[tool_call.key] = results.pack(result)
         progress.counted += not isinstance(result, results.SIGNALS)
         if (made := batch.submissions.get(call.tool_call_id)) and made.status == "accepted":
-            progress.submitted[asked.key] = results.pack(made.output)
+            progress.submitted[tool_call.key] = results.pack(made.output)
         batch.check_answer(ctx)
-    return results.raising(result)
+    return results.raise_or_return(result)
 
 
-class _Way:
+class _CallPath:
     def __init__(
-        self, batch: Batch, ctx: RunContext[Any], call: ToolCallPart, asked: ToolCall
+        self, batch: Batch, ctx: RunContext[Any], call: ToolCallPart, tool_call: ToolCall
     ) -> None:
         assert ctx.tool_manager
         self.batch, self._ctx, self._call, self._manager = batch, ctx, call, ctx.tool_manager
-        self._asked = replace(
-            asked,
-            needs_approval=ctx.tool_call_approved and call.tool_call_id in batch.unattended,
+        self._tool_call = replace(
+            tool_call,
+            needs_approval=ctx.tool_call_approved and call.tool_call_id in batch.unanswered,
             ending=batch.reply.finish_reason,
             reason=batch.reply.text,
         )
         self._change: Call | None = None
-        """The call as a person has changed it, which is then the one on its way."""
+        """The call as a person has changed it, which then runs in place of the model's."""
         self._notice: str | None = None
-        self._arrivals = self._successes = 0
+        self._entries = self._successes = 0
         self._has_failed = self.is_inside = self.is_restarting = False
-        self._aim_at(call.tool_name)
+        self._select_tool(call.tool_name)
 
     async def take(self, args: Args, run: Handler) -> Any:
         """Returns the result, or the signal to raise."""
         batch, stored = self.batch, None
         if batch.is_resumed:
-            stored = await asyncio.to_thread(batch.leg.find, self._asked)
+            stored = await asyncio.to_thread(batch.turn.find, self._tool_call)
         if stored and stored.edited:
             self._follow(stored)
-        elif self._ctx.tool_call_approved:  # It may have asked for approval as it was changed.
-            first = identity(self._call, batch.leg.batch, False)
-            if (earlier := await asyncio.to_thread(batch.leg.find, first)) and earlier.edited:
+        elif self._ctx.tool_call_approved:
+            # The tool may have asked for approval in an earlier entry that a person edited.
+            first = identity(self._call, batch.turn.batch, False)
+            if (earlier := await asyncio.to_thread(batch.turn.find, first)) and earlier.edited:
                 self._follow(earlier)
-                self._notice = (await asyncio.to_thread(batch.leg.so_far, first)).notice
+                self._notice = (await asyncio.to_thread(batch.turn.outcome_so_far, first)).notice
         while True:
             try:
                 result = await self._try(args, run)
-                if stored and not self._arrivals:
-                    result = await self._stopped_short(stored, result)
+                if stored and not self._entries:
+                    result = await self._close_skipped(stored, result)
                 break
-            except (Postponed, Rerouted):  # A person has changed it since it set out.
-                stored = await asyncio.to_thread(batch.leg.find, self._asked)
+            except (Postponed, Rerouted):  # A person has changed the call since it began.
+                stored = await asyncio.to_thread(batch.turn.find, self._tool_call)
                 if not stored or (self._change and stored.args == self._change.args):
                     raise
                 self._follow(stored)
-        if stop := batch.stops.get(self._asked.key):
+        if stop := batch.stops.get(self._tool_call.key):
             raise stop
         return results.with_notice(result, self._notice)
 
-    def _aim_at(self, name: str) -> None:
+    def _select_tool(self, name: str) -> None:
         """Put the gate in front of the toolset that has this tool."""
         self._name, tool = name, (self._manager.tools or {})[name]
         self._toolset, own = _source(self._manager, tool)
         self._schema = own and own.function_schema
         _, description, parameters, function, _ = _offer(tool, own)
-        self._asked = replace(
-            self._asked,
-            instead=None if name == self._asked.name else name,
+        self._tool_call = replace(
+            self._tool_call,
+            instead=None if name == self._tool_call.name else name,
             description=description,
             parameters=parameters,
             function=function,
@@ -171,18 +174,21 @@ class _Way:
         self._manager.toolset.apply(lambda e: None if isinstance(e, WrapperToolset) else watch(e))
 
     def _follow(self, change: Call) -> None:
-        self._change, self._arrivals, self._has_failed = change, 0, False
+        self._change, self._entries, self._has_failed = change, 0, False
         for offer in offers(self._manager):
             function: Any = offer.function
             if change.tool == (tool_of(function).name if hasattr(function, MARK) else offer.name):
-                self._aim_at(offer.name)
+                self._select_tool(offer.name)
 
     async def _try(self, args: Args, run: Handler) -> Any:
         try:
-            with with_value(_way, self), with_value(at_tool, Gate(self._ctx.run_id, self._arrive)):
+            with (
+                with_value(_path, self),
+                with_value(at_tool, Gate(self._ctx.run_id, self._at_tool)),
+            ):
                 if self._change:
                     return await self._restart(self._change.args)
-                if refusal := self.batch.unfit.get(self._asked.key):
+                if refusal := self.batch.invalid.get(self._tool_call.key):
                     return ToolFailed(str(refusal))
                 return await run(args)
         except SkipToolExecution as skip:  # The framework counts this as a call.
@@ -191,7 +197,7 @@ class _Way:
         except results.SIGNALS as signal:
             return signal
         except ToolRetryError as retry:
-            # It has been charged already, but once in a step is all that counts.
+            # The retry has been counted already, but the framework counts only one in a step.
             if isinstance(retry.__cause__, ModelRetry):
                 return retry.__cause__
             raise
@@ -207,71 +213,75 @@ class _Way:
                 metadata=ctx.tool_call_metadata,
                 wrap_validation_errors=False,
             )
-        except (ValidationError, ModelRetry) as refusal:  # No mistake of the model's to retry.
+        except (ValidationError, ModelRetry) as refusal:
+            # The model made no mistake, so this must not use up one of its retries.
             return ToolFailed(str(refusal))
         if valid.tool and valid.tool.tool_def.defer and not ctx.tool_call_approved:
             return CallDeferred() if valid.tool.tool_def.kind == "external" else ApprovalRequired()
         self.is_restarting = True
         return await manager.execute_tool_call(valid, wrap_validation_errors=False)
 
-    async def _arrive(self, arrival: Arrival) -> Any:
-        is_own = arrival.toolset is self._toolset
-        if not is_own and isinstance(arrival.toolset, _AROUND):  # It is watched for another tool.
-            return await arrival.run(arrival.args)
+    async def _at_tool(self, entry: ToolEntry) -> Any:
+        is_own = entry.toolset is self._toolset
+        # This wrapper was patched for another tool.
+        if not is_own and isinstance(entry.toolset, _AROUND):
+            return await entry.run(entry.args)
         schema = self._schema if is_own else None
-        asked = replace(
-            self._asked,
-            validated=arguments.judged(arrival.args, schema),
-            instead=arrival.name if arrival.is_renamed else self._asked.instead,
+        tool_call = replace(
+            self._tool_call,
+            validated=arguments.judged(entry.args, schema),
+            instead=entry.name if entry.is_renamed else self._tool_call.instead,
             retry=self._has_failed,
         )
         if self._successes:  # A hook runs the tool once more.
-            asked = replace(asked, place=(asked.place, self._successes))
+            tool_call = replace(tool_call, place=(tool_call.place, self._successes))
 
-        async def deeper(inner: Arrival) -> Any:
-            """A wrapper's own tool passes the call on, or makes another."""
+        async def deeper(inner: ToolEntry) -> Any:
+            """Handle a call from a wrapper's own tool, which either forwards this call or makes
+            another.
+            """
             if isinstance(inner.toolset, _AROUND):
                 return await inner.run(inner.args)
             with with_value(at_tool, None):
-                if inner.args == arrival.args and arrival.name.endswith(inner.name):
+                if inner.args == entry.args and entry.name.endswith(inner.name):
                     return await inner.run(inner.args)
                 name, args = inner.name, arguments.judged(inner.args, None)
                 call = ToolCall(name, args, place_inside(name, args), validated=args)
                 outcome = await self._gate(
                     call, lambda given: inner.run(arguments.confirmed(given, inner.args, None))
                 )
-                return results.raising(results.result_of(outcome))
+                return results.raise_or_return(results.result_of(outcome))
 
         async def enter(approved: Args) -> Any:
-            args, claimed = arrival.args, enclosing.get()
+            args, claimed = entry.args, enclosing_call.get()
             assert claimed
             if self._change and self._change.args == approved:
                 arguments.confirmed(approved, args, schema)
-            elif approved is not asked.validated and claimed.edited:
+            elif approved is not tool_call.validated and claimed.edited:
                 raise Postponed
-            elif approved is not asked.validated:
+            elif approved is not tool_call.validated:
                 args = arguments.restored(approved, args, schema, self._ctx.validation_context)
             self.is_inside = True
             try:
                 with with_value(at_tool, None if schema else Gate(self._ctx.run_id, deeper)):
-                    return await arrival.run(args)
+                    return await entry.run(args)
             finally:
                 self.is_inside = False
 
-        self._arrivals, self._has_failed = self._arrivals + 1, True
-        outcome = await self._gate(asked, enter)
+        self._entries, self._has_failed = self._entries + 1, True
+        outcome = await self._gate(tool_call, enter)
         self._has_failed, self._notice = outcome.is_error, outcome.notice or self._notice
         self._successes += not outcome.is_error
-        return results.raising(results.result_of(outcome))
+        return results.raise_or_return(results.result_of(outcome))
 
-    async def _gate(self, asked: ToolCall, execute: Handler) -> Outcome[Any]:
-        outcome = await self.batch.gate(asked, execute)
-        if outcome.is_overruled:
-            self.batch.progress.overruled.append(self._call.tool_call_id)
+    async def _gate(self, tool_call: ToolCall, execute: Handler) -> Outcome[Any]:
+        outcome = await self.batch.gate(tool_call, execute)
+        if outcome.is_overridden:
+            self.batch.progress.overridden.append(self._call.tool_call_id)
         return outcome
 
-    async def _stopped_short(self, stored: Call, result: Any) -> Any:
-        """A hook has turned back a call that is on record. If it has not run, record why."""
+    async def _close_skipped(self, stored: Call, result: Any) -> Any:
+        """Handle a stored call that a hook kept from its tool. If it has not run, record why."""
         was_entered = False
 
         async def refuse(_: Args) -> Any:
@@ -281,14 +291,14 @@ class _Way:
                 return result
             raise Refused(getattr(result, "message", "A hook answered in its place."))
 
-        outcome = await self._gate(replace(self._asked, validated=stored.args), refuse)
+        outcome = await self._gate(replace(self._tool_call, validated=stored.args), refuse)
         self._notice = outcome.notice
         return result if was_entered else results.result_of(outcome)
 
 
-def _way_in(batch: Batch) -> _Way | None:
-    way = _way.get()
-    return way if way and way.batch is batch else None
+def _path_in(batch: Batch) -> _CallPath | None:
+    path = _path.get()
+    return path if path and path.batch is batch else None
 
 
 def _source(
@@ -299,14 +309,17 @@ def _source(
     manager.toolset.apply(leaves.append)
     for leaf in leaves:
         for own in leaf.tools.values() if isinstance(leaf, FunctionToolset) else ():
-            if own.function_schema.validator is tool.args_validator:  # Wrappers pass it on.
+            # Wrappers keep the same validator object.
+            if own.function_schema.validator is tool.args_validator:
                 return leaf, own
     toolset: Any = tool.toolset
-    while type(toolset) in _RELAYS:
+    while type(toolset) in _PASS_THROUGH:
         toolset = toolset.wrapped
     return toolset, None
 
 
-def _offer(tool: ToolsetTool[Any], own: Tool[Any] | None) -> Offer:
+def _offer(tool: ToolsetTool[Any], own: Tool[Any] | None) -> OfferedTool:
     about = tool.tool_def
-    return Offer(about.name, about.description, about.parameters_json_schema, own and own.function)
+    return OfferedTool(
+        about.name, about.description, about.parameters_json_schema, own and own.function
+    )

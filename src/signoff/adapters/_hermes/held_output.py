@@ -1,6 +1,6 @@
-"""Keeps a Hermes agent's words from its callbacks and its session until the answer is released.
+"""Hides a Hermes agent's text from its callbacks and its session until the answer is released.
 
-Hermes streams, prints and saves an answer before the one hook that can replace it.
+Hermes streams, prints and saves an answer before the only hook that can replace it.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,12 +28,12 @@ def swapped(agent: Any, **values: Any) -> Iterator[None]:
         vars(agent).update(before)
 
 
-class Drafts:
+class HeldOutput:
     def __init__(self, agent: Any) -> None:
         self._agent = agent
         self._streams: list[Callable[[str], Any]] = []
-        self._is_shut = True
-        self._shown: list[Callable[[], Any]] = []
+        self._is_holding = True
+        self._held_callbacks: list[Callable[[], Any]] = []
         self._reply_began = 0
         self._saves: dict[str, Callable[[], Any]] = {}
         self._messages: list[Any] = []
@@ -52,7 +52,7 @@ class Drafts:
             with swapped(agent, **own):
                 yield self._held(stream)
         finally:
-            if self._saves:  # Hermes has raised.
+            if self._saves:  # Saves are still pending only if Hermes has raised.
                 self.replace("(No answer.)", shown=False)
 
     def begin(self, messages: list[Any]) -> None:
@@ -60,10 +60,11 @@ class Drafts:
 
     @contextmanager
     def replying(self) -> Iterator[None]:
-        self._is_shut, self._reply_began = True, len(self._shown)
+        self._is_holding, self._reply_began = True, len(self._held_callbacks)
         try:
             yield
-        except BaseException:  # Hermes would return what it takes the user to have seen.
+        except BaseException:
+            # Otherwise Hermes would return the held text, thinking that the user has seen it.
             self._agent._current_streamed_assistant_text = ""
             raise
 
@@ -79,7 +80,7 @@ class Drafts:
         self._save_all()
 
     def replace(self, answer: str, shown: bool) -> None:
-        self._shown.clear()
+        self._held_callbacks.clear()
         drafts, beside = self._drafts(self._messages), self._beside(self._messages)
         for message in drafts:
             message.clear()
@@ -87,24 +88,31 @@ class Drafts:
         for message in beside:
             message["content"] = ""
         for stream in self._streams * shown:
-            with suppress(Exception):  # As Hermes does.
+            with suppress(Exception):  # Hermes ignores a callback's errors too.
                 stream(answer)
         self._save_all()
 
     def _held(self, callback: Any, only: tuple[str, ...] | None = None) -> Any:
-        """`only` marks the first arguments of what is held. Without it, all is."""
+        """Wrap a callback so that its calls are held.
+
+        With `only`, just those calls are held whose first argument contains one of those strings.
+        """
 
         def hold(*args: Any, **kwargs: Any) -> None:
             is_words = only is None or any(mark in str(args[:1]) for mark in only)
-            if is_words and self._is_shut:
-                self._shown.append(partial(callback, *args, **kwargs))
+            if is_words and self._is_holding:
+                self._held_callbacks.append(partial(callback, *args, **kwargs))
             else:
                 callback(*args, **kwargs)
 
         return callback and hold
 
     def _show(self, start: int) -> None:
-        shown, self._shown[start:], self._is_shut = self._shown[start:], [], False
+        shown, self._held_callbacks[start:], self._is_holding = (
+            self._held_callbacks[start:],
+            [],
+            False,
+        )
         for show in shown:
             with suppress(Exception):
                 show()
@@ -134,7 +142,10 @@ class Drafts:
         ]
 
     def _replies(self, messages: list[Any]) -> list[Any]:
-        """This turn's. If compression has taken its prompt, those since the last result."""
+        """This turn's replies.
+
+        If compression has removed its prompt, those since the last result.
+        """
         if self._prompt is None:
             return []
         roles = [each.get("role") for each in messages]

@@ -1,4 +1,4 @@
-"""Handoffs of the OpenAI Agents SDK at the gate, and its shell, patch and custom tools."""
+"""Gates the OpenAI Agents SDK's handoffs, and its shell, patch and custom tools."""
 
 import copy
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from signoff.adapters._openai_agents.items import PATCH_FIELDS, SHELL_FIELDS
 from signoff.adapters._openai_agents.nested import running
 from signoff.adapters._openai_agents.run import current
 from signoff.adapters._openai_agents.tools import (
-    FORM,
+    CODEC,
     Output,
     for_model,
     needs_person,
@@ -31,8 +31,8 @@ T = TypeVar("T", agents.CustomTool, agents.ShellTool, agents.ApplyPatchTool)
 MARK = "_signoff_gated"
 
 
-class _Told(Exception):
-    """The call gave no result. The SDK passes these words on to the model."""
+class _NoResult(Exception):
+    """The call gave no result. The SDK passes this error's text on to the model."""
 
 
 def _schema(required: list[str], **properties: Any) -> dict[str, Any]:
@@ -66,19 +66,19 @@ def handoff(plain: Handoff[Any, Any], target: Agent[Any]) -> Handoff[Any, Any]:
         if (run := current.get()) is None:
             return await plain.on_invoke_handoff(ctx, arguments)
         item = next(each for each in run.reply if each.get("name") == plain.tool_name)
-        asked = replace(
-            run.asked(item["call_id"]),
+        tool_call = replace(
+            run.tool_call(item["call_id"]),
             description=plain.tool_description,
             parameters=plain.input_json_schema if plain.input_json_schema["properties"] else None,
         )
-        if (told := await rerouted(asked, ctx, item["call_id"])) is not None:
-            raise _Told(told)
+        if (told := await rerouted(tool_call, ctx, item["call_id"])) is not None:
+            raise _NoResult(told)
         parse = partial(parse_handoff, plain)
-        with suppress(ValueError):  # The SDK words that as it runs.
-            asked = replace(asked, validated=parse(arguments).values)
+        with suppress(ValueError):  # The SDK reports this error itself when it runs the handoff.
+            tool_call = replace(tool_call, validated=parse(arguments).values)
 
         async def execute(args: Args) -> Output:
-            text = arguments if args is asked.judged else checked(args, parse).text
+            text = arguments if args is tool_call.judged else checked(args, parse).text
             try:
                 await plain.on_invoke_handoff(ctx, text)
             except Exception as error:
@@ -88,13 +88,13 @@ def handoff(plain: Handoff[Any, Any], target: Agent[Any]) -> Handoff[Any, Any]:
                 raise ToolError(told, error) from error
             return Output(f"{target.name} takes over.")
 
-        if not (outcome := await run.gate(asked, execute, FORM)).stands:
-            raise _Told(outcome.text)
+        if not (outcome := await run.gate(tool_call, execute, CODEC)).use_native:
+            raise _NoResult(outcome.text)
         await run.hand_to(target.name)
         return target
 
     async def word(ctx: Any, error: Exception) -> Any:
-        if isinstance(error, _Told):
+        if isinstance(error, _NoResult):
             return str(error)
         if current.get() or not plain.failure_error_function:
             raise error
@@ -108,8 +108,8 @@ def handoff(plain: Handoff[Any, Any], target: Agent[Any]) -> Handoff[Any, Any]:
 
 def custom(tool: agents.CustomTool) -> agents.CustomTool:
     async def invoke(ctx: ToolContext[Any], text: str) -> Any:
-        asked = replace(
-            running().asked(ctx.tool_call_id),
+        tool_call = replace(
+            running().tool_call(ctx.tool_call_id),
             description=tool.description,
             parameters=_CUSTOM,
             needs_approval=await _asks(tool, ctx, text, ctx.tool_call_id),
@@ -119,7 +119,7 @@ def custom(tool: agents.CustomTool) -> agents.CustomTool:
             ctx.tool_arguments = args["input"]
             return tool.on_invoke_tool(ctx, args["input"])
 
-        return await _gate(asked, execute, ctx, ctx.tool_call_id)
+        return await _gate(tool_call, execute, ctx, ctx.tool_call_id)
 
     return _copy(tool, on_invoke_tool=invoke)
 
@@ -127,8 +127,8 @@ def custom(tool: agents.CustomTool) -> agents.CustomTool:
 def shell(tool: agents.ShellTool) -> agents.ShellTool:
     async def executor(request: agents.ShellCommandRequest) -> Any:
         data = request.data
-        asked = replace(
-            running().asked(data.call_id),
+        tool_call = replace(
+            running().tool_call(data.call_id),
             instead=tool.name,
             parameters=_SHELL,
             needs_approval=await _asks(tool, request.ctx_wrapper, data.action, data.call_id),
@@ -137,13 +137,13 @@ def shell(tool: agents.ShellTool) -> agents.ShellTool:
 
         def execute(args: Args) -> Any:
             assert tool.executor
-            if args is asked.judged:
+            if args is tool_call.judged:
                 return tool.executor(request)
             raw = as_json(data.raw) | {"action": args}
             edited = replace(data, action=agents.ShellActionRequest(**args), raw=raw)
             return tool.executor(replace(request, data=edited))
 
-        return await _gate(asked, execute, request.ctx_wrapper, data.call_id)
+        return await _gate(tool_call, execute, request.ctx_wrapper, data.call_id)
 
     return _copy(tool, executor=executor)
 
@@ -155,8 +155,8 @@ class _Editor:
     async def apply(self, operation: ApplyPatchOperation) -> Any:
         tool, run, id = self._tool, running(), operation.call_id or ""
         run.parts[id] += 1
-        asked = replace(
-            run.asked(id, run.parts[id] - 1),
+        tool_call = replace(
+            run.tool_call(id, run.parts[id] - 1),
             instead=tool.name,
             parameters=_PATCH,
             needs_approval=await _asks(tool, operation.ctx_wrapper, operation, id),
@@ -168,7 +168,7 @@ class _Editor:
             judged = replace(operation, **fields)
             return getattr(tool.editor, judged.type)(judged)
 
-        return await _gate(asked, execute, operation.ctx_wrapper, id)
+        return await _gate(tool_call, execute, operation.ctx_wrapper, id)
 
     create_file = update_file = delete_file = apply
 
@@ -184,11 +184,14 @@ def _copy(tool: T, **changes: Any) -> T:
 
 
 async def _asks(tool: Any, ctx: Any, subject: Any, call_id: str) -> bool:
-    """With an `on_approval`, the application has answered the SDK's question by itself."""
+    """Whether the tool needs a person.
+
+    With `on_approval`, the application has already answered that.
+    """
     return not tool.on_approval and await needs_person(tool.needs_approval, ctx, subject, call_id)
 
 
-async def _gate(asked: ToolCall, execute: Callable[[Args], Any], ctx: Any, call_id: str) -> Any:
+async def _gate(tool_call: ToolCall, execute: Callable[[Args], Any], ctx: Any, call_id: str) -> Any:
     run = running()
 
     async def wrapped(args: Args) -> Output:
@@ -200,15 +203,15 @@ async def _gate(asked: ToolCall, execute: Callable[[Args], Any], ctx: Any, call_
             raise ToolError(str(error) or type(error).__name__, error) from error
 
     try:
-        if (told := await rerouted(asked, ctx, call_id)) is not None:
+        if (told := await rerouted(tool_call, ctx, call_id)) is not None:
             return told
-        outcome = await run.with_siblings(run.gate(asked, wrapped, FORM))
+        outcome = await run.with_siblings(run.gate(tool_call, wrapped, CODEC))
     except Exception as error:
         run.failure = error
         raise
     if outcome.is_error:
-        raise _Told(outcome.text)
-    value = outcome.native.value if outcome.stands and outcome.native else None
+        raise _NoResult(outcome.text)
+    value = outcome.native.value if outcome.use_native and outcome.native else None
     if outcome.notice and isinstance(value, ApplyPatchResult):
         return ApplyPatchResult(value.status, outcome.text)
     return for_model(outcome)

@@ -1,4 +1,4 @@
-"""Which run a node is in, what is saved for that run, and how it pauses."""
+"""Connects a node to its run: which run it is in, how that is updated, and how it pauses."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,11 +14,11 @@ from signoff import Cancelled, Conflict, Invalid, Paused, SignoffError
 from signoff._core import values
 from signoff._core.records import Ability
 from signoff._core.turns import TurnSummary
-from signoff.adapters._calls import Suspended, ToolCall, enclosing, stops_the_run
+from signoff.adapters._calls import Suspended, ToolCall, enclosing_call, stops_the_run
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK
 from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Scope, read_marks
-from signoff.adapters._graphs.messages import field, last_reply, messages_of, prompts, said
+from signoff.adapters._graphs.messages import field, for_reviewers, last_reply, messages_of, prompts
 from signoff.adapters._graphs.state import Change, GraphTurn, RunCopy
 from signoff.adapters._turn import Turn, shown_to_reviewers
 from signoff.adapters._values import Json, as_json, short_hash
@@ -31,7 +31,7 @@ class Rewound(GraphBubbleUp):
 
 
 class Visit:
-    """A node's, or a call's, place in a run."""
+    """One execution of a node, or of one call in a tool node, and the run that it belongs to."""
 
     def __init__(self, gate: Gate, state: Any, call_id: str | None = None) -> None:
         self.config: Config = get_config()
@@ -45,7 +45,7 @@ class Visit:
         self.marks = marks or {}
         self.key = (self.scope and self.scope.layout.key) or "messages"
         self.messages = messages_of(state, self.key)
-        if id := self.marks.get("runs", {}).get(self.gate.slot):
+        if id := self.marks.get("runs", {}).get(self.gate.marks_key):
             self.turn = make_turn(self.gate, self.config, id)
         else:
             self.turn = self._turn_by_state(call_id)
@@ -56,21 +56,21 @@ class Visit:
         return self.turn.saved
 
     def enter(self, change: Change | None = None, call: ToolCall | None = None) -> None:
-        """Show reviewers what was said, and learn what people and the application have done.
+        """Record the messages, and learn of any directions, rewind, fork or cancellation.
 
-        The same trip to the store makes a `change` to the saved state, and looks up a `call`.
+        The same request to the store makes a `change` to the saved state, and looks up a `call`.
         """
-        turn, scope, messages = self.turn, self.scope, said(self.messages)
+        turn, scope, messages = self.turn, self.scope, for_reviewers(self.messages)
         if not scope and prompts(self.messages) and not place(self.config)[0]:
-            self._supersede()
+            self._abandon_earlier_turns()
         with self.invocation.lock:
             if self.invocation.fork and scope and not scope.in_call and "runs" in self.marks:
-                self._follow(self.invocation.fork)
+                self._follow_fork(self.invocation.fork)
             self._check_rewinds()
             while not turn.try_update(messages, change, call):
-                turn.check_not_cancelled(turn.view)
+                turn.raise_if_cancelled(turn.view)
                 self._check_rewinds()
-        turn.told = turn.check_not_cancelled(turn.view).directions or ""
+        turn.told = turn.raise_if_cancelled(turn.view).directions or ""
         if scope:
             scope.stop = None
         if scope and turn.id not in scope.joined.values() and self.marks.get("answered") != turn.id:
@@ -78,15 +78,15 @@ class Visit:
 
     def show(self, messages: list[BaseMessage]) -> None:
         """Show these messages to reviewers, unless they have them already."""
-        shown = shown_to_reviewers(said(messages))
+        shown = shown_to_reviewers(for_reviewers(messages))
         with self.invocation.lock:
             if shown != self.turn.copy.messages:
                 self.turn.try_update(shown)  # If this is refused, the next node sends them again.
 
-    def go_by(self, mark: Json | None) -> None:
-        """Say which directions the model had when it made the reply with this mark."""
+    def set_heard(self, mark: Json | None) -> None:
+        """Set `turn.heard` to the directions that the model had for the reply with this marker."""
         turn = self.turn
-        if mark and (had := mark["heard"].get(self.gate.slot)):
+        if mark and (had := mark["heard"].get(self.gate.marks_key)):
             heard, rewinds = had
             turn.heard = turn.rewinds[-1].directions if rewinds < len(turn.rewinds) else heard
         elif self.gate.is_middleware:
@@ -96,20 +96,25 @@ class Visit:
             turn.heard = turn.told if any(turn.told in each.text for each in earlier) else ""
 
     def new_place(self) -> Any:
-        """Differs from branch to branch, and is the same in two resumes that race."""
+        """A place for a new reply.
+
+        It differs between branches, and is the same in two resumes that race.
+        """
         about = self.config["metadata"]
         here = [about["langgraph_step"], about["langgraph_path"]]
-        return short_hash(self.saved.get("branch"), self.scope and self.scope.trail, here)
+        return short_hash(self.saved.get("branch"), self.scope and self.scope.outer_steps, here)
 
-    def site(self) -> object:
-        """Tells this visit to a node from any other, such as those that `Send` makes at once."""
+    def node_id(self) -> object:
+        """Distinguishes this visit to a node from any other, such as the parallel ones that `Send`
+        makes.
+        """
         configurable = self.config["configurable"]
         if configurable.get("thread_id") is None:
             return configurable[TASK]
         return place(self.config), self.config["metadata"]["langgraph_path"]
 
     def point(self) -> Json:
-        """For `save`: where a rewind would take the graph on from."""
+        """The state's entry for the checkpoint from which a rewind would restart the graph."""
         if "rewind" not in self.turn.abilities:
             return {}
         return {"point": point(self.config)}
@@ -138,9 +143,12 @@ class Visit:
             yield saved
 
     def pause(self, pause: Paused, **changes: Any) -> Exception:
-        """What to raise. It takes no resume value, which is no consent and may be a tool's."""
+        """The interrupt to raise for a pause.
+
+        It takes no resume value, since that is not consent, and may be meant for a tool.
+        """
         configurable = self.config["configurable"]
-        if configurable.get("thread_id") is None or not self.invocation.is_kept:
+        if configurable.get("thread_id") is None or not self.invocation.has_checkpointer:
             self.turn.so.calls.abandon(self.turn.id)
             return as_uncatchable(
                 Invalid(
@@ -151,7 +159,7 @@ class Visit:
         self.note_caller(**changes)
         if self.scope and pause.run_id == self.turn.id and pause.reviews:
             self.scope.stop = "review"
-        # The error's own words give each review's reason, which may quote what is held back.
+        # The pause's own text has each review's reason, which may quote a held answer.
         message = _WAITS.format(pause.run_id) if pause.reviews else str(pause)
         value = {"run": pause.run_id, "reason": pause.reason, "message": message}
         shown = value | {"reviews": [review.id for review in pause.reviews]}
@@ -159,9 +167,9 @@ class Visit:
         return GraphInterrupt((Interrupt(shown, id),))
 
     def note_caller(self, **changes: Any) -> None:
-        if enclosing.get():
+        if enclosing_call.get():
             return
-        changes |= whose(self.gate, self.config, self.invocation)
+        changes |= describe_owner(self.gate, self.config, self.invocation)
         began = self.config["configurable"]["checkpoint_map"].get("", "")
         self.change(lambda saved: saved.update(changes, began=saved.get("began", began)))
 
@@ -181,7 +189,7 @@ class Visit:
                 raise Rewound
             self.save(rewinds=len(turn.copy.rewinds))
 
-    def _follow(self, fork: str) -> None:
+    def _follow_fork(self, fork: str) -> None:
         with self.saving() as saved:
             if saved.get("fork") == fork:
                 return
@@ -204,23 +212,25 @@ class Visit:
             return make_turn(gate, self.config, id)
         if gate.is_middleware:
             seed: object = None
-        elif enclosing.get():
+        elif enclosing_call.get():
             seed = [gate.agent, *(each.text for each in asked)]
         elif asked and (asked[-1].id or self.config["configurable"].get("thread_id") is not None):
             seed = asked[-1].id or len(asked)
         else:
-            seed = [self.site(), call_id]
+            seed = [self.node_id(), call_id]
         return make_turn(gate, self.config, *new_run(gate, self.config, seed))
 
-    def _supersede(self) -> None:
-        """With no hold on this graph's thread, the calls that it has forgotten could never run."""
+    def _abandon_earlier_turns(self) -> None:
+        """Abandon the earlier turns of a graph that is not instrumented, since it has forgotten
+        their calls.
+        """
         refuse_if_held(earlier := self.turn.unfinished_before())
         for each in earlier:
             self.gate.so.calls.abandon(each.id)
 
 
 def refuse_if_held(earlier: Iterable[TurnSummary]) -> None:
-    """Otherwise the conversation could escape a hold by going on in another run."""
+    """Raise if an earlier turn is held, or the conversation could escape the hold in a new run."""
     if held := next((each for each in earlier if each.status == "held"), None):
         raise as_uncatchable(
             Conflict(
@@ -230,7 +240,10 @@ def refuse_if_held(earlier: Iterable[TurnSummary]) -> None:
 
 
 def set_paused(turn: Turn) -> None:
-    """With no review or sub-agent to wait for, a worker looks in on it again."""
+    """Mark the run as paused.
+
+    If it has no review or sub-agent to wait for, a worker tries it later.
+    """
     with suppress(Paused, Cancelled), turn.so.run(turn.id):
         raise Paused("review", turn.id)
 
@@ -244,7 +257,7 @@ def given_about(config: Config) -> Json:
 def new_run(gate: Gate, config: Config, seed: object) -> tuple[str, Json]:
     """The id and the options of the run that starts here. `seed` differs from turn to turn."""
     agent, configurable = gate.name(config), config["configurable"]
-    if parent := enclosing.get():
+    if parent := enclosing_call.get():
         about = {"agent": agent, "parent": parent.run_id}
         return f"run-{short_hash(parent.run_id, parent.step, seed)}", about
     thread = configurable.get("thread_id")
@@ -262,7 +275,7 @@ def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) ->
         and scope.invocation.is_ours
         and scope.layout.key
         and gate in scope.layout.gates
-        and not (about or scope.in_call or scope.trail)
+        and not (about or scope.in_call or scope.outer_steps)
         and configurable.get(CHECKPOINTER)
         and configurable.get(DURABILITY) != "exit",
         "ask": gate.model is not None and gate.agent and gate.agent == gate.name(config),
@@ -273,7 +286,10 @@ def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) ->
 
 
 def place(config: Config) -> tuple[str, int]:
-    """Where the graph is. Unlike a task's id, this is the same in two resumes that race."""
+    """The graph's namespace and step.
+
+    Unlike a task's id, this is the same in two resumes that race.
+    """
     outer, _, _ = config["configurable"]["checkpoint_ns"].rpartition("|")
     return outer, config["metadata"]["langgraph_step"]
 
@@ -283,8 +299,8 @@ def point(config: Config) -> Json:
     return {"checkpoint": checkpoint, "node": config["metadata"]["langgraph_node"]}
 
 
-def whose(gate: Gate, config: Config, invocation: Invocation) -> Json:
-    """What tells a run from those of other graphs and threads, and what a worker needs for it."""
+def describe_owner(gate: Gate, config: Config, invocation: Invocation) -> Json:
+    """The thread and agent that a run belongs to, and the caller's settings that a worker needs."""
     thread = config["configurable"].get("thread_id")
     if thread is None:
         return {}
@@ -307,12 +323,12 @@ def uncatchable() -> Iterator[None]:
 
 
 def as_uncatchable(error: Exception) -> Exception:
-    """The same error, in the one family that no retry, fallback or error handler takes."""
+    """The same error as a `GraphBubbleUp`, which no retry, fallback or error handler catches."""
     kind: Any = type(error)
-    twin: Exception = Exception.__new__(_bubbling(kind))
-    twin.args = error.args
-    vars(twin).update(vars(error))
-    return twin
+    clone: Exception = Exception.__new__(_bubbling(kind))
+    clone.args = error.args
+    vars(clone).update(vars(error))
+    return clone
 
 
 @cache

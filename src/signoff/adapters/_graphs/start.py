@@ -1,4 +1,4 @@
-"""The start of a turn: its runs begin, and the model is told what the turn before has left open."""
+"""Starts a turn: begins its runs, and tells the model what the previous turn left unfinished."""
 
 import asyncio
 from typing import Any
@@ -8,9 +8,9 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Command
 
 from signoff import Invalid
-from signoff.adapters._calls import Outcome, enclosing
+from signoff.adapters._calls import Outcome, enclosing_call
 from signoff.adapters._conversations import EarlierTurn, calls_in_words
-from signoff.adapters._graphs import drafts, results
+from signoff.adapters._graphs import held_answers, results
 from signoff.adapters._graphs.internals import READ, SEND, TASK, trigger_of
 from signoff.adapters._graphs.layout import (
     SCOPE,
@@ -21,111 +21,111 @@ from signoff.adapters._graphs.layout import (
     write_marks,
 )
 from signoff.adapters._graphs.messages import field, messages_in, messages_of, open_calls, prompts
-from signoff.adapters._graphs.runs import (
+from signoff.adapters._graphs.state import GraphTurn
+from signoff.adapters._graphs.tools import tool_call_of
+from signoff.adapters._graphs.visits import (
+    describe_owner,
     make_turn,
     new_run,
     place,
     point,
     refuse_if_held,
-    whose,
 )
-from signoff.adapters._graphs.state import GraphTurn
-from signoff.adapters._graphs.tools import asked_for
 from signoff.adapters._turn import ANSWER, Turn
 from signoff.adapters._values import NOTE, Json, short_hash
 
-_GOES_ON = (
+_RESUMED = (
     f"{NOTE}A person has decided on what was pending from an earlier message, so it goes on now. "
     "This is the same request as before, not a second one."
 )
 
 
 class Start(Runnable[Any, Any]):
-    """In the place of the node that takes a graph's input."""
+    """Replaces the node that takes a graph's input."""
 
     def __init__(self, whole: Runnable[Any, Any], without_edges: Runnable[Any, Any]) -> None:
         self._whole, self._without_edges = whole, without_edges
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        opening = _Opening(input, config or {})
-        if not opening.is_late:
+        start = _TurnStart(input, config or {})
+        if not start.resumes_earlier:
             return self._whole.invoke(input, config)
         self._without_edges.invoke(input, config)
-        return opening.take_up()
+        return start.resume_earlier()
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        opening = await asyncio.to_thread(_Opening, input, config or {})
-        if not opening.is_late:
+        start = await asyncio.to_thread(_TurnStart, input, config or {})
+        if not start.resumes_earlier:
             return await self._whole.ainvoke(input, config)
         await self._without_edges.ainvoke(input, config)
-        return await asyncio.to_thread(opening.take_up)
+        return await asyncio.to_thread(start.resume_earlier)
 
 
-class _Opening:
+class _TurnStart:
     def __init__(self, input: Any, config: Config) -> None:
         self._input, self._config = input, config
         self._scope: Scope = config["configurable"][SCOPE]
         self._send, self._key = config["configurable"][SEND], self._scope.layout.key or ""
-        self._late = None if self._scope.in_call else self._scope.invocation.late
-        self._saved = self._late.load() if self._late else {}
-        self.is_late = self._late is not None
+        self._earlier_turn = None if self._scope.in_call else self._scope.invocation.earlier_turn
+        self._saved = self._earlier_turn.load() if self._earlier_turn else {}
+        self.resumes_earlier = self._earlier_turn is not None
         if not (self._key and self._scope.layout.gates):
             return
         self._given = messages_in({self._key: field(input, self._key)}, self._key)
         earlier = [] if self._scope.in_call else self._scope.invocation.earlier
         self._close(earlier)
-        runs = {gate.slot: self._begin(gate) for gate in self._scope.layout.gates}
+        runs = {gate.marks_key: self._begin(gate) for gate in self._scope.layout.gates}
         write_marks(config, begins=True, runs=runs)
 
-    def take_up(self) -> None:
+    def resume_earlier(self) -> None:
         """Go straight to the node at which an earlier turn waited."""
-        assert self._late
+        assert self._earlier_turn
         owed = [self._saved["calls"][key] for key in self._saved["owed"]["calls"]]
         waiting = owed[0] if owed else self._saved["waiting"]
         path = [part.split(":")[0] for part in waiting["task"].split("|") if ":" in part]
-        depth = len(self._scope.trail)
+        depth = len(self._scope.outer_steps)
         self._send([(trigger_of(path[depth]), None)])
         if depth < len(path) - 1:
             return
-        self._scope.invocation.late = None
-        with self._late.saving() as saved:
+        self._scope.invocation.earlier_turn = None
+        with self._earlier_turn.saving() as saved:
             saved["owed"] = None
             if owed:
                 self._ask_again(owed)
             elif "answer" in waiting:
-                shown = drafts.blank(draft := AIMessage(waiting["answer"]))
+                shown = held_answers.blank(draft := AIMessage(waiting["answer"]))
                 draft.id = shown.id
                 saved.setdefault("drafts", {})[shown.id] = results.stored(draft)
-                self._send([(self._key, [HumanMessage(_GOES_ON), shown])])
+                self._send([(self._key, [HumanMessage(_RESUMED), shown])])
                 write_marks(self._config, latest=waiting["mark"])
             else:
                 write_marks(self._config, review=waiting)
 
     def _ask_again(self, owed: list[Json]) -> None:
-        """A call's result must follow it at once, so the history has the call a second time."""
+        """Add the pending calls to the history again, since a result must follow its call."""
         step, marks, calls = place(self._config)[1], {}, []
         for each in owed:
             id = f"call_{short_hash(each['made']['id'], step)}"
             calls.append(each["made"] | {"id": id})
             marks[id] = {"heard": (each["mark"] or {}).get("heard", {}), "id": None, "step": step}
             marks[id] |= {"place": each["place"], "began_in": each["began_in"]}
-        self._send([(self._key, [HumanMessage(_GOES_ON), AIMessage("", tool_calls=calls)])])
+        self._send([(self._key, [HumanMessage(_RESUMED), AIMessage("", tool_calls=calls)])])
         write_marks(self._config, calls=marks, latest=next(iter(marks.values())))
 
     def _begin(self, gate: Gate) -> str:
         scope, config = self._scope, self._config
-        if self._late and self._saved["agent"] == gate.agent:
-            return str(self._late.id)
-        if not gate.is_middleware and gate.slot in scope.joined:
-            return scope.joined[gate.slot]
+        if self._earlier_turn and self._saved["agent"] == gate.agent:
+            return str(self._earlier_turn.id)
+        if not gate.is_middleware and gate.marks_key in scope.joined:
+            return scope.joined[gate.marks_key]
         id, about = new_run(gate, config, self._seed(gate))
         turn = make_turn(gate, config, id)
         turn.about = about
         if not scope.invocation.is_ours:
             refuse_if_held(turn.unfinished_before())
-        turn.offer(scope.layout.offers.get(gate, ()))
+        turn.register_tools(scope.layout.offers.get(gate, ()))
         self._check_answers(gate, turn)
-        caller = {} if scope.in_call else whose(gate, config, scope.invocation)
+        caller = {} if scope.in_call else describe_owner(gate, config, scope.invocation)
 
         def begin(saved: Json) -> None:
             saved.setdefault("began", config["configurable"]["checkpoint_map"].get("", ""))
@@ -134,7 +134,7 @@ class _Opening:
             saved.update({"point": point(config)} if "rewind" in turn.abilities else {})
 
         if turn.copy.version == 0 and turn.try_update(change=begin):  # The run is new.
-            turn.check_not_cancelled(turn.view)
+            turn.raise_if_cancelled(turn.view)
         else:
             turn.record()
             with turn.saving() as saved:
@@ -148,24 +148,28 @@ class _Opening:
         return id
 
     def _seed(self, gate: Gate) -> object:
-        """The same if the turn is replayed from its start, or two resumes of its caller race."""
+        """A value to derive the run's id from.
+
+        It stays the same if the turn is replayed from its start, or if two resumes of its caller
+        race.
+        """
         configurable, asked = self._config["configurable"], prompts(self._given)
-        if enclosing.get():
+        if enclosing_call.get():
             number = place(self._config)[0].rpartition("|")[2]
             also = [number] if number.isdigit() else []
             return [
                 gate.name(self._config),
                 *(each.text for each in asked),
                 *also,
-                *self._scope.trail,
+                *self._scope.outer_steps,
             ]
-        if self._scope.trail or not asked or configurable.get("thread_id") is None:
+        if self._scope.outer_steps or not asked or configurable.get("thread_id") is None:
             return configurable[TASK]
         return asked[-1].id or configurable[TASK]
 
     def _check_answers(self, gate: Gate, turn: Turn) -> None:
         layout = self._scope.layout
-        if layout.answers or layout.below or self._scope.trail or gate not in layout.offers:
+        if layout.answers or layout.below or self._scope.outer_steps or gate not in layout.offers:
             return
         if turn.scrutiny(ANSWER).verifies:
             raise Invalid(
@@ -174,30 +178,38 @@ class _Opening:
             )
 
     def _close(self, earlier: list[GraphTurn]) -> None:
-        """Providers refuse a call with no result, and the model must know what has been done."""
+        """Complete the history of the previous turn.
+
+        Providers refuse a call with no result, and the model must know what has already been done.
+        """
         config, gates = self._config, self._scope.layout.gates
         history = messages_of(config["configurable"][READ](self._key) or [])
         runs = (read_marks(config) or {}).get("runs", {})
-        last = [make_turn(gate, config, runs[gate.slot]) for gate in gates if gate.slot in runs]
+        last = [
+            make_turn(gate, config, runs[gate.marks_key])
+            for gate in gates
+            if gate.marks_key in runs
+        ]
         answered = {getattr(each, "tool_call_id", None) for each in self._given}
         unanswered = [call for call in open_calls(history) if call["id"] not in answered]
         for call in unanswered:
-            self._tell(call, self._so_far(call, [*last, *earlier]))
+            self._tell(call, self._outcome_so_far(call, [*last, *earlier]))
         for turn in last if history and not answered - {None} else ():
             before = EarlierTurn(turn.so, turn.id)
             if notes := [*(before.sub_agent_notes() if unanswered else ()), *before.rewind_notes()]:
                 self._send([(self._key, [HumanMessage(each) for each in notes])])
-        if self._scope.trail and not history:
-            # A subgraph that was left halfway has given nothing to the graph around it.
+        if self._scope.outer_steps and not history:
+            # An interrupted subgraph has passed nothing to the graph around it, so summarize its
+            # calls.
             for turn in earlier:
                 if turn.load().get("agent") in [gate.agent for gate in gates]:
                     self._send([(self._key, _summary(turn))])
 
-    def _so_far(self, call: Config, turns: list[GraphTurn]) -> Outcome[Any]:
+    def _outcome_so_far(self, call: Config, turns: list[GraphTurn]) -> Outcome[Any]:
         for turn in turns:
             for record in turn.load().get("calls", {}).values():
                 if record["made"]["id"] == call["id"]:
-                    return turn.so_far(asked_for(record), results.form(call, self._key))
+                    return turn.outcome_so_far(tool_call_of(record), results.codec(call, self._key))
         return Outcome(f"{call['name']} has no result: the turn was interrupted.", is_error=True)
 
     def _tell(self, call: Config, outcome: Outcome[Any]) -> None:

@@ -1,4 +1,4 @@
-"""What `stream` and `astream` are told to do, and what a graph's end means for its runs."""
+"""The commands that `stream` and `astream` carry out, and what follows when a graph stops."""
 
 from collections.abc import Generator
 from contextlib import suppress
@@ -8,7 +8,7 @@ from typing import Any
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from signoff import Invalid, SignoffError
-from signoff.adapters._calls import enclosing
+from signoff.adapters._calls import enclosing_call
 from signoff.adapters._graphs.layout import (
     SCOPE,
     Config,
@@ -17,40 +17,43 @@ from signoff.adapters._graphs.layout import (
     Scope,
     read_marks,
 )
-from signoff.adapters._graphs.runs import set_paused
+from signoff.adapters._graphs.visits import set_paused
 from signoff.adapters._values import Json
 
 
 @dataclass
-class Read:
-    """Get the state at this checkpoint, or else the thread's latest."""
+class ReadState:
+    """Read the state at this checkpoint, or else at the thread's latest."""
 
     checkpoint: str | None = None
 
 
 @dataclass
-class Stream:
-    """Run the graph, with these changes to `configurable`. None takes a key out."""
+class RunGraph:
+    """Run the graph, with these changes to `configurable`. A value of None removes its key."""
 
     input: Any
     configurable: Json
     caller: Json | None = None
-    """The stored caller of the turn that goes on, who takes the place of the present one."""
-    is_unasked: bool = False
-    """The present caller came for another turn. It lends this one nothing, and sees none of it."""
+    """The stored settings of the resumed turn's caller, which replace those of the present caller.
+    """
+    is_background: bool = False
+    """The present caller asked for another turn, so this one gets none of its settings, and yields
+    nothing to it.
+    """
 
 
-Plan = Generator[Read | Stream, Any, None]
+Commands = Generator[ReadState | RunGraph, Any, None]
 
 
-def attempt(scope: Scope, order: Stream) -> Plan:
+def attempt(scope: Scope, command: RunGraph) -> Commands:
     try:
         try:
-            yield order
+            yield command
         finally:
             _store_deferred(scope)
     except GraphInterrupt:
-        pause_above(scope)
+        pause_waiting_parents(scope)
         raise
     except Exception as error:
         if not isinstance(error, GraphBubbleUp) or isinstance(error, Invalid):
@@ -67,8 +70,8 @@ def _store_deferred(scope: Scope) -> None:
             turn.change()
 
 
-def pause_above(scope: Scope) -> None:
-    """A run whose sub-agent waits for a person has stopped too."""
+def pause_waiting_parents(scope: Scope) -> None:
+    """Mark a run as paused if one of its sub-agents waits for a person."""
     for turn in scope.unfinished.values():
         if turn.status() == "running" and any(
             each.parent_id == turn.id and each.status in ("paused", "held")
@@ -80,19 +83,19 @@ def pause_above(scope: Scope) -> None:
 def scope_inside(layout: Layout, config: Config, is_async: bool) -> Scope:
     outer: Scope | None = config["configurable"].get(SCOPE)
     invocation = outer.invocation if outer else Invocation(False, is_async)
-    scope, call = Scope(layout, invocation), enclosing.get()
+    scope, call = Scope(layout, invocation), enclosing_call.get()
     marks, about = read_marks(config) or {}, config["metadata"]
     runs = marks.get("runs", {})
     if call is None or (outer and outer.in_call and runs and call.run_id not in runs.values()):
         here = [about.get("langgraph_step"), about.get("langgraph_path")]
-        scope.trail, scope.joined = [*(outer.trail if outer else ()), here], runs
+        scope.outer_steps, scope.joined = [*(outer.outer_steps if outer else ()), here], runs
     return scope
 
 
 def finish(scope: Scope) -> None:
-    """The graph has ended. If that was not at a node of ours, its runs have yet to hear of it."""
+    """Finish the runs of a graph that has ended without passing our answer node."""
     for turn in scope.unfinished.values():
-        turn.finish(scope.last_words if scope.withheld is None else None)
+        turn.finish(scope.last_answer if scope.withheld is None else None)
     if scope.withheld is not None:
         raise Invalid(
             "The graph ended without coming to its `answer_node`, so an answer that a person may "

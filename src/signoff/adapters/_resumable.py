@@ -1,4 +1,4 @@
-"""A run of a `Runner` as far as one process takes it, with what is stored for the next."""
+"""A turn that saves its framework's state, so that any process can resume it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
@@ -7,25 +7,25 @@ from typing import Any, TypeVar
 from signoff import Invalid
 from signoff._core import secrets
 from signoff._core.turns import TurnView
-from signoff.adapters._calls import Form, Offer, Outcome, ToolCall
-from signoff.adapters._context import Context
+from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
+from signoff.adapters._context import ContextChanges
 from signoff.adapters._results import Listener, StreamEvent
 from signoff.adapters._setup import declare
-from signoff.adapters._turn import AS_TEXT, NO_COPY, Turn
+from signoff.adapters._turn import NO_COPY, TEXT_CODEC, Turn
 from signoff.adapters._values import Args, Message, as_json
 
 T = TypeVar("T")
 
 
-class Leg(Turn):
+class ResumableTurn(Turn):
     agent: str
     saved: dict[str, Any]
     run_options: dict[str, Any]
     listener: Listener | None = None
-    """Set if the caller streams. The adapter then has its model stream, and calls `text`."""
-    withholds = False
-    """A person may have to see the answer first, so no word of the model's may get out yet."""
-    aside: str | None = None
+    """Set if the caller streams. The adapter then streams the model's reply, and calls `text`."""
+    may_hold_answer = False
+    """A person may have to see the answer first, so none of the model's text may be shown yet."""
+    later_turns_note: str | None = None
     """What was said in later turns, if this one is resumed after them."""
 
     def __init__(self, *given: Any, **options: Any) -> None:
@@ -33,7 +33,7 @@ class Leg(Turn):
         self.unsent: list[str] = []
         self.has_streamed = False
         self._results: list[StreamEvent] = []
-        self._contexts: dict[str, Context] = {}
+        self._contexts: dict[str, ContextChanges] = {}
         self._saving = asyncio.Lock()
 
     @property
@@ -43,12 +43,12 @@ class Leg(Turn):
 
     @property
     def prompt(self) -> Any:
-        """The input that `state` has yet to take in. None in the middle of a turn."""
+        """The input that has not been added to `state` yet. None in the middle of a turn."""
         return self.saved["prompt"]
 
     @property
     def batch(self) -> int:
-        """Differs for each of the model's replies, which may use a call's id again."""
+        """The number of the model's latest reply. It tells apart calls that reuse an id."""
         return int(self.saved["batch"])
 
     @property
@@ -56,20 +56,27 @@ class Leg(Turn):
         """Whether `state` was saved for a batch of calls, rather than between two turns."""
         return not (self.prompt or self.saved["draft"] or self.saved.get("closed"))
 
-    async def declare(self, tools: Iterable[Offer], others: Iterable[str] = ()) -> None:
-        """Name all the agent's tools. `others` are those of agents that share its options."""
+    async def declare(self, tools: Iterable[OfferedTool], others: Iterable[str] = ()) -> None:
+        """Declare all the agent's tools.
+
+        `others` are the tools of agents that share its options.
+        """
         tools = list(tools)
 
         def check_and_offer() -> None:
             declare(self.so, self.options, self.agent, [*(e.name for e in tools), *others])
-            self.offer(tools)
+            self.register_tools(tools)
 
         await asyncio.to_thread(check_and_offer)
 
-    def carry(self, name: str, context: Any) -> None:
-        """Keep what tools change in an object of the application's, and restore that in place."""
+    def track_context(self, name: str, context: Any) -> None:
+        """Save the changes that tools make to an object of the application's, and reapply earlier
+        ones.
+        """
         if context is not None and name not in self._contexts:
-            self._contexts[name] = Context(context, self.saved.get("changes", {}).get(name, []))
+            self._contexts[name] = ContextChanges(
+                context, self.saved.get("changes", {}).get(name, [])
+            )
 
     def check_contexts(self) -> None:
         for name, context in self._contexts.items():
@@ -83,12 +90,12 @@ class Leg(Turn):
     def load(self) -> TurnView:
         """Read this run's saved state, and learn whether its answer may be held."""
         view = self.update(tools=[self.define()], state_version=NO_COPY)
-        self.saved, self.withholds = view.state or {}, view.scrutiny[0].holds
+        self.saved, self.may_hold_answer = view.state or {}, view.scrutiny[0].holds
         return view
 
-    def take_in_rewinds(self) -> bool:
+    def apply_rewinds(self) -> bool:
         """Returns whether a rewind has restored the saved state since it was last used."""
-        is_rewound = len(self.rewinds) != self.saved.get("rewinds", 0)
+        is_rewound: bool = len(self.rewinds) != self.saved.get("rewinds", 0)
         if is_rewound:
             self.saved |= {"rewinds": len(self.rewinds), "heard": self.rewinds[-1].directions}
         self.heard = self.told = self.saved.get("heard", "")
@@ -98,24 +105,35 @@ class Leg(Turn):
         self.heard = self.saved["heard"] = self.told
 
     async def directions(self, messages: Iterable[Message]) -> str | None:
-        """Before a request to the model: show reviewers what was said, and return what to add."""
-        self.withholds = await asyncio.to_thread(self.before_request, messages)
+        """Call this before a request to the model.
+
+        It records the messages, and returns any text to add to the request.
+        """
+        self.may_hold_answer = await asyncio.to_thread(self.before_request, messages)
         self.send_results()
-        told = [self.saved.get("correction"), self.aside, self.told]
+        told = [self.saved.get("correction"), self.later_turns_note, self.told]
         return "\n".join(filter(None, told)) or None
 
     async def before_batch(self, state: Any, said: Iterable[Message] = ()) -> None:
-        """The model has made calls, and `state` goes on from them. `said` ends with that reply."""
+        """Call this once the model has made calls, and before any of them runs.
+
+        A resume starts from `state`. `said` are the messages so far, ending with the reply that has
+        the calls.
+        """
         self.note_reply()
         batch = {"state": state, "prompt": None, "batch": self.batch + 1, "undrafted": None}
-        self.check_not_cancelled(await self.save(said, **batch))
-        for piece in self.unsent:  # They were no answer.
+        self.raise_if_cancelled(await self.save(said, **batch))
+        for piece in self.unsent:  # The text came with calls, so it is not the answer.
             self.emit(StreamEvent("text", piece))
         self.unsent, self.has_streamed = [], False
 
     async def keep_draft(self, output: Any, state: Any) -> None:
-        """A later turn goes on from what is `undrafted`, so that it cannot show a held answer."""
-        before = self.saved.get("undrafted") or (dict(self.saved) if self.withholds else None)
+        """Save the model's answer before it is reviewed.
+
+        The state from before it is kept as `undrafted`, which a later turn starts from, so that it
+        cannot reveal a held answer.
+        """
+        before = self.saved.get("undrafted") or (dict(self.saved) if self.may_hold_answer else None)
         self.note_reply()
         drafted = {"draft": [output], "undrafted": before, "batch": self.batch + 1}
         await self.save(state=state, prompt=None, **drafted)
@@ -132,29 +150,34 @@ class Leg(Turn):
             )
 
     async def acall(
-        self, asked: ToolCall, execute: Callable[[Args], Awaitable[T]], form: Form[T] = AS_TEXT
-    ) -> Outcome[T]:
-        return await self.through(self, asked, execute, form)
-
-    async def through(
         self,
-        turn: Turn,
-        asked: ToolCall,
+        tool_call: ToolCall,
         execute: Callable[[Args], Awaitable[T]],
-        form: Form[T] = AS_TEXT,
+        codec: ResultCodec[T] = TEXT_CODEC,
+    ) -> Outcome[T]:
+        return await self.acall_in(self, tool_call, execute, codec)
+
+    async def acall_in(
+        self,
+        child: Turn,
+        tool_call: ToolCall,
+        execute: Callable[[Args], Awaitable[T]],
+        codec: ResultCodec[T] = TEXT_CODEC,
     ) -> Outcome[T]:
         """Gate a call in this run, or in a child run that shares this one's state."""
         if self.listener:
-            hidden = await asyncio.to_thread(turn.secrets, asked.tool)
-            self.emit(StreamEvent("call", tool=asked.name, args=secrets.mask(asked.args, hidden)))
+            hidden = await asyncio.to_thread(child.secrets, tool_call.tool)
+            self.emit(
+                StreamEvent("call", tool=tool_call.name, args=secrets.mask(tool_call.args, hidden))
+            )
         with self._in_flight():
             try:
-                outcome = await Turn.acall(turn, asked, execute, form)
+                outcome = await Turn.acall(child, tool_call, execute, codec)
             finally:
                 if self._changes() != self.saved.get("changes", {}):
                     await self.save()
-        self._results.append(StreamEvent("result", outcome.text, asked.name))
-        if not self.withholds:  # Else it may turn out to be the answer.
+        self._results.append(StreamEvent("result", outcome.text, tool_call.name))
+        if not self.may_hold_answer:  # Otherwise the result may turn out to be the answer.
             self.send_results()
         return outcome
 
@@ -163,8 +186,8 @@ class Leg(Turn):
             self.emit(self._results.pop(0))
 
     def text(self, piece: str) -> None:
-        """The model has written a little more."""
-        if piece and self.withholds:
+        """Stream a piece of the model's text, or buffer it if the answer may be held."""
+        if piece and self.may_hold_answer:
             self.unsent.append(piece)
         elif piece:
             self.has_streamed = True

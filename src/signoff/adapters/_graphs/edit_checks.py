@@ -1,6 +1,7 @@
-"""A person's edit, put before the application's own wrappers, which saw only the model's call.
+"""Puts a person's edit through the application's own tool wrappers, which saw only the model's
+call.
 
-They are run as far as the gate and no further, so no result goes through them twice.
+The wrappers are run only as far as the gate, so that no result goes through them twice.
 """
 
 from collections.abc import Iterator
@@ -18,13 +19,16 @@ from signoff.adapters._values import Args, as_json
 _checking: ContextVar[bool] = ContextVar("signoff_checking", default=False)
 
 
-class _Passed(BaseException):
-    """Not an `Exception`, which a wrapper might handle or retry."""
+class _ReachedGate(BaseException):
+    """Ends the check at the gate.
+
+    It is not an `Exception`, which a wrapper might handle or retry.
+    """
 
 
 def stop_if_checking(request: ToolCallRequest) -> None:
     if _checking.get():
-        _pass(request)
+        _stop_at_gate(request)
 
 
 class Check:
@@ -38,21 +42,21 @@ class Check:
     def run(self) -> None:
         assert self._node._wrap_tool_call
         with self._checked():
-            self._refuse(self._node._wrap_tool_call(self._request, _pass))
+            self._refuse(self._node._wrap_tool_call(self._request, _stop_at_gate))
 
     async def arun(self) -> None:
         if self._node._awrap_tool_call is None:
             self.run()
         else:
             with self._checked():
-                self._refuse(await self._node._awrap_tool_call(self._request, _pass))
+                self._refuse(await self._node._awrap_tool_call(self._request, _stop_at_gate))
 
     @contextmanager
     def _checked(self) -> Iterator[None]:
         token = _checking.set(True)
         try:
             yield
-        except _Passed as passed:
+        except _ReachedGate as passed:
             given = as_json(passed.args[0])
             if changed := [name for name, each in self._edits.items() if given.get(name) != each]:
                 why = f"the application would change {', '.join(changed)} from what was approved."
@@ -69,5 +73,5 @@ class Check:
         raise Refused(told or "the application stopped it.")
 
 
-def _pass(request: ToolCallRequest) -> NoReturn:
-    raise _Passed(request.tool_call["args"])
+def _stop_at_gate(request: ToolCallRequest) -> NoReturn:
+    raise _ReachedGate(request.tool_call["args"])

@@ -1,6 +1,6 @@
-"""A message that may be the final answer waits in the store, with a blank in the graph's state.
+"""Keeps a possible final answer in the store, with a blank message in the graph's state.
 
-The graph's own nodes and edges are given the real message, and its caller never is.
+The graph's own nodes and edges are given the real message. Its caller is not, until it is released.
 """
 
 from collections.abc import Callable
@@ -13,8 +13,8 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from signoff.adapters._graphs.internals import RUNTIME
 from signoff.adapters._graphs.messages import each_message, each_value, with_fields
 from signoff.adapters._graphs.results import loaded, stored
-from signoff.adapters._graphs.runs import Visit
-from signoff.adapters._typed import Unstorable
+from signoff.adapters._graphs.visits import Visit
+from signoff.adapters._serialization import Unstorable
 from signoff.adapters._values import NOTE, Json
 
 STRUCTURED = "structured_response"
@@ -38,7 +38,10 @@ def blank(message: BaseMessage) -> BaseMessage:
 def withhold(
     visit: Visit, output: Any, is_draft: Callable[[BaseMessage], bool], written: list[Any]
 ) -> Any:
-    """`written` is what the node had for the custom stream, which goes the way of its drafts."""
+    """Replace the drafts in a node's output with blanks, and save them.
+
+    `written` are the node's custom stream writes, which are held for as long as its drafts are.
+    """
     drafts: Json = {}
     answered: set[str | None] = set()
     blanks = {each.id for each in visit.messages if is_blank(each)}
@@ -51,7 +54,9 @@ def withhold(
         if is_blank(message) or not (message.id in blanks or is_draft(message)):
             return message
         shown = blank(message)
-        if isinstance(shown, AIMessage):  # A call that comes with its result is a typed answer.
+        # A call that arrives together with its result is a structured answer, so hide its
+        # arguments.
+        if isinstance(shown, AIMessage):
             calls = shown.tool_calls
             shown.tool_calls = [{**e, "args": {}} if e["id"] in answered else e for e in calls]
         if message.text != _NEVER_RELEASED:

@@ -1,6 +1,7 @@
-"""Python values as JSON that gives the same types back in another process.
+"""Converts Python values to JSON, and back to the same types in another process.
 
-A class's name never imports or runs anything. It only picks a class that is loaded already.
+A stored class name never causes an import or runs code. It only selects a class that is already
+loaded.
 """
 
 import base64
@@ -24,7 +25,7 @@ _COLLECTIONS = (list, tuple, set, frozenset)
 
 
 class Unstorable(Exception):
-    """A value, such as a connection, has no such form, or its class is not in this process."""
+    """A value, such as a connection, cannot be stored, or its class is not loaded here."""
 
 
 def pack(value: Any, depth: int = 0) -> Any:
@@ -47,7 +48,7 @@ def unpack(stored: Any) -> Any:
         return stored
     if _CLASS not in stored:
         return {key: unpack(item) for key, item in stored.items()}
-    return _made(_loaded(*stored[_CLASS]), unpack(stored["value"]))
+    return _construct(_find_class(*stored[_CLASS]), unpack(stored["value"]))
 
 
 def is_record(kind: type) -> bool:
@@ -82,7 +83,7 @@ def _plain(value: Any) -> Any:
     raise Unstorable(f"it is a {kind.__name__}")
 
 
-def _made(kind: Any, plain: Any) -> Any:
+def _construct(kind: Any, plain: Any) -> Any:
     if issubclass(kind, BaseModel):
         return kind.model_construct(set(plain[1]), **plain[0])
     if issubclass(kind, Enum) or kind in (dict, float, *_COLLECTIONS):
@@ -101,12 +102,16 @@ def _made(kind: Any, plain: Any) -> Any:
     raise Unstorable(f"it is a {kind.__name__}")
 
 
-def _loaded(module: str, name: str) -> type:
-    """A script's `__main__` has another name in a worker, so a class's own name may have to do."""
+def _find_class(module: str, name: str) -> type:
+    """Find a loaded class.
+
+    A script's `__main__` has another name in a worker, so this falls back on the class's name
+    alone.
+    """
     found = getattr(sys.modules.get(module), name, None)
     if isinstance(found, type):
         return found
-    named = [each for each in _classes() if each.__qualname__ == name]
+    named = [each for each in _loaded_classes() if each.__qualname__ == name]
     if exact := [each for each in named if each.__module__ == module]:
         return exact[-1]
     moved = {each for each in named if "__main__" in (module, each.__module__)}
@@ -115,7 +120,7 @@ def _loaded(module: str, name: str) -> type:
     return moved.pop()
 
 
-def _classes() -> Iterator[type]:
+def _loaded_classes() -> Iterator[type]:
     seen: list[type] = [object]
     known = {id(object)}
     for kind in seen:

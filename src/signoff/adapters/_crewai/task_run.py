@@ -1,4 +1,4 @@
-"""One task of a CrewAI agent as a run: what its model is told, and what becomes of its answer."""
+"""One task of a CrewAI agent as a run: its model's directions, and its gated answer."""
 
 import asyncio
 import inspect
@@ -26,55 +26,55 @@ from crewai.utilities.string_utils import sanitize_tool_name
 from pydantic import BaseModel, ValidationError
 
 from signoff import Invalid, Run, Signoff, SignoffError
-from signoff.adapters._calls import Rewrite, enclosing
+from signoff.adapters._calls import Rewrite, enclosing_call
 from signoff.adapters._conversations import calls_in_words
-from signoff.adapters._crewai.events import Held, through, watchers
+from signoff.adapters._crewai.events import HeldEvents, routed_to, watchers
 from signoff.adapters._setup import Options
 from signoff.adapters._values import NOTE, Message, as_json, as_text, chat_message
-from signoff.adapters._waiting import Interrupted, Stay
+from signoff.adapters._waiting import Interrupted, WaitingTurn
 
-_working: ContextVar["Work | None"] = ContextVar("signoff_crewai", default=None)
+_current: ContextVar["TaskRun | None"] = ContextVar("signoff_crewai", default=None)
 _step_reply: ContextVar["Reply | None"] = ContextVar("signoff_crewai_step", default=None)
-_guarded: dict[object, "Work"] = {}
-"""By the task's id, the work whose answer a guardrail may still send back."""
+_guarded: dict[object, "TaskRun"] = {}
+"""The runs whose answer a guardrail may still send back, by task id."""
 
 
 @dataclass
 class Reply:
-    """What the events tell of the model's latest reply. The executor gets only its calls."""
+    """The model's latest reply, collected from events, since the executor gets only its calls."""
 
     text: str = ""
     reasoning: str = ""
     ending: str | None = None
     is_recorded: bool = False
     error: Exception | None = None
-    """What its one call raised, if it is in the text format."""
+    """The error of its single call, if the reply is in CrewAI's text format."""
 
 
-class _Task(Stay):
+class _Task(WaitingTurn):
     has_history = False
 
 
-def current() -> "Work":
-    if (work := _working.get()) is None:
+def current() -> "TaskRun":
+    if (task_run := _current.get()) is None:
         raise Invalid("A gated agent's executor runs only through a task or `kickoff`. Use those.")
-    return work
+    return task_run
 
 
-class Work:
+class TaskRun:
     def __init__(
-        self, turn: Stay, agent: Agent, task: Task | None, check: Callable[[], None]
+        self, turn: WaitingTurn, agent: Agent, task: Task | None, check: Callable[[], None]
     ) -> None:
         self.turn, self.agent, self.task, self._check = turn, agent, task, check
-        self.around = enclosing.get()
+        self.parent_call = enclosing_call.get()
         self.cached: set[tuple[str, str]] = set()
         self.executor: Any = None
-        self.asks_human = self.holds = False
+        self.asks_human = self.may_hold_answer = False
         self._reply = Reply()
         self._said: list[Message] = []
         self._output: Any = None
         self._has_answered = False
-        self._earlier = _unfinished_business(turn)
+        self._earlier = _interrupted_note(turn)
         turn.model = self._explain
 
     @classmethod
@@ -87,24 +87,29 @@ class Work:
         about: Mapping[str, Any],
         options: Options,
         check: Callable[[], None],
-    ) -> "Work":
+    ) -> "TaskRun":
         check()
-        now = _working.get()
-        if now and now.agent is agent and now.task is task and now.around is enclosing.get():
-            now.turn.begin_again()  # CrewAI is trying the task again after an error.
+        now = _current.get()
+        if (
+            now
+            and now.agent is agent
+            and now.task is task
+            and now.parent_call is enclosing_call.get()
+        ):
+            now.turn.restart()  # CrewAI is trying the task again after an error.
             return now
         if task and (earlier := _guarded.pop(task.id, None)):
             return earlier
         return cls(_Task(so, prompt, about, **options), agent, task, check)
 
     @contextmanager
-    def going(self) -> Iterator[None]:
-        if _working.get() is self:
+    def running(self) -> Iterator[None]:
+        if _current.get() is self:
             yield
             return
-        token, step = _working.set(self), _step_reply.set(None)
+        token, step = _current.set(self), _step_reply.set(None)
         try:
-            with self.turn.failing():
+            with self.turn.fail_on_error():
                 try:
                     yield
                 except HookAborted:
@@ -120,22 +125,27 @@ class Work:
             raise
         finally:
             _step_reply.reset(step)
-            _working.reset(token)
+            _current.reset(token)
 
     @contextmanager
     def attempt(self, executor: Any, inputs: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """The executor starts from its prompt. Yields the inputs that have it ask for feedback."""
-        self.turn.told = ""  # After a guardrail has sent the answer back, the model has forgotten.
+        """Wrap one run of the executor.
+
+        Yields its inputs, changed so that it asks for human feedback, which is where the answer is
+        gated.
+        """
+        # A guardrail's retry starts with a new history, so the directions must be sent again.
+        self.turn.told = ""
         self.executor, self._has_answered = executor, False
         self.asks_human = bool(inputs.get("ask_for_human_input"))
-        self._held, self.holds = Held(), self.turn.could_hold()
+        self._held, self.may_hold_answer = HeldEvents(), self.turn.could_hold()
         if self._earlier:
             note = {"role": "user", "content": self._earlier}
             inputs = inputs | {"history": [*inputs.get("history", ()), note]}
         callback = executor.step_callback
         try:
-            with through(self._route):
-                if callback and self.holds:
+            with routed_to(self._route):
+                if callback and self.may_hold_answer:
                     executor.step_callback = partial(self._call_back, callback)
                 yield inputs | {"ask_for_human_input": True}
         finally:
@@ -144,7 +154,7 @@ class Work:
                 self._held.release()
             else:
                 self._held.discard()
-                if self.holds:
+                if self.may_hold_answer:
                     self._forget_draft()
 
     def is_stopped(self) -> bool:
@@ -155,7 +165,10 @@ class Work:
         self._prepare(self.executor.state.messages)
 
     def before_step_request(self, messages: list[Any]) -> None:
-        """The steps of a plan may run side by side, and each starts with no history."""
+        """Add directions to the request of a plan's step.
+
+        Steps may run in parallel, and each starts with no history.
+        """
         _step_reply.set(Reply())
         told = self.turn.told
         if told and not any(each.get("content") == f"{NOTE}{told}" for each in messages):
@@ -163,23 +176,23 @@ class Work:
         self._prepare(messages)
 
     def reply(self) -> Reply:
-        """The reply whose calls are being made, which reviewers are shown."""
+        """The reply whose calls are being made. This also records it for reviewers."""
         reply = _step_reply.get() or self._reply
         if isinstance(action := self.executor.state.current_answer, AgentAction):
             reply.text = action.thought.removeprefix("Thought:").strip()
         if (reply.text or reply.reasoning) and not reply.is_recorded:
             reply.is_recorded = True
             self._said.append(chat_message("assistant", reply.text, reply.reasoning))
-            with suppress(SignoffError):  # The call meets the same trouble.
+            with suppress(SignoffError):  # The call will get the same error, and report it.
                 self.turn.record(self._said)
         return reply
 
-    def later(self, deliver: Callable[[], Any]) -> None:
-        """Once the answer has been released as it is."""
-        self._held.later(deliver)
+    def after_release(self, deliver: Callable[[], Any]) -> None:
+        """Call `deliver` once the answer has been released unchanged."""
+        self._held.after_release(deliver)
 
     def release(self, answer: AgentFinish) -> bool:
-        """Make the answer what may be given. False if the model must write it again."""
+        """Gate the answer, and apply any change to it. False if the model must write it again."""
         output, state = answer.output, self.executor.state
         is_json = self.task is None and isinstance(output, BaseModel)
         draft = output.model_dump_json() if is_json else as_json(output)  # type: ignore[union-attr]
@@ -195,7 +208,7 @@ class Work:
             self.turn.stop(error)
             raise
         self._has_answered = True
-        if self.holds:
+        if self.may_hold_answer:
             _forget_feedback(state.messages)
         if self._output != draft:
             self._replace(answer)
@@ -215,7 +228,7 @@ class Work:
         self.executor._show_logs(answer)
 
     def _forget_draft(self) -> None:
-        """The caller gets the messages and the plan with the answer."""
+        """Remove the draft from the messages and the plan, which the caller also gets."""
         state = self.executor.state
         last = state.messages[-1] if state.messages else {}
         if last.get("role") == "assistant" and not last.get("tool_calls"):
@@ -228,7 +241,7 @@ class Work:
         results[:] = [each for each in results if not each.get("result_as_answer")]
 
     def _prepare(self, messages: list[Any]) -> None:
-        news = self.turn.news()
+        news = self.turn.new_directions()
         try:
             self.turn.check()
             self._check()
@@ -240,12 +253,14 @@ class Work:
         self.turn.note_reply()
 
     def _route(self, source: Any, event: Any) -> Any:
-        if is_own := enclosing.get() is self.around:  # Else it comes from inside a tool.
+        # Otherwise the event comes from inside a tool.
+        if is_own := enclosing_call.get() is self.parent_call:
             self._observe(event)
-        if self.holds and self.agent.planning_enabled:  # Any step's result may be the answer.
+        # With a plan, any step's result may be the answer.
+        if self.may_hold_answer and self.agent.planning_enabled:
             return self._held.keep(source, event)
         is_wordless = isinstance(event, HookDispatchedEvent) and self._held.is_empty()
-        if self.holds and is_own and not is_wordless:
+        if self.may_hold_answer and is_own and not is_wordless:
             if self._could_answer(event):
                 return self._held.keep(source, event)
             self._held.release()
@@ -277,13 +292,13 @@ class Work:
                 asyncio.run(result)
 
         if isinstance(step, AgentFinish) or getattr(step, "result_as_answer", False):
-            return self.later(deliver)
+            return self.after_release(deliver)
         return callback(step)
 
     def _explain(self, _: Run, messages: list[Message]) -> str:
         prompt, llm = self.executor.prompt, self.executor.llm
         system = [{"role": "system", "content": prompt["system"]}] if "system" in prompt else []
-        with through(lambda *_: None), model_call_hooks_dispatched():
+        with routed_to(lambda *_: None), model_call_hooks_dispatched():
             reply = llm.call([*system, *messages])
         return reply.rpartition("Final Answer:")[2] if isinstance(reply, str) else ""
 
@@ -294,21 +309,24 @@ def _forget_feedback(messages: list[Any]) -> None:
             message["content"] = text.partition("\nYour answer was: ")[0]
 
 
-def _unfinished_business(turn: Stay) -> str | None:
-    """A task has no history, so after an interrupted one the model would make its calls again."""
+def _interrupted_note(turn: WaitingTurn) -> str | None:
+    """A note on the calls of an interrupted task.
+
+    A task has no history, so without it the model would make them again.
+    """
     told = [line for each in turn.interrupted for line in calls_in_words(turn.so, each)]
     intro = f"{NOTE}Your last task was interrupted after these calls. Repeat none that has run."
-    return "\n".join([intro, *told, *turn.of_sub_agents()]) if told else None
+    return "\n".join([intro, *told, *turn.sub_agent_notes()]) if told else None
 
 
 def _end_guarded(event: Any) -> None:
     if not isinstance(event, TaskCompletedEvent | TaskFailedEvent) or not event.task:
         return
-    if work := _guarded.pop(event.task.id, None):
-        with suppress(SignoffError, RuntimeError), work.turn.failing():
+    if task_run := _guarded.pop(event.task.id, None):
+        with suppress(SignoffError, RuntimeError), task_run.turn.fail_on_error():
             if isinstance(event, TaskFailedEvent):
                 raise RuntimeError(event.error)
-            work.turn.end(event.output.raw)
+            task_run.turn.end(event.output.raw)
 
 
 watchers.append(_end_guarded)

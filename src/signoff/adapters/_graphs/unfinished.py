@@ -1,25 +1,28 @@
-"""A thread's unfinished turns: what each waits for, and setting it aside or giving it up."""
+"""A thread's unfinished turns: what each waits for, and keeping it for later or abandoning it."""
 
 from signoff.adapters._graphs.state import GraphTurn, ListedTurn
-from signoff.adapters._graphs.tools import asked_for
+from signoff.adapters._graphs.tools import tool_call_of
 from signoff.adapters._values import Json
 
 
-def set_aside(turn: GraphTurn) -> None:
-    """The graph forgets what this run waits for. If that is a person, it is kept for later."""
+def keep_for_later(turn: GraphTurn) -> None:
+    """Handle a turn that new input interrupts.
+
+    If it waits for a person, it is kept to be resumed later. Otherwise it is abandoned.
+    """
     with turn.saving() as saved:
         if saved.get("owed"):
             return
         calls = saved.get("calls", {})
-        owed = [key for key, record in calls.items() if _is_with_a_person(turn, record)]
+        owed = [key for key, record in calls.items() if _awaits_review(turn, record)]
         if owed or saved.get("waiting"):
             saved["owed"] = {"calls": owed}
             return
-    give_up(turn)
+    abandon_turn(turn)
 
 
-def give_up(turn: GraphTurn) -> None:
-    """A failed run keeps its status and its error."""
+def abandon_turn(turn: GraphTurn) -> None:
+    """End a turn that will not be resumed. A failed run keeps its status and its error."""
     if turn.status() != "failed":
         turn.so.calls.abandon(turn.id)
         return
@@ -36,12 +39,15 @@ def stopped_at(turns: list[ListedTurn], at: str | None = None) -> ListedTurn | N
 
 
 def is_resumable(turn: GraphTurn) -> bool:
-    """In a graph with no messages, new input takes the place of the old."""
+    """Whether the turn saved what it waits for.
+
+    In a graph with no messages, new input replaces it.
+    """
     return any(map(turn.load().get, ("calls", "waiting")))
 
 
-def _is_with_a_person(turn: GraphTurn, record: Json) -> bool:
-    call = turn.find(asked_for(record))
+def _awaits_review(turn: GraphTurn, record: Json) -> bool:
+    call = turn.find(tool_call_of(record))
     if call is None or call.ended:
         return False
     below = [run for run in turn.so.runs.family(turn.id) if run.parent_id]
@@ -49,8 +55,8 @@ def _is_with_a_person(turn: GraphTurn, record: Json) -> bool:
     return call.review is not None or waits_below
 
 
-def was_refused(turn: GraphTurn) -> bool:
-    """Of an answer: then there is nothing to add to a conversation that has gone on."""
+def answer_was_rejected(turn: GraphTurn) -> bool:
+    """Whether the turn waited only for its answer, and a person rejected that."""
     saved = turn.load()
     if saved["owed"]["calls"] or "answer" not in saved["waiting"]:
         return False

@@ -1,4 +1,4 @@
-"""Deep agents, which build their sub-agents themselves and put middleware after the caller's."""
+"""Supports deep agents, which build their sub-agents and add middleware after the caller's."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +16,7 @@ def is_deep(node: ToolNode) -> bool:
     return any(map(is_from_deep_agents, node.tools_by_name.values()))
 
 
-def get_behind(gate: Gate, node: Any) -> None:
+def wrap_innermost(gate: Gate, node: Any) -> None:
     wrap, awrap = node._wrap_tool_call, node._awrap_tool_call
     node._wrap_tool_call = lambda call, run: wrap(call, partial(call_tool, gate, handler=run))
     node._awrap_tool_call = lambda call, run: awrap(call, partial(acall_tool, gate, handler=run))
@@ -24,10 +24,11 @@ def get_behind(gate: Gate, node: Any) -> None:
 
 
 def gate_sub_agents(node: ToolNode, main: object, middleware: Callable[[bool], Any]) -> list[Any]:
-    """Build each again with `middleware(is_copy)`, and return their graphs. A fork has `main`.
+    """Rebuild each sub-agent with `middleware(is_copy)` in place of `main`, and return their
+    graphs.
 
     They can only be reached through the closure of the tool `task`. A sub-agent that this misses
-    has no gate, so `watching` refuses its calls wherever a rule could stop them.
+    has no gate, so `callbacks` refuses its calls wherever a rule could stop them.
     """
     task: Any = node.tools_by_name.get("task")
     with suppress(KeyError):
@@ -49,6 +50,6 @@ def closure(function: Any) -> Any:
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     found = {}
     for name, cell in cells:
-        with suppress(ValueError):  # It is empty while the tool is still being built.
+        with suppress(ValueError):  # A cell is empty while the tool is still being built.
             found[name] = cell.cell_contents
     return found

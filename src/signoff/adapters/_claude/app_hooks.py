@@ -1,6 +1,6 @@
-"""The application's hooks and permission callback, as the CLI is given them.
+"""Wraps the application's hooks and permission callback for the CLI.
 
-None is told of what did not happen, or of what a person has yet to release.
+They are not told of things that did not happen, nor of anything that a person has yet to release.
 """
 
 import logging
@@ -18,10 +18,10 @@ from claude_agent_sdk import (
 )
 
 from signoff.adapters._claude.calls import LiveCall
-from signoff.adapters._claude.checks import Checks, Hook, objection, said
+from signoff.adapters._claude.checks import Checks, Hook, hook_output, objection
 from signoff.adapters._claude.gate import NOT_YET, Gate
 from signoff.adapters._claude.state import ANSWER
-from signoff.adapters._leg import Leg
+from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Args, as_text
 
 log = logging.getLogger("signoff")
@@ -29,24 +29,26 @@ log = logging.getLogger("signoff")
 FEEDBACK = "Stop hook feedback:\n"
 
 
-class Relays:
-    def __init__(self, leg: Leg, options: ClaudeAgentOptions, gate: Gate, checks: Checks) -> None:
-        self._leg, self._options, self._gate, self._checks = leg, options, gate, checks
+class AppHooks:
+    def __init__(
+        self, main: ResumableTurn, options: ClaudeAgentOptions, gate: Gate, checks: Checks
+    ) -> None:
+        self._main, self._options, self._gate, self._checks = main, options, gate, checks
         self.held: list[list[Any]] = []
         self.own_prompt = False
-        """The next prompt is not the user's."""
+        """The next prompt comes from Signoff, and not from the user."""
         self.has_halted = False
         """A hook has asked that the turn end with these calls."""
 
     def hooks(self) -> dict[Any, list[HookMatcher]]:
-        relayed = {}
+        wrapped = {}
         for event, matchers in (self._options.hooks or {}).items():
             numbers = count()
-            relayed[event] = [
-                replace(m, hooks=[partial(self._relay, m, h, next(numbers)) for h in m.hooks])
+            wrapped[event] = [
+                replace(m, hooks=[partial(self._call_hook, m, h, next(numbers)) for h in m.hooks])
                 for m in matchers
             ]
-        return relayed
+        return wrapped
 
     async def can_use_tool(self, tool: str, args: Args, context: ToolPermissionContext) -> Any:
         assert self._options.can_use_tool
@@ -60,26 +62,28 @@ class Relays:
         return PermissionResultDeny(message=why) if why else answer
 
     def hold_stop(self, given: Any) -> None:
-        """For a turn that ends without the CLI's knowing."""
+        """Queue the Stop hooks for a turn that Signoff ends itself, since the CLI will not call
+        them.
+        """
         given = {name: given[name] for name in given if name != "prompt"}
         given |= {"hook_event_name": "Stop", "stop_hook_active": False}
         self.held += [[n, given, None] for n, _ in enumerate(_hooks_of(self._options, "Stop"))]
 
-    async def _relay(
+    async def _call_hook(
         self, matcher: HookMatcher, hook: Hook, number: int, given: Any, id: Any, context: Any
     ) -> Any:
         event, live = given["hook_event_name"], self._gate.calls.get(id)
         is_answer = given.get("tool_name") == ANSWER and self._options.output_format
-        if (is_answer or event in ("Stop", "MessageDisplay")) and self._leg.withholds:
-            if event == "Stop" and FEEDBACK in (self._leg.prompt or ""):
+        if (is_answer or event in ("Stop", "MessageDisplay")) and self._main.may_hold_answer:
+            if event == "Stop" and FEEDBACK in (self._main.prompt or ""):
                 given = given | {"stop_hook_active": True}
             self.held.append([number, given, id])
             return {}
         if event == "PreToolUse" and not is_answer:
-            answer = await self._checks.relay(
+            answer = await self._checks.call_hook(
                 hook, matcher.on_failure == "block", given, id, context
             )
-        elif await self._is_untrue(given, live):
+        elif await self._must_not_hear(given, live):
             return {}
         else:
             answer = await hook(given, id, context)
@@ -89,7 +93,7 @@ class Relays:
             self.has_halted |= answer.get("continue_") is False
         return answer
 
-    async def _is_untrue(self, given: Any, live: LiveCall | None) -> bool:
+    async def _must_not_hear(self, given: Any, live: LiveCall | None) -> bool:
         event = given["hook_event_name"]
         if event == "UserPromptSubmit":
             return self.own_prompt
@@ -98,7 +102,7 @@ class Relays:
         if event == "PostToolUseFailure" and live:
             return live.is_interrupted
         if event == "Stop" and "agent_id" not in given:
-            await self._gate.settled()
+            await self._gate.wait_for_results()
             return self._gate.stop is not None
         return False
 
@@ -117,20 +121,23 @@ class Relays:
             if not (each.has_result or each.has_entered or each.is_interrupted)
         ]
         why = await self._permit(tool, same[0] if len(same) == 1 else None, final)
-        refusal = said("PermissionRequest", decision={"behavior": "deny", "message": why})
+        refusal = hook_output("PermissionRequest", decision={"behavior": "deny", "message": why})
         return refusal if why else answer
 
     async def _permit(self, tool: str, live: LiveCall | None, args: Args) -> str | None:
         if live:
             return await self._gate.permit(live, args)
-        # The sandbox asks about a command's network access in the same way, and that is no call.
+        # The sandbox asks about a command's network access in the same way, but that is not a tool
+        # call.
         return None if tool in (ANSWER, "SandboxNetworkAccess") else NOT_YET
 
 
-async def deliver(options: ClaudeAgentOptions, held: list[list[Any]], instead: Any) -> str | None:
+async def call_held_hooks(
+    options: ClaudeAgentOptions, held: list[list[Any]], instead: Any
+) -> str | None:
     """Call the hooks that were held back with an answer. Returns their objection, if any.
 
-    `instead` is a list of the answer that a person gave in its place, or empty.
+    `instead` is a list with the answer that a person wrote in its place, or an empty list.
     """
     objections = []
     for number, given, id in held:
@@ -141,7 +148,7 @@ async def deliver(options: ClaudeAgentOptions, held: list[list[Any]], instead: A
             given = given | {"last_assistant_message": as_text(instead[0])}
         try:
             answer = await _hooks_of(options, event)[number](given, id, {"signal": None})
-        except Exception:  # The CLI goes on after such a hook's failure too.
+        except Exception:  # The CLI also continues when such a hook fails.
             log.warning("A %s hook failed.", event, exc_info=True)
         else:
             objections.append(None if instead else objection(answer or {}))

@@ -1,4 +1,4 @@
-"""A config under which nothing ungated runs unnoticed, and a draft reaches no stream."""
+"""Changes a node's config so that ungated calls are noticed, and drafts are not streamed."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -11,13 +11,13 @@ from langchain_core.tracers import BaseTracer
 
 from signoff.adapters._graphs.internals import RUNTIME, STREAM
 from signoff.adapters._graphs.layout import Config, Gate
-from signoff.adapters._graphs.runs import uncatchable
+from signoff.adapters._graphs.visits import uncatchable
 from signoff.adapters._helpers import with_value
 from signoff.adapters._setup import refuse_ungated
 from signoff.adapters._values import Json
 
 claimed_in: ContextVar[str | None] = ContextVar("signoff_claimed_in", default=None)
-"""The task whose gated call this code runs inside."""
+"""The namespace of the task whose gated call this code runs inside."""
 
 _DEFINES_A_FUNCTION = {
     *("function", "parameters", "input_schema", "properties"),
@@ -25,8 +25,8 @@ _DEFINES_A_FUNCTION = {
 }
 
 
-class Watch(BaseCallbackHandler):
-    """Sees the calls and the hosted tools of the graphs and models that are not ours."""
+class UngatedCallCheck(BaseCallbackHandler):
+    """Refuses tool calls and hosted tools that have no gate, if a rule could stop them."""
 
     raise_error = run_inline = True
 
@@ -52,7 +52,7 @@ class Watch(BaseCallbackHandler):
 
 
 class _NoTokens:
-    """A handler of the application's, which may be there to show the reply as it is written."""
+    """Wraps an application's callback handler so that it gets no streamed tokens."""
 
     def __init__(self, handler: Any) -> None:
         self._handler = handler
@@ -75,17 +75,20 @@ def refuse_hosted(gate: Gate, agent: str | None, tools: Iterable[Any]) -> None:
                 refuse_ungated(gate.so, gate.options, agent, name, why)
 
 
-def watched(config: Config, gate: Gate) -> Json:
-    watch = Watch(gate)
+def with_ungated_check(config: Config, gate: Gate) -> Json:
+    watch = UngatedCallCheck(gate)
 
     def change(handlers: list[Any]) -> list[Any]:
-        return [*(each for each in handlers if not isinstance(each, Watch)), watch]
+        return [*(each for each in handlers if not isinstance(each, UngatedCallCheck)), watch]
 
     return _with_handlers(config, change)
 
 
 def muted(config: Config, written: list[Any]) -> Json:
-    """What the code writes to the custom stream goes to `written`. Tracing goes on."""
+    """A config that streams nothing, and collects custom stream writes in `written`.
+
+    Tracing is unaffected.
+    """
 
     def change(handlers: list[Any]) -> list[Any]:
         return [
@@ -99,7 +102,7 @@ def muted(config: Config, written: list[Any]) -> Json:
     return _with_handlers(config, change) | {"configurable": configurable}
 
 
-def under(config: Any) -> AbstractContextManager[None]:
+def using(config: Any) -> AbstractContextManager[None]:
     """Make this the config that LangChain passes on to whatever runs in the block."""
     return with_value(var_child_runnable_config, config)
 
