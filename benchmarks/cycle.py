@@ -15,6 +15,7 @@ import statistics
 import time
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from pathlib import Path
 
 import common
 
@@ -156,12 +157,16 @@ def floor(url, commits):
 
 
 def commits_of_a_cycle():
+    """SQLite's log has a frame for each page that is written, and marks those that commit."""
     with common.store("sqlite") as url, Signoff(url) as so:
-        cycle, writes, write = cycle_on(so), [], so._service.write
+        cycle, path = cycle_on(so), url.removeprefix("sqlite:///")
         cycle()
-        so._service.write = lambda *args, **kwargs: writes.append(1) or write(*args, **kwargs)
-        cycle()
-    return len(writes)
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cycle()
+            log = Path(f"{path}-wal").read_bytes()
+    frames = range(32, len(log), 24 + int.from_bytes(log[8:12]))
+    return sum(any(log[start + 4 : start + 8]) for start in frames)
 
 
 def rates(cycles, rounds, size):

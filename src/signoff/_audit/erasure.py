@@ -119,7 +119,7 @@ def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[st
                 f"Run {run.id!r} cannot be erased yet: run {id!r}, a later turn that is "
                 f"{later.status}, holds a copy of it. Let that end, or cancel it."
             )
-        saved_state.delete(tx, id)
+        saved_state.delete(tx, later)
         for step in summaries:
             step.message, step.abandoned = {"role": "system", "content": ERASED_TEXT}, True
         trimmed.append(id)

@@ -1,122 +1,128 @@
 """The state that a framework needs to resume a run: one JSON value, which each save replaces.
 
 For a run that can be rewound, the row also keeps the differences that lead back to each earlier
-value, with the number of steps that the run had when that value was saved.
+value. An adapter saves at nearly every step, so these queries are plain SQL, and the row is written
+together with its run.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Select, bindparam, select
+from pydantic_core import from_json
 
 from signoff._core import deltas
 from signoff._core.records import RunStatus
 from signoff._core.state import RunRow
 from signoff._core.turns import TurnSummary
-from signoff._store.schema.runs import runs, saved
+from signoff._store.rows import RUN, RowFormat, Values
+from signoff._store.schema.runs import saved
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
-_IS_RUN = saved.c.run_id == bindparam("id")
-_STATE = select(saved.c.state).where(_IS_RUN)
-_ROW = select(saved).where(_IS_RUN)
-_INSERT = saved.insert()
-_UPDATE = saved.update().where(_IS_RUN)
-_DELETE = saved.delete().where(_IS_RUN)
 
-_SEQ = select(runs.c.seq).where(runs.c.id == bindparam("id")).scalar_subquery().correlate(None)
-_IN_CONVERSATION = runs.c.conversation == bindparam("conversation")
-_TURNS = select(runs.c.id).where(
-    _IN_CONVERSATION,
-    runs.c.agent.is_not_distinct_from(bindparam("agent")),
-    runs.c.parent_id.is_(None),
-)
-_PREVIOUS = _TURNS.where(runs.c.seq < _SEQ).order_by(runs.c.seq.desc()).limit(1)
-_PREVIOUS_WITH_STATE = _PREVIOUS.join(saved, saved.c.run_id == runs.c.id)
-_NEWEST = _TURNS.where(runs.c.seq > _SEQ).order_by(runs.c.seq.desc()).limit(1)
-_SUMMARIES = (
-    select(
-        *runs.c["id", "agent", "parent_id", "created_at", "rewinds", "state_version"],
-        *runs.c["status", "held"],
-        saved.c.state,
-    )
-    .outerjoin(saved, saved.c.run_id == runs.c.id)
-    .where(_IN_CONVERSATION, runs.c.status.in_(bindparam("statuses")))
-    .order_by(runs.c.seq)
-)
+@dataclass
+class SavedRow:
+    run_id: str
+    state: Any
+    steps: int | None = None
+    """How many steps the run had when this was saved. None if the run cannot be rewound."""
+    earlier: list[Any] | None = None
+    """For each earlier state, oldest first: its `steps`, and its difference from the next one."""
+
+
+_SAVED = RowFormat(saved, SavedRow, "run_id")
+_TURNS = "conversation = ? AND coalesce(agent, '') = ? AND parent_id IS NULL"
+_HAS_STATE = "EXISTS (SELECT 1 FROM signoff_saved WHERE run_id = signoff_runs.id)"
+_LAST_SEQ = 2**62
 
 
 def get(tx: Tx, run_id: str) -> Any:
-    return tx.connection.scalar(_STATE, {"id": run_id})
+    """The state as it was before this operation."""
+    values = _stored(tx, run_id)
+    return _SAVED.decode(values).state if values else None
 
 
 def put(tx: Tx, run: RunRow, state: Any) -> bool:
-    """Save a run's state, or delete it with None. Returns whether it replaced an earlier one."""
-    old = tx.connection.execute(_ROW, {"id": run.id}).first() if run.state_version else None
-    row = {"state": state, "steps": None, "earlier": None}
+    """Save a state, at most once in an operation. Returns whether it replaces an earlier one."""
+    old, row = _stored(tx, run.id) if run.state_version else None, SavedRow(run.id, state)
     if "rewind" in (run.abilities or ()):
-        row |= {"steps": run.steps, "earlier": []}
-        if old and old.steps is not None:
-            row["earlier"] = [*old.earlier, [old.steps, deltas.between(state, old.state)]]
-    if state is None:
-        delete(tx, run.id)
-    elif old:
-        tx.connection.execute(_UPDATE, {"id": run.id, **row})
-    else:
-        tx.connection.execute(_INSERT, {"run_id": run.id, **row})
-    run.state_version += 1
+        row.steps, row.earlier = run.steps, []
+        if old and (last := _SAVED.decode(old)).steps is not None:
+            row.earlier = [*(last.earlier or ()), [last.steps, deltas.between(state, last.state)]]
+    _write(tx, run, old, row)
     return old is not None
 
 
-def delete(tx: Tx, run_id: str) -> None:
-    """For a run that has ended, since this leaves its `state_version` as it is."""
-    tx.connection.execute(_DELETE, {"id": run_id})
+def delete(tx: Tx, run: RunRow) -> None:
+    tx.connection.execute(saved.delete().where(saved.c.run_id == run.id))
+    run.state_version += 1
 
 
 def go_back(tx: Tx, run: RunRow, step: int) -> bool:
     """Restore the last state that was saved before `step` was made. False if there is none."""
-    row = tx.connection.execute(_ROW, {"id": run.id}).first()
-    if row is None or row.steps is None:
+    if (old := _stored(tx, run.id)) is None:
         return False
-    state, steps, earlier = row.state, row.steps, row.earlier
-    while steps >= step:
-        if not earlier:
+    row = _SAVED.decode(old)
+    while row.steps is None or row.steps >= step:
+        if not row.earlier:
             return False
-        steps, delta = earlier.pop()
-        state = deltas.apply(state, delta)
-    restored = {"state": state, "steps": steps, "earlier": earlier}
-    tx.connection.execute(_UPDATE, {"id": run.id, **restored})
-    run.state_version += 1
+        row.steps, delta = row.earlier.pop()
+        row.state = deltas.apply(row.state, delta)
+    _write(tx, run, old, row)
     return True
 
 
 def summaries(tx: Tx, conversation: str, statuses: list[RunStatus]) -> list[TurnSummary]:
     """The runs of a conversation with these statuses, oldest first, whether or not held."""
-    found = []
-    for row in tx.connection.execute(
-        _SUMMARIES, {"conversation": conversation, "statuses": statuses}
-    ):
-        fields = row._asdict() | {"rewinds": row.rewinds or []}
-        if fields.pop("held") and row.status not in ("finished", "cancelled"):
-            fields["status"] = "held"
-        found.append(TurnSummary.model_validate(fields))
-    return found
+    wanted = sorted(set(statuses))
+    query = (
+        f"SELECT {RUN.columns}, (SELECT state FROM signoff_saved WHERE run_id = signoff_runs.id) "
+        f"FROM signoff_runs WHERE conversation = ? AND status IN ({', '.join('?' * len(wanted))}) "
+        "ORDER BY seq"
+    )
+    found = tx.database.rows(query, conversation, *wanted) if wanted else ()
+    return [_summary(RUN.decode(values), values[-1]) for values in found]
 
 
 def turn_before(tx: Tx, run: RunRow, *, with_state: bool = False) -> str | None:
     """The id of the same agent's latest earlier run in this conversation."""
-    return _turn(tx, _PREVIOUS_WITH_STATE if with_state else _PREVIOUS, run)
+    return _latest_turn(tx, run, f"seq < ? AND {_HAS_STATE}" if with_state else "seq < ?")
 
 
 def newest_turn_after(tx: Tx, run: RunRow) -> str | None:
-    return _turn(tx, _NEWEST, run)
+    return _latest_turn(tx, run, "seq > ?")
 
 
-def _turn(tx: Tx, query: Select[Any], run: RunRow) -> str | None:
+def _stored(tx: Tx, run_id: str) -> Values | None:
+    return next(iter(tx.database.rows(f"{_SAVED.select} WHERE run_id = ?", run_id)), None)
+
+
+def _write(tx: Tx, run: RunRow, old: Values | None, row: SavedRow) -> None:
+    if write := _SAVED.write(old, _SAVED.encode(row)):
+        tx.write_with(run, write)
+        run.state_version += 1
+
+
+def _summary(run: RunRow, state: str | None) -> TurnSummary:
+    return TurnSummary(
+        id=run.id,
+        agent=run.agent,
+        parent_id=run.parent_id,
+        created_at=run.created_at,
+        status="held" if run.held and not run.ended else run.status,
+        rewinds=run.rewinds or [],
+        state_version=run.state_version,
+        state=state and from_json(state),
+    )
+
+
+def _latest_turn(tx: Tx, run: RunRow, condition: str) -> str | None:
     if run.conversation is None or run.parent_id:
         return None
-    given = {"id": run.id, "conversation": run.conversation, "agent": run.agent}
-    found: str | None = tx.connection.scalar(query, given)
-    return found
+    query = f"SELECT id FROM signoff_runs WHERE {_TURNS} AND {condition} ORDER BY seq DESC LIMIT 1"
+    # A run that is being created has no `seq` yet.
+    found = tx.database.rows(query, run.conversation, run.agent or "", run.seq or _LAST_SEQ)
+    return found[0][0] if found else None

@@ -183,12 +183,17 @@ def _add_messages(tx: Tx, run: RunRow, messages: list[Message]) -> None:
 
 def _save(tx: Tx, run: RunRow, state: Any) -> None:
     runs.check_kept(run)
-    if saved_state.put(tx, run, state) or state is None:
-        return
-    # Each turn's state holds the whole history, so keeping them all would take quadratic space.
-    before = saved_state.turn_before(tx, run, with_state=True)
-    if before and find.run(tx, before, lock=False).ended:
-        saved_state.delete(tx, before)
+    if state is None:
+        saved_state.delete(tx, run)
+    elif not saved_state.put(tx, run, state):
+        _drop_previous_state(tx, run)
+
+
+def _drop_previous_state(tx: Tx, run: RunRow) -> None:
+    """Each turn's state holds the whole history, so keeping them all would take quadratic space."""
+    id = saved_state.turn_before(tx, run, with_state=True)
+    if id and (previous := find.run(tx, id)).ended:
+        saved_state.delete(tx, previous)
 
 
 def _void_approvals(tx: Tx, run: RunRow) -> None:

@@ -32,6 +32,8 @@ class LockedRun:
         self._steps = dict(stored.steps) if stored else {}
         self._reviews = dict(stored.reviews) if stored else {}
         self._saving: list[tuple[Any, list[Any], Write]] = []
+        self.other_writes: list[Write] = []
+        """Rows of other tables that belong to the run, and are saved with it."""
         self.is_saved = False
         """Whether this transaction has given it a new version."""
         self._at_first = run.wake_at, run.lease
@@ -97,13 +99,15 @@ class LockedRun:
         # Updates come first, since one may free a key or close a review before an insert.
         self._saving.sort(key=lambda each: not each[2].shape.key)
         values = RUN.encode(run)
+        always = always or bool(self.other_writes)
         if not (always or self._saving or self._row is None or RUN.write(self._row, values)):
             return []
         values[_VERSION] = new_version()
         write = RUN.write(self._row, values)
         assert write
         self._saving.insert(0, (run, values, write))
-        return [write for _, _, write in self._saving] + rows.event_writes(run.new_events)
+        own = [write for _, _, write in self._saving]
+        return own + self.other_writes + rows.event_writes(run.new_events)
 
     @property
     def may_have_waiters(self) -> bool:
@@ -122,6 +126,7 @@ class LockedRun:
 
     def saved(self, numbers: Sequence[int]) -> None:
         """Note that `changes` were written. `numbers` is what the database answered to each."""
+        self.other_writes = []
         for (row, values, write), number in zip(self._saving, numbers, strict=False):
             if write.shape.numbered:
                 row.seq = values[_SEQ] = number

@@ -138,6 +138,10 @@ class Tx:
         if not self.is_optimistic:
             self._save_new_runs()
 
+    def write_with(self, run: RunRow, write: Write) -> None:
+        """Save a row of another table in the same statement as the locked run that owns it."""
+        self.locked[run.id].other_writes.append(write)
+
     def use_real_locks(self) -> None:
         """Go on in a real transaction, provided that all that was assumed so far is true."""
         if not self.is_optimistic:

@@ -9,7 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, Unpack
 
-from signoff import Call, Cancelled, Invalid, Paused, Review, Signoff
+from pydantic_core import from_json, to_json
+
+from signoff import Call, Cancelled, Invalid, Limits, Paused, Review, Signoff
 from signoff._agent import explaining
 from signoff._core import finish_reasons, schema, secrets, values
 from signoff._core.calls import FINAL_ANSWER, Proposal, RunOptions
@@ -95,13 +97,12 @@ class Turn:
         reads_directions: bool = True,
     ) -> TurnView:
         """Store messages and a state, and look up `tools` and `call`. See `turns.update`."""
-        limits = self.so._backend.limits
         view = self.so._backend.update_turn(
             self._run_options(),
             abilities=list(self.abilities),
             lease=lease_on(self.id),
             messages=self._as_stored(messages),
-            state=values.plain(state, "the framework's state", limits, "result"),
+            state=_storable(state, self.so._backend.limits),
             state_version=state_version,
             rewinds=rewinds,
             reads_directions=reads_directions,
@@ -341,7 +342,9 @@ class Turn:
         return tool, self._look_up(tool, tool_call)
 
     def _look_up(self, tool: Tool, tool_call: ToolCall) -> Lookup:
-        return _setup.look_up(self.so, self._run_options(), tool, explicit_key(tool_call.key))
+        """This is an update, since that costs less than a read while the run is in memory."""
+        view = self.update(tools=[tool], call=tool_call, reads_directions=False)
+        return Lookup(scrutiny=view.scrutiny[0], call=view.call)
 
     async def _propose(
         self, mode: Mode, tool_call: ToolCall, tool: Tool, found: Lookup, subject: str | None = None
@@ -422,6 +425,14 @@ def shown_to_reviewers(messages: Iterable[Message]) -> list[Message]:
         for each in messages
         if each["role"] != "tool" and (each["content"] or each.get("reasoning"))
     ]
+
+
+def _storable(state: Any, limits: Limits) -> Any:
+    """A checked copy of a state. It is nearly always JSON, for which `values.plain` is slow."""
+    with suppress(ValueError):
+        if len(text := to_json(state)) <= limits.result:
+            return from_json(text, allow_inf_nan=False)
+    return values.plain(state, "the framework's state", limits, "result")
 
 
 def _check_arguments(tool: Tool, args: Args) -> None:

@@ -17,14 +17,18 @@ _INJECTOR = ToolNode([])
 class Validated:
     """A call whose arguments have been through its tool's schema and validators, once."""
 
-    def __init__(self, request: ToolCallRequest, tool: BaseTool, args: Args) -> None:
+    def __init__(
+        self, request: ToolCallRequest, tool: BaseTool, args: Args, node: ToolNode | None
+    ) -> None:
+        # The tool's own node has inspected its signature already, which is slow.
+        injector = node if node and node.tools_by_name.get(tool.name) is tool else _INJECTOR
         call: Any = {**request.tool_call, "name": tool.name, "args": args}
         self._request, self._tool = request.override(tool_call=call), tool
         self.error: Exception | None = None
         self.args: Args = {}
         """What the tool would be given, without what LangGraph injects."""
         try:
-            given = _INJECTOR._inject_tool_args(call, request.runtime, tool)["args"]
+            given = injector._inject_tool_args(call, request.runtime, tool)["args"]
             self._parsed = cast(Args, tool._parse_input(dict(given), call["id"]))
         except Exception as error:
             self.error = error

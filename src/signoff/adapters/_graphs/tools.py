@@ -93,6 +93,8 @@ class _Call:
         self.turn, self.codec = visit.turn, results.codec(request.tool_call, visit.key)
         self.outcome: Outcome[Any] | None = None
         self._has_begun = False
+        nodes = visit.scope.layout.tool_nodes if visit.scope else {}
+        self._node = nodes.get(visit.config["metadata"].get("langgraph_node", ""))
         # All the tools are known only now, since middleware may add some.
         offered = [each.name for each in (*request.runtime.tools, request.tool) if each]
         names = visit.gate.tools.union(offered)
@@ -101,7 +103,7 @@ class _Call:
         self.tool_call, self._is_direct, self._is_held = self._tool_call(), False, False
         self._validated: Validated | None = None
         if self._tool:
-            self._validated = Validated(request, self._tool, self.tool_call.args)
+            self._validated = Validated(request, self._tool, self.tool_call.args, self._node)
             self._describe(self._validated.args if self._validated.error is None else None)
         self.cannot_run = self._for_langgraph_to_refuse()
         """Set to a request that LangGraph itself is sure to refuse, without starting a tool."""
@@ -140,10 +142,7 @@ class _Call:
 
     def check_of(self, args: Args) -> edit_checks.Check | None:
         """The check that an edit must pass, or None if no person has changed the call."""
-        call, scope = enclosing_call.get(), self.visit.scope
-        node = scope and scope.layout.tool_nodes.get(
-            self.visit.config["metadata"]["langgraph_node"]
-        )
+        call, node = enclosing_call.get(), self._node
         if not (node and call and self._tool and (call.edited or self.tool_call.instead)):
             return None
         edit: Any = {**self._request.tool_call, "name": self._tool.name, "args": deepcopy(args)}
@@ -158,7 +157,7 @@ class _Call:
         if self._tool is None:
             raise Refused(f"the agent no longer has {self.tool_call.name}.")
         if validated is None or validated.error or args is not self.tool_call.judged:
-            validated = Validated(request, self._tool, args)
+            validated = Validated(request, self._tool, args, self._node)
             if objection := validated.objection():
                 raise Refused(objection)
         self._has_begun = True
