@@ -1,7 +1,9 @@
 """What `start` and `resume` do in every framework, on SQLite, PostgreSQL and over HTTP."""
 
 import asyncio
+import sqlite3
 import threading
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 
@@ -158,7 +160,8 @@ def test_the_states_for_a_rewind_grow_in_step_with_the_run(so, sqlite_url):
         plan = [("lookup", {"place": f"{n}" * 500}) for n in range(count)]
         Toy(so, [*plan, "Done."], [lookup]).start("Go", id=id)
         query = f"SELECT length(state) + length(earlier) FROM signoff_saved WHERE run_id = '{id}'"
-        return so._service.peek(lambda tx: tx.connection.exec_driver_sql(query).scalar())
+        with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as database:
+            return database.execute(query).fetchone()[0]
 
     assert size("long", 9) < 4 * size("short", 3)
 

@@ -15,11 +15,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from signoff._worker import Worker
-
 from conformance.frameworks import QUIET
 from conformance.world import World
-from support import ROOT, eventually
+from support import ROOT, eventually, internals
 
 
 class Host:
@@ -129,7 +127,7 @@ class _Agent:
 
     def work_until_finished(self, run_id):
         self._driver.register()
-        with Worker(self._world.so).in_background():
+        with internals.worker(self._world.so).in_background():
             eventually(lambda: self._world.so.runs.get(run_id).status in ("finished", "failed"))
 
     def try_out(self, module, case):
@@ -174,7 +172,12 @@ def _main(name, descriptor):
     sys.path.append(str(ROOT / "examples/frameworks"))  # For `stand_ins`.
     sys.addaudithook(_stay_on_loopback)
     module = importlib.import_module(f"conformance.drivers.{name}")
-    for late in ("signoff._store.store", "sqlalchemy.dialects.sqlite", "jsonschema"):
+    for late in (
+        "signoff._worker",
+        "signoff._store.store",
+        "sqlalchemy.dialects.sqlite",
+        "jsonschema",
+    ):
         importlib.import_module(late)
     gc.freeze()  # Else each fork's first collection walks, and so copies, all that was imported.
     orders = socket.socket(fileno=int(descriptor))

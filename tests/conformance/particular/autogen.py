@@ -20,14 +20,13 @@ from pydantic import BaseModel
 from stand_ins import chat_completions
 
 from signoff import Cancelled, Invalid, Unconfirmed
-from signoff._worker import Worker
 from signoff.adapters.autogen import SignoffAgent
 
 from conformance.app import LARGE, REFUND, REFUNDED, call
 from conformance.drivers.autogen import ABILITIES, assistant
 from conformance.features.autogen import Doubling, Executor, Receipt
 from conformance.world import FAILURE
-from support import eventually
+from support import eventually, internals
 
 SMALL = call("refund", order="B2", amount=5)
 DELEGATE = {
@@ -212,7 +211,7 @@ def case_a_worker_answers_for_a_run_that_waits_and_leaves_it_to_its_process(worl
     world.script = {"asks: Why": ["It was lost."]} | REFUND
     agent = SignoffAgent(world.so, assistant(world), about={"conversation": None})
 
-    with Worker(world.so).in_background():
+    with internals.worker(world.so).in_background():
         assert run(agent, meanwhile=ask_and_approve) == "All done."
 
     [review] = world.so.reviews.list(status=None)

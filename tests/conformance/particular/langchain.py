@@ -27,13 +27,12 @@ from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
 from signoff import Cancelled, Conflict, Invalid, Unconfirmed
-from signoff._worker import Worker
 from signoff.adapters.langchain import SignoffMiddleware, resume_in_worker
 
 from conformance.app import LARGE, REFUND, REFUNDED, call
 from conformance.drivers.langchain import MODES, Model
 from conformance.world import FAILURE
-from support import eventually
+from support import eventually, internals
 
 THREAD = {"configurable": {"thread_id": "chat-1"}}
 ASK = {"messages": ["Refund A1"]}
@@ -440,7 +439,7 @@ def case_a_worker_awaits_an_async_graph_with_its_callers_config(world):
     assert "caller's key" not in str(world.so.calls.load(run))
 
     resume_in_worker(world.so, made, context=lambda run: {"api_key": "own"})
-    with Worker(world.so).in_background():
+    with internals.worker(world.so).in_background():
         eventually(lambda: statuses(world) == ["finished"])
 
     assert world.told("tool") == ["{'id': 7} Caller(user='u7', api_key='own')"]
@@ -454,7 +453,7 @@ def case_a_worker_runs_a_call_that_was_approved_after_a_new_message(world):
 
     world.approve()
     resume_in_worker(world.so, made)
-    with Worker(world.so).in_background():
+    with internals.worker(world.so).in_background():
         eventually(lambda: statuses(world) == ["finished"] * 2)
 
     assert (world.started, answer(made.get_state(THREAD).values)) == ([REFUNDED], "It is paid.")
