@@ -10,6 +10,7 @@ from datetime import date
 import pytest
 
 from signoff import Conflict, Invalid, Signoff
+from signoff.adapters._turn import list_turns
 
 from support import eventually
 from support.toy import Toy
@@ -164,6 +165,26 @@ def test_the_states_for_a_rewind_grow_in_step_with_the_run(so, sqlite_url):
             return database.execute(query).fetchone()[0]
 
     assert size("long", 9) < 4 * size("short", 3)
+
+
+@everywhere
+def test_only_the_latest_turn_and_the_unfinished_ones_keep_a_state(ends):
+    own, so = ends
+    toy = Toy(own, ["Hello.", LARGE, "Soon.", "Goodbye."], [refund], tools=REVIEW)
+
+    for id in ("greeting", "paused", "question", "thanks"):
+        toy.start(id, id=id, conversation="c")
+
+    states = [so.calls.load(id) for id in ("greeting", "paused", "question", "thanks")]
+    assert [each and each["run"] for each in states] == [None, "paused", "paused", "thanks"]
+
+
+def test_an_agents_token_is_not_shown_the_state_of_another_agents_turn(so, over_http):
+    Toy(so, [LARGE, "Done."], [refund], tools=REVIEW).start("Refund", id="t", conversation="c")
+
+    own, other = (list_turns(over_http(agent), "c", "paused") for agent in ("toy", "other"))
+
+    assert ([each.state["run"] for each in own], other) == (["t"], [])
 
 
 def test_a_new_turn_does_not_escape_a_hold(so):

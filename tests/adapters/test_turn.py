@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from signoff import Invalid, Paused, Signoff
+from signoff import Invalid, Limits, Paused, Signoff
 from signoff.adapters._calls import Postponed, Refused, Suspended, ToolCall, ToolError
 from signoff.adapters._setup import refuse_ungated
 from signoff.adapters._turn import Turn
@@ -182,3 +182,22 @@ def test_a_run_that_has_failed_says_why_and_its_next_call_takes_it_on(so):
     assert "No turns left." in so.runs.get("t").error
     gate.call(refund(5), lambda args: "paid")
     assert so.runs.get("t").status == "running"
+
+
+def test_an_update_from_an_outdated_copy_stores_nothing_and_gets_the_saved_state(so):
+    first = turn(so).update(state={"by": "first"}, state_version=0)
+    said = [{"role": "user", "content": "Hello"}]
+
+    second = turn(so).update(said, state={"by": "second"}, state_version=0)
+
+    assert (first.applied, second.applied, second.state) == (True, False, {"by": "first"})
+    assert (so.calls.load("t"), so.runs.get("t").messages) == ({"by": "first"}, [])
+    assert turn(so).update(said, state={"by": "second"}, state_version=second.state_version).applied
+
+
+def test_a_state_that_is_too_large_is_refused(sqlite_url):
+    with Signoff(sqlite_url, limits=Limits(result=1000)) as so:
+        with pytest.raises(Invalid, match="the framework's state"):
+            turn(so).update(state={"history": "x" * 2000})
+
+        assert so.runs.list() == []

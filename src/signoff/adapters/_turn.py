@@ -395,11 +395,11 @@ class Turn:
 
     def _run_options(self) -> RunOptions:
         about: Any = self.about
+        if not about:
+            return RunOptions(id=self.id, tools=self._tools)
         parent = enclosing_call.get()
         step = parent.step if parent and parent.run_id == about.get("parent") else None
         made = check_run_options(self.id, about, self.so._backend.limits)
-        if step is None and self._tools is None:
-            return made
         return made.model_copy(update={"parent_step": step, "tools": self._tools})
 
     @contextmanager
