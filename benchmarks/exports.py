@@ -74,7 +74,7 @@ def measure(so, what):
 def main():
     parser = common.parser(__doc__)
     parser.add_argument("--reviews", type=int, default=100_000)
-    parser.add_argument("--turns", type=int, nargs="+", default=[1, 25], help="in a conversation")
+    parser.add_argument("--turns", type=int, nargs="+", default=[10], help="in a conversation")
     options = parser.parse_args()
     for kind, turns in itertools.product(options.stores, options.turns):
         with common.store(kind) as url, Signoff(url) as so:

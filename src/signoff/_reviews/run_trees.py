@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Collection
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -44,26 +45,14 @@ class RunVersion(NamedTuple):
     """The last digits of the time of its last event, for the checksum."""
 
 
-class EventAndCall(NamedTuple):
-    hash: str
-    type: str
-    step: int | None
-    call: StoredCall | None
-    """The step as it is now, if it is a call that has started or waits."""
-
-
 _COUNTS = (steps.c.starts > 0) | (steps.c.status == "waiting")
 _CALL = steps.c["run_id", "number", "tool_id", "args", "starts", "created_at"]
-_ONE_CALL = select(*_CALL).where(
-    steps.c.run_id == bindparam("run_id"), steps.c.number == bindparam("number"), _COUNTS
+_CALLS_OF_RUN = select(*_CALL).where(
+    steps.c.run_id == bindparam("run_id"), steps.c.number.in_(bindparam("numbers")), _COUNTS
 )
+# Joined to the steps, this would make PostgreSQL read all the steps of a young run.
 _EVENTS = (
-    select(*events.c["hash", "type", "step"], *_CALL)
-    .outerjoin_from(
-        events,
-        steps,
-        (steps.c.run_id == events.c.run_id) & (steps.c.number == events.c.step) & _COUNTS,
-    )
+    select(*events.c["hash", "type", "step"])
     .where(events.c.run_id == bindparam("run_id"), events.c.number >= bindparam("first"))
     .order_by(events.c.number)
 )
@@ -134,16 +123,15 @@ class RunTree:
         rows = self._tx.connection.execute(self._statements.calls, {"id": self._id}).all()
         return [self._stored(*row) for row in rows]
 
-    def call(self, run: RunVersion, number: int) -> StoredCall | None:
-        row = self._tx.connection.execute(_ONE_CALL, {"run_id": run.id, "number": number}).first()
-        return self._stored(*row, run.agent) if row else None
+    def calls_of(self, run: RunVersion, numbers: Collection[int]) -> dict[int, StoredCall]:
+        """Those of a run's steps that are calls which have started or wait."""
+        wanted = {"run_id": run.id, "numbers": [*numbers]}
+        rows = self._tx.connection.execute(_CALLS_OF_RUN, wanted).all()
+        return {row.number: self._stored(*row, run.agent) for row in rows}
 
-    def events(self, run: RunVersion, first: int) -> list[EventAndCall]:
-        rows = self._tx.connection.execute(_EVENTS, {"run_id": run.id, "first": first}).all()
-        return [
-            EventAndCall(hash, type, step, self._stored(*call, run.agent) if call[0] else None)
-            for hash, type, step, *call in rows
-        ]
+    def events(self, run: RunVersion, first: int) -> list[Any]:
+        """The `hash`, `type` and `step` of a run's events, from the number `first` on."""
+        return list(self._tx.connection.execute(_EVENTS, {"run_id": run.id, "first": first}).all())
 
     def _stored(self, *row: Any) -> StoredCall:
         run_id, number, tool_id, args, starts, created_at, agent = row

@@ -13,13 +13,14 @@ from decimal import Decimal
 
 from signoff._core import chain
 from signoff._policy.totals import Measure, Totals
-from signoff._reviews.run_trees import CallId, Position, RunTree, RunVersion, StoredCall
+from signoff._reviews.run_trees import CallId, Position, RunTree, RunVersion
 
 MOST_ENTRIES = 200_000
 """How many calls and runs a process remembers in all. Each takes a few hundred bytes."""
 
 _OVERHEAD = 10  # The memory that empty totals take, in entries.
 _FEW_RUNS = 20
+_MOST_STEPS = 1000  # To name in one query.
 _RECOUNT_AFTER = ("run.rewound", chain.ERASED)  # These events change calls without naming them.
 
 
@@ -78,36 +79,38 @@ class _TreeTotals:
             if not self._update_runs(tree, runs, asking) or len(runs) != len(self._runs):
                 return False
         if self._unread and self._unread != asking and (run := self._runs.get(self._unread[0])):
-            self._put(self._unread, tree.call(run, self._unread[1]))
+            self._read_again(tree, run, {self._unread[1]})
         self._unread, self._updated_for = asking, tree.token
         return True
 
     def _update_runs(self, tree: RunTree, runs: Sequence[RunVersion], asking: CallId) -> bool:
         changed = [run for run in runs if run != self._runs.get(run.id)]
         if len(changed) > max(_FEW_RUNS, len(self._runs) // 10):
-            return False  # One query for all calls is then quicker than one for each run.
+            return False  # One query for all calls is then quicker than two for each run.
         for run in changed:
             known = self._runs.get(run.id)
             events = tree.events(run, first=known.events if known else 1)
             if known and (not events or events.pop(0).hash != known.head):
                 return False
-            if any(event.type in _RECOUNT_AFTER for event in events):
+            numbers = {each.step for each in events if each.step and (run.id, each.step) != asking}
+            if len(numbers) > _MOST_STEPS or any(each.type in _RECOUNT_AFTER for each in events):
                 return False
-            for number, call in {each.step: each.call for each in events}.items():
-                if number and (run.id, number) != asking:
-                    self._put((run.id, number), call)
+            self._read_again(tree, run, numbers)
             self._remember(run)
         self._active_from = min((run.top_seq for run in changed), default=self._active_from)
         return True
 
-    def _put(self, id: CallId, stored: StoredCall | None) -> None:
-        for totals in self._totals.values():
-            totals.put(id, stored.call if stored else None)
-        self._waiting.pop(id, None)
-        if stored and not stored.started:
-            self._waiting[id] = stored.position
-        if id == self._unread:
-            self._unread = None
+    def _read_again(self, tree: RunTree, run: RunVersion, numbers: set[int]) -> None:
+        calls = tree.calls_of(run, numbers) if numbers else {}
+        for number in numbers:
+            id, stored = (run.id, number), calls.get(number)
+            for totals in self._totals.values():
+                totals.put(id, stored.call if stored else None)
+            self._waiting.pop(id, None)
+            if stored and not stored.started:
+                self._waiting[id] = stored.position
+            if id == self._unread:
+                self._unread = None
 
     def _remember(self, run: RunVersion) -> None:
         count, events, times = self._checksum
