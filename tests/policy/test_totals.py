@@ -111,12 +111,35 @@ def test_totals_that_do_not_fit_in_memory_are_counted_again(lite, full_reads, mo
 
 def test_two_stores_with_the_same_ids_keep_their_own_totals(lite, tmp_path):
     lite.rules("action: review, when: run.total.amount > 100")
+    for amount in (60, 10, 11, 12):
+        assert not lite.pay(amount, "r")
     with Signoff(f"sqlite:///{tmp_path}/other.db", policy=tmp_path / "policy.yaml") as other:
-        for key in "ab":
-            assert not lite.pay(1, "r", key=key)
-            call = other.calls.request("refund", {"amount": 60}, run="r", key=key)
+        for amount in range(1, 8):
+            assert other.calls.request("refund", {"amount": amount}, run="r").status == "ready"
 
-    assert call.review.findings[0].values == {"run.total.amount": 120}
+    assert lite.pay(20, "r").findings[0].values == {"run.total.amount": 113}
+
+
+def test_an_erased_sub_agent_no_longer_adds_to_a_total(shop):
+    shop.rules("action: review, when: conversation.total.amount > 100")
+    shop.pay(1, "first", conversation="c"), shop.pay(60, "helper", parent="first")
+    shop.pay(2, "second", conversation="c")
+    shop.so.runs.cancel("first", by="ana")
+    shop.pay(3, "second", conversation="c")
+
+    shop.so.runs.erase("helper", by="ana")
+
+    assert shop.pay(99, "second").findings[0].values == {"conversation.total.amount": 105}
+
+
+def test_the_call_that_a_rewind_puts_in_counts_at_once(shop):
+    shop.rules("tools: refund, action: review, when: \"run.calls.exists(c, 'bo' in c.args)\"")
+    shop.call(shop.send, {"al": "Hello"}, "r")
+    assert not shop.pay(1, "r")
+
+    shop.so.runs.rewind("r", 1, args={"bo": "Hello"}, by="ana")
+
+    assert shop.pay(2, "r").findings[0].code == "condition"
 
 
 @pytest.mark.parametrize("items", [[0] * 10_001, [1e30]], ids=["iterations", "64 bits"])
