@@ -102,7 +102,7 @@ class _CallMeasure:
         except Unevaluable:
             amount = None
         group = tuple(_group_key(fact, path) for path in self.group_by)
-        types = tuple(((place, type(key)), ONE) for place, key in enumerate(group))
+        types: Amounts = tuple(((place, type(key)), ONE) for place, key in enumerate(group))
         if amount is None or None in group:
             return ((("unknown", group), ONE), *types)
         return ((("known", group), amount), *types)
