@@ -71,11 +71,11 @@ def test_a_late_result_resumes_a_run_whose_process_has_lost_the_lease(so, desk, 
     desk.script, desk.lease = [refund_call(5), "Done."], 1
     frozen = spawn(desk.start, stops=["refund"]).wait_at("refund")
     # Freeze it during a write of ours, or it could be frozen while it holds SQLite's only lock.
-    so._service.write(lambda _: frozen.freeze())
+    so._backend.write(lambda _: frozen.freeze())
     spawn(desk.work)
     eventually(lambda: "run.recovered" in event_types(so, "t-1"))
     eventually(lambda: so.reviews.list(kind="outcome"))
-    eventually(lambda: not so._service.peek(lambda tx: tx.runs.get("t-1").lease))
+    eventually(lambda: not so._backend.peek(lambda tx: tx.runs.get("t-1").lease))
 
     frozen.thaw().go_on()
 

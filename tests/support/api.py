@@ -22,7 +22,7 @@ def furnish(url, folder):
     """Returns the token of each kind of caller, and the values for `{name}` in a request."""
     (policy := folder / "policy.yaml").write_text(POLICY)
     with Signoff(url, policy=policy, lease="1h") as so:
-        write = so._service.write
+        write = so._backend.write
         holders = {"agent": {"agents": ["support"]}, "other agent": {"agents": ["sales"]}}
         for name, role, group in [
             ("reviewer", "reviewer", "finance"),
@@ -43,7 +43,7 @@ def furnish(url, folder):
             leases.enter, RunOptions(id="entered", agent="support", goal=MARK, kind="agent"), _HOUR
         )
         asked = call("entered", "refund", review=True).review
-        write(worker_tasks.serve, "worker", ["support"], _HOUR.length)
+        write(worker_tasks.register_worker, "worker", ["support"], _HOUR.length)
         write(exchanges.ask, asked.id, "Why?", Actor("reviewer"))
         waiting = call("t-1", "refund", review=True).review
         so.calls.complete(so.calls.claim(call("t-1", "draft", verify=True)), MARK)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from signoff._advice import judged_calls, risk, risk_inputs
@@ -16,12 +15,11 @@ from signoff._core.values import Args
 from signoff._store import find
 
 if TYPE_CHECKING:
-    from signoff._backends.service import Service
     from signoff._store.transaction import Tx
 
 log = logging.getLogger("signoff")
 
-_MOST_EXAMPLES, _AT_ONCE = 20_000, 200
+_AT_ONCE = 200
 _GROWTH = 0.05
 """The share of new decisions after which a worker fits the model again."""
 
@@ -85,27 +83,6 @@ def rescore(tx: Tx, after: int | None) -> int | None:
     for _, _, id in sorted(waiting, key=lambda row: row[1]):
         note(tx, *find.locked_review(tx, id))
     return waiting[-1][0] if waiting else None
-
-
-def learn(service: Service, by: Actor) -> RiskModel:
-    from signoff._advice import risk_fitting
-
-    page = service.peek(examples, None)
-    learned = list(page.lessons)
-    while page.next and len(learned) < _MOST_EXAMPLES:
-        page = service.peek(examples, page.next)
-        learned += page.lessons
-    service.write(save, made := risk_fitting.fit(learned), by)
-    after = service.write(rescore, None)
-    while after:
-        after = service.write(rescore, after)
-    return made
-
-
-def refresh(service: Service) -> None:
-    """Only a store on which someone has run `policy learn` has a model to refresh."""
-    if service.peek(is_stale) and find_spec("sklearn"):
-        learn(service, Actor(""))
 
 
 def is_stale(tx: Tx) -> bool:

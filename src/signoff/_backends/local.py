@@ -148,10 +148,10 @@ class LocalBackend(Service):
     answer_question = _write(exchanges.answer)
 
     # protocol/workers.py
-    register_worker = _write(worker_tasks.serve)
-    due_tasks = _peek(worker_tasks.due)
-    reserve_run = _write(worker_tasks.take_run)
-    unreserve_run = _write(worker_tasks.put_down_run)
+    register_worker = _write(worker_tasks.register_worker)
+    due_tasks = _peek(worker_tasks.due_tasks)
+    reserve_run = _write(worker_tasks.reserve_run)
+    unreserve_run = _write(worker_tasks.unreserve_run)
     reserve_questions = _write(exchanges.take)
 
     # protocol/policy.py

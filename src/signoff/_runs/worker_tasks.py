@@ -21,27 +21,27 @@ _TOLERANCE = timedelta(microseconds=CLOCK_ERROR)
 """A process estimates the database's time, so a job may seem to arrive this much too early."""
 
 
-def serve(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
+def register_worker(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
     """Record that a worker is alive and runs these agents. With no agents, that it has stopped."""
     workers.register(tx, worker, access.own_agents(tx, agents), tx.now + length, listens=False)
 
 
 def register_queue_worker(tx: Tx, worker: str, agents: list[str], length: timedelta) -> None:
-    """Like `serve`, for a worker that takes jobs from the queue on PostgreSQL."""
+    """Like `register_worker`, for a worker that takes jobs from the queue on PostgreSQL."""
     workers.register(tx, worker, agents, tx.now + length, listens=True)
 
 
-def due(tx: Tx, agents: list[str], limit: int) -> list[tuple[Task, str]]:
+def due_tasks(tx: Tx, agents: list[str], limit: int) -> list[tuple[Task, str]]:
     """The reviews with an open question, and the runs to resume, including dead processes' runs."""
     return workers.due(tx, agents, access.own_agents(tx, agents), limit, tx.now)
 
 
 def missed_by_queue(tx: Tx, agents: list[str], limit: int) -> list[tuple[Task, str]]:
-    """Like `due`, without the runs that the queue is probably about to deliver."""
+    """Like `due_tasks`, without the runs that the queue is probably about to deliver."""
     return workers.due(tx, agents, agents, limit, tx.now - _QUEUE_HEAD_START)
 
 
-def take_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
+def reserve_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
     """Reserve a run for a worker. None if the run is not due, or another process has it."""
     run = find.run(tx, id)
     if runs.is_leased(tx, run):
@@ -60,7 +60,7 @@ def take_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
     return None
 
 
-def put_down_run(tx: Tx, id: str, until: datetime, stopped: bool, failure: Failure | None) -> None:
+def unreserve_run(tx: Tx, id: str, until: datetime, stopped: bool, failure: Failure | None) -> None:
     """End the reservation that lasts `until`. If the run has become due again, it stays due.
 
     If the worker has `stopped`, the run goes to another worker.
