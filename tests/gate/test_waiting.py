@@ -104,15 +104,15 @@ def test_a_decision_in_a_sub_agents_run_wakes_the_agent_above(so, agents):
 
 
 def test_many_tasks_share_a_few_threads_which_end_with_the_last(so, agents):
-    till, count = Till(agents), 60
+    till, count = Till(agents), 110  # More than one long poll takes.
 
     async def main():
         blocks = [asyncio.create_task(till.async_block(str(n))) for n in range(count)]
-        await asyncio.to_thread(asleep, so, count)
-        assert len(watchers()) <= 2  # Over HTTP, the server in this process has one too.
+        reviews = await asyncio.to_thread(asleep, so, count)
+        assert len(watchers()) <= 3  # Over HTTP, the server in this process has one too.
         await agents.calls.arun("look_up", {}, lambda _: asyncio.sleep(0), run="other")
-        for review in so.reviews.list()[::2]:
-            so.reviews.approve(review.id, by="ana")
+        for review in list(reviews.values())[::2]:
+            so.reviews.approve(review, by="ana")
         while len(till.paid) < count / 2:
             await asyncio.sleep(0.02)
         for block in blocks:

@@ -23,6 +23,8 @@ log = logging.getLogger("signoff")
 
 _SHORT, _LONG = 0.05, 25
 """Seconds that the server holds a request. Many proxies end a silent one after 30."""
+_AFTER_WAKING = 0.01
+"""Seconds before the next request, so that the server takes the woken callers' requests first."""
 _AFTER_FAILURE = 0.5
 _INDEXES = TypeAdapter(list[int])
 
@@ -35,7 +37,7 @@ class LongPoller(Watcher):
     """
 
     # Each change has the whole list sent again, so more waiters get further pollers.
-    capacity = 250
+    capacity = 100
 
     def __init__(
         self,
@@ -70,6 +72,8 @@ class LongPoller(Watcher):
             self._short_is_next = True
         for index in met or ():
             waiting[index][1].wake()
+        if met:
+            time.sleep(_AFTER_WAKING)
 
     def _short_poll(self, watches: list[Watch]) -> list[int] | None:
         try:

@@ -14,6 +14,7 @@ from signoff._core.state import RunRow
 from signoff._reviews import exchanges
 from signoff._runs import agents, runs
 from signoff._store import find
+from signoff._store.watcher import marks
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -23,8 +24,6 @@ _SOON = timedelta(seconds=1)
 
 def met(tx: Tx, watches: list[Watch]) -> list[int]:
     """The indexes of the watches that are met."""
-    from signoff._store.watcher import marks
-
     found, now = marks(tx, {watch.run_id for watch in watches}), tx.now
     return [
         index

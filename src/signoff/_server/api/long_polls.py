@@ -8,8 +8,6 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fastapi import Request
@@ -58,31 +56,30 @@ class LongPolls:
         self._open[token] += 1
         began = time.monotonic()
         try:
-            find = partial(self._find_watches, route, caller, given)
-            await self._wait(request, find, began + given["wait"])
+            while found := await run_in_threadpool(self._find_watches, route, caller, given):
+                changed = await self._wait(request, found, began + given["wait"])
+                # A review or a run can change and still be worth waiting for. A watch is met once.
+                if not changed or "watches" in given:
+                    return
         finally:
             self._open[token] -= 1
             request.state.waited = time.monotonic() - began
 
-    async def _wait(self, request: Request, find: Callable[[], list[Watch]], until: float) -> None:
+    async def _wait(self, request: Request, found: list[Watch], until: float) -> bool:
         site = self._site
-        while found := await run_in_threadpool(find):
-            with site.service.watch(*found) as waiter, site.ended_at_shutdown(waiter):
-                # The body has been read, so the next message says that the client has gone.
-                gone = asyncio.ensure_future(request.receive())
-                gone.add_done_callback(lambda _: waiter.interrupt())
-                try:
-                    changed = await waiter.wait_async(until - time.monotonic())
-                finally:
-                    gone.cancel()
-            if gone.done():
-                raise ClientDisconnect
-            if site.stopping:  # A full answer to thousands at once would take many seconds.
-                raise HTTPException(
-                    503, "This server is stopping. Ask again.", {"Retry-After": "1"}
-                )
-            if not changed:
-                return
+        with site.service.watch(*found) as waiter, site.ended_at_shutdown(waiter):
+            # The body has been read, so the next message says that the client has gone.
+            gone = asyncio.ensure_future(request.receive())
+            gone.add_done_callback(lambda _: waiter.interrupt())
+            try:
+                changed = await waiter.wait_async(until - time.monotonic())
+            finally:
+                gone.cancel()
+        if gone.done():
+            raise ClientDisconnect
+        if site.stopping:  # A full answer to thousands at once would take many seconds.
+            raise HTTPException(503, "This server is stopping. Ask again.", {"Retry-After": "1"})
+        return changed
 
     def _find_watches(self, route: Route, caller: Caller, given: dict[str, Any]) -> list[Watch]:
         def find(tx: Tx) -> list[Watch]:
