@@ -38,9 +38,7 @@ def plain(value: Any) -> Any:
 
 
 def matches_approved(approved: Any, value: Any) -> bool:
-    """Whether `value` equals the approved JSON, apart from types and defaults that validation
-    added.
-    """
+    """Whether `value` equals the approved JSON, apart from validation's types and defaults."""
     if isinstance(value, set | frozenset) and isinstance(approved, list):
         approved = sorted(approved, key=as_text)
     parts = as_builtin(value)

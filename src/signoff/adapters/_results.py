@@ -21,8 +21,7 @@ class Result(Generic[N]):
     reviews: list[Review] = field(default_factory=list, repr=False)
     """What the run waits for, as its reviewers see it. That includes an answer that is held."""
     native: N | None = None
-    """The framework's own result, if the model answered in this call and nobody changed the answer.
-    """
+    """The framework's own result, if the model answered just now and nobody changed that."""
 
 
 @dataclass(frozen=True)

@@ -70,9 +70,7 @@ class ResumableTurn(Turn):
         await asyncio.to_thread(check_and_offer)
 
     def track_context(self, name: str, context: Any) -> None:
-        """Save the changes that tools make to an object of the application's, and reapply earlier
-        ones.
-        """
+        """Save the changes that tools make to an application's object, and reapply old ones."""
         if context is not None and name not in self._contexts:
             self._contexts[name] = ContextChanges(
                 context, self.saved.get("changes", {}).get(name, [])

@@ -113,9 +113,7 @@ class Runner(ABC, Generic[N]):
         """Ask the agent's model to reply to these messages, with no tools."""
 
     async def _validate_answer(self, turn: ResumableTurn, answer: Any) -> Any:
-        """Put an answer that a person wrote through the application's checks of the model's
-        answers.
-        """
+        """Put a person's answer through the checks that the application has for the model's."""
         return answer
 
     async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:

@@ -47,9 +47,7 @@ class WaitingTurn(Turn):
     """
 
     adds_directions_to_results = True
-    """The framework has no hook before a request, so `agate` appends people's directions to
-    results.
-    """
+    """The framework has no hook before a request, so `agate` adds directions to results."""
     has_history = True
     """The model of a later turn knows of this turn's calls, so it repeats only the pending ones."""
 
@@ -60,7 +58,6 @@ class WaitingTurn(Turn):
         super().__init__(so, f"run-{secrets.token_hex(8)}", about, **options)
         self._lock, self.heard = threading.Lock(), ""
         self._stop: BaseException | None = None
-        self.has_ended = False
         self.waits: set[object] = set()
         """Not empty while this turn or a sub-agent's waits for a person."""
         self._outer = _outer.get()
@@ -191,9 +188,7 @@ class WaitingTurn(Turn):
         return [ToolCall(self._open[each][0], self._open[each][1], each) for each in places]
 
     def release(self, tool_call: ToolCall) -> None:
-        """Note that a pending call has ended without the model's knowledge, so that a repeat of it
-        gets the stored outcome.
-        """
+        """Let a repeat of this pending call get its outcome, which the model does not know yet."""
         self._pending.discard(str(tool_call.place))
         self._taken.discard(str(tool_call.place))
 
@@ -227,7 +222,6 @@ class WaitingTurn(Turn):
             mode.end()
 
     def end(self, output: Any = None) -> None:
-        self.has_ended = True
         if not self._pending:
             self.finish(output)
             return
@@ -242,7 +236,6 @@ class WaitingTurn(Turn):
         if self._pending:
             self.end()
         else:
-            self.has_ended = True
             self.so.calls.abandon(self.id)
 
     @contextmanager
@@ -285,9 +278,7 @@ class WaitingTurn(Turn):
         return [] if self.so.runs.get(last).status == "finished" else [*earlier, last]
 
     def _state_after_crash(self, run_id: str, saved: dict[str, Any]) -> dict[str, Any] | None:
-        """The state of a turn that was killed while a call waited, with that call marked as
-        pending.
-        """
+        """The state of a turn that was killed while a call waited, with that call as pending."""
         if not (last := saved.get("last")):
             return None
         turn, waiting = Turn(self.so, run_id, self.about), set(last["pending"])

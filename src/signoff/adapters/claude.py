@@ -54,9 +54,7 @@ class SignoffAgent(Runner[ResultMessage]):
         return await ClaudeTurn(earlier, replace(self.agent, **earlier.run_options)).history(notes)
 
     async def _run_to_answer(self, turn: ResumableTurn) -> tuple[Any, ResultMessage | None]:
-        """Also calls the Stop hooks that were held back with the answer, which can make the model
-        continue.
-        """
+        """Also calls the held Stop hooks, which can make the model continue."""
         while True:
             output, native = await super()._run_to_answer(turn)
             if not (held := turn.state.get("held")):

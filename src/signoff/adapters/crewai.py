@@ -89,9 +89,7 @@ class _Settings:
     _classes: dict[type, type] = field(default_factory=dict)
 
     def apply(self, target: Any) -> None:
-        """Give the target a gated subclass that has these settings, since CrewAI's copy of an agent
-        keeps only its class.
-        """
+        """Give the target a gated subclass, since CrewAI's copies keep only the class."""
         plain = getattr(type(target), "__signoff_plain__", type(target))
         if plain not in self._classes:
             make = _gated_crew if isinstance(target, Crew) else _gated_agent

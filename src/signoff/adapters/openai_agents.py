@@ -81,9 +81,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         return await owner._run(run.id, is_inside=False)
 
     def _root_run(self, run_id: str) -> tuple["SignoffAgent", Run]:
-        """The run that `start` began, which may be an ancestor of this one, and the adapter that
-        can resume it.
-        """
+        """The run that `start` began, which may be an ancestor, and the adapter to resume it."""
         so, run = self._so, self._so.runs.get(run_id)
         while run.parent_id and not _is_begun(so, run):
             run = so.runs.get(run.parent_id)

@@ -52,9 +52,7 @@ class Stop(BaseException):
 
 
 class _RunAgain(Postponed):
-    """The call was approved during a wait, and must go through the middleware again with these
-    arguments.
-    """
+    """The call was approved in a wait, so the middleware must run again with these arguments."""
 
     def __init__(self, given: Args, approved: Args) -> None:
         self.given, self.approved = given, approved

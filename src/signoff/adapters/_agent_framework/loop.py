@@ -78,12 +78,10 @@ class Loop:
         before_request: Callable[[Any], Awaitable[None]],
     ) -> None:
         """`state` returns all that is to be saved. `before_request` is called with the tools."""
-        self._agent, self._session, self._settings, self._turn = (
-            agent,
-            session,
-            settings,
-            settings.turn,
-        )
+        self._agent = agent
+        self._session = session
+        self._settings = settings
+        self._turn = settings.turn
         self._state, self._before_request = state, before_request
         self.log: Json = deepcopy(log) if log else {"rounds": [{"results": {}}], "elapsed": 0}
         self._stored = len(self.log["rounds"]) - 1 if log else -1

@@ -60,12 +60,10 @@ class AgentRun:
         runnable: Callable[[FunctionTool], Awaitable[FunctionTool]],
         delegation: Delegation | None,
     ) -> None:
-        self._agent, self._turn, self._runnable, self._delegation = (
-            agent,
-            turn,
-            runnable,
-            delegation,
-        )
+        self._agent = agent
+        self._turn = turn
+        self._runnable = runnable
+        self._delegation = delegation
         state = turn.state or {}
         self._options = dict(turn.run_options)
         if "session" in self._options:

@@ -50,9 +50,7 @@ class Reply(ABC):
         """Events that may contain an answer that a person has to see first."""
         self.may_hold_answer = False
         self.stop: BaseException | None = None
-        """A pause or an error, kept until the batch is over, since AutoGen hangs if a workbench
-        raises.
-        """
+        """A pause or an error, kept until the batch ends: AutoGen hangs if a workbench raises."""
         self.response: Response | None = None
         self._latest: ModelReply | None = None
         self._releasable, self._is_over = 0, False

@@ -122,9 +122,7 @@ class SubAgentCall:
     def __init__(self, tool: Tool, memory: dict[str, Any], answer: Answer) -> None:
         self._own, self._answer, self._context = tool, answer, copy_context()
         self.memory = copy.deepcopy(memory)
-        """Its agents' `state`, if that differs from the tool's own, and their sub-agents' under
-        `below`.
-        """
+        """Its agents' `state`, if not the tool's own, and their sub-agents' under `below`."""
         self._turns: Counter[str] = Counter()
         self._stop: BaseException | None = None
 

@@ -92,9 +92,7 @@ class WorkbenchCall:
         emit: Emit,
         check_stray: Callable[[Tool], None],
     ) -> None:
-        """`check_stray` is called, and may raise, if the workbench runs a tool that the model did
-        not call.
-        """
+        """`check_stray` may raise if the workbench runs a tool that the model did not call."""
         loop = asyncio.get_running_loop()
         self._route, self._emit, self._check_stray = route, emit, check_stray
         self._arrived: asyncio.Future[BaseModel] = loop.create_future()

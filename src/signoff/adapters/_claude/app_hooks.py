@@ -62,9 +62,7 @@ class AppHooks:
         return PermissionResultDeny(message=why) if why else answer
 
     def hold_stop(self, given: Any) -> None:
-        """Queue the Stop hooks for a turn that Signoff ends itself, since the CLI will not call
-        them.
-        """
+        """Queue the Stop hooks for a turn that Signoff ends, since the CLI will not call them."""
         given = {name: given[name] for name in given if name != "prompt"}
         given |= {"hook_event_name": "Stop", "stop_hook_active": False}
         self.held += [[n, given, None] for n, _ in enumerate(_hooks_of(self._options, "Stop"))]

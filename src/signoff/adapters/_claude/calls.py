@@ -45,9 +45,7 @@ class Execution:
         self._ended: asyncio.Future[Any] = asyncio.Future()
         self.call: Call | None = None
         self.context: contextvars.Context | None = None
-        """The context to run the tool in, so that a decorator does not gate it again and a
-        sub-agent becomes a child run.
-        """
+        """The tool's context, so that it is not gated twice and a sub-agent gets a child run."""
         self._task = asyncio.create_task(self._run(main, turn, tool_call))
 
     @property

@@ -89,9 +89,7 @@ class Checks:
         self._asked: dict[str, list[tuple[Hook, asyncio.Event]]] = defaultdict(list)
         self._answers: dict[str, list[HookOutput]] = defaultdict(list)
         self._together: dict[str, dict[str, bool]] = defaultdict(dict)
-        """For each tool, the calls that are being checked, and whether each overlapped with
-        another.
-        """
+        """For each tool, the calls that are being checked, and whether each overlapped another."""
         self.judged: set[str] = set()
 
     async def call_hook(

@@ -99,9 +99,7 @@ class Gate:
             return _text(await self._ending(live))
 
     async def serve(self, id: str | None, args: Args, run: Run) -> Any:
-        """Handle a call that has reached an in-process server, where nothing can change it any
-        more.
-        """
+        """Handle a call that has reached an in-process server, where nothing can change it."""
         live = self.calls.get(id or "")
         if live is None or live.checked is None or live.has_entered:
             return as_result("It did not run, as it had not come to the gate.", True)

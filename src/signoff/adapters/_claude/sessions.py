@@ -77,9 +77,7 @@ class Sessions:
         return call.told or next(found, None)
 
     async def leave_out_later(self, state: State) -> None:
-        """If the session has grown since the state was saved, continue in a copy without the new
-        part.
-        """
+        """If the session has grown since the save, continue in a copy without the new part."""
         if state.at and state.at != self.last:
             end = [each.get("uuid") for each in self.entries].index(state.at)
             await self._write(state, self.entries[: end + 1], in_place=False)
@@ -108,9 +106,7 @@ class Sessions:
         await self._write(state, entries, in_place)
 
     async def wait_for(self, path: str, entry: str) -> None:
-        """Wait until the CLI has written an entry, since a call must not start before its reply
-        would survive a crash.
-        """
+        """Wait for the CLI to write an entry, so that a call's reply would survive a crash."""
         until = time.monotonic() + _FLUSH
         while not await asyncio.to_thread(self._has, path, entry):
             if time.monotonic() > until:
@@ -140,9 +136,7 @@ class Sessions:
         return found
 
     def _find_calls(self, state: State, waiting: dict[str, Any], deferred: str | None) -> None:
-        """Rebuild the calls of a state from the first release, which has only those without a
-        result.
-        """
+        """Rebuild the calls of a state from the first release, which has only the open ones."""
         replies = [each for each in self.entries if _blocks(each, "tool_use")]
         if not replies:
             return

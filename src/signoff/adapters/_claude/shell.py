@@ -26,9 +26,7 @@ class Shell:
             self._state.folder = given["cwd"]
 
     def in_same_folder(self, given: Any, args: Args) -> Args:
-        """The arguments, with a `cd` added if the command would run in another directory than
-        before.
-        """
+        """The arguments, with a `cd` added if the command would run in another directory."""
         folder = self._state.folder or ""
         is_ours = given["tool_name"] == "Bash" and "agent_id" not in given
         if not is_ours or self._is_in_place or not Path(folder).is_dir():

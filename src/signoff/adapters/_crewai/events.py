@@ -75,9 +75,7 @@ class HeldEvents:
                 deliver()
 
     def discard(self, instead: str = "") -> None:
-        """Deliver only the events that show the request and its cost, with `instead` as the model's
-        text.
-        """
+        """Deliver only the events about the request and its cost, with `instead` as the text."""
         with self._lock:
             chunks = [each for each, _ in self._kept if isinstance(each, LLMStreamChunkEvent)]
             last = chunks[-1] if chunks and instead else None

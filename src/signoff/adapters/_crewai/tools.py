@@ -52,9 +52,7 @@ class _GateText(str):
 
 
 class _Cache(CacheHandler):
-    """Gates reads from the crew's shared cache, since a rule may deny one agent what another has
-    read.
-    """
+    """Gates the crew's shared cache, since a rule may deny one agent what another has read."""
 
     _plain: CacheHandler = PrivateAttr()
 

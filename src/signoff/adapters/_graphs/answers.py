@@ -100,9 +100,7 @@ def can_skip_answer_node(gate: Gate, state: Any) -> bool:
 
 
 def _text(messages: list[BaseMessage]) -> str:
-    """The answer's text: that of the last message, or of all the results that are returned
-    directly.
-    """
+    """The text of the last message, or of all the results that are returned directly."""
     after = last_reply(messages)[1]
     is_direct = after and all(isinstance(each, ToolMessage) for each in after)
     return "\n".join(each.text for each in (after if is_direct else messages[-1:]))

@@ -45,9 +45,7 @@ def described(config: Config, before: Json | None) -> Json:
 
 
 def is_complete(caller: Json | None) -> bool:
-    """Whether all the caller's settings were stored, so that a resume needs none from its own
-    caller.
-    """
+    """Whether all the caller's settings were stored, so that a resume needs no others."""
     return caller is not None and not any(caller[name]["missing"] for name in _PARTS)
 
 

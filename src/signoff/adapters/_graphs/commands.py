@@ -35,12 +35,9 @@ class RunGraph:
     input: Any
     configurable: Json
     caller: Json | None = None
-    """The stored settings of the resumed turn's caller, which replace those of the present caller.
-    """
+    """The stored settings of the resumed turn's caller, which replace the present caller's."""
     is_background: bool = False
-    """The present caller asked for another turn, so this one gets none of its settings, and yields
-    nothing to it.
-    """
+    """The caller asked for another turn, so this one neither uses its settings nor yields to it."""
 
 
 Commands = Generator[ReadState | RunGraph, Any, None]

@@ -88,9 +88,7 @@ class _Choice(NodeCall):
             self.config = callbacks.muted(config, [])
 
     def ended(self, output: Any) -> Any:
-        """Skip our answer node if possible, since it would add a step, a checkpoint and a stream
-        update.
-        """
+        """Skip our answer node if possible, since it would add a step and a checkpoint."""
         if output not in self._exits:
             return output
         with callbacks.using(self.config), uncatchable():

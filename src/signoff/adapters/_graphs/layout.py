@@ -96,9 +96,7 @@ class Invocation:
     """One call of the outermost graph, which its subgraphs and sub-agents share."""
 
     is_ours: bool
-    """False if the outermost graph had no visible gate when it was compiled, so is not
-    instrumented.
-    """
+    """False if the outermost graph is not instrumented, as it had no visible gate when compiled."""
     is_async: bool = False
     has_checkpointer: bool = True
     """Whether the outermost graph has a checkpointer."""

@@ -126,9 +126,7 @@ class _Node(NodeCall):
             self.input = with_fields(self.input, {self._visits[0].key: messages})
 
     def _note_replies(self, replies: list[AIMessage], shown: bool) -> None:
-        """Mark where the model replied and which directions it had, and record its text for
-        reviewers.
-        """
+        """Mark where the model replied and which directions it had, and record its text."""
         visit = self._visits[0]
         assert visit.scope
         heard = {

@@ -62,8 +62,7 @@ class GraphTurn(Turn):
         change: Change | None = None,
         call: ToolCall | None = None,
     ) -> bool:
-        """Store messages and a change, and return True. If the copy is out of date, only refresh
-        it.
+        """Store messages and a change, or else refresh an outdated copy and return False.
 
         The same request looks up `call`, and the next attempt at that call uses the answer.
         """
@@ -115,11 +114,11 @@ class GraphTurn(Turn):
             self.so.calls.save(self.id, state)
             self.copy.state = state
 
-    def _look_up(self, tool: Tool, asked: ToolCall) -> Lookup:
+    def _look_up(self, tool: Tool, tool_call: ToolCall) -> Lookup:
         known, self._lookup = self._lookup, None
-        if known and known[:2] == (tool, asked.key):
+        if known and known[:2] == (tool, tool_call.key):
             return known[2]
-        return super()._look_up(tool, asked)
+        return super()._look_up(tool, tool_call)
 
     def _changed(self, *changes: Change) -> Json:
         if not changes:
@@ -131,9 +130,7 @@ class GraphTurn(Turn):
         return changed
 
     def _own(self, state: Json | None) -> Json | None:
-        """Discard the previous turn's state, which `load` returns for a run that has none of its
-        own.
-        """
+        """Discard the previous turn's state, which a run with none of its own is given."""
         return state if state and state.get("run") == self.id else None
 
 

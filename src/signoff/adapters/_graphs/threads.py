@@ -1,7 +1,6 @@
 """Keeps a thread's runs in step with it: new input, forks, rewinds, and late approvals.
 
-The logic is written once for `stream` and `astream`, as a generator of commands that they carry
-out.
+The logic is written once for `stream` and `astream`, as a generator of commands for them.
 """
 
 import logging
@@ -25,13 +24,7 @@ from signoff.adapters._graphs.commands import (
     scope_inside,
 )
 from signoff.adapters._graphs.internals import RESUMING, TASK
-from signoff.adapters._graphs.layout import (
-    SCOPE,
-    Config,
-    Invocation,
-    Layout,
-    Scope,
-)
+from signoff.adapters._graphs.layout import SCOPE, Config, Invocation, Layout, Scope
 from signoff.adapters._graphs.messages import field, last_reply, messages_in, messages_of
 from signoff.adapters._graphs.state import ListedTurn
 from signoff.adapters._graphs.tools import tool_call_of
@@ -69,9 +62,8 @@ def commands(
     else:
         if has_checkpointer and "thread_id" not in configurable:
             raise ValueError("Checkpointer requires a `thread_id` in the config's 'configurable'.")
-        scope = Scope(
-            layout, Invocation(True, is_async, has_checkpointer or enclosing_call.get() is not None)
-        )
+        is_inside_call = enclosing_call.get() is not None  # Then the caller's run saves the pause.
+        scope = Scope(layout, Invocation(True, is_async, has_checkpointer or is_inside_call))
         if has_checkpointer and configurable.get("thread_id") is not None:
             return (yield from _Thread(scope, config).commands(input))
     try:
@@ -99,9 +91,7 @@ class _Thread:
         if at or not is_new or any("thread" not in each.saved for each in turns):
             tip: StateSnapshot = yield ReadState()
             if at == tip.config["configurable"].get("checkpoint_id") and self._is_outermost:
-                # LangGraph would fork even at the latest checkpoint, and so forget the finished
-                # tasks.
-                at = None
+                at = None  # LangGraph would fork even at the tip, and forget the finished tasks.
             if not at:
                 self._recover_calls(turns, tip)
                 input = None if _is_plain_resume(input, tip) else input
@@ -182,9 +172,7 @@ class _Thread:
             pause_waiting_parents(scope)
 
     def _resume_before_input(self, turns: list[ListedTurn]) -> Commands:
-        """Resume the turns that people have decided on first, so that the new input is answered
-        last.
-        """
+        """Resume the decided turns first, so that the new input is answered last."""
         if any(map(is_rewound, turns)):
             return
         if (last := stopped_at(turns)) and self._can_resume_alone(last) and is_resumable(last):
@@ -205,13 +193,10 @@ class _Thread:
                 yield from _in_background(turn, self._resume_earlier(turn, is_background=True))
 
     def _resume_earlier(self, earlier_turn: ListedTurn, is_background: bool = False) -> Commands:
-        if not answer_was_rejected(earlier_turn):
-            return (
-                yield from self._stream(
-                    {}, None, None, self._unfinished(), earlier_turn, is_background
-                )
-            )
-        abandon_turn(earlier_turn)
+        if answer_was_rejected(earlier_turn):
+            abandon_turn(earlier_turn)
+        else:
+            yield from self._stream({}, None, None, self._unfinished(), earlier_turn, is_background)
 
     def _fork(
         self, turns: list[ListedTurn], at: str | None, tip: StateSnapshot

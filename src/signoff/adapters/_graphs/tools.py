@@ -249,9 +249,7 @@ class _Call:
             )
 
     def _save_call(self, saved: Json) -> None:
-        """Add the call to the saved state, since new input makes the graph forget its pending
-        calls.
-        """
+        """Save the call, since new input makes the graph forget its pending calls."""
         visit, tool_call, reply = self.visit, self.tool_call, last_reply(self.visit.messages)[0]
         made = [each for each in (reply.tool_calls if reply else ()) if each["id"] == self._id]
         task = visit.config["configurable"]["checkpoint_ns"]

@@ -105,9 +105,7 @@ class Visit:
         return short_hash(self.saved.get("branch"), self.scope and self.scope.outer_steps, here)
 
     def node_id(self) -> object:
-        """Distinguishes this visit to a node from any other, such as the parallel ones that `Send`
-        makes.
-        """
+        """Distinguishes this visit to a node from others, such as those that `Send` makes."""
         configurable = self.config["configurable"]
         if configurable.get("thread_id") is None:
             return configurable[TASK]
@@ -221,9 +219,7 @@ class Visit:
         return make_turn(gate, self.config, *new_run(gate, self.config, seed))
 
     def _abandon_earlier_turns(self) -> None:
-        """Abandon the earlier turns of a graph that is not instrumented, since it has forgotten
-        their calls.
-        """
+        """Abandon the earlier turns of a graph that is not instrumented, and so forgets them."""
         refuse_if_held(earlier := self.turn.unfinished_before())
         for each in earlier:
             self.gate.so.calls.abandon(each.id)

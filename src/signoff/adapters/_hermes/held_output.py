@@ -108,11 +108,9 @@ class HeldOutput:
         return callback and hold
 
     def _show(self, start: int) -> None:
-        shown, self._held_callbacks[start:], self._is_holding = (
-            self._held_callbacks[start:],
-            [],
-            False,
-        )
+        shown = self._held_callbacks[start:]
+        self._held_callbacks[start:] = []
+        self._is_holding = False
         for show in shown:
             with suppress(Exception):
                 show()

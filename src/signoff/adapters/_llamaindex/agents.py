@@ -49,9 +49,7 @@ def tool_names(flow: Any) -> list[str]:
 
 
 def has_hooks(flow: Any) -> bool:
-    """Whether a subclass of the application's overrides a step between the model's call and its
-    tool.
-    """
+    """Whether the application overrides a step between the model's call and its tool."""
     return any(
         name in vars(kind)
         for kind in type(flow).__mro__

@@ -49,9 +49,7 @@ _at_tool = ContextVar("signoff_llamaindex_call", default=None)
 
 
 class _Stop(BaseException):
-    """Wraps a pause or an error to get it past `except Exception`, which would report it to the
-    model.
-    """
+    """Wraps a pause or an error to pass `except Exception`, which would report it to the model."""
 
 
 class _Reached(BaseException):
@@ -86,9 +84,7 @@ def identities(turn: ResumableTurn, calls: list[Any]) -> list[tuple[Any, ToolCal
 
 @dataclass
 class _CallState:
-    """The state of one call of the model's, across all the times that the framework enters its
-    step.
-    """
+    """The state of one call of the model's, however often the framework enters its step."""
 
     event: CallEvent
     number: int
@@ -152,9 +148,7 @@ class Batch:
         return result
 
     def sort(self, results: list[Any]) -> None:
-        """Sort results as they would have come with no gate, since the store's speed changes their
-        order.
-        """
+        """Sort results as they would come with no gate, since the store's speed affects that."""
         places = {key: place for place, key in enumerate(self._order)}
         ids = {key.rpartition(" ")[0]: place for key, place in places.items()}
         results.sort(key=lambda each: places.get(_key(each), ids.get(each.tool_id, len(places))))

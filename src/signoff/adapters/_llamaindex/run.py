@@ -184,9 +184,7 @@ class Execution:
             await ctx.store.set("memory", HeldMemory(memory=memory, state=self.state))
 
     async def _keep_writes(self, ctx: Context) -> None:
-        """Save what a call wrote to `ctx.store`, since a finished call does not run again on
-        resume.
-        """
+        """Save what a call wrote to `ctx.store`, since it will not run again on resume."""
         before = self.state.store
         await self.state.read_store(ctx, self.flow.initial_state)
         # The framework has counted this reply since the save, and will count it again on resume.

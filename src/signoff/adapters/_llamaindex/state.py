@@ -87,9 +87,7 @@ class State:
 
 
 def dump_output(output: ToolOutput) -> dict[str, Any]:
-    """A tool's output as JSON, without `raw_input`, whose partial parameters may include an API
-    key.
-    """
+    """A tool's output as JSON, without `raw_input`, which may include an API key."""
     dumped = {"message": as_stored(ChatMessage(blocks=output.blocks)), "is_error": output.is_error}
     with suppress(Unstorable):
         dumped["raw"] = pack(output.raw_output)

@@ -71,9 +71,7 @@ class GatedRun:
         self.ending: object = None
         self.usage: Usage | None = None
         self.failure: BaseException | None = None
-        """An error to raise to the application, though the SDK has already reported it to the
-        model.
-        """
+        """An error to raise to the application, though the SDK has reported it to the model."""
         self.is_resumed = False
         """The run resumes at a saved batch, so the hooks have already seen the agent start."""
         self.gives_held_result = False

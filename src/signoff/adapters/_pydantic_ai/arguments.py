@@ -33,9 +33,7 @@ def confirmed(approved: Args, args: Args, schema: Any) -> Args:
 
 
 def restored(approved: Args, args: Args, schema: Any, context: Any) -> Args:
-    """The approved arguments with their types, for when a hook or a default gives new values each
-    time.
-    """
+    """The approved arguments with their types, even if a hook or a default gives new values."""
     now = _named(args, schema)
     other = {
         name: value

@@ -135,9 +135,7 @@ class Batch:
 
     @asynccontextmanager
     async def with_siblings(self) -> AsyncIterator[None]:
-        """If a call pauses, wait for the parallel calls to reach the gate, or they would be
-        cancelled.
-        """
+        """If a call pauses, let the parallel calls reach the gate before they are cancelled."""
         try:
             with self._in_flight.track():
                 yield

@@ -48,9 +48,7 @@ class Events(AbstractCapability[Any]):
             self._held.append((ctx, held))
 
     async def _release(self) -> None:
-        """Send the held events through the usual handlers, now that the answer is released
-        unchanged.
-        """
+        """Send the held events through the usual handlers, now that the answer is released."""
         self._is_released = True
         for ctx, held in self._held:
             assert ctx.root_capability
@@ -66,9 +64,7 @@ class Events(AbstractCapability[Any]):
         return bool(called) and not self._run.may_answer_with(called)
 
     def _is_new(self, event: m.AgentStreamEvent) -> bool:
-        """False for an event that was sent before a pause, since a resumed batch starts from the
-        top.
-        """
+        """False for an event that was sent before a pause, since a resumed batch starts over."""
         if isinstance(event, m.ToolCallEvent | m.ToolResultEvent):
             mark = f"{event.event_kind} {event.tool_call_id}"
         elif isinstance(event, _OF_APPROVALS):

@@ -36,9 +36,7 @@ class ToolEntry(NamedTuple):
 
 
 class Output(NamedTuple):
-    """A call that is about to enter an output function, or a `Choice`'s action, which has no
-    `schema`.
-    """
+    """A call about to enter an output function, or a `Choice`'s action, which has no `schema`."""
 
     function: Any
     schema: Any
@@ -48,9 +46,7 @@ class Output(NamedTuple):
 
 class Gate(NamedTuple):
     run_id: str | None
-    """The framework's id of the run, since a hook may run another agent whose calls are not gated
-    here.
-    """
+    """The framework's id of the run, since a hook may run another agent that is not gated here."""
     take: Callable[[Any], Awaitable[Any]]
 
 

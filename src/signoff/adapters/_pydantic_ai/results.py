@@ -84,9 +84,7 @@ CODEC: ResultCodec[Any] = ResultCodec(_read, _dump_result, _load_result)
 
 
 def result_of(outcome: Outcome[Any]) -> Any:
-    """The value that the tool counts as having returned, or the signal that it counts as having
-    raised.
-    """
+    """The value that the tool counts as having returned, or the signal that it raised."""
     if outcome.use_native:
         return outcome.native
     if outcome.is_error:

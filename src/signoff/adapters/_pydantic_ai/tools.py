@@ -237,9 +237,7 @@ class _CallPath:
             tool_call = replace(tool_call, place=(tool_call.place, self._successes))
 
         async def deeper(inner: ToolEntry) -> Any:
-            """Handle a call from a wrapper's own tool, which either forwards this call or makes
-            another.
-            """
+            """Handle a call by a wrapper's own tool, which forwards this call or makes another."""
             if isinstance(inner.toolset, _AROUND):
                 return await inner.run(inner.args)
             with with_value(at_tool, None):
