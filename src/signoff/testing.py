@@ -83,7 +83,7 @@ class ScriptedModel:
 
     A reply is text, a call as `(tool, args)`, a list of such calls, or an assistant message in the
     OpenAI format. Its place in the script is the number of assistant messages in the history that
-    it is given, so it carries on rightly in a new process.
+    it is given, so it continues at the right place in a new process.
     """
 
     def __init__(self, *replies: str | tuple[str, Any] | list[tuple[str, Any]] | Message) -> None:

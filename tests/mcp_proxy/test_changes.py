@@ -11,7 +11,7 @@ from mcp.server.mcpserver import MCPServer
 
 from signoff._core import values
 from signoff._mcp.gate import Gate, Settings
-from signoff._mcp.messages import Ask, Reply
+from signoff._mcp.messages import ClientRequest, Reply
 
 from support import eventually, free_port
 from support.mcp_proxy import POLICY, Shop, connect, serving, status, text
@@ -174,9 +174,9 @@ def test_a_call_that_is_cancelled_while_its_claim_waits_does_not_start(sqlite_ur
 
         backend.request_call = claim_behind_a_writer
         request = {"id": 1, "params": {"name": "pay", "arguments": {"order": order}}}
-        ask = Ask(request, Server(), print, "session")
+        incoming = ClientRequest(request, Server(), print, "session")
         async with anyio.create_task_group() as client:
-            client.start_soon(gate.answer, ask)
+            client.start_soon(gate.answer, incoming)
             await anyio.to_thread.run_sync(eventually, lambda: waits)
             client.cancel_scope.cancel()
         other.rollback()
@@ -184,7 +184,7 @@ def test_a_call_that_is_cancelled_while_its_claim_waits_does_not_start(sqlite_ur
         assert "tools/call" not in sent
 
         backend.request_call = claim
-        assert (await gate.answer(ask)).result["_meta"]["signoff/status"] == "done"
+        assert (await gate.answer(incoming)).result["_meta"]["signoff/status"] == "done"
 
     path = sqlite_url.removeprefix("sqlite:///")
     with shop.so, closing(sqlite3.connect(path, check_same_thread=False)) as other:

@@ -20,8 +20,8 @@ CANNOT_PAUSE = (
     "again"
 )
 DRIFT_CURE = (
-    "If a value differs on each pass, such as a timestamp or a UUID, make it inside an idempotent "
-    "tool, whose result is replayed."
+    "If a value differs each time the run is entered, such as a timestamp or a UUID, make it "
+    "inside an idempotent tool, whose result is replayed."
 )
 
 End = Literal["finished", "paused", "failed"]

@@ -88,5 +88,5 @@ def result(call: Message, content: str) -> Message:
 
 
 def is_pinned(segment: Segment, current_run: str) -> bool:
-    """Whether no summary may replace it: this run's goal, or a rewind's note of what still stands."""
+    """Whether no summary may replace it: this run's goal, or the note of a rewind."""
     return segment.run_id == current_run and segment.kind in ("request", "goal", "rewind")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, kw_only=True)
 class Invocation:
-    """Only the first three fields are required. The executor updates `tool` and `proposal`."""
+    """One call for the executor. It changes `tool` and `proposal` if a rewind replaced the tool."""
 
     run: RunOptions
     tool: Tool | None
@@ -30,7 +30,7 @@ class Invocation:
     execute: Callable[[Call], Any] | None = None
     """Runs a claimed call, and is async for an async caller. By default the tool's function runs.
 
-    Besides the tool's own errors, it may raise those in `signals.py`.
+    Besides the tool's own errors, it may raise those in `exceptions.py`.
     """
     encode: Callable[[Any], StoredResult] | None = None
     """Says what to store for a result. By default, the result of `execute` is stored as it is, and

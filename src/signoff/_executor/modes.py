@@ -98,7 +98,7 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
 def for_a_future(function: Callable[[], T]) -> T:
     try:
         return function()
-    except StopIteration as error:  # A future cannot carry this one, and would never complete.
+    except StopIteration as error:  # A future cannot hold this error, and would never complete.
         raise RuntimeError("StopIteration") from error
 
 

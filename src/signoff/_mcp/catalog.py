@@ -7,7 +7,7 @@ from typing import Any
 from signoff._core import schema
 from signoff._core.errors import Invalid
 from signoff._mcp import messages
-from signoff._mcp.messages import Ask, ConnectionLost, Reply, part
+from signoff._mcp.messages import ClientRequest, ConnectionLost, Reply, part
 from signoff._mcp.recent import Recent
 from signoff._tools.tool import ToolOptions
 
@@ -80,9 +80,9 @@ class Catalog:
     def __init__(self) -> None:
         self._known: Recent[str, Listing] = Recent(2000)
 
-    async def tools(self, ask: Ask) -> dict[str, Listing]:
+    async def tools(self, incoming: ClientRequest) -> dict[str, Listing]:
         try:
-            entries = await _list(ask)
+            entries = await _list(incoming)
         except ConnectionLost as cause:
             raise _failure(cause) from None
         return {name: self._listing(name, entry) for name, entry in entries.items()}
@@ -95,14 +95,14 @@ class Catalog:
         return known
 
 
-async def _list(ask: Ask) -> dict[str, dict[str, Any]]:
+async def _list(incoming: ClientRequest) -> dict[str, dict[str, Any]]:
     """Every page, or an error: a tool that was missed would be judged without its defaults."""
     tools: dict[str, dict[str, Any]] = {}
-    params: dict[str, Any] = {"_meta": ask.envelope} if ask.envelope else {}
+    params: dict[str, Any] = {"_meta": incoming.envelope} if incoming.envelope else {}
     cursors: list[Any] = []
     first: dict[str, dict[str, Any]] = {}
     for _ in range(_MOST_PAGES):
-        reply = await ask.link.exchange(messages.request("tools/list", params), ask.send)
+        reply = await incoming.link.exchange(messages.request("tools/list", params), incoming.send)
         # An empty cursor is a cursor. Some servers write it for "no more", which shows when they
         # are given it back: they refuse it, or begin again.
         is_empty_cursor = params.get("cursor") == ""

@@ -20,7 +20,7 @@ from signoff._executor.modes import AWAITING
 from signoff._executor.run_options import RunKeywords, check_run_options
 from signoff._mcp import results
 from signoff._mcp.catalog import UNLISTED, Catalog, Unlisted
-from signoff._mcp.messages import Ask, Reply
+from signoff._mcp.messages import ClientRequest, Reply
 from signoff._mcp.proxied_call import Progress, ProxiedCall, Tools
 from signoff._mcp.repeats import PREFIX, Identity, Repeats
 from signoff._tools.tool import ToolOptions
@@ -57,23 +57,25 @@ class Gate:
         self._calls: dict[tuple[str, str, str], ProxiedCall] = {}
         """The calls in progress, by MCP session, run and request."""
 
-    async def answer(self, ask: Ask) -> Reply:
+    async def answer(self, incoming: ClientRequest) -> Reply:
         """Cancel this when the client gives up. A call that the server has goes on."""
         try:
-            return await self._answer(ask, time.monotonic())
+            return await self._answer(incoming, time.monotonic())
         except Unlisted as refusal:
-            return refusal.reply.to(ask)
+            return refusal.reply.to(incoming)
         except Unavailable as error:
             log.warning("%s", error)
             # The error itself names the store, which the model should not see.
-            text = f"The approval store is unavailable, so {ask.tool} has no result for now."
-            return results.gate_error(ask, f"{text} {results.REPEAT}")
+            text = f"The approval store is unavailable, so {incoming.tool} has no result for now."
+            return results.gate_error(incoming, f"{text} {results.REPEAT}")
         except SignoffError as error:
-            return results.gate_error(ask, f"The gate refused this call of {ask.tool}. {error}")
-        except Exception:
-            log.exception("The gate failed on a call of %r.", ask.tool)
             return results.gate_error(
-                ask, f"The gate failed on this call of {ask.tool}. See its log."
+                incoming, f"The gate refused this call of {incoming.tool}. {error}"
+            )
+        except Exception:
+            log.exception("The gate failed on a call of %r.", incoming.tool)
+            return results.gate_error(
+                incoming, f"The gate failed on this call of {incoming.tool}. See its log."
             )
 
     async def drain(self, session: str | None = None) -> None:
@@ -92,82 +94,88 @@ class Gate:
     def is_busy(self, session: str) -> bool:
         return any(key[0] == session and call.was_sent for key, call in self._calls.items())
 
-    async def _answer(self, ask: Ask, began: float) -> Reply:
+    async def _answer(self, incoming: ClientRequest, began: float) -> Reply:
         # Asking the server first also keeps a client that it refuses away from the store.
-        tools = await self._catalog.tools(ask)
-        listing, identity = tools.get(ask.tool, UNLISTED), self._identify(ask)
-        await asyncio.to_thread(self._declare, [*tools] or [ask.tool])
+        tools = await self._catalog.tools(incoming)
+        listing, identity = tools.get(incoming.tool, UNLISTED), self._identify(incoming)
+        await asyncio.to_thread(self._declare, [*tools] or [incoming.tool])
         while True:
-            run_id = await self._repeats.run_id(ask.session, identity)
-            progress = await self._join(ask, tools, run_id, began)
+            run_id = await self._repeats.run_id(incoming.session, identity)
+            progress = await self._join(incoming, tools, run_id, began)
             if (call := progress.call) is None:
                 assert progress.reply
-                return progress.reply.to(ask)
+                return progress.reply.to(incoming)
             if not call.ended:
                 run = await asyncio.to_thread(self._so.runs.get, run_id)
-                return results.pending(ask, call, run)
+                return results.pending(incoming, call, run)
             ran_earlier = not progress.was_sent and call.status in ("done", "failed")
             uncollected = ran_earlier and not identity.is_keyed and not call.review
-            taken = uncollected and await self._went_to_another_session(ask, call)
+            taken = uncollected and await self._went_to_another_session(incoming, call)
             stale = uncollected and await asyncio.to_thread(self._is_stale, run_id)
             run = await asyncio.to_thread(self._finish, run_id)
-            first = self._repeats.close(ask.session, identity, run_id)
+            first = self._repeats.close(incoming.session, identity, run_id)
             had_effect = call.status == "done" and not listing.hints["read_only"]
             if taken or (stale and not had_effect):
                 continue
             # The request may be a repeat or a second call, so neither report success nor run it.
             if had_effect and not identity.is_keyed and (stale or not first):
-                return results.duplicate(ask, call, run)
-            return results.outcome(ask, call, run, listing, progress.reply, ran_earlier)
+                return results.duplicate(incoming, call, run)
+            return results.outcome(incoming, call, run, listing, progress.reply, ran_earlier)
 
-    def _identify(self, ask: Ask) -> Identity:
-        settings, key = self._settings, ask.meta.get("signoff/key")
+    def _identify(self, incoming: ClientRequest) -> Identity:
+        settings, key = self._settings, incoming.meta.get("signoff/key")
         scope = (settings.server, settings.agent, settings.conversation, settings.requested_by)
-        args = values.plain_args(ask.args, ask.tool, self._executor.backend.limits)
-        what = (ask.tool, args) if key is None else ascii(key)
-        shared = values.fingerprint(ascii(scope), ask.credentials, ascii(ask.tool), what)[:24]
-        return Identity(self._agent(ask), shared, settings.environment, key is not None)
+        args = values.plain_args(incoming.args, incoming.tool, self._executor.backend.limits)
+        what = (incoming.tool, args) if key is None else ascii(key)
+        shared = values.fingerprint(ascii(scope), incoming.credentials, ascii(incoming.tool), what)[
+            :24
+        ]
+        return Identity(self._agent(incoming), shared, settings.environment, key is not None)
 
-    def _agent(self, ask: Ask) -> str:
-        return self._settings.agent or ask.client or "mcp"
+    def _agent(self, incoming: ClientRequest) -> str:
+        return self._settings.agent or incoming.client or "mcp"
 
-    async def _join(self, ask: Ask, tools: Tools, run_id: str, began: float) -> Progress:
+    async def _join(
+        self, incoming: ClientRequest, tools: Tools, run_id: str, began: float
+    ) -> Progress:
         """Start the call, or share it with an identical request that has started it."""
         hold_until = began + self._settings.hold
         deadline = max(hold_until, began + HOLD) + 1
-        args = values.plain_args(ask.args, ask.tool, self._executor.backend.limits)
-        key = ask.session, run_id, values.fingerprint(args, "task" in ask.params)
+        args = values.plain_args(incoming.args, incoming.tool, self._executor.backend.limits)
+        key = incoming.session, run_id, values.fingerprint(args, "task" in incoming.params)
         while True:
             if is_ours := (proxied := self._calls.get(key)) is None:
-                describe = partial(self._invocation, ask, run_id, hold_until, deadline)
-                proxied = ProxiedCall(self._executor, ask, tools, self._catalog.tools, describe)
+                describe = partial(self._invocation, incoming, run_id, hold_until, deadline)
+                proxied = ProxiedCall(
+                    self._executor, incoming, tools, self._catalog.tools, describe
+                )
                 self._calls[key] = proxied
                 proxied.task.add_done_callback(lambda _: self._calls.pop(key))
             assert proxied
-            progress = await proxied.join(ask, deadline)
+            progress = await proxied.join(incoming, deadline)
             call = progress.call
             if is_ours or progress.reply or (call and (call.ended or call.status == "started")):
                 return progress
             # The other request has stopped waiting, and this one may have time left.
 
     def _invocation(
-        self, ask: Ask, run_id: str, hold_until: float, deadline: float, tools: Tools
+        self, incoming: ClientRequest, run_id: str, hold_until: float, deadline: float, tools: Tools
     ) -> Invocation:
         settings, proposer = self._settings, self._executor.proposer
-        listing = tools.get(ask.tool, UNLISTED)
+        listing = tools.get(incoming.tool, UNLISTED)
         tool, proposal = proposer.define_and_propose(
-            ask.tool,
-            ask.args,
+            incoming.tool,
+            incoming.args,
             key="call",
-            options=self._options(ask.tool, tools),
+            options=self._options(incoming.tool, tools),
             # The model planned the call before anyone could guide its run. A read may still run.
             heard=None if listing.hints["read_only"] else "",
-            siblings=Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {ask.tool})),
-            returns_handle="task" in ask.params,
+            siblings=Siblings(prefix=PREFIX, other_tools=sorted(tools.keys() - {incoming.tool})),
+            returns_handle="task" in incoming.params,
         )
         about = RunKeywords(
-            agent=self._agent(ask),
-            conversation=settings.conversation or ask.session,
+            agent=self._agent(incoming),
+            conversation=settings.conversation or incoming.session,
             requested_by=settings.requested_by,
             context=listing.hints,
         )
@@ -199,10 +207,10 @@ class Gate:
             log.error("%s", error)
             raise
 
-    async def _went_to_another_session(self, ask: Ask, call: Call) -> bool:
+    async def _went_to_another_session(self, incoming: ClientRequest, call: Call) -> bool:
         """Whether a result was collected by another session that happened to make the same call."""
         run = await asyncio.to_thread(self._so.runs.get, call.run_id)
-        if run.conversation == (self._settings.conversation or ask.session):
+        if run.conversation == (self._settings.conversation or incoming.session):
             return False
         age = max(clock.now() - run.updated_at, timedelta())
         until = time.monotonic() + (_TIME_TO_COLLECT - age).total_seconds()

@@ -20,7 +20,7 @@ from signoff._core import values
 from signoff._core.errors import Invalid
 from signoff._mcp import messages, sessions, upstream
 from signoff._mcp.gate import Gate
-from signoff._mcp.messages import INVALID_REQUEST, Ask, Malformed, Message, Reply
+from signoff._mcp.messages import INVALID_REQUEST, ClientRequest, Malformed, Message, Reply
 from signoff._mcp.upstream import Upstream
 
 T = TypeVar("T")
@@ -132,8 +132,8 @@ class _Proxy:
             name = messages.client_name(parsed) or known.client
             # A grant is for a conversation, which clients that have no session must not share.
             session = session if known.id else self._session(None, credentials, name)
-            ask = Ask(parsed, link, outgoing.put_nowait, session, credentials, name)
-            return await self._call(request, ask, outgoing)
+            incoming = ClientRequest(parsed, link, outgoing.put_nowait, session, credentials, name)
+            return await self._call(request, incoming, outgoing)
         # Without a session, a request's id does not say which client sent it.
         if known.id and (
             waiting := self._waiting.get((session, messages.cancelled_id(parsed) or ""))
@@ -149,11 +149,11 @@ class _Proxy:
         return response
 
     async def _call(
-        self, request: Request, ask: Ask, outgoing: "asyncio.Queue[Message | None]"
+        self, request: Request, incoming: ClientRequest, outgoing: "asyncio.Queue[Message | None]"
     ) -> Response:
         """Answer with JSON, or with a stream if the server sends other messages first."""
-        key = ask.session, messages.id_of(ask.request)
-        answer = self._waiting[key] = self._in_background(self._gate.answer(ask))
+        key = incoming.session, messages.id_of(incoming.request)
+        answer = self._waiting[key] = self._in_background(self._gate.answer(incoming))
         answer.add_done_callback(lambda _: outgoing.put_nowait(None))
         answer.add_done_callback(lambda _: self._waiting.pop(key, None))
         disconnected = asyncio.create_task(request.receive())  # type: ignore[arg-type, var-annotated]
@@ -164,7 +164,7 @@ class _Proxy:
         def last() -> Reply:
             if answer.cancelled():
                 text = "The request was cancelled. A call that had started goes on."
-                return Reply(messages.error(ask.request["id"], INVALID_REQUEST, text))
+                return Reply(messages.error(incoming.request["id"], INVALID_REQUEST, text))
             return answer.result()
 
         async def events(message: Message | None) -> AsyncIterator[bytes]:

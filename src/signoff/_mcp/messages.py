@@ -46,8 +46,8 @@ class Reply:
         found = self.message.get("result")
         return found if isinstance(found, dict) else None
 
-    def to(self, ask: "Ask") -> "Reply":
-        return Reply(self.message | {"id": ask.request["id"]}, self.status, self.headers)
+    def to(self, incoming: "ClientRequest") -> "Reply":
+        return Reply(self.message | {"id": incoming.request["id"]}, self.status, self.headers)
 
 
 class Link(Protocol):
@@ -63,7 +63,7 @@ class Link(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Ask:
+class ClientRequest:
     """One `tools/call` request of a client."""
 
     request: Message

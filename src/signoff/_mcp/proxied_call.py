@@ -20,7 +20,7 @@ from signoff._executor.modes import AWAITING
 from signoff._executor.signals import Postponed, RemoteFailure
 from signoff._mcp import messages, results
 from signoff._mcp.catalog import UNLISTED, Listing
-from signoff._mcp.messages import Ask, ConnectionLost, Message, Reply, part
+from signoff._mcp.messages import ClientRequest, ConnectionLost, Message, Reply, part
 
 _ANSWERS = ("inputResponses", "requestState")
 _TIME_TO_ANSWER = 600
@@ -44,16 +44,16 @@ class ProxiedCall:
     def __init__(
         self,
         executor: Executor,
-        ask: Ask,
+        incoming: ClientRequest,
         tools: Tools,
-        list_tools: Callable[[Ask], Awaitable[Tools]],
+        list_tools: Callable[[ClientRequest], Awaitable[Tools]],
         describe: Callable[[Tools], Invocation],
     ) -> None:
         """`describe` makes the call's invocation from the server's current tools."""
         self._executor, self._list_tools, self._describe = executor, list_tools, describe
-        self._first_ask, self._tools = ask, tools
+        self._first_request, self._tools = incoming, tools
         self._in_flight = InFlight(AWAITING)
-        self._asks: list[Ask] = []
+        self._waiting: list[ClientRequest] = []
         """The requests that are waiting for this call."""
         self._undelivered: list[Message] = []
         self._reply: Reply | None = None
@@ -61,7 +61,7 @@ class ProxiedCall:
         self._sent: asyncio.Future[Call] = self._loop.create_future()
         self._abandoned: asyncio.Future[str] = self._loop.create_future()
         self._question: asyncio.Future[Reply] = self._loop.create_future()
-        self._answer: asyncio.Future[Ask] = self._loop.create_future()
+        self._answer: asyncio.Future[ClientRequest] = self._loop.create_future()
         self.task = asyncio.create_task(self._run())
         # If no client is waiting for an error, a repeat of the call finds it in the store.
         self.task.add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -74,14 +74,14 @@ class ProxiedCall:
     def waits_for_client(self) -> bool:
         return self._question.done()
 
-    async def join(self, ask: Ask, deadline: float) -> Progress:
+    async def join(self, incoming: ClientRequest, deadline: float) -> Progress:
         """Wait on behalf of a request, until the call stops or the server asks a question."""
-        if self._question.done() and any(name in ask.params for name in _ANSWERS):
-            self._answer.set_result(ask)
+        if self._question.done() and any(name in incoming.params for name in _ANSWERS):
+            self._answer.set_result(incoming)
             self._question, self._answer = self._loop.create_future(), self._loop.create_future()
-        self._asks.append(ask)
+        self._waiting.append(incoming)
         while self._undelivered:
-            ask.send(self._undelivered.pop(0))
+            incoming.send(self._undelivered.pop(0))
         question = self._question
         try:
             await _first(self.task, self._sent)
@@ -92,8 +92,8 @@ class ProxiedCall:
             if not await _first(self.task, question, seconds=seconds):
                 return Progress(self._sent.result().model_copy(update={"status": "started"}))
         finally:
-            self._asks.remove(ask)
-            if not (self._asks or question.done()):
+            self._waiting.remove(incoming)
+            if not (self._waiting or question.done()):
                 self.stop_waiting()
         return self.task.result() if self.task.done() else Progress(reply=question.result())
 
@@ -111,7 +111,7 @@ class ProxiedCall:
 
         async def refresh() -> None:  # The server may have been replaced during the wait.
             self._reply = None
-            self._tools = await self._list_tools(self._latest_ask)
+            self._tools = await self._list_tools(self._latest_request)
             fresh = await asyncio.to_thread(self._describe, self._tools)
             invocation.tool, invocation.proposal = fresh.tool, fresh.proposal
             invocation.find_tool = fresh.find_tool
@@ -131,16 +131,16 @@ class ProxiedCall:
             return await self._executor.execute(AWAITING, invocation, self._in_flight)
 
     @property
-    def _latest_ask(self) -> Ask:
-        return self._asks[-1] if self._asks else self._first_ask
+    def _latest_request(self) -> ClientRequest:
+        return self._waiting[-1] if self._waiting else self._first_request
 
     async def _send(self, call: Call) -> dict[str, Any]:
         """Run the claimed call on the server, and return the result to store."""
-        if not self._asks:  # The client cancelled while the claim was being made.
+        if not self._waiting:  # The client cancelled while the claim was being made.
             raise Postponed
         if not self.was_sent:
             self._sent.set_result(call)
-        exchange = asyncio.create_task(self._exchange(self._latest_ask, call))
+        exchange = asyncio.create_task(self._exchange(self._latest_request, call))
         try:
             await _first(exchange, self._abandoned)
             if not exchange.done():
@@ -153,7 +153,7 @@ class ProxiedCall:
             raise RemoteFailure(failure)
         return results.stored(reply)
 
-    async def _exchange(self, ask: Ask, call: Call) -> Reply:
+    async def _exchange(self, incoming: ClientRequest, call: Call) -> Reply:
         """From 2026-07-28 on, a server asks a question by having the client send the call again.
 
         All those rounds are one call, under one claim, with the arguments that were approved.
@@ -161,12 +161,12 @@ class ProxiedCall:
         forwarded: tuple[str, ...] = ("_meta", "task")
         schema = self._tools.get(call.tool, UNLISTED).entry.get("inputSchema")
         while True:
-            params = {name: ask.params[name] for name in forwarded if name in ask.params}
+            params = {name: incoming.params[name] for name in forwarded if name in incoming.params}
             request = messages.request("tools/call", params)
             params |= {"name": call.tool, "arguments": call.args}
-            if "progressToken" in ask.meta and "task" not in params:
-                params["_meta"] = ask.meta | {"progressToken": request["id"]}
-            reply = await ask.link.exchange(request, self._relay, schema)
+            if "progressToken" in incoming.meta and "task" not in params:
+                params["_meta"] = incoming.meta | {"progressToken": request["id"]}
+            reply = await incoming.link.exchange(request, self._relay, schema)
             if (reply.result or {}).get("resultType") != "input_required":
                 return reply
             answer = self._answer
@@ -175,20 +175,20 @@ class ProxiedCall:
                 raise ConnectionLost(
                     "a question from the MCP server that the client left unanswered"
                 )
-            ask, forwarded = answer.result(), ("_meta", "task", *_ANSWERS)
+            incoming, forwarded = answer.result(), ("_meta", "task", *_ANSWERS)
 
     def _relay(self, message: Message) -> None:
         """Pass what the server sends during the call to the requests that are waiting now."""
-        if not self._asks:
+        if not self._waiting:
             if "id" in message:  # It is a request, so the server is waiting for a response.
                 self._undelivered.append(message)
         elif message.get("method") != "notifications/progress":
-            self._asks[-1].send(message)
+            self._waiting[-1].send(message)
         else:
-            for ask in self._asks:
+            for incoming in self._waiting:
                 with suppress(KeyError):
-                    token = {"progressToken": ask.meta["progressToken"]}
-                    ask.send(message | {"params": part(message, "params") | token})
+                    token = {"progressToken": incoming.meta["progressToken"]}
+                    incoming.send(message | {"params": part(message, "params") | token})
 
 
 async def _first(*futures: "asyncio.Future[Any]", seconds: float | None = None) -> bool:

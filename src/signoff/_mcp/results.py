@@ -7,7 +7,7 @@ from signoff._core.calls import Call
 from signoff._core.records import Run
 from signoff._mcp import messages
 from signoff._mcp.catalog import Listing
-from signoff._mcp.messages import PROTOCOL, Ask, Reply, part
+from signoff._mcp.messages import PROTOCOL, ClientRequest, Reply, part
 
 REPEAT = "Repeat this call later with exactly the same arguments: it will not be done twice."
 _PENDING = -31000
@@ -35,25 +35,32 @@ def stored(reply: Reply) -> dict[str, Any]:
     return result | ({"_meta": meta} if meta else {})
 
 
-def pending(ask: Ask, call: Call, run: Run) -> Reply:
+def pending(incoming: ClientRequest, call: Call, run: Run) -> Reply:
     if call.status in ("started", "busy"):
         state, text = "running", f"{call.tool} has started, and its result is pending."
     else:
         state, text = "held" if call.status == "held" else "pending", call.for_model()
-    return _with_notes(ask, _refusal(ask, f"{text} {REPEAT}"), state, call, _directions(run))
+    return _with_notes(
+        incoming, _refusal(incoming, f"{text} {REPEAT}"), state, call, _directions(run)
+    )
 
 
 def outcome(
-    ask: Ask, call: Call, run: Run, listing: Listing, own: Reply | None, earlier: bool
+    incoming: ClientRequest,
+    call: Call,
+    run: Run,
+    listing: Listing,
+    own: Reply | None,
+    earlier: bool,
 ) -> Reply:
     """`own` is the server's reply, if this process has it. `earlier` means it ran before."""
     notes, state = [], call.problem.kind if call.problem else "answered" if call.by else "done"
     if call.by:
-        reply = _answered(ask, call, listing)
+        reply = _answered(incoming, call, listing)
     elif call.problem and not (own and state == "failed"):
-        reply = _refusal(ask, call.for_model())
+        reply = _refusal(incoming, call.for_model())
     else:
-        reply = own or _result(ask, call.result)
+        reply = own or _result(incoming, call.result)
         if call.edited:
             notes.append(model_text.edit(call.tool, call.args, call.secrets, call.review))
         if earlier:
@@ -61,24 +68,24 @@ def outcome(
                 f"This is the result of the same call, first made at "
                 f"{run.created_at:%Y-%m-%d %H:%M:%S} UTC. {call.tool} did not run again."
             )
-    return _with_notes(ask, reply, state, call, notes + _directions(run))
+    return _with_notes(incoming, reply, state, call, notes + _directions(run))
 
 
-def duplicate(ask: Ask, call: Call, run: Run) -> Reply:
+def duplicate(incoming: ClientRequest, call: Call, run: Run) -> Reply:
     """For a request that may mean a second call, and has found the first one's result."""
     text = (
         f"{call.tool} did not run for this request, as the same call was first made at "
         f"{run.created_at:%Y-%m-%d %H:%M:%S} UTC and has its result. Send it again only if you "
         f"want it done a second time. The first call gave: {call.for_model()}"
     )
-    return _with_notes(ask, _refusal(ask, text), "duplicate", call, _directions(run))
+    return _with_notes(incoming, _refusal(incoming, text), "duplicate", call, _directions(run))
 
 
-def gate_error(ask: Ask, text: str) -> Reply:
-    return _with_notes(ask, _refusal(ask, text), "error", None, [])
+def gate_error(incoming: ClientRequest, text: str) -> Reply:
+    return _with_notes(incoming, _refusal(incoming, text), "error", None, [])
 
 
-def _answered(ask: Ask, call: Call, listing: Listing) -> Reply:
+def _answered(incoming: ClientRequest, call: Call, listing: Listing) -> Reply:
     """A client refuses a success that does not fit the tool's output schema."""
     result: dict[str, Any] = {"content": [_text(call.for_model())]}
     if "outputSchema" in listing.entry:
@@ -87,21 +94,27 @@ def _answered(ask: Ask, call: Call, listing: Listing) -> Reply:
         forms = [part(given, "structuredContent") or given, {"result": given}]
         fits = [form for form in forms if listing.accepts_output(form)]
         result |= {"structuredContent": fits[0]} if fits else {"isError": True}
-    return _refusal(ask, call.for_model()) if "task" in ask.params else _result(ask, result)
+    return (
+        _refusal(incoming, call.for_model())
+        if "task" in incoming.params
+        else _result(incoming, result)
+    )
 
 
-def _refusal(ask: Ask, text: str) -> Reply:
-    if "task" in ask.params:
+def _refusal(incoming: ClientRequest, text: str) -> Reply:
+    if "task" in incoming.params:
         return Reply(messages.error(None, _PENDING, text))
-    return _result(ask, {"content": [_text(text)], "isError": True})
+    return _result(incoming, {"content": [_text(text)], "isError": True})
 
 
-def _result(ask: Ask, result: dict[str, Any]) -> Reply:
-    wrapping = {"resultType": "complete"} if ask.envelope else {}
+def _result(incoming: ClientRequest, result: dict[str, Any]) -> Reply:
+    wrapping = {"resultType": "complete"} if incoming.envelope else {}
     return Reply({"jsonrpc": "2.0", "result": wrapping | result})
 
 
-def _with_notes(ask: Ask, reply: Reply, state: str, call: Call | None, notes: list[str]) -> Reply:
+def _with_notes(
+    incoming: ClientRequest, reply: Reply, state: str, call: Call | None, notes: list[str]
+) -> Reply:
     """Notes come after the server's content, as programs read the first block."""
     if reply.result is None:
         error = part(reply.message, "error")
@@ -114,7 +127,7 @@ def _with_notes(ask: Ask, reply: Reply, state: str, call: Call | None, notes: li
         if notes:
             result["content"] = [*_blocks(result), *map(_text, notes)]
         change = {"result": result}
-    return Reply(reply.message | change, reply.status, reply.headers).to(ask)
+    return Reply(reply.message | change, reply.status, reply.headers).to(incoming)
 
 
 def _directions(run: Run) -> list[str]:

@@ -14,7 +14,7 @@ from typing import Any
 from signoff._core.errors import Invalid
 from signoff._mcp import environment, messages
 from signoff._mcp.gate import Gate
-from signoff._mcp.messages import Ask, ConnectionLost, Malformed, Message, Reply, part
+from signoff._mcp.messages import ClientRequest, ConnectionLost, Malformed, Message, Reply, part
 
 _LONGEST_LINE = 2**30
 _TIME_TO_EXIT = 1.0
@@ -82,8 +82,10 @@ class _Client:
             task.cancel()
 
     async def _answer(self, request: Message, id: str) -> None:
-        ask = Ask(request, self._child, _send_to_client, self._session, client=self._name)
-        _send_to_client((await self._gate.answer(ask)).message)
+        incoming = ClientRequest(
+            request, self._child, _send_to_client, self._session, client=self._name
+        )
+        _send_to_client((await self._gate.answer(incoming)).message)
         self._waiting.pop(id, None)
 
 
