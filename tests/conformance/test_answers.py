@@ -7,7 +7,7 @@ from conformance.host import Crash
 from support import eventually
 
 
-@shows("A verified final answer")
+@shows("Reviewing the final answer")
 @pytest.mark.parametrize(
     ("action", "given", "answer"),
     [
@@ -27,7 +27,7 @@ def test_the_final_answer_is_held_back_until_it_is_verified(app, so, action, giv
     assert (app.run.status, app.run.output) == ("finished", answer)
 
 
-@shows("An answer that is sent back")
+@shows("Sending an answer back to the model")
 @pytest.mark.parametrize("how", ["retry", "guide"])
 def test_an_answer_that_is_sent_back_is_written_again(app, so, how):
     review = paused(app, {"Refund A1": ["Nope."], "it again": ["I am sorry, no."]}, verify=True)
@@ -44,7 +44,7 @@ def test_an_answer_that_is_sent_back_is_written_again(app, so, how):
     assert app.resume() == "I am sorry, no."
 
 
-@shows("An answer that is sent back")
+@shows("Sending an answer back to the model")
 def test_an_answer_that_was_begun_before_guidance_is_written_again(app, so):
     script = {"Look": [[call("lookup", order="A1")], "Dear Sir."], "it again": ["Hi!"]}
     app.open(script)
@@ -61,7 +61,7 @@ def test_an_answer_that_was_begun_before_guidance_is_written_again(app, so):
     assert app.resume() == ("Dear Sir." if app.framework.waits else "Hi!")
 
 
-@shows("A verified final answer")
+@shows("Reviewing the final answer")
 def test_a_rejected_answer_never_reaches_the_caller(app, so):
     so.reviews.reject(paused(app, {"Refund A1": ["Nope."]}, verify=True).id, by="ana")
 

@@ -82,7 +82,7 @@ def test_a_tool_that_raises_starts_once_and_is_recorded_as_failed(app):
     assert [step.status for step in app.run.steps if step.tool == "lookup"] == ["failed"]
 
 
-@shows("A mixed parallel batch")
+@shows("Parallel calls with different decisions")
 def test_each_call_of_a_batch_is_decided_alone_and_gets_one_result(app, so):
     batch = [call("lookup", order="A1"), LARGE, call("refund", order="B2", amount=300)]
     app.open({"Refund both": [batch, "All done."]})
@@ -102,7 +102,7 @@ def test_each_call_of_a_batch_is_decided_alone_and_gets_one_result(app, so):
     ]
 
 
-@shows("A repeated call id")
+@shows("The model reuses a call id")
 def test_an_approval_does_not_cover_a_later_call_with_the_same_id(app, so):
     same = LARGE | {"id": "call_1"}
     so.reviews.approve(paused(app, {"Refund A1": [[same], [same], "All done."]}).id, by="ana")
@@ -120,7 +120,7 @@ def test_an_approval_does_not_cover_a_later_call_with_the_same_id(app, so):
     assert app.started == [REFUNDED, REFUNDED]
 
 
-@shows("No call of a reply that was cut off runs")
+@shows("Calls in a cut-off reply do not run")
 @pytest.mark.parametrize("ending", ["length", "content_filter"])
 def test_no_call_of_a_reply_that_is_not_whole_runs(app, ending):
     cut = [call("lookup", order="A1") | {"ending": ending}, call("refund", order="A1", amount=2)]
@@ -153,7 +153,7 @@ def test_the_reviewer_sees_the_conversation_and_who_called(app, so):
     assert "Refund A1" in said[0]["content"]
 
 
-@shows("A verified result")
+@shows("Reviewing a result")
 def test_a_result_is_held_back_and_its_tool_does_not_run_again(app, so):
     script = {"Look": [[call("lookup", order="A1")], "All done."]}
     app.open(script, tools={"lookup": {"verify": True}})

@@ -99,7 +99,7 @@ def under(host, framework, seed, tmp_path):
             play.so.close()
 
 
-@shows("A gated agent behaves as the bare one")
+@shows("The agent behaves as it does without Signoff")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_generated_agent_differs_from_the_bare_one_only_by_its_rules(under, seed):
     bare = under(None)

@@ -36,7 +36,7 @@ def test_a_worker_goes_on_once_a_person_has_decided(app, so, through):
     assert app.started == [REFUNDED]
 
 
-@shows("Racing resumes")
+@shows("Two processes resume at once")
 def test_racing_resumes_start_each_call_once_and_neither_raises(app, so):
     review = paused(app, {"Refund A1": [[LARGE], [call("lookup", order="A1")], "All done."]})
     so.reviews.approve(review.id, by="ana")

@@ -39,11 +39,14 @@ def notes():
 def shortfalls(framework):
     found = dict(framework.partly)
     if framework.drops_repeated_ids:
-        found["A repeated call id"] = (
-            "It loses such a call, so the suite shows only that none starts twice or unapproved."
+        found["The model reuses a call id"] = (
+            "The framework drops such a call. "
+            "The suite checks only that no call starts twice or without approval."
         )
     if framework.serial:
-        found["A mixed parallel batch"] = "Its calls, and so their reviews, come one by one."
+        found["Parallel calls with different decisions"] = (
+            "It makes calls one at a time, so their reviews open one at a time."
+        )
     return found
 
 

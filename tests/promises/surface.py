@@ -19,8 +19,9 @@ from signoff._server.api import openapi
 ROOT = Path(__file__).resolve().parents[2]
 PREFACE = """# Reference
 
-This page is made from the code, and a test keeps it so. It lists the public names, and any other
-may change. `help()` and `--help` say more. See also [HTTP](http.md) and
+This page lists Signoff's public Python names and commands. Any name that is not listed may change.
+The page is generated from the code, and a test keeps it up to date. For details, use `help()` and
+`--help`. See also [the glossary](glossary.md), [the HTTP API](http.md) and
 [the changelog](../CHANGELOG.md).
 """
 

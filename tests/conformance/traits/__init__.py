@@ -26,12 +26,12 @@ class Framework:
 NO_PAUSE = dict.fromkeys(
     [
         "Resume in a new process",
-        "Racing resumes",
+        "Two processes resume at once",
         "A worker resumes it",
         "A rewind",
         "Asking the agent",
         "A new message leaves a review waiting",
     ],
-    "It has no pause at a call.",
+    "The framework cannot pause at a call.",
 )
-NO_ENDING = {"No call of a reply that was cut off runs": "A call does not say how its reply ended."}
+NO_ENDING = {"Calls in a cut-off reply do not run": "A call does not say how its reply ended."}

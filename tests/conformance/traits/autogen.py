@@ -4,5 +4,7 @@ FRAMEWORK = Framework(
     "AutoGen",
     "autogen",
     "autogen-agentchat",
-    partly={"No call of a reply that was cut off runs": "Its Ollama client does not tell."},
+    partly={
+        "Calls in a cut-off reply do not run": "Its Ollama client does not say how a reply ended."
+    },
 )

@@ -7,13 +7,15 @@ FRAMEWORK = Framework(
     apart=True,
     drops_repeated_ids=True,
     partly={
-        "A mixed parallel batch": "With a permission callback, its reviews may come one by one.",
-        "Resume in a new process": "A call of the CLI's own sub-agent waits in place.",
-        "A gated agent behaves as the bare one": (
+        "Parallel calls with different decisions": (
+            "With a permission callback, reviews may open one at a time."
+        ),
+        "Resume in a new process": "A call by the CLI's own sub-agent blocks, and cannot pause.",
+        "The agent behaves as it does without Signoff": (
             "After a pause the CLI checks the call again, and tells its model to continue."
         ),
-        "No call of a reply that was cut off runs": (
-            "The CLI does not tell how a reply of its own sub-agent ended."
+        "Calls in a cut-off reply do not run": (
+            "The CLI does not report how a reply from its own sub-agent ended."
         ),
     },
 )

@@ -8,9 +8,9 @@ FRAMEWORK = Framework(
     apart=True,
     partly={
         "The reviewer sees the model's reasoning": (
-            "CrewAI drops what a model says beside a native call, unless the model streams."
+            "CrewAI drops the text that comes with a native tool call, unless the model streams."
         ),
-        "An interrupted turn is remembered": "A task has no history, so it is told in a note.",
+        "An interrupted turn is remembered": "A task has no history, so a note tells the model.",
     },
     gaps=NO_PAUSE
     | {"Many turns on one thread": "A task does not see the tasks of an earlier kickoff."},

@@ -10,7 +10,7 @@ FRAMEWORK = Framework(
     apart=True,
     gaps=NO_PAUSE
     | {
-        "No call of a reply that was cut off runs": (
+        "Calls in a cut-off reply do not run": (
             "Hermes itself runs none of them, and asks its model again or ends the turn."
         )
     },

@@ -6,7 +6,7 @@ FRAMEWORK = Framework(
     "openai-agents",
     drops_repeated_ids=True,
     partly={
-        "No call of a reply that was cut off runs": (
+        "Calls in a cut-off reply do not run": (
             "The SDK's models for LiteLLM and any-llm do not say how a reply ended."
         )
     },
