@@ -67,7 +67,6 @@ class Signoff:
     ) -> None:
         length = clock.duration(lease, "`lease`")
         self._backend = location.connect(url, token, limits or Limits())
-        self._service = self._backend
         self._tools: dict[str, Tool] = {}
         self._agents: dict[str, Explainer] = {}
         self._resumers: dict[str, Callable[[str], Awaitable[Any]]] = {}
