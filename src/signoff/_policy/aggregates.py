@@ -102,7 +102,7 @@ class _CallMeasure:
         except Unevaluable:
             amount = None
         group = tuple(_group_key(fact, path) for path in self.group_by)
-        types: Amounts = tuple(((place, type(key)), ONE) for place, key in enumerate(group))
+        types = tuple(((place, type(key).__name__), ONE) for place, key in enumerate(group))
         if amount is None or None in group:
             return ((("unknown", group), ONE), *types)
         return ((("known", group), amount), *types)
@@ -122,7 +122,7 @@ class _Aggregate:
         names: list[Hashable] = [_UNREADABLE, ("known", group)]
         # A comparison also fails for a call that lacks the field, or has another type in it.
         names += [("unknown", each) for each in product(*((key, None) for key in group))]
-        names += [(n, float if type(key) is bytes else bytes) for n, key in enumerate(group)]
+        names += [(n, "float" if type(key) is bytes else "bytes") for n, key in enumerate(group)]
         unreadable, total, *doubts = past.sums(self.scope, self.measure, names)
         if unreadable:
             raise Unevaluable(_UNREADABLE)
