@@ -11,13 +11,6 @@ from signoff._store.schema.runs import reviews, runs, steps, tools
 _LONGEST_ARGUMENTS = 100_000
 
 _STARTED = steps.c.starts > 0
-_WAITING = (
-    select(*steps.c["run_id", "args", "proposed_args"])
-    .join(runs, steps.c.run_id == runs.c.id)
-    .where(runs.c.conversation == bindparam("conversation"), runs.c.id != bindparam("run_id"))
-    .where(runs.c.status == "paused", steps.c.status == "waiting", ~steps.c.abandoned)
-    .where(steps.c.tool == bindparam("tool"))
-)
 _RECENT_ARGUMENTS = (
     select(*steps.c["run_id", "number", "args"])
     .where(_STARTED, steps.c.tool == bindparam("tool"), steps.c.created_at < bindparam("before"))
@@ -56,11 +49,6 @@ _SAMPLED = select(reviews.c.id).where(
 class PastCallQueries:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-
-    def waiting(self, conversation: str, tool: str | None, besides: str) -> Sequence[Any]:
-        """A tool's calls that wait in the other runs of a conversation."""
-        wanted = {"conversation": conversation, "tool": tool, "run_id": besides}
-        return self._connection.execute(_WAITING, wanted).all()
 
     def arguments(self, tool: str, before: datetime, limit: int) -> Sequence[Any]:
         """The run, step and arguments of a tool's latest calls that started."""

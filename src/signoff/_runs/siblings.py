@@ -14,8 +14,9 @@ from signoff._core import values
 from signoff._core.calls import FINAL_ANSWER, Proposal
 from signoff._core.records import Finding, Problem
 from signoff._core.state import RunRow, StepRow
-from signoff._reviews import liveness, past_calls
+from signoff._reviews import liveness
 from signoff._store import find
+from signoff._store.rows import STEP
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -24,6 +25,11 @@ _MOST_NAMED = 5
 _HANDING_OVER = timedelta(seconds=2)
 _UNREVIEWED, _REVIEWED = timedelta(minutes=10), timedelta(days=7)
 """How long after its end a client may still come back for a call."""
+_WAITING_ELSEWHERE = (
+    f"{STEP.select} WHERE run_id IN "
+    "(SELECT id FROM signoff_runs WHERE conversation = ? AND id != ? AND status = 'paused') "
+    "AND status = 'waiting' AND NOT abandoned AND tool = ?"
+)
 
 
 def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
@@ -49,9 +55,10 @@ def still_waiting(tx: Tx, run: RunRow, step: StepRow) -> Problem | None:
     if step.idempotent or step.tool == FINAL_ANSWER or not (can_resume and run.conversation):
         return None
     asked = values.digest(step.args)
+    waiting = tx.database.rows(_WAITING_ELSEWHERE, run.conversation, run.id, step.tool)
     same = {
         other.run_id
-        for other in past_calls.earlier(tx).waiting(run.conversation, step.tool, run.id)
+        for other in map(STEP.decode, waiting)
         if asked in (values.digest(other.args), values.digest(other.proposed_args))
     }
     if not same or same <= {each.id for each in find.family(tx, run.id, lock=False)}:
