@@ -13,7 +13,7 @@ from cel_expr_python import cel
 
 from signoff._core.calls import ToolSpec
 from signoff._policy import facts, loading, verdict
-from signoff._policy.trial import GivenPast, PastRun
+from signoff._policy.dry_run import GivenPast, PastRun
 
 LIMITS = [1000 * n for n in range(1, 11)]
 RUN = PastRun(id="r", agent="support", context={"region": "EU"})

@@ -167,5 +167,6 @@ def test_a_process_frozen_inside_a_write_loses_its_locks(so, bank, spawn):
 
     assert so.reviews.reject(review.id, by="bo").status == "rejected"
 
-    assert "already rejected by bo" in frozen.go_on().result()
+    # It tries again, unless its connection closes only once its commit is on the way.
+    assert frozen.go_on().result().startswith(("Conflict", "Unavailable"))
     assert (bank.ticket(), bank.paid) == ("Rejected", [])

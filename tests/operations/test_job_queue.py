@@ -165,7 +165,7 @@ def test_a_decision_made_while_a_process_is_in_the_run_gets_its_job_afterwards(s
 def test_a_job_is_retried_when_the_store_fails(payments, sql, no_sweep):
     with worker(payments.so).in_background():
         payments.start("p-1")
-        reserving = "NEW.wake_at > OLD.wake_at"
+        reserving = "NEW.resume_at > OLD.resume_at"
         fail_once(sql, "UPDATE", "signoff_runs", "RAISE disk_full", when=reserving)
 
         payments.approve("p-1")

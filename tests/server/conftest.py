@@ -6,7 +6,7 @@ import httpx2
 import pytest
 
 from signoff import Signoff
-from signoff._server.api import composite
+from signoff._server.api import http_only
 
 from support import api, internals
 
@@ -42,6 +42,6 @@ def furnished(lasting_server, migrated_sqlite, tmp_path_factory):
     with internals.stopping_heartbeats():
         made = api.furnish(url, folder)
     with Signoff(url) as so, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(composite, "wait_for_answer", lambda *_: "No worker is there to wait for.")
+        patch.setattr(http_only, "wait_for_answer", lambda *_: "No worker is there to wait for.")
         with closing(Furnished(lasting_server, so, path, *made)) as ready:
             yield ready

@@ -132,7 +132,9 @@ def test_a_token_cannot_begin_another_agents_run_or_turn_or_work_for_it(server):
     with pytest.raises(Forbidden, match="not for the agent billing"):
         so.calls.record("t", agent="billing")
     http = server.http(server.token(agent="support"))
-    refused = http.post("/api/v1/client/record-messages", json={"origin": turn, "messages": []})
+    refused = http.post(
+        "/api/v1/client/record-messages", json={"run_options": turn, "messages": []}
+    )
     assert (refused.status_code, "not for the agent billing" in refused.text) == (403, True)
     with pytest.raises(Forbidden, match="belongs to another agent"):
         so.calls.record("t", parent="theirs")

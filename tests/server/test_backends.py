@@ -7,7 +7,7 @@ import pytest
 from signoff._backends.http import HttpBackend
 from signoff._backends.local import LocalBackend
 from signoff._backends.protocol import ROUTES, Backend
-from signoff._server.api.scope import CallerBackend
+from signoff._server.api.caller_backend import CallerBackend
 
 
 def test_a_local_operation_has_the_parameter_names_and_defaults_of_its_route():

@@ -6,8 +6,7 @@ from signoff import Signoff
 from signoff._accounts import credentials, users
 from signoff._core.calls import Lease, RunOptions
 from signoff._core.reviewing import Actor
-from signoff._reviews import exchanges
-from signoff._runs import leases, worker_tasks
+from signoff._runs import exchanges, leases, worker_tasks
 
 from support.server import OPERATOR
 
@@ -149,7 +148,7 @@ RULES = {
     "POST /tokens": (_ADMIN, {"user": "reviewer"}),
     "POST /tokens/{id}/revoke": (_ITS_DECIDERS, {"id": "{token}"}),
 
-    "POST /client/enter-run": (_ITS_AGENT, {"origin": _RUN, "lease": LEASE}),
+    "POST /client/enter-run": (_ITS_AGENT, {"run_options": _RUN, "lease": LEASE}),
     "POST /client/leave-run": (_ITS_AGENT, _INSIDE | {"end": "paused"}),
     "POST /client/renew-leases": (
         _ITS_AGENT, {"run_ids": ["entered"], "tokens": [LEASE["token"]], "length": 30}),
@@ -171,14 +170,14 @@ RULES = {
     "POST /client/known-names": (_OVERSEERS, {}),
     "POST /client/add-preview": (
         _ITS_AGENT, {"review_id": "{review}", "digest": "{digest}", "preview": "Harmless"}),
-    "POST /client/record-messages": (_ITS_AGENT, {"origin": _RUN, "messages": [_SAID]}),
+    "POST /client/record-messages": (_ITS_AGENT, {"run_options": _RUN, "messages": [_SAID]}),
     "POST /client/update-turn": (
-        _ITS_AGENT, {"origin": _RUN, "abilities": [], "messages": [_SAID], "tools": []}),
+        _ITS_AGENT, {"run_options": _RUN, "abilities": [], "messages": [_SAID], "tools": []}),
     "POST /client/finish-turn": (
-        _ITS_AGENT, {"origin": _RUN, "abilities": [], "messages": [_SAID], "output": None}),
+        _ITS_AGENT, {"run_options": _RUN, "abilities": [], "messages": [_SAID], "output": None}),
     "POST /client/get-turn-status": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/list-turns": (_AGENTS, {"conversation": "c-1", "statuses": ["paused"]}),
-    "POST /client/look-up-call": (_ITS_AGENT, {"origin": _RUN, "tool": None, "key": None}),
+    "POST /client/look-up-call": (_ITS_AGENT, {"run_options": _RUN, "tool": None, "key": None}),
     "POST /client/branch-conversation": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/save-state": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),
     "POST /client/load-state": (_ITS_AGENT, {"run_id": "t-1"}),

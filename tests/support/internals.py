@@ -15,7 +15,7 @@ _SETTINGS = {
     "groups in the statistics": "signoff._insight.stats._MOST_GROUPS",
     "records in a page over HTTP": "signoff._backends.http.MAX_PAGE_SIZE",
     "reviews in a page": "signoff._reviews.queues.PAGE",
-    "runs in a page": "signoff._runs.run_detail.PAGE",
+    "runs in a page": "signoff._history.run_detail.PAGE",
     "seconds between messages to Slack": "signoff._channels.vendors.slack.channel.Slack.gap",
     "seconds between pings of a socket": "signoff._channels.transport.websocket.PING_EVERY",
     "seconds between pings of WeCom's bot": "signoff._channels.vendors.wecom.ai_bot.HEARTBEAT",
@@ -24,7 +24,7 @@ _SETTINGS = {
     "seconds between a worker's polls": "signoff._worker.sweep._POLLING_INTERVAL",
     "seconds between a worker's sweeps": "signoff._worker.sweep._INTERVAL",
     "seconds of retries over HTTP": "signoff._backends.http.PATIENCE",
-    "steps in a page": "signoff._runs.run_detail._STEPS",
+    "steps in a page": "signoff._history.run_detail._STEPS",
     "the address of Google": "signoff._server.settings.GOOGLE",
     "the lease on a channel": "signoff._channels.threads.LEASE",
 }

@@ -9,7 +9,7 @@ from signoff._core import values
 from signoff._core.calls import RunOptions
 from signoff._core.errors import Forbidden
 from signoff._core.people import Caller
-from signoff._core.state import RunRow
+from signoff._core.state import RunState
 from signoff._core.translatable import either, say
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
@@ -88,13 +88,13 @@ def checked_run_options(tx: Tx, caller: Caller, options: RunOptions) -> RunOptio
     return options.model_copy(update={"agent": agent})
 
 
-def own_run(tx: Tx, run: RunRow) -> None:
+def own_run(tx: Tx, run: RunState) -> None:
     """Refuse a caller whose token is not for this run's agent."""
     if (caller := tx.caller) and not _is_own(caller, run):
         raise _not_visible(caller, f"Run {run.id!r}")
 
 
-def owner_of(tx: Tx, options: RunOptions, parent: RunRow | None) -> str | None:
+def owner_of(tx: Tx, options: RunOptions, parent: RunState | None) -> str | None:
     """The agent that owns a new sub-agent's run, if the caller's token does not list the sub-agent.
 
     Without an owner, another agent with the sub-agent's name could reach the run.
@@ -121,7 +121,7 @@ def _sees_run(tx: Tx, caller: Caller, id: str) -> bool:
     return Visibility(tx.reader).run(caller, id)
 
 
-def _is_own(caller: Caller, run: RunRow) -> bool:
+def _is_own(caller: Caller, run: RunState) -> bool:
     return (run.owner or run.agent) in caller.agents
 
 

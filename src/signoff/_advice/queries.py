@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Text, case, func, select, tuple_, type_coerce
 from signoff._core.calls import Meaning
 from signoff._core.insight import RiskModel
 from signoff._core.people import Caller
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._store.schema.advice import embeddings, risk_models
 from signoff._store.schema.runs import reviews, runs, steps
 from signoff._store.visibility import reviews_seen
@@ -70,7 +70,7 @@ class AdviceQueries:
         some = REVIEWED.with_only_columns(_review.seq).where(_review.closed_at > at).subquery()
         return self._connection.scalar(select(func.count()).select_from(some)) or 0
 
-    def turns_before(self, run: RunRow, limit: int) -> list[str]:
+    def turns_before(self, run: RunState, limit: int) -> list[str]:
         """The earlier runs of its agent in its conversation, latest first."""
         query = select(runs.c.id).where(
             runs.c.conversation == run.conversation,
@@ -96,7 +96,7 @@ class AdviceQueries:
         query = query.where(_review.seq > after).order_by(_review.seq).limit(limit)
         return [(seq, run_id, id) for seq, run_id, id in self._connection.execute(query)]
 
-    def unadvised(self, now: datetime) -> str | None:
+    def next_without_opinion(self, now: datetime) -> str | None:
         """The id of the oldest pending review that a model should be asked about."""
         due = _review.advise_at.is_(None) | (_review.advise_at <= now)
         query = select(_review.id).where(_review.status == "pending", OF_CALLS, due)
@@ -117,7 +117,7 @@ class AdviceQueries:
         self._connection.execute(risk_models.delete())
         self._connection.execute(risk_models.insert(), {"id": id, "model": model})
 
-    def keep_meaning(self, run_id: str, step: int, meaning: Meaning) -> None:
+    def save_embedding(self, run_id: str, step: int, meaning: Meaning) -> None:
         packed = struct.pack(f"<{len(meaning.vector)}e", *meaning.vector)
         row = {"run_id": run_id, "step": step, "model": meaning.model, "vector": packed}
         self._connection.execute(embeddings.insert(), row)

@@ -5,23 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from signoff._advice import judged_calls
+from signoff._advice import reviewed_calls
 from signoff._advice.risk_features import MOST_STEPS, CallInContext, EarlierStep
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.values import Args
 from signoff._policy import facts
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _MOST_TURNS = 10
 _SPEAKERS = ("user", "assistant")
 
 
-def read(tx: Tx, run: RunRow, step: StepRow, args: Args | None = None) -> CallInContext:
+def read(tx: Tx, run: RunState, step: StepRow, args: Args | None = None) -> CallInContext:
     """`args` take the place of the arguments that the agent proposed."""
     tx.flush()
     before = list(islice(_latest_first(tx, run, step), MOST_STEPS))[::-1]
@@ -29,8 +27,8 @@ def read(tx: Tx, run: RunRow, step: StepRow, args: Args | None = None) -> CallIn
     return CallInContext(step.tool or "", args, run.agent, step.confidence, before)
 
 
-def _latest_first(tx: Tx, run: RunRow, call: StepRow) -> Iterator[EarlierStep]:
-    queries = judged_calls.store(tx)
+def _latest_first(tx: Tx, run: RunState, call: StepRow) -> Iterator[EarlierStep]:
+    queries = reviewed_calls.store(tx)
     turns = queries.turns_before(run, _MOST_TURNS) if run.conversation else []
     for id in (run.id, *turns):
         reviews = {each.step: each for each in queries.approvals(id)}

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls, risk, risk_inputs
+from signoff._advice import reviewed_calls, risk, risk_inputs
 from signoff._core import values
 from signoff._core.insight import RiskExample, RiskExamples, RiskModel
 from signoff._core.records import Advice, Factor
 from signoff._core.reviewing import Actor
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._core.values import Args
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 log = logging.getLogger("signoff")
 
@@ -30,14 +27,14 @@ def model(tx: Tx) -> RiskModel | None:
     if (id := tx.state.risk_id()) is None:
         return None
     if (found := _latest.get(id)) is None:
-        found = judged_calls.store(tx).model(id)
+        found = reviewed_calls.store(tx).model(id)
         _latest.clear()
         _latest[id] = found
     return found
 
 
 def of_call(
-    tx: Tx, run: RunRow, step: StepRow, args: Args | None = None
+    tx: Tx, run: RunState, step: StepRow, args: Args | None = None
 ) -> tuple[float | None, list[Factor]]:
     """The risk is None if there is no model or if it fails, as advice must not block a review."""
     try:
@@ -48,7 +45,7 @@ def of_call(
     return None, []
 
 
-def note(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow) -> None:
+def note(tx: Tx, run: RunState, step: StepRow, review: ReviewRow) -> None:
     """Put a call's risk, and the factors behind it, on its review."""
     if review.kind in ("question", "outcome"):
         return
@@ -60,8 +57,8 @@ def note(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow) -> None:
 def examples(tx: Tx, after: int | None) -> RiskExamples:
     """A page of reviewed calls to fit a model on, newest first."""
     found = []
-    rows = judged_calls.store(tx).before(after, _AT_ONCE)
-    for case in judged_calls.from_rows(tx, rows):
+    rows = reviewed_calls.store(tx).before(after, _AT_ONCE)
+    for case in reviewed_calls.from_rows(tx, rows):
         run, step = find.run(tx, case.run_id, lock=False), find.step(tx, case.run_id, case.step)
         features = risk.named_features(risk_inputs.read(tx, run, step))
         found.append(RiskExample(run=values.fingerprint(run.id), signs=features, wrong=case.wrong))
@@ -72,14 +69,14 @@ def save(tx: Tx, model: RiskModel, by: Actor) -> None:
     """Save a new model. Conditions can read the risk, so this is audited like a new policy."""
     state = tx.state.lock()
     state.risk_id = values.fingerprint(model.model_dump(mode="json"))
-    judged_calls.store(tx).replace_model(state.risk_id, model)
+    reviewed_calls.store(tx).replace_model(state.risk_id, model)
     figures = model.model_dump(include={"decisions", "wrong", "auroc"})
     state.emit("policy.learned", by=by.name or None, model=state.risk_id, **figures)
 
 
 def rescore(tx: Tx, after: int | None) -> int | None:
     """Score the next few pending reviews again. Returns the next `after`, or None at the end."""
-    waiting = judged_calls.store(tx).pending(after or 0, 20)
+    waiting = reviewed_calls.store(tx).pending(after or 0, 20)
     for _, _, id in sorted(waiting, key=lambda row: row[1]):
         note(tx, *find.locked_review(tx, id))
     return waiting[-1][0] if waiting else None
@@ -88,4 +85,6 @@ def rescore(tx: Tx, after: int | None) -> int | None:
 def is_stale(tx: Tx) -> bool:
     """Whether there is a model, and enough has been decided since to fit it again."""
     known = model(tx)
-    return bool(known and judged_calls.store(tx).count_since(known.at) > known.decisions * _GROWTH)
+    return bool(
+        known and reviewed_calls.store(tx).count_since(known.at) > known.decisions * _GROWTH
+    )

@@ -5,18 +5,15 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls, similarity
-from signoff._advice.judged_calls import ReviewedCall
+from signoff._advice import reviewed_calls, similarity
+from signoff._advice.reviewed_calls import ReviewedCall
 from signoff._core.people import Caller
 from signoff._core.records import Similar, SimilarCase
 from signoff._core.state import ReviewRow
 from signoff._policy import facts, novelty
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 log = logging.getLogger("signoff")
 
@@ -35,10 +32,10 @@ def for_review(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
 
 
 def _similar(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
-    store, tool = judged_calls.store(tx), tx.tools.get(row.tool_id)
+    store, tool = reviewed_calls.store(tx), tx.tools.get(row.tool_id)
     cases = [
         case
-        for case in judged_calls.from_rows(tx, store.latest(_COMPARED, viewer, tool=row.tool))
+        for case in reviewed_calls.from_rows(tx, store.latest(_COMPARED, viewer, tool=row.tool))
         # A verification judges a result, so it is compared only with other verifications.
         if (case.kind == "verification") == (row.kind == "verification")
     ]

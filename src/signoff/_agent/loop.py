@@ -260,7 +260,7 @@ class Loop:
         setup, transcript = self._setup, self._transcript
         look_up = self._backend.look_up_call
         found = await self._mode.do(look_up, self._session.run, setup.final_answer.spec, key)
-        if found.call or not found.scrutiny.reads_confidence:
+        if found.call or not found.possible_actions.reads_confidence:
             return None
         before = [each for each in transcript.segments if each is not reply]
         known = [

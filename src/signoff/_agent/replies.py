@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from signoff._core import values
-from signoff._core.finish_reasons import TOO_LONG, UNWELCOME, WHOLE
+from signoff._core.finish_reasons import REFUSED, TOO_LONG, WHOLE
 from signoff._core.history import Failure
 
 _REFUSING_STATUSES = (400, 403, 413, 422, 451)
@@ -60,7 +60,7 @@ def whole_message(given: Any, most_tokens: object) -> Any:
     message = choice.get("message", None if "choices" in given else choice) or {}
     reason = str(choice.get("finish_reason") or "stop").lower()
     # A router may report any reply with a call in it as whole, beside the model's own reason.
-    if (native := str(choice.get("native_finish_reason")).lower()) in TOO_LONG | UNWELCOME:
+    if (native := str(choice.get("native_finish_reason")).lower()) in TOO_LONG | REFUSED:
         reason = native
     calls = isinstance(message, Mapping) and message.get("tool_calls")
     if reason in TOO_LONG or (calls and _reached_token_limit(given.get("usage"), most_tokens)):
@@ -68,8 +68,8 @@ def whole_message(given: Any, most_tokens: object) -> Any:
             "The model's reply was cut off at its limit of tokens",
             "Raise that limit, say with `model_options`, and resume the run.",
         )
-    if reason in UNWELCOME or (calls and message.get("refusal")):
-        why = reason if reason in UNWELCOME else "refusal"
+    if reason in REFUSED or (calls and message.get("refusal")):
+        why = reason if reason in REFUSED else "refusal"
         raise FilteredReply(f"The provider stopped the model's reply ({why})")
     if reason not in WHOLE:  # Servers keep inventing reasons to stop early.
         raise IncompleteReply(f"The model's reply ended early ({values.shorten(reason, 100)})")

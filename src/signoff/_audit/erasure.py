@@ -15,7 +15,7 @@ from signoff._core import chain, transitions, values
 from signoff._core.errors import Conflict
 from signoff._core.records import Decision, Finding, Problem
 from signoff._core.reviewing import Actor
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._reviews import liveness
 from signoff._runs import holds, runs, saved_state
 from signoff._store import find, policies
@@ -52,7 +52,7 @@ def enforce_retention(service: Service) -> int:
 
 
 def _erase_trees(tx: Tx, ids: Sequence[str], by: Actor, comment: str | None) -> list[str]:
-    comment = holds.checked(tx, by, comment)
+    comment = holds.checked_comment(tx, by, comment)
     found = {run.id: run for id in ids for run in find.tree(tx, id) if not run.erased_at}
     for run in found.values():
         if obstacle := _obstacle(tx, run):
@@ -86,20 +86,22 @@ def _erase_past_retention(tx: Tx, ids: Sequence[str]) -> int:
     return count
 
 
-def _obstacle(tx: Tx, run: RunRow) -> str | None:
+def _obstacle(tx: Tx, run: RunState) -> str | None:
     """Why the run cannot be erased yet, or None if it can."""
     for id in (run.id, *(parent.run_id for parent in find.parents(tx, run))):
         if not (each := find.run(tx, id, lock=False)).ended:
             who = "it" if id == run.id else f"run {id!r}, above it,"
             return f"{who} is {each.status}. Let that end, or cancel it with `signoff runs cancel`."
     steps = tx.steps.unfinished(run.id)
-    is_calling = any(step.claim_until and not liveness.has_lapsed(tx, step) for step in steps)
+    is_calling = any(
+        step.claim_until and not liveness.claim_has_expired(tx, step) for step in steps
+    )
     if is_calling or runs.is_leased(tx, run):
         return "a process is still at work in it. Try again when that has left."
     return None
 
 
-def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[str]:
+def _trim_later_turns(tx: Tx, run: RunState, erased: dict[str, RunState]) -> list[str]:
     """Remove the summaries and saved framework state of later turns, which repeat this run.
 
     Returns the ids of the turns that were changed.
@@ -126,7 +128,7 @@ def _trim_later_turns(tx: Tx, run: RunRow, erased: dict[str, RunRow]) -> list[st
     return trimmed
 
 
-def _erase(tx: Tx, run: RunRow, by: str | None, **why: object) -> None:
+def _erase(tx: Tx, run: RunState, by: str | None, **why: object) -> None:
     for review in tx.reviews.pending(run.id):
         transitions.close_review(run, review, "cancelled", by)
     steps = tx.steps.of_run(run.id)

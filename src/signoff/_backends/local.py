@@ -12,13 +12,14 @@ from signoff._core.calls import Watch
 from signoff._core.values import Limits
 from signoff._core.waiters import Waiter, Watchers
 from signoff._grants import grants
-from signoff._insight import corrections, exports, stats, suggestions
+from signoff._insight import corrections, exports, opinions, stats, suggestions
 from signoff._publishing import names, policy_files, publishing
-from signoff._reviews import decisions, exchanges, opinions, reviews, samples
+from signoff._reviews import decisions, reviews, samples
 from signoff._runs import (
     agents,
     calls,
     directions,
+    exchanges,
     holds,
     leases,
     rewinding,

@@ -9,7 +9,7 @@ import typer
 from signoff._core.errors import Invalid
 from signoff._core.schema import Schema
 from signoff._core.values import Args
-from signoff._display import answers, typed
+from signoff._display import answers, user_input
 from signoff._display.shapes import Place
 
 Set = Annotated[
@@ -47,7 +47,7 @@ def value(text: str, place: Place, what: str, like: Any = None) -> Any:
         return text
     for shape in [*shapes[best : best + 1], *shapes]:
         try:
-            return typed.read(text, shape, like)
+            return user_input.read(text, shape, like)
         except ValueError:
             continue
     raise Invalid(f"{what} cannot be {text!r}. Give {answers.wanted(place)}.")
@@ -55,7 +55,7 @@ def value(text: str, place: Place, what: str, like: Any = None) -> Any:
 
 def read_json(text: str, what: str) -> Any:
     try:
-        return typed.read_json(text)
+        return user_input.read_json(text)
     except ValueError as error:
         raise Invalid(f"{what} is not valid JSON: {error}. Put it in single quotes.") from None
 

@@ -19,7 +19,7 @@ CANNOT_PAUSE = (
     "it was called inside a tool that is not idempotent, which cannot be left halfway and entered "
     "again"
 )
-DRIFT_CURE = (
+CHANGING_VALUE_HINT = (
     "If a value differs each time the run is entered, such as a timestamp or a UUID, make it "
     "inside an idempotent tool, whose result is replayed."
 )
@@ -263,7 +263,7 @@ class CallResponse(Record):
     run: Run | None = None
 
 
-class Earlier(Record):
+class EarlierStep(Record):
     """What a replay needs to know about a step from an earlier session."""
 
     number: int
@@ -280,6 +280,6 @@ class Entry(Record):
 
     status: Literal["entered", "ended", "held", "busy"]
     watch: Watch
-    earlier: list[Earlier] = Field(default_factory=list)
-    recall: History | None = None
+    earlier: list[EarlierStep] = Field(default_factory=list)
+    full_history: History | None = None
     """The history, if the run is a built-in agent's."""

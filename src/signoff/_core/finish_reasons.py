@@ -8,7 +8,7 @@ WHOLE = {
     *("end", "normal", "complete", "completed", "finished"),
 }
 TOO_LONG = {"length", "model_length", "max_tokens", "max_output_tokens"}
-UNWELCOME = {
+REFUSED = {
     *("content_filter", "content_filtered", "guardrail_intervened", "refusal", "sensitive"),
     *("safety", "recitation", "blocklist", "prohibited_content", "spii"),
     "model_context_window_exceeded",
@@ -20,7 +20,7 @@ _FIELDS = ("finish_reason", "native_finish_reason", "stop_reason", "stopReason",
 def is_cut(about: object) -> bool:
     """Whether a reply is known to be incomplete. `about` is its finish reason, or its metadata."""
     if not isinstance(about, Mapping):
-        return str(getattr(about, "name", about)).lower() in TOO_LONG | UNWELCOME | _BROKEN
+        return str(getattr(about, "name", about)).lower() in TOO_LONG | REFUSED | _BROKEN
     choices = about.get("choices")
     inner = choices[:1] if isinstance(choices, list) else []
     return any(map(is_cut, [*map(about.get, (*_FIELDS, "status")), *inner]))

@@ -54,7 +54,7 @@ class Figures(Record):
     """The share of `calls` that waited for no person."""
 
 
-class Stamping(Record):
+class RubberStamping(Record):
     """A warning that a reviewer may be approving without looking. It is not proof."""
 
     reviewer: str
@@ -77,7 +77,7 @@ class Stats(Record):
     """The most rejected first."""
     groups_left_out: int = 0
     """The number of groups beyond the first 200. They count in `total`."""
-    stamping: list[Stamping]
+    stamping: list[RubberStamping]
     advised: int
     """Decisions on which a model had given its advice."""
     agreed: int

@@ -89,7 +89,9 @@ class StateRow(ChainRow):
 
 
 @dataclass(kw_only=True)
-class RunRow(ChainRow):
+class RunState(ChainRow):
+    """A run, with those of its steps and reviews that the current operation has needed."""
+
     seq: int | None = None
     status: RunStatus = "running"
     """Never `held`. A hold is a separate flag, so that releasing it brings the old status back."""
@@ -133,7 +135,7 @@ class RunRow(ChainRow):
     lease: str | None = None
     """The token of the process that is working in the run, if one is."""
     lease_until: datetime | None = None
-    wake_at: datetime | None = None
+    resume_at: datetime | None = None
     """When a worker should next enter it."""
     erased_at: datetime | None = None
     created_at: datetime

@@ -6,53 +6,53 @@ They change a locked run in memory and do nothing else: no query, no clock and n
 from typing import Any
 
 from signoff._core import model_text, reviewing
-from signoff._core.calls import DRIFT_CURE, FINAL_ANSWER, Lease
+from signoff._core.calls import CHANGING_VALUE_HINT, FINAL_ANSWER, Lease
 from signoff._core.holders import Holder
 from signoff._core.records import Decision, Message, Problem, ReviewStatus, RunStatus, StepStatus
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._core.values import Args
 
 
-def set_status(run: RunRow, status: RunStatus, by: str | None = None, **data: Any) -> None:
+def set_status(run: RunState, status: RunStatus, by: str | None = None, **data: Any) -> None:
     if run.status == status or run.ended:
         return
     run.status, run.error = status, data.get("error")
     run.emit("run.resumed" if status == "running" else f"run.{status}", by=by, **data)
     if status in ("finished", "cancelled", "failed"):
-        run.wake_at, run.parent_can_resume = None, True
+        run.resume_at, run.parent_can_resume = None, True
 
 
-def resume_unless_blocked(run: RunRow) -> None:
+def resume_unless_blocked(run: RunState) -> None:
     if not run.blocking_reviews:
         set_status(run, "running")
 
 
-def schedule_resume(run: RunRow) -> None:
+def schedule_resume(run: RunState) -> None:
     """Have a worker enter the run now. With no agent, no worker could find the run's code."""
     if run.agent is not None and not run.ended:
-        run.wake_at = run.now
+        run.resume_at = run.now
 
 
-def child_stopped(parent: RunRow) -> None:
+def child_stopped(parent: RunState) -> None:
     if parent.status != "failed":
         schedule_resume(parent)
 
 
-def add_step(run: RunRow, **fields: Any) -> StepRow:
+def add_step(run: RunState, **fields: Any) -> StepRow:
     run.steps += 1
     step = StepRow(run_id=run.id, number=run.steps, created_at=run.now, **fields)
     run.loaded_steps[step.number] = step
     return step
 
 
-def add_message(run: RunRow, key: str | None, message: Message, /, **about: Any) -> StepRow:
+def add_message(run: RunState, key: str | None, message: Message, /, **about: Any) -> StepRow:
     step = add_step(run, kind="message", key=key, message=message, args=about)
     run.emit("message.added", step=step.number, role=message["role"])
     return step
 
 
 def start_call(
-    run: RunRow, step: StepRow, claim: Lease, holder: Holder | None, masked_args: Args
+    run: RunState, step: StepRow, claim: Lease, holder: Holder | None, masked_args: Args
 ) -> None:
     """Give `claim` the sole right to run the call. `holder` is its process, if that is known."""
     if step.claim and not step.idempotent:
@@ -67,7 +67,7 @@ def start_call(
 
 
 def end_call(
-    run: RunRow,
+    run: RunState,
     step: StepRow,
     status: StepStatus,
     *,
@@ -86,7 +86,7 @@ def end_call(
     withdraw_review(run, step, why or "The call has its result.", by)
 
 
-def refuse_if_too_late(run: RunRow, step: StepRow) -> Problem | None:
+def refuse_if_too_late(run: RunState, step: StepRow) -> Problem | None:
     """Why a call can no longer start, if a rewind has left it behind or its run has ended."""
     if step.abandoned:
         why = f"A rewind left step {step.number} behind, so that call of {step.tool} does not run."
@@ -101,7 +101,7 @@ def refuse_if_too_late(run: RunRow, step: StepRow) -> Problem | None:
     return problem
 
 
-def too_late(run: RunRow, tool: str | None, by: str | None = None) -> Problem:
+def too_late(run: RunState, tool: str | None, by: str | None = None) -> Problem:
     """The refusal of a call whose run has ended."""
     if run.status == "cancelled":
         message = f"Run {run.id!r} was cancelled, so {tool} does not run."
@@ -109,23 +109,23 @@ def too_late(run: RunRow, tool: str | None, by: str | None = None) -> Problem:
     return Problem(
         kind="unused",
         message=f"Run {run.id!r} finished without this call of {tool}, so it does not run. "
-        f"New work needs a new run id. {DRIFT_CURE}",
+        f"New work needs a new run id. {CHANGING_VALUE_HINT}",
     )
 
 
-def blocking_review(run: RunRow, step: StepRow) -> ReviewRow | None:
+def blocking_review(run: RunState, step: StepRow) -> ReviewRow | None:
     review = run.loaded_reviews.get(step.review_id or "")
     return review if review and review.blocks else None
 
 
-def withdraw_review(run: RunRow, step: StepRow, why: str, by: str | None = None) -> None:
+def withdraw_review(run: RunState, step: StepRow, why: str, by: str | None = None) -> None:
     """Cancel the review that a step waits for, if there is one."""
     if review := blocking_review(run, step):
         close_review(run, review, "cancelled", by, why=why)
 
 
 def close_review(
-    run: RunRow, review: ReviewRow, status: ReviewStatus, by: str | None, **data: Any
+    run: RunState, review: ReviewRow, status: ReviewStatus, by: str | None, **data: Any
 ) -> None:
     if review.blocks and status != "cancelled":
         schedule_resume(run)
@@ -134,7 +134,7 @@ def close_review(
 
 
 def conclude_review(
-    run: RunRow, step: StepRow, review: ReviewRow, decision: Decision | None
+    run: RunState, step: StepRow, review: ReviewRow, decision: Decision | None
 ) -> None:
     """Close a review with its last decision, or with None at its deadline, and update its call."""
     by = decision.by if decision else None
@@ -159,7 +159,7 @@ def conclude_review(
             step.claim = None  # That attempt has reported, and has nothing more to say.
 
 
-def _refuse(run: RunRow, step: StepRow, review: ReviewRow, decision: Decision | None) -> None:
+def _refuse(run: RunState, step: StepRow, review: ReviewRow, decision: Decision | None) -> None:
     by, comment = (decision.by, decision.comment) if decision else (None, None)
     said = f": {comment}" if comment else "."
     late = f"nobody decided by {review.expires_at:%Y-%m-%d %H:%M} UTC" if review.expires_at else ""

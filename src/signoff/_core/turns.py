@@ -15,7 +15,7 @@ class Rewind(Record):
     under these directions."""
 
 
-class Standing(Record):
+class TurnStatus(Record):
     """A run's status and directions, without its history."""
 
     status: RunStatus
@@ -24,7 +24,7 @@ class Standing(Record):
     rewinds: list[Rewind] = []
 
 
-class Scrutiny(Record):
+class PossibleActions(Record):
     """What the policy and a tool's own options could do to a call, whatever its arguments."""
 
     stops: bool
@@ -38,12 +38,12 @@ class Scrutiny(Record):
 
 
 class Lookup(Record):
-    scrutiny: Scrutiny
+    possible_actions: PossibleActions
     call: Call | None
     """None if the run has no such call yet."""
 
 
-class TurnView(Standing):
+class TurnView(TurnStatus):
     """The answer to an adapter's update of its run, with all that the adapter asked about."""
 
     applied: bool
@@ -51,7 +51,7 @@ class TurnView(Standing):
     state_version: int
     state: Any = None
     """The saved state. It is sent only if the update was not applied."""
-    scrutiny: list[Scrutiny] = []
+    possible_actions: list[PossibleActions] = []
     """For each tool that the adapter asked about, in the same order."""
     call: Call | None = None
 

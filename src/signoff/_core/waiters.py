@@ -28,8 +28,8 @@ def is_met(watch: Watch, mark: RunMark | None, now: datetime) -> bool:
     """Whether the waiter should ask again. If the run was not found, asking will tell it why."""
     if mark is None or (watch.due is not None and watch.due <= now):
         return True
-    events, leased, wake_at = mark
-    if watch.scheduled and not leased and wake_at is not None and wake_at <= now:
+    events, leased, resume_at = mark
+    if watch.scheduled and not leased and resume_at is not None and resume_at <= now:
         return True
     return events != watch.events or (watch.leased and not leased)
 

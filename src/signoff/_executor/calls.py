@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from signoff._core import process_pools, values
 from signoff._core.calls import Call, RunOptions
 from signoff._core.errors import Conflict, Paused
-from signoff._core.turns import Standing
+from signoff._core.turns import TurnStatus
 from signoff._core.values import Args
 from signoff._executor.executor import Executor
 from signoff._executor.invocation import Invocation
@@ -151,7 +151,7 @@ class Calls:
 
     def record(
         self, run: str, messages: Iterable[Mapping[str, Any]] = (), **about: Unpack[RunKeywords]
-    ) -> Standing:
+    ) -> TurnStatus:
         """Show reviewers the conversation so far, and learn what people have told the run.
 
         Each message has a `role` and text as its `content`, and a model's may have `reasoning`.
@@ -181,7 +181,7 @@ class Calls:
         """What this run saved, or else the latest earlier turn of its conversation, or None."""
         return self._backend.load_state(run)
 
-    def abandon(self, run: str) -> Standing:
+    def abandon(self, run: str) -> TurnStatus:
         """Withdraw the reviews of a run that its framework has dropped, and finish it.
 
         A run that is held, or that has a call under way or cut off, stays as it is.

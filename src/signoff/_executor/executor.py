@@ -28,6 +28,7 @@ from signoff._executor import previews
 from signoff._executor.claims import Claim
 from signoff._executor.declarations import Declarations
 from signoff._executor.embedding import Embedder
+from signoff._executor.exceptions import Postponed, Refused, Rerouted, Suspended, is_outcome_unknown
 from signoff._executor.heartbeat import Heartbeat
 from signoff._executor.in_flight import InFlight
 from signoff._executor.invocation import Invocation, wait_seconds
@@ -36,7 +37,6 @@ from signoff._executor.proposals import Proposer
 from signoff._executor.recorder import Recorder
 from signoff._executor.scope import Scope, current, lease_on, session_on
 from signoff._executor.scoring import Scorer
-from signoff._executor.signals import Postponed, Refused, Rerouted, Suspended, is_outcome_unknown
 from signoff._tools import results
 from signoff._tools.tool import Tool
 

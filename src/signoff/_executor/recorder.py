@@ -10,8 +10,8 @@ from signoff._core import values
 from signoff._core.calls import Call, CallResponse, SessionContext
 from signoff._core.errors import Invalid, Unavailable
 from signoff._core.values import Limits
+from signoff._executor.exceptions import RemoteFailure, ToolError
 from signoff._executor.heartbeat import Heartbeat
-from signoff._executor.signals import RemoteFailure, ToolError
 from signoff._tools.results import StoredResult
 
 log = logging.getLogger("signoff")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from urllib.parse import quote, unquote
 
 from signoff._core import forks, values
-from signoff._core.calls import Earlier
+from signoff._core.calls import EarlierStep
 from signoff._executor.scope import Scope
 
 _GIVEN = "key="
@@ -16,10 +16,10 @@ _GIVEN = "key="
 class Replay:
     """The steps of earlier sessions, and which of them this session has reached."""
 
-    def __init__(self, earlier: Iterable[Earlier]) -> None:
+    def __init__(self, earlier: Iterable[EarlierStep]) -> None:
         self._lock = threading.Lock()
         self._earlier = {step.key: step for step in earlier}
-        self._inside: dict[str | None, list[Earlier]] = defaultdict(list)
+        self._inside: dict[str | None, list[EarlierStep]] = defaultdict(list)
         self._unreached: dict[str | None, dict[str, int]] = defaultdict(dict)
         for step in self._earlier.values():
             self._inside[step.within].append(step)
@@ -59,7 +59,7 @@ class Replay:
             tools = [steps for tool, steps in self._unreached.items() if tool and wanted(tool)]
             return [number for steps in tools for number in steps.values()]
 
-    def _mark_reached(self, step: Earlier, with_inner: bool) -> None:
+    def _mark_reached(self, step: EarlierStep, with_inner: bool) -> None:
         self._unreached[step.tool].pop(step.key, None)
         # A call that has ended is not run again, so the calls inside it are reached with it.
         for inner in self._inside[step.key] if with_inner else ():

@@ -83,8 +83,8 @@ class Session:
                 raise Paused(entry.status, self.run.id)
         self.executor.heartbeat.keep(self.lease.token, self.run.id)
         self.replay = Replay(entry.earlier)
-        if entry.recall:
-            self.transcript = Transcript(self.run.id, entry.recall)
+        if entry.full_history:
+            self.transcript = Transcript(self.run.id, entry.full_history)
         return True
 
     async def leave(self, mode: Mode, error: BaseException | None, output: Any = None) -> None:

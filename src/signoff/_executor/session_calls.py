@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from signoff._core import clock, values
-from signoff._core.calls import ASK_TOOL, DRIFT_CURE, Call, Proposal, ToolSpec
+from signoff._core.calls import ASK_TOOL, CHANGING_VALUE_HINT, Call, Proposal, ToolSpec
 from signoff._core.errors import Invalid, Paused, ToolFailed
 from signoff._core.schema import Schema, check_schema
 from signoff._core.values import Args
@@ -154,8 +154,10 @@ async def _outcome(
         return typed_result(invocation, call) if typed else call.outcome()
     except Paused as pause:
         session.paused[proposal.key] = pause
-        if proposal.unreached and not (call.review and DRIFT_CURE in call.review.reason):
-            pause._hint = f"An earlier call of {call.tool} had other arguments. {DRIFT_CURE}"
+        if proposal.unreached and not (call.review and CHANGING_VALUE_HINT in call.review.reason):
+            pause._hint = (
+                f"An earlier call of {call.tool} had other arguments. {CHANGING_VALUE_HINT}"
+            )
         raise pause from invocation.error
     except ToolFailed as failure:
         raise failure from invocation.error

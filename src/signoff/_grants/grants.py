@@ -11,7 +11,7 @@ from signoff._core.errors import Forbidden, Invalid, NotFound
 from signoff._core.people import folded
 from signoff._core.policy import Grant, GrantStatus
 from signoff._core.reviewing import Actor
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._policy import conditions, verdict
 from signoff._policy.facts import Case
 from signoff._store import find
@@ -152,7 +152,7 @@ def covering(tx: Tx, step: StepRow, case: Case) -> GrantRow | None:
     return next((row for row in active if verdict.permits(case, row.condition)), None)
 
 
-def use(tx: Tx, run: RunRow, step: StepRow, row: GrantRow, waived: list[str]) -> None:
+def use(tx: Tx, run: RunState, step: StepRow, row: GrantRow, waived: list[str]) -> None:
     """Count a call against the grant that `covering` returned for it."""
     call = run.id, step.number
     if step.idempotent and call in row.calls:

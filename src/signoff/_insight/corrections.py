@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from signoff._advice import judged_calls
+from signoff._advice import reviewed_calls
 from signoff._core.insight import Correction
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _LOOKED_AT = 200
 
@@ -18,7 +14,7 @@ def recent(tx: Tx, run_id: str, tools: list[str], count: int) -> list[Correction
     """Up to `count` for each tool, from the agent's other runs. Each has an edit or a comment."""
     agent, found = find.run(tx, run_id, lock=False).agent, []
     for tool in tools:
-        rows = judged_calls.store(tx).latest(_LOOKED_AT, tx.caller, tool=tool, agent=agent)
+        rows = reviewed_calls.store(tx).latest(_LOOKED_AT, tx.caller, tool=tool, agent=agent)
         found += [
             Correction(
                 tool=tool,
@@ -27,7 +23,7 @@ def recent(tx: Tx, run_id: str, tools: list[str], count: int) -> list[Correction
                 changed={name: case.args.get(name) for name in case.changed},
                 comment=case.comment,
             )
-            for case in judged_calls.from_rows(tx, rows)
+            for case in reviewed_calls.from_rows(tx, rows)
             if case.wrong and case.run_id != run_id and (case.changed or case.comment)
         ][:count]
     return found

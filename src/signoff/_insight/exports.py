@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
-from signoff._advice import judged_calls
-from signoff._advice.judged_calls import ReviewedCall
+from signoff._advice import reviewed_calls
+from signoff._advice.reviewed_calls import ReviewedCall
 from signoff._core import clock
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import Invalid
 from signoff._core.insight import Dialect, ExportFormat, Lines, When
 from signoff._insight import spreadsheet
+from signoff._insight.export_queries import ExportQueries, Filters
 from signoff._insight.training import Writer
 from signoff._insight.transcripts import Transcript, Transcripts
 from signoff._reviews import reviews
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._insight.export_queries import Filters
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _REVIEWS_IN_A_PAGE = 100
 _STEPS_IN_A_PAGE = 50_000
@@ -39,8 +37,6 @@ def page(
     after: int | None = None,
 ) -> Lines:
     """The filters choose reviews. For `sft`, a conversation comes whole if one of them is in it."""
-    from signoff._insight.export_queries import Filters
-
     find.check_page(1, tool=tool, agent=agent)
     if format not in get_args(ExportFormat):
         known = ", ".join(get_args(ExportFormat))
@@ -73,9 +69,7 @@ def _spreadsheet_page(tx: Tx, filters: Filters, after: int | None) -> Lines:
 def _training_page(
     tx: Tx, format: ExportFormat, writer: Writer, filters: Filters, after: int | None
 ) -> Lines:
-    from signoff._insight.export_queries import ExportQueries
-
-    queries = tx.part(ExportQueries)
+    queries = ExportQueries(tx.connection)
     listed = queries.page(after or 0, _REVIEWS_IN_A_PAGE, filters, mark_first=format == "sft")
     last = listed[-1].seq if len(listed) == _REVIEWS_IN_A_PAGE else None
     # For `sft` a run is exported with its first review, so it comes once wherever the pages end.
@@ -92,7 +86,7 @@ def _training_page(
         reviewed = queries.reviewed("run_id", calls)
     else:
         reviewed = queries.reviewed("seq", [row.seq for row in rows])
-    for call in judged_calls.from_rows(tx, reviewed):
+    for call in reviewed_calls.from_rows(tx, reviewed):
         if format == "sft" or _has_examples(call, format):
             calls[call.run_id].append(call)
     calls = {id: own for id, own in calls.items() if own}

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from signoff._core import reviewing
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._insight.metrics_queries import MetricsQueries
+from signoff._store.transaction import Tx
 
 _WINDOW, _MOST = timedelta(hours=1), 10_000
 
@@ -30,12 +28,10 @@ class Metrics:
 
 
 def read(tx: Tx) -> Metrics:
-    from signoff._insight.metrics_queries import MetricsQueries
-
     def age(since: datetime | None) -> float:
         return max((tx.now - since).total_seconds(), 0) if since else 0
 
-    queries, decided = tx.part(MetricsQueries), reviewing.CLOSES_AS.values()
+    queries, decided = MetricsQueries(tx.connection), reviewing.CLOSES_AS.values()
     pending, closed = queries.pending(), queries.closed(tx.now - _WINDOW, _MOST)
     answered = [(kind, seconds) for kind, status, seconds in closed if status in decided]
     return Metrics(

@@ -40,8 +40,8 @@ class MetricsQueries:
     def oldest_due_run(self, now: datetime) -> datetime | None:
         """Only runs that a worker should resume count. A `with` block is resumed by its caller."""
         served = runs.c.agent.in_(select(workers.c.agent))
-        query = select(func.min(runs.c.wake_at)).where(
-            runs.c.wake_at <= now, ~runs.c.held, runs.c.kind.is_not(None) | served
+        query = select(func.min(runs.c.resume_at)).where(
+            runs.c.resume_at <= now, ~runs.c.held, runs.c.kind.is_not(None) | served
         )
         return cast(datetime | None, self._connection.scalar(query))
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from signoff._advice.judged_calls import ReviewedCall
+from signoff._advice.reviewed_calls import ReviewedCall
 from signoff._core import values
 from signoff._core.insight import Suggestion
 from signoff._policy import novelty

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from statistics import median
 
-from signoff._core.insight import Stamping
+from signoff._core.insight import RubberStamping
 from signoff._core.records import Decision
 
 _FEWEST, _NEARLY_ALL, _QUICK_SECONDS = 20, 0.98, 3
@@ -13,7 +13,7 @@ _FEWEST, _NEARLY_ALL, _QUICK_SECONDS = 20, 0.98, 3
 _FEWEST_EXPECTED = 5
 
 
-def warnings(decisions: Iterable[tuple[str, Decision]]) -> Iterator[Stamping]:
+def warnings(decisions: Iterable[tuple[str, Decision]]) -> Iterator[RubberStamping]:
     """`decisions` are pairs of a tool's name and a decision."""
     own: defaultdict[str, list[tuple[str, Decision]]] = defaultdict(list)
     for tool, decision in decisions:
@@ -34,13 +34,13 @@ def warnings(decisions: Iterable[tuple[str, Decision]]) -> Iterator[Stamping]:
         )
         if pace < _QUICK_SECONDS:
             text = f"{name} approved nearly all of {count} reviews, about {pace:g} s apart."
-            yield Stamping(reviewer=name, code="fast", text=text, decisions=count, value=pace)
+            yield RubberStamping(reviewer=name, code="fast", text=text, decisions=count, value=pace)
         if not corrections and (expected := round(expected)) >= _FEWEST_EXPECTED:
             text = (
                 f"{name} approved all of {count} reviews. On the same tools, colleagues would have "
                 f"corrected about {expected}."
             )
-            yield Stamping(
+            yield RubberStamping(
                 reviewer=name, code="lenient", text=text, decisions=count, value=expected
             )
 

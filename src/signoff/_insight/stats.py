@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from pydantic_core import from_json
 
@@ -17,12 +17,10 @@ from signoff._core.insight import Period, Stats, When
 from signoff._core.translatable import say
 from signoff._insight import rubber_stamping, waits
 from signoff._insight.figures import Breakdown, Calendar, Name
+from signoff._insight.statistics_queries import StatisticsQueries
 from signoff._reviews import past_calls
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._insight.statistics_queries import StatisticsQueries
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 Groups = Callable[[Any], tuple[Name, ...]]
 """Gives the groups that a row counts for, from the row's key."""
@@ -41,8 +39,6 @@ def of(
     timezone: str | None = None,
 ) -> Stats:
     """`by` is day, week, month, tool, agent, rule, reviewer or context.NAME."""
-    from signoff._insight.statistics_queries import StatisticsQueries
-
     zone = clock.zone(timezone or policies.current(tx).timezone)
     until = clock.moment(until or tx.now + timedelta(seconds=1), "`until`", zone)
     since = clock.moment(since or until - timedelta(days=30), "`since`", zone)
@@ -51,7 +47,7 @@ def of(
     period: Any = by if by in get_args(Period) else None
     column, groups = (None, _in_none) if period or by == "reviewer" else _grouping(tx, by)
     calendar = Calendar(since, until, zone, period)
-    queries, breakdown = tx.part(StatisticsQueries), Breakdown(calendar)
+    queries, breakdown = StatisticsQueries(tx.connection), Breakdown(calendar)
     queries.set_period(since, until)
     advised = _count_reviews(tx, queries, breakdown, calendar, column, groups)
     if by == "reviewer":

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls
+from signoff._advice import reviewed_calls
 from signoff._core.errors import Invalid
 from signoff._core.insight import Impact, Suggestion
 from signoff._insight import patterns, tuning
 from signoff._insight.tuning import Amendment
 from signoff._policy import simulation
+from signoff._policy.dry_run import PastCall
 from signoff._policy.rules import Policy
-from signoff._policy.trial import PastCall
 from signoff._publishing import publishing, recordings
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 log = logging.getLogger("signoff")
 
@@ -26,14 +23,14 @@ _MOST_DECISIONS, _MOST_RUNS = 10_000, 1000
 
 
 def of(tx: Tx) -> list[Suggestion]:
-    cases = judged_calls.from_rows(
-        tx, judged_calls.store(tx).latest(_MOST_DECISIONS, requirements=True)
+    cases = reviewed_calls.from_rows(
+        tx, reviewed_calls.store(tx).latest(_MOST_DECISIONS, requirements=True)
     )
     policy = policies.stored(tx)
     proposals = [*tuning.tighten(policy, cases), *tuning.loosen(policy, cases)]
     calls: list[PastCall] = []
     after = (
-        judged_calls.store(tx).seq_before_latest_runs(_MOST_RUNS)
+        reviewed_calls.store(tx).seq_before_latest_runs(_MOST_RUNS)
         if any(a for _, a in proposals)
         else None
     )

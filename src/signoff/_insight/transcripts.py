@@ -10,13 +10,12 @@ from signoff._core import model_text, secrets
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.values import Args
 from signoff._insight import training
+from signoff._insight.export_queries import Step
 from signoff._insight.training import Entry
 from signoff._store import policies
+from signoff._store.transaction import Tx
 
 if TYPE_CHECKING:
-    from signoff._insight.export_queries import Step
-    from signoff._store.transaction import Tx
-
     Steps = Mapping[str, Sequence[Step]]
     Tools = Callable[[str | None], training.Tool]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from signoff._advice.judged_calls import ReviewedCall
+from signoff._advice.reviewed_calls import ReviewedCall
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.insight import Suggestion
 from signoff._policy.rules import Policy, Rule

@@ -13,11 +13,11 @@ from typing import Any
 
 from signoff._core.calls import Call
 from signoff._core.errors import Conflict
+from signoff._executor.exceptions import Postponed, RemoteFailure
 from signoff._executor.executor import Executor
 from signoff._executor.in_flight import InFlight
 from signoff._executor.invocation import Invocation
 from signoff._executor.modes import AWAITING
-from signoff._executor.signals import Postponed, RemoteFailure
 from signoff._mcp import messages, results
 from signoff._mcp.catalog import UNLISTED, Listing
 from signoff._mcp.messages import ClientRequest, ConnectionLost, Message, Reply, part

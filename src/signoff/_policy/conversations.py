@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 from signoff._core import text_files, values
 from signoff._core.calls import FINAL_ANSWER, ToolSpec
 from signoff._core.errors import Invalid
+from signoff._policy.dry_run import PastCall, PastRun
 from signoff._policy.fields import Keyword
 from signoff._policy.messages import Call, Message, OrNone, Result, text
-from signoff._policy.trial import PastCall, PastRun
 
 LONGEST_LINE = 20_000_000
 

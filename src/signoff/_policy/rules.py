@@ -92,7 +92,7 @@ class Policy(Record):
             if fits(tool, rule.tools)
         )
 
-    def staffed_otherwise(self, other: "Policy") -> list[str]:
+    def groups_that_differ(self, other: "Policy") -> list[str]:
         """The groups that have other members, or another way of assigning, in `other`."""
         return [
             group
@@ -102,7 +102,7 @@ class Policy(Record):
         ]
 
     @cached_property
-    def well_spelt(self) -> set[tuple[str, str | None]]:
+    def checked_names(self) -> set[tuple[str, str | None]]:
         """A cache of the tool and agent pairs that were checked for misspellings and had none."""
         return set()
 

@@ -7,10 +7,10 @@ from datetime import timedelta
 from typing import get_args
 
 from signoff._core.calls import FINAL_ANSWER
-from signoff._policy import facts, novelty, trial
+from signoff._policy import dry_run, facts, novelty
+from signoff._policy.dry_run import GivenPast, Outcome, PastCall, PastRun
 from signoff._policy.rules import Policy, RuleAction
 from signoff._policy.totals import EarlierCall
-from signoff._policy.trial import GivenPast, Outcome, PastCall, PastRun
 
 
 def _by_action() -> dict[str, int]:
@@ -127,7 +127,7 @@ class _Replay:
             checkpoints=self._checkpoints.get(run.id, {}),
             given_risk=call.risk,
         )
-        outcome = trial.outcome(self._policy, call, past)
+        outcome = dry_run.outcome(self._policy, call, past)
         if outcome.action != "deny" and call.ran_with is not None:
             made = EarlierCall(
                 call.tool.name, run.agent, facts.comparable(call.tool, call.ran_with)

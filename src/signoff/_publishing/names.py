@@ -58,7 +58,7 @@ def declare(
 
 def check_call(tx: Tx, tool: str, agent: str | None) -> None:
     """Check the policy for a call's tool and agent, which may never have been declared."""
-    passed = policies.current(tx).well_spelt
+    passed = policies.current(tx).checked_names
     if (tool, agent) not in passed:
         results = _check(tx, "tool", [tool]), _check(tx, "agent", [agent] if agent else [])
         if all(results) and len(passed) < _MOST_REMEMBERED:

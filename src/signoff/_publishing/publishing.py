@@ -62,7 +62,7 @@ def read(
 def publish(tx: Tx, policy: Policy, new: Publication, name: str, via: str | None) -> None:
     state, document = tx.state.lock(), versions.document(policy)
     replaced = state.policy_id
-    pending_reviews.reroute(tx, policies.stored(tx).staffed_otherwise(policy))
+    pending_reviews.reroute(tx, policies.stored(tx).groups_that_differ(policy))
     tx.state.publish(new, document)
     state.policy_id = new.id
     tx.settings_changed()

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 from signoff._advice import risk_scores
 from signoff._core.state import StepRow
 from signoff._policy import facts
-from signoff._policy.trial import PastCall, PastRun
+from signoff._policy.dry_run import PastCall, PastRun
 from signoff._reviews import past_calls
 from signoff._store import find
+from signoff._store.transaction import Tx
 
 if TYPE_CHECKING:
     from signoff._backends.service import Service
-    from signoff._store.transaction import Tx
 
 _RUNS_AT_ONCE = 500
 

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from signoff._core import reviewing, transitions, values
 from signoff._core.errors import Denied
 from signoff._core.records import Action, Decision, Finding, Problem, ReviewKind
 from signoff._core.reviewing import ReviewRequirements
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._grants import grants
 from signoff._grants.grants import GrantRow
 from signoff._policy import verdict
 from signoff._policy.facts import Case
 from signoff._reviews import eligibility, opening
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 CAUTIONS = (
     "duplicate",
@@ -43,7 +41,7 @@ class Clearance(NamedTuple):
 
 
 def check(
-    tx: Tx, run: RunRow, step: StepRow, case: Case, cautions: Sequence[Finding]
+    tx: Tx, run: RunState, step: StepRow, case: Case, cautions: Sequence[Finding]
 ) -> Clearance | None:
     """None if the call has been denied, or waits for a review.
 
@@ -78,7 +76,7 @@ def check(
 
 def ask(
     tx: Tx,
-    run: RunRow,
+    run: RunState,
     step: StepRow,
     kind: ReviewKind,
     requirements: ReviewRequirements,

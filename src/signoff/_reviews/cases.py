@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import values
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.values import Args
 from signoff._policy.facts import NO_RESULT, Case
 from signoff._reviews.past_calls import StoredPast
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def of(
-    tx: Tx, run: RunRow, step: StepRow, args: Args | None = None, result: Any = NO_RESULT
+    tx: Tx, run: RunState, step: StepRow, args: Args | None = None, result: Any = NO_RESULT
 ) -> Case:
     """The call in `step`, or that call as it would be with other `args`."""
     tool = tx.tools.get(step.tool_id)

@@ -6,15 +6,12 @@ Whoever next reads or locks a run applies these, so they hold with no worker run
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from signoff._core import transitions
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._reviews import eligibility, liveness, opening, routing
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 Due = dict[str, tuple[list[str], list[int]]]
 
@@ -25,7 +22,7 @@ def due(tx: Tx) -> Due:
     for run_id, id, number in tx.reviews.overdue():
         if id:
             found[run_id][0].append(id)
-        elif number and liveness.has_lapsed(tx, find.step(tx, run_id, number)):
+        elif number and liveness.claim_has_expired(tx, find.step(tx, run_id, number)):
             found[run_id][1].append(number)
     return found
 
@@ -38,15 +35,15 @@ def apply(tx: Tx, run_id: str, reviews: list[str], steps: list[int]) -> None:
         update_step(tx, run, find.step(tx, run_id, number))
 
 
-def update_step(tx: Tx, run: RunRow, step: StepRow) -> None:
-    if liveness.has_lapsed(tx, step):
+def update_step(tx: Tx, run: RunState, step: StepRow) -> None:
+    if liveness.claim_has_expired(tx, step):
         cause = "its process went silent before it reported a result"
         opening.ask_for_outcome(tx, run, step, "silent", cause)
     elif review := transitions.blocking_review(run, step):
         update_review(tx, run, review)
 
 
-def update_review(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+def update_review(tx: Tx, run: RunState, review: ReviewRow) -> None:
     """Take the timed steps that are due. Each is noted on the review, so it happens once."""
     if review.status != "pending" or review.due_at is None or review.due_at > tx.now:
         return
@@ -54,6 +51,6 @@ def update_review(tx: Tx, run: RunRow, review: ReviewRow) -> None:
     if review.expires_at and review.expires_at <= tx.now:
         routing.take_timed_steps(tx, run, review)
         transitions.conclude_review(run, step, review, None)
-    elif not routing.move_on(tx, run, review):
+    elif not routing.reroute(tx, run, review):
         # The last people that an `all` stage waited for have left its group.
         transitions.conclude_review(run, step, review, eligibility.approvals(review)[-1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._accounts import people
 from signoff._core import digests, reviewing, schema, secrets, transitions, values
@@ -11,7 +11,7 @@ from signoff._core.errors import Conflict, Forbidden, Invalid
 from signoff._core.people import folded
 from signoff._core.records import Action, Decision, Review
 from signoff._core.reviewing import Actor, ReviewRequirements
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._core.translatable import say
 from signoff._core.values import Args
 from signoff._policy import business_keys, verdict
@@ -28,9 +28,7 @@ from signoff._reviews import (
     stages,
 )
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def decide(
@@ -98,8 +96,8 @@ def decide(
         _edit(tx, run, step, review, decision.args)
     elif action == "respond":
         _check_answer(tx, review, decision.result)
-    note(tx, run, review, decision, before, via=by.via)
-    tally(tx, run, step, review, decision)
+    add(tx, run, review, decision, before, via=by.via)
+    close_or_reroute(tx, run, step, review, decision)
     if decision.args is not None:
         previews.renew(tx, run, review)
     return reviews.view(tx, review)
@@ -138,11 +136,11 @@ def assign(tx: Tx, id: str, to: str | None, by: Actor) -> Review:
     if to != review.assignee:
         review.assignee = to
         routing.announce(tx, run, review, "assigned", by=by.name)
-        routing.set_alarm(tx, review)
+        routing.set_due_at(tx, review)
     return reviews.view(tx, review)
 
 
-def check_open(tx: Tx, run: RunRow, review: ReviewRow, seen: str) -> None:
+def check_open(tx: Tx, run: RunState, review: ReviewRow, seen: str) -> None:
     """Refuse an answer that comes too late, or is to other arguments than the review now has."""
     deadlines.update_review(tx, run, review)
     if review.status != "pending":
@@ -151,8 +149,8 @@ def check_open(tx: Tx, run: RunRow, review: ReviewRow, seen: str) -> None:
         raise _stale(review)
 
 
-def note(
-    tx: Tx, run: RunRow, review: ReviewRow, decision: Decision, before: Args, **how: Any
+def add(
+    tx: Tx, run: RunState, review: ReviewRow, decision: Decision, before: Args, **how: Any
 ) -> None:
     """Add a decision to its review and the audit trail. `before` is the arguments before it."""
     review.decisions = [*review.decisions, decision]
@@ -176,10 +174,12 @@ def note(
     )
 
 
-def tally(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow, decision: Decision) -> None:
+def close_or_reroute(
+    tx: Tx, run: RunState, step: StepRow, review: ReviewRow, decision: Decision
+) -> None:
     """Close the review if this was the last decision that it needed. Otherwise route it on."""
     staged = reviewing.needs_stages(review.kind, decision.action)
-    if staged and routing.move_on(tx, run, review, edited=decision.args is not None):
+    if staged and routing.reroute(tx, run, review, edited=decision.args is not None):
         return
     transitions.conclude_review(run, step, review, decision)
     if decision.action != "retry" or run.held or step.ended:
@@ -196,7 +196,7 @@ def _completed(tx: Tx, review: ReviewRow, args: Args) -> Args:
 
 
 def _judge_edit(
-    tx: Tx, run: RunRow, step: StepRow, review: ReviewRow, args: Args
+    tx: Tx, run: RunState, step: StepRow, review: ReviewRow, args: Args
 ) -> ReviewRequirements | None:
     """Check new arguments, and return what the policy asks for them."""
     case = cases.of(tx, run, step, args)
@@ -213,7 +213,7 @@ def _judge_edit(
     return judged.approval
 
 
-def _edit(tx: Tx, run: RunRow, step: StepRow, review: ReviewRow, args: Args) -> None:
+def _edit(tx: Tx, run: RunState, step: StepRow, review: ReviewRow, args: Args) -> None:
     """Take new arguments, and put the review where the policy says that they belong."""
     asked = _judge_edit(tx, run, step, review, args)
     if review.kind != "verification":

@@ -10,7 +10,7 @@ from signoff._core import reviewing
 from signoff._core.quorum import Count
 from signoff._core.records import Action, Decision
 from signoff._core.reviewing import Actor, ReviewRequirements
-from signoff._core.state import ReviewRow, RunRow
+from signoff._core.state import ReviewRow, RunState
 from signoff._core.translatable import say
 from signoff._store import policies
 from signoff._store.transaction import Tx
@@ -36,7 +36,7 @@ def approvals(review: ReviewRow) -> list[Decision]:
 
 
 def count_approvals(
-    tx: Tx, run: RunRow, requirements: ReviewRequirements, given: Iterable[Decision]
+    tx: Tx, run: RunState, requirements: ReviewRequirements, given: Iterable[Decision]
 ) -> Count:
     """Place each approval in the stage in which it counts."""
     named = (people.with_canonical_names(tx, each, "by", "stands_for") for each in given)
@@ -51,7 +51,7 @@ def count_approvals(
 
 def check(
     tx: Tx,
-    run: RunRow,
+    run: RunState,
     review: ReviewRow,
     by: Actor,
     action: Action | None = None,
@@ -95,12 +95,12 @@ def check(
     return _check_group(tx, review, name, by.admin, excluded)
 
 
-def still_needed(tx: Tx, run: RunRow, review: ReviewRow, group: str | None) -> frozenset[str]:
+def still_needed(tx: Tx, run: RunState, review: ReviewRow, group: str | None) -> frozenset[str]:
     """The members of a group whose answer would still count, whether or not they are away."""
     return _deciders(tx, review.requirements, group) - _cannot_count(tx, run, review)
 
 
-def available(tx: Tx, run: RunRow, review: ReviewRow, group: str | None) -> list[str]:
+def available(tx: Tx, run: RunState, review: ReviewRow, group: str | None) -> list[str]:
     """The members of a group who are still needed, with stand-ins in place of the absent."""
     if not (names := still_needed(tx, run, review, group)):
         return []
@@ -110,7 +110,7 @@ def available(tx: Tx, run: RunRow, review: ReviewRow, group: str | None) -> list
     return sorted(name for name in able if name and name not in unable)
 
 
-def responsible(tx: Tx, run: RunRow, review: ReviewRow) -> list[str]:
+def responsible(tx: Tx, run: RunState, review: ReviewRow) -> list[str]:
     """The people to notify of a review.
 
     The list is empty if the review is open to every reviewer, or if its group has nobody available.
@@ -165,7 +165,7 @@ def _added_by_others(tx: Tx, requirements: ReviewRequirements, group: str | None
     return added - people.members_by_account(tx, group)
 
 
-def _cannot_count(tx: Tx, run: RunRow, review: ReviewRow) -> set[str]:
+def _cannot_count(tx: Tx, run: RunState, review: ReviewRow) -> set[str]:
     """The requester, and those whose approval has been counted. Anyone may answer a question."""
     if review.kind == "question":
         return set()

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from signoff._core import clock
 from signoff._core.holders import this_process
 from signoff._core.records import Process
 from signoff._core.state import StepRow
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 GRACE = timedelta(minutes=10)
 """How long after its claim has run out a call is left alone, if its process is seen to run."""
 
 
-def has_lapsed(tx: Tx, step: StepRow) -> bool:
+def claim_has_expired(tx: Tx, step: StepRow) -> bool:
     """Whether a running call's claim has run out, so that a person must check the call.
 
     A tool that holds the GIL keeps its process from renewing the claim, so a process that is seen

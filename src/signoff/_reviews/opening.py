@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._advice import risk_scores
 from signoff._core import reviewing, transitions
 from signoff._core.records import Decision, Finding, ReviewKind
 from signoff._core.reviewing import ReviewRequirements
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._policy import verdict
 from signoff._reviews import cases, routing
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def open_review(
     tx: Tx,
-    run: RunRow,
+    run: RunState,
     step: StepRow,
     kind: ReviewKind,
     requirements: ReviewRequirements,
@@ -64,7 +62,7 @@ def open_review(
         tool=step.tool,
         args=policies.masked(tx, step.tool_id, step.args),
         why=[finding.text for finding in requirements.findings],
-        **routing.whereabouts(review),
+        **routing.assignment(review),
         approved_by=[consent.by for consent in consents] or None,
     )
     routing.check_completable(tx, run, review)
@@ -74,7 +72,7 @@ def open_review(
     return review
 
 
-def ask_for_outcome(tx: Tx, run: RunRow, step: StepRow, code: str, cause: str) -> None:
+def ask_for_outcome(tx: Tx, run: RunState, step: StepRow, code: str, cause: str) -> None:
     """Mark a call that was cut off as unknown, and ask a person whether it took effect."""
     step.status, step.claim_until = "unknown", None
     run.emit("call.unknown", step=step.number, tool=step.tool, why=cause)

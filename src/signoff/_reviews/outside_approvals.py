@@ -6,7 +6,6 @@ Only the server's own channels call these, once they have confirmed the news wit
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from signoff._accounts import people
 from signoff._core import reviewing, values
@@ -15,9 +14,7 @@ from signoff._core.records import Decision, Review
 from signoff._core.state import ReviewRow
 from signoff._reviews import decisions, eligibility, reviews, routing
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def record(
@@ -69,8 +66,8 @@ def record(
     elif not made:
         raise Invalid("A rejection needs the name of whoever made it.")
     for each in made:
-        decisions.note(tx, run, review, each, review.args, via=channel, instance=instance)
-    decisions.tally(tx, run, step, review, made[-1])
+        decisions.add(tx, run, review, each, review.args, via=channel, instance=instance)
+    decisions.close_or_reroute(tx, run, step, review, made[-1])
     return reviews.view(tx, review)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from signoff._store.schema.runs import reviews, runs, steps, tools
+from signoff._store.schema.runs import reviews, steps, tools
 
 _LONGEST_ARGUMENTS = 100_000
 

@@ -6,27 +6,23 @@ from collections.abc import Hashable, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from functools import reduce
-from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls, risk_scores
+from signoff._advice import reviewed_calls, risk_scores
 from signoff._core.calls import Meaning
 from signoff._core.forks import cached_property
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.values import Args
 from signoff._policy import facts, novelty
 from signoff._policy.facts import Scope
 from signoff._policy.totals import EarlierCall, Measure
-
-if TYPE_CHECKING:
-    from signoff._reviews.past_call_queries import PastCallQueries
-    from signoff._reviews.run_trees import RunTree
-    from signoff._store.transaction import Tx
+from signoff._reviews import running_totals
+from signoff._reviews.past_call_queries import PastCallQueries
+from signoff._reviews.run_trees import Position, RunTree
+from signoff._store.transaction import Tx
 
 
 def earlier(tx: Tx) -> PastCallQueries:
-    from signoff._reviews.past_call_queries import PastCallQueries
-
-    return tx.part(PastCallQueries)
+    return PastCallQueries(tx.connection)
 
 
 class StoredPast:
@@ -34,7 +30,7 @@ class StoredPast:
 
     keeps_totals = True
 
-    def __init__(self, tx: Tx, run: RunRow, step: StepRow) -> None:
+    def __init__(self, tx: Tx, run: RunState, step: StepRow) -> None:
         self._tx, self._run, self._step = tx, run, step
         self._trees: dict[Scope, RunTree] = {}
         self._calls: dict[Scope, list[EarlierCall]] = {}
@@ -56,9 +52,6 @@ class StoredPast:
         return self._calls[scope]
 
     def sums(self, scope: Scope, measure: Measure, names: Sequence[Hashable]) -> list[Decimal]:
-        from signoff._reviews import running_totals
-        from signoff._reviews.run_trees import Position
-
         position = Position(self._step.created_at, (self._run.id, self._step.number))
         return running_totals.sums(self._tree(scope), position, measure, names)
 
@@ -66,12 +59,12 @@ class StoredPast:
         tool = self._step.tool or ""
         found = self._queries.arguments(tool, self._step.created_at, novelty.REMEMBERED)
         calls = [(run_id, number) for run_id, number, _ in found]
-        meanings = judged_calls.store(self._tx).meanings(calls) if self.meaning() else {}
+        meanings = reviewed_calls.store(self._tx).meanings(calls) if self.meaning() else {}
         return [novelty.profile(row.args, meanings.get(tuple(row[:2]))) for row in found]
 
     def meaning(self) -> Meaning | None:
         call = self._run.id, self._step.number
-        return judged_calls.store(self._tx).meanings([call]).get(call)
+        return reviewed_calls.store(self._tx).meanings([call]).get(call)
 
     def risk(self, args: Args) -> float | None:
         return risk_scores.of_call(self._tx, self._run, self._step, args)[0]
@@ -91,8 +84,6 @@ class StoredPast:
         return self._step.number - number, self._step.created_at - at
 
     def _tree(self, scope: Scope) -> RunTree:
-        from signoff._reviews.run_trees import RunTree
-
         conversation = self.conversation() if scope == "conversation" else None
         scope = "conversation" if conversation else "run"
         if scope not in self._trees:
@@ -106,7 +97,7 @@ class StoredPast:
         return earlier(self._tx)
 
     @cached_property
-    def _run_and_parents(self) -> list[RunRow]:
+    def _run_and_parents(self) -> list[RunState]:
         """This run, then each run above it."""
         runs = [self._run]
         while runs[-1].parent_id and (parent := self._tx.runs.get(runs[-1].parent_id)):

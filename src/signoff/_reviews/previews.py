@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from signoff._core import transitions
 from signoff._core.records import EarlierPreview
-from signoff._core.state import ReviewRow, RunRow
+from signoff._core.state import ReviewRow, RunState
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def earlier(tx: Tx, review: ReviewRow) -> EarlierPreview | None:
     """The last preview of a pending review, if an edit has outdated it and no new one has come."""
     if review.status != "pending" or review.preview is not None or review.proposed_args is None:
         return None
-    from signoff._reviews.history_queries import HistoryQueries
-
     later = [each.args for each in review.decisions if each.args is not None]
     args, found = review.proposed_args, None
-    for event in tx.part(HistoryQueries).events_of_step(review.run_id, review.step):
+    for event in tx.events.of_step(review.run_id, review.step):
         if event.review_id != review.id:
             continue
         if event.type == "review.decided" and event.data.get("edited") and later:
@@ -32,7 +26,7 @@ def earlier(tx: Tx, review: ReviewRow) -> EarlierPreview | None:
     return found
 
 
-def renew(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+def renew(tx: Tx, run: RunState, review: ReviewRow) -> None:
     """Have a worker resume the run. It reaches the waiting call, previews it and pauses again."""
     if earlier(tx, review):
         transitions.schedule_resume(run)

@@ -65,7 +65,9 @@ class Queue:
         query = _ordered(query, view, after, backwards).limit(limit)
         return [ReviewRow(**row) for row in self._connection.execute(query).mappings()]
 
-    def census(self, caller: Caller, reach: Reach, scope: Scope, limit: int) -> Sequence[Any]:
+    def counts_by_filter(
+        self, caller: Caller, reach: Reach, scope: Scope, limit: int
+    ) -> Sequence[Any]:
         """Each tool, agent and group among a queue's first reviews, and how many have it."""
         query = select(*reviews.c["tool", "agent", "reviewers"])
         query = query.where(*_in_scope(caller, reach, scope))

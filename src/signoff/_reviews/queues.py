@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from signoff._accounts import people
 from signoff._core.people import Caller
@@ -14,11 +13,9 @@ from signoff._core.queues import Reach, Scope, View
 from signoff._core.records import Review
 from signoff._core.state import ReviewRow
 from signoff._reviews import reviews
+from signoff._reviews.queue_queries import Queue
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._reviews.queue_queries import Queue
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 PAGE = 50
 MOST_COUNTED = 1000
@@ -46,14 +43,16 @@ class Around:
 def listing(tx: Tx, caller: Caller, view: View, after: str | None) -> Listing:
     rows = page(tx, caller, view, after, PAGE + 1)
     reach, scopes = _reach(tx, caller), _scopes(caller)
-    census = _queue(tx).census(caller, reach, view.scope, MOST_COUNTED)
+    counts_by_filter = Queue(tx.reader).counts_by_filter(caller, reach, view.scope, MOST_COUNTED)
     counts = {
-        scope: sum(row[3] for row in census)
+        scope: sum(row[3] for row in counts_by_filter)
         if scope == view.scope
-        else _queue(tx).count(caller, reach, scope, MOST_COUNTED)
+        else Queue(tx.reader).count(caller, reach, scope, MOST_COUNTED)
         for scope in scopes
     }
-    tools, agents, groups = ({row[place] for row in census} - {None} for place in range(3))
+    tools, agents, groups = (
+        {row[place] for row in counts_by_filter} - {None} for place in range(3)
+    )
     shown = [reviews.view(tx, row) for row in rows[:PAGE]]
     latest = page(tx, caller, view.replace(order="newest"), None, 1) if len(rows) >= PAGE else []
     newest = latest[0].id if latest else None
@@ -89,11 +88,11 @@ def around(tx: Tx, caller: Caller, view: View, id: str) -> Around:
 
 
 def waiting(tx: Tx, caller: Caller) -> int:
-    return _queue(tx).count(caller, _reach(tx, caller), "mine", MOST_COUNTED)
+    return Queue(tx.reader).count(caller, _reach(tx, caller), "mine", MOST_COUNTED)
 
 
 def among(tx: Tx, caller: Caller, ids: Sequence[str]) -> list[ReviewRow]:
-    return _queue(tx).among(caller, list(dict.fromkeys(ids)))
+    return Queue(tx.reader).among(caller, list(dict.fromkeys(ids)))
 
 
 def similar(tx: Tx, caller: Caller, id: str, limit: int) -> list[str]:
@@ -102,7 +101,7 @@ def similar(tx: Tx, caller: Caller, id: str, limit: int) -> list[str]:
     if row.status != "pending" or row.kind in ("question", "outcome"):
         return []
     view = View(kind=row.kind, tool=row.tool, agent=row.agent)
-    alike = _queue(tx).requirements(caller, _reach(tx, caller), view, 2 * limit)
+    alike = Queue(tx.reader).requirements(caller, _reach(tx, caller), view, 2 * limit)
     ours = {(finding.rule, finding.code) for finding in row.requirements.findings}
     return [
         other for other, requirements in alike if other != id and _reasons(requirements) == ours
@@ -113,7 +112,7 @@ def _walk(
     tx: Tx, caller: Caller, view: View, start: ReviewRow | None, stride: int, back: bool = False
 ) -> Iterator[ReviewRow]:
     stride = max(stride, PAGE) if view.words else stride
-    while rows := _queue(tx).page(caller, _reach(tx, caller), view, stride, start, back):
+    while rows := Queue(tx.reader).page(caller, _reach(tx, caller), view, stride, start, back):
         yield from (row for row in rows if _shows_words(tx, row, view.words))
         if len(rows) < stride:
             return
@@ -151,9 +150,3 @@ def _reach(tx: Tx, caller: Caller) -> Reach:
         tx.memo["reach"] = Reach(people.groups_served(tx, caller.name), staffed)
     reach: Reach = tx.memo["reach"]
     return reach
-
-
-def _queue(tx: Tx) -> Queue:
-    from signoff._reviews.queue_queries import Queue
-
-    return tx.part(Queue)

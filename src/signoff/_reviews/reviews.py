@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from signoff._advice import similar
 from signoff._core import digests, questions, values
 from signoff._core.errors import Invalid
@@ -12,9 +10,7 @@ from signoff._core.records import Advice, Review, ReviewKind, ReviewStatus
 from signoff._core.state import ReviewRow
 from signoff._reviews import liveness, previews
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def get(tx: Tx, id: str) -> Review:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._accounts import pending_reviews, people
 from signoff._core import reviewing
 from signoff._core.records import Finding
 from signoff._core.reviewing import Actor
-from signoff._core.state import ReviewRow, RunRow
+from signoff._core.state import ReviewRow, RunState
 from signoff._reviews import eligibility
 from signoff._store import policies
 from signoff._store.marks import Marks
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
-def route(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
+def route(tx: Tx, run: RunState, review: ReviewRow) -> bool:
     """Put a review at its first stage that lacks a quorum. False if none does."""
     count = eligibility.count_approvals(tx, run, review.requirements, eligibility.approvals(review))
     unmet = count.unmet_stage()
@@ -39,11 +37,11 @@ def route(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
             review.assignee = _successor(tx, run, review) or pick(tx, run, review)
         if review.asked is None:
             review.asked = _asked(tx, run, review)
-        set_alarm(tx, review)
+        set_due_at(tx, review)
     return unmet is not None
 
 
-def move_on(tx: Tx, run: RunRow, review: ReviewRow, *, edited: bool = False) -> bool:
+def reroute(tx: Tx, run: RunState, review: ReviewRow, *, edited: bool = False) -> bool:
     """Route a review again, and announce what changed. False if it has every approval."""
     review.assignee = review.assignee and people.canonical_name(tx, review.assignee)
     turn, assignee = (review.reviewers, review.via), review.assignee
@@ -61,7 +59,7 @@ def move_on(tx: Tx, run: RunRow, review: ReviewRow, *, edited: bool = False) -> 
     return True
 
 
-def take_timed_steps(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+def take_timed_steps(tx: Tx, run: RunState, review: ReviewRow) -> None:
     """Remind and escalate, where the time for that has come."""
     review.escalated_to = None
     for at, group in _timed_steps(review):
@@ -72,10 +70,10 @@ def take_timed_steps(tx: Tx, run: RunRow, review: ReviewRow) -> None:
             if group not in review.announced:
                 review.announced = [*review.announced, group]
                 announce(tx, run, review, "escalated" if group else "reminded", to=group or None)
-    set_alarm(tx, review)
+    set_due_at(tx, review)
 
 
-def set_alarm(tx: Tx, review: ReviewRow) -> None:
+def set_due_at(tx: Tx, review: ReviewRow) -> None:
     """Set `due_at` to the next reminder, escalation, expiry or change of an absence."""
     times = [at for at, _ in _timed_steps(review) if at > tx.now]
     if absences := people.absences(tx).values():
@@ -90,7 +88,7 @@ def set_alarm(tx: Tx, review: ReviewRow) -> None:
     review.due_at = min(filter(None, [*times, review.expires_at]), default=None)
 
 
-def check_completable(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+def check_completable(tx: Tx, run: RunState, review: ReviewRow) -> None:
     """Flag a review with too few people left, or none present. Clear the flag once there are."""
     if review.flag and review.flag.code == "outside":
         return
@@ -130,14 +128,14 @@ def _falls_to_absent_admins(tx: Tx, group: str) -> bool:
     return any(name in people.away(tx) for name in people.admins(tx))
 
 
-def raise_flag(tx: Tx, run: RunRow, review: ReviewRow, code: str, text: str, **seen: Any) -> None:
+def raise_flag(tx: Tx, run: RunState, review: ReviewRow, code: str, text: str, **seen: Any) -> None:
     flag = Finding(rule="flag", code=code, text=text, values=seen)
     if flag != review.flag:
         review.flag = flag
         announce(tx, run, review, "flagged", why=text)
 
 
-def pick(tx: Tx, run: RunRow, review: ReviewRow, besides: str | None = None) -> str | None:
+def pick(tx: Tx, run: RunState, review: ReviewRow, besides: str | None = None) -> str | None:
     """The next assignee, if the policy assigns the reviews of this group."""
     way = policies.current(tx).assign.get(review.reviewers or "")
     if way is None or review.via:
@@ -157,18 +155,18 @@ def pick(tx: Tx, run: RunRow, review: ReviewRow, besides: str | None = None) -> 
     return chosen
 
 
-def whereabouts(review: ReviewRow) -> dict[str, Any]:
+def assignment(review: ReviewRow) -> dict[str, Any]:
     return {"reviewers": review.reviewers, "assignee": review.assignee, "via": review.via}
 
 
-def announce(tx: Tx, run: RunRow, review: ReviewRow, what: str, **data: Any) -> None:
+def announce(tx: Tx, run: RunState, review: ReviewRow, what: str, **data: Any) -> None:
     """Add a `review.…` event that says who has the review now."""
     if what != "flagged":  # Every other event is sent to all who are responsible now.
         review.asked = _asked(tx, run, review)
-    run.emit(f"review.{what}", step=review.step, review=review.id, **whereabouts(review), **data)
+    run.emit(f"review.{what}", step=review.step, review=review.id, **assignment(review), **data)
 
 
-def _asked(tx: Tx, run: RunRow, review: ReviewRow) -> list[str]:
+def _asked(tx: Tx, run: RunState, review: ReviewRow) -> list[str]:
     """Those responsible, and the admins for a group that has no members."""
     if review.via:
         return []
@@ -182,7 +180,7 @@ def _asked(tx: Tx, run: RunRow, review: ReviewRow) -> list[str]:
     return names
 
 
-def _tell_newcomers(tx: Tx, run: RunRow, review: ReviewRow) -> None:
+def _tell_newcomers(tx: Tx, run: RunState, review: ReviewRow) -> None:
     """Announce who has come to be responsible through an absence, or a change of people."""
     before, now = review.asked or [], _asked(tx, run, review)
     known = people.canonical_names(tx, before)
@@ -204,7 +202,7 @@ def _timed_steps(review: ReviewRow) -> list[tuple[datetime, str]]:
     return sorted(step for step in steps if not review.expires_at or step[0] < review.expires_at)
 
 
-def _keeps_assignee(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
+def _keeps_assignee(tx: Tx, run: RunState, review: ReviewRow) -> bool:
     if review.assignee is None or review.assignee in people.away(tx):
         return False
     account = people.account(tx, review.assignee)
@@ -212,7 +210,7 @@ def _keeps_assignee(tx: Tx, run: RunRow, review: ReviewRow) -> bool:
     return not eligibility.check(tx, run, review, assignee).obstacle
 
 
-def _successor(tx: Tx, run: RunRow, review: ReviewRow) -> str | None:
+def _successor(tx: Tx, run: RunState, review: ReviewRow) -> str | None:
     """The stand-in of an assignee who has gone away."""
     absence = people.away(tx).get(review.assignee) if review.assignee else None
     if absence is None or absence.stand_in is None or absence.stand_in in people.away(tx):

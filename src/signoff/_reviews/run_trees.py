@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Collection
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, bindparam, func, select, type_coerce, union_all
 
@@ -13,9 +13,7 @@ from signoff._policy import facts
 from signoff._policy.facts import Scope
 from signoff._policy.totals import EarlierCall
 from signoff._store.schema.runs import events, runs, steps
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 CallId = tuple[str, int]
 """A run's id and a step's number."""

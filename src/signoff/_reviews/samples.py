@@ -10,11 +10,11 @@ from signoff._policy import periods, rules, verdict
 from signoff._policy.rules import Rule
 from signoff._reviews import cases, opening, past_calls
 from signoff._store import find, policies
+from signoff._store.marks import Marks
+from signoff._store.transaction import Tx
 
 if TYPE_CHECKING:
     from signoff._backends.service import Service
-    from signoff._store.marks import Marks
-    from signoff._store.transaction import Tx
 
 _MOST_MISSED = 31
 
@@ -35,7 +35,7 @@ def _due(tx: Tx) -> list[tuple[Rule, datetime, datetime]]:
     policy, due = policies.current(tx), []
     for rule in policy.rules:
         if rule.count and rule.period:
-            mark = _marks(tx).read(_mark(rule))
+            mark = Marks(tx.connection).read(_mark(rule))
             end = periods.start_of(tx.now, rule.period, policy.timezone)
             for _ in range(_MOST_MISSED if mark else 1):
                 if mark and end <= datetime.fromisoformat(mark):
@@ -67,10 +67,10 @@ def _choose(tx: Tx, rule: Rule, start: datetime, end: datetime) -> list[Pick]:
 
 
 def _open(tx: Tx, rule: Rule, end: datetime, picks: list[Pick]) -> int:
-    mark = _marks(tx).lock(_mark(rule))
+    mark = Marks(tx.connection).lock(_mark(rule))
     if mark and end <= datetime.fromisoformat(mark):
         return 0  # Another process was quicker.
-    _marks(tx).write(_mark(rule), end.isoformat())
+    Marks(tx.connection).write(_mark(rule), end.isoformat())
     for run_id, number, requirements in sorted(picks, key=lambda pick: pick[:2]):
         run, step = find.run(tx, run_id), find.step(tx, run_id, number)
         if not run.erased_at:
@@ -80,9 +80,3 @@ def _open(tx: Tx, rule: Rule, end: datetime, picks: list[Pick]) -> int:
 
 def _mark(rule: Rule) -> str:
     return f"sample:{rule.name}"
-
-
-def _marks(tx: Tx) -> Marks:
-    from signoff._store.marks import Marks
-
-    return tx.part(Marks)

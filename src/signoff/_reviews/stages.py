@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from signoff._accounts import people
 from signoff._core.errors import Conflict
 from signoff._core.records import Progress
 from signoff._core.state import ReviewRow
 from signoff._core.translatable import say
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def has_moved(tx: Tx, review: ReviewRow, person: str, seen: int) -> bool:

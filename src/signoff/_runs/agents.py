@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import history, transitions
 from signoff._core.calls import FINAL_ANSWER, Lease
 from signoff._core.errors import Invalid, Paused
 from signoff._core.history import History, Reply
 from signoff._core.records import Message, Problem, Run
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._runs import leases, runs, transcripts
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def read_history(tx: Tx, run_id: str, lease: Lease, first: int) -> History:
@@ -32,7 +30,7 @@ def save_reply(tx: Tx, run_id: str, lease: Lease, reply: Reply, ends: bool) -> R
     `ends` means that it is an answer for which the agent asks no review. Unless the policy does,
     the run then finishes and is returned. None means that a person has steered or stopped the run.
     """
-    run, seen = leases.fenced(tx, run_id, lease), reply.seen
+    run, seen = leases.lock_with_lease(tx, run_id, lease), reply.seen
     stale = _was_steered(tx, run, seen)
     step = tx.steps.by_key(run_id, history.reply_key(seen)) if run.steps > seen else None
     if step is None and not run.ended:
@@ -45,7 +43,7 @@ def save_reply(tx: Tx, run_id: str, lease: Lease, reply: Reply, ends: bool) -> R
     return History(segments=segments, guidance=run.guidance, steps=run.steps, first=seen + 1)
 
 
-def add_reply(tx: Tx, run: RunRow, reply: Reply, stale: bool = False) -> StepRow:
+def add_reply(tx: Tx, run: RunState, reply: Reply, stale: bool = False) -> StepRow:
     """A `stale` reply was written before a person steered the run. It is kept but not acted on."""
     key = None if stale else history.reply_key(reply.seen)
     about = {"secrets": reply.secrets} if reply.secrets else {}
@@ -56,7 +54,7 @@ def add_reply(tx: Tx, run: RunRow, reply: Reply, stale: bool = False) -> StepRow
 
 def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | None:
     """Finish the run with this answer, unless a person has steered it since step `seen`."""
-    run = leases.fenced(tx, run_id, lease)
+    run = leases.lock_with_lease(tx, run_id, lease)
     _check_not_stopped(run)
     if _was_steered(tx, run, seen):
         return None
@@ -66,7 +64,7 @@ def finish(tx: Tx, run_id: str, lease: Lease, seen: int, output: Any) -> Run | N
 
 def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new: bool) -> None:
     """Give the model an error as the result of a call that could not be requested or completed."""
-    run, why = leases.fenced(tx, run_id, lease), message["content"]
+    run, why = leases.lock_with_lease(tx, run_id, lease), message["content"]
     _check_not_stopped(run)
     step = tx.steps.by_key(run_id, key)
     if step is None:
@@ -87,14 +85,14 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
 
 def note_failure(tx: Tx, run_id: str, lease: Lease, why: history.Failure) -> None:
     """Record that the model gave no reply, so that later turns can leave out what it failed on."""
-    run = leases.fenced(tx, run_id, lease)
+    run = leases.lock_with_lease(tx, run_id, lease)
     if not run.ended and (goal := tx.steps.by_key(run_id, history.GOAL)):
         goal.args = goal.args | {"failure": why, "after": run.steps}
 
 
 def summarize(tx: Tx, run_id: str, lease: Lease, text: str, last_run: str, last_step: int) -> None:
     """Store a summary of the conversation up to a step, which may be in an earlier turn."""
-    run = leases.fenced(tx, run_id, lease)
+    run = leases.lock_with_lease(tx, run_id, lease)
     if not run.ended:
         message = {"role": "system", "content": text}
         transitions.add_message(run, None, message, note="summary", run=last_run, step=last_step)
@@ -104,12 +102,12 @@ def is_due(tx: Tx, run_id: str) -> bool | None:
     """Whether entering a run now could take it further. None if it has come to an end."""
     tree = find.tree(tx, run_id, lock=False)
     top = tree[0]
-    if top.ended or (top.status == "failed" and top.wake_at is None):
+    if top.ended or (top.status == "failed" and top.resume_at is None):
         return None
     if top.held or runs.is_leased(tx, top):
         return False
     return any(
-        (at := run.lease_until or run.wake_at) is not None and at <= tx.now
+        (at := run.lease_until or run.resume_at) is not None and at <= tx.now
         for run in tree
         if (run is top or run.parent_step) and not (run.held or run.ended)
     )
@@ -120,13 +118,13 @@ def unless_due(tx: Tx, run_id: str) -> Run | None:
     return None if is_due(tx, run_id) else runs.get(tx, run_id)
 
 
-def _check_not_stopped(run: RunRow) -> None:
+def _check_not_stopped(run: RunState) -> None:
     if run.status == "cancelled":
         raise runs.cancelled(run)
     if run.held:
         raise Paused("held", run.id)
 
 
-def _was_steered(tx: Tx, run: RunRow, seen: int) -> bool:
+def _was_steered(tx: Tx, run: RunState, seen: int) -> bool:
     later = tx.steps.since(run.id, seen + 1) if run.steps > seen else ()
     return any(step.message and step.actor for step in later)

@@ -2,41 +2,42 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from signoff._advice import judged_calls
+from signoff._advice import reviewed_calls
 from signoff._core import digests, transitions, values
-from signoff._core.calls import DRIFT_CURE, Call, Checks, Lease, Proposal, RunOptions, Watch
+from signoff._core.calls import (
+    CHANGING_VALUE_HINT,
+    Call,
+    Checks,
+    Lease,
+    Proposal,
+    RunOptions,
+    Watch,
+)
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Finding, Problem, Stage
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._policy import verdict
 from signoff._policy.facts import NO_RESULT
 from signoff._publishing import names
 from signoff._reviews import cases, opening
-from signoff._runs import (
-    directions,
-    effects,
-    gate,
-    leases,
-    revisions,
-    runs,
-    siblings,
-    views,
-)
+from signoff._runs import code_changes, directions, duplicates, effects, gate, leases, runs, views
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def request(
-    tx: Tx, origin: RunOptions, proposal: Proposal, lease: Lease | None, claim: Lease | None
+    tx: Tx, run_options: RunOptions, proposal: Proposal, lease: Lease | None, claim: Lease | None
 ) -> Call:
     """Record a call, or find it again by its key. With `claim`, also start it if it may start."""
     tool = proposal.tool
     claims = not tool.idempotent
-    run = leases.fenced(tx, origin.id, lease, claims) if lease else runs.begin(tx, origin)
+    run = (
+        leases.lock_with_lease(tx, run_options.id, lease, claims)
+        if lease
+        else runs.begin(tx, run_options)
+    )
     step = tx.steps.by_key(run.id, proposal.key)
     if step and proposal.retry and step.status == "failed":
         step = _for_retry(tx, step)
@@ -57,23 +58,25 @@ def request(
         step = _add(tx, run, proposal)
         if proposal.repeats and (refusal := find.step(tx, run.id, proposal.repeats).problem):
             transitions.end_call(run, step, "refused", problem=refusal, repeats=proposal.repeats)
-        elif refusal := directions.refusal(run, proposal) or siblings.still_waiting(tx, run, step):
+        elif refusal := directions.refusal(run, proposal) or duplicates.still_waiting(
+            tx, run, step
+        ):
             transitions.end_call(run, step, "refused", problem=refusal)
     elif proposal.fingerprint not in (None, step.fingerprint):
         raise Conflict(
             f"Run {run.id!r} knows this key as step {step.number}, a call of {step.tool} that "
             f"differs from this call of {tool.name} in its tool or its arguments. Give each call "
-            f"its own key. {DRIFT_CURE}"
+            f"its own key. {CHANGING_VALUE_HINT}"
         )
-    elif step.tool == tool.name and revisions.can_start(tx, step):
+    elif step.tool == tool.name and code_changes.can_start(tx, step):
         tx.tools.save(tool)
-        revisions.follow_definition(tx, run, step, proposal)
+        code_changes.follow_definition(tx, run, step, proposal)
     assert step
     if proposal.returns_handle and not step.starts:
         _check_unverified(tx, run, step)
     if step.tool != tool.name or values.digest(step.args) != values.digest(proposal.args):
         claim = None  # It was edited, and the caller must first check its function conditions.
-    elif step.status == "waiting" or revisions.can_start(tx, step):
+    elif step.status == "waiting" or code_changes.can_start(tx, step):
         step.checks = proposal.checks
     if step.tool == tool.name and step.status == "waiting":
         tx.tools.save(tool)
@@ -97,12 +100,12 @@ def claim(
     may_pause: bool = True,
 ) -> Call:
     """Start a recorded call under `claim`, if it may start."""
-    run = leases.fenced(tx, run_id, lease, claims=True)
+    run = leases.lock_with_lease(tx, run_id, lease, claims=True)
     step = find.step(tx, run_id, number)
     if checks and checks.digest != values.digest(step.tool, step.args):
         # It has been edited again since it was checked.
         return _as_call(tx, run, step, gate.advance(tx, run, step, None, may_pause))
-    if checks and (step.status == "waiting" or revisions.can_start(tx, step)):
+    if checks and (step.status == "waiting" or code_changes.can_start(tx, step)):
         step.checks = checks
     return _as_call(tx, run, step, gate.advance(tx, run, step, claim, may_pause))
 
@@ -232,7 +235,7 @@ def _for_retry(tx: Tx, failed: StepRow) -> StepRow | None:
     return failed
 
 
-def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
+def _add(tx: Tx, run: RunState, proposal: Proposal) -> StepRow:
     tool = proposal.tool
     tx.tools.save(tool)
     step = transitions.add_step(
@@ -249,16 +252,16 @@ def _add(tx: Tx, run: RunRow, proposal: Proposal) -> StepRow:
         confidence=proposal.confidence,
     )
     if proposal.meaning:
-        judged_calls.store(tx).keep_meaning(run.id, step.number, proposal.meaning)
+        reviewed_calls.store(tx).save_embedding(run.id, step.number, proposal.meaning)
     step.cautions = [
-        *revisions.cautions(tx, run, proposal),
-        *siblings.cautions(tx, proposal),
+        *code_changes.cautions(tx, run, proposal),
+        *duplicates.cautions(tx, proposal),
         *directions.cautions(tx, run, proposal),
     ]
     return step
 
 
-def _check_unverified(tx: Tx, run: RunRow, step: StepRow) -> None:
+def _check_unverified(tx: Tx, run: RunState, step: StepRow) -> None:
     """Refuse a call whose result would reach the caller later, if a rule could hold it."""
     case = cases.of(tx, run, step)
     rules = case.policy.covering(case.tool.name, run.agent)
@@ -269,7 +272,7 @@ def _check_unverified(tx: Tx, run: RunRow, step: StepRow) -> None:
         )
 
 
-def _ran_twice(tx: Tx, run: RunRow, step: StepRow, result: Any) -> None:
+def _ran_twice(tx: Tx, run: RunState, step: StepRow, result: Any) -> None:
     """Tell a person that an attempt has succeeded after its retry had started."""
     text = (
         f"{step.tool} may have taken effect twice: its first attempt reported this result after "
@@ -284,7 +287,7 @@ def _ran_twice(tx: Tx, run: RunRow, step: StepRow, result: Any) -> None:
     opening.open_review(tx, run, step, "sample", requirements, result=result)
 
 
-def _owns(tx: Tx, run: RunRow, step: StepRow, token: str | None, **report: Any) -> bool:
+def _owns(tx: Tx, run: RunState, step: StepRow, token: str | None, **report: Any) -> bool:
     """Whether this report decides the call's outcome. A late one goes in the audit trail only."""
     if token is None or not step.starts:
         raise Conflict(f"{step.tool} was never claimed. Call `so.calls.claim` and use its answer.")
@@ -309,7 +312,7 @@ def _owns(tx: Tx, run: RunRow, step: StepRow, token: str | None, **report: Any) 
     return False
 
 
-def _lose_result(tx: Tx, run: RunRow, step: StepRow, why: str, remake: bool) -> None:
+def _lose_result(tx: Tx, run: RunState, step: StepRow, why: str, remake: bool) -> None:
     if remake:
         # The call stays started, so it runs again on resume and makes a new result.
         run.emit("call.unconfirmed", step=step.number, tool=step.tool, why=why)
@@ -320,12 +323,12 @@ def _lose_result(tx: Tx, run: RunRow, step: StepRow, why: str, remake: bool) -> 
         )
 
 
-def _after_report(tx: Tx, run: RunRow, step: StepRow) -> Call:
+def _after_report(tx: Tx, run: RunState, step: StepRow) -> Call:
     under_way = gate.Answer("busy" if step.status == "started" else "waiting")
     return _as_call(tx, run, step, gate.Answer() if step.ended else under_way)
 
 
-def _as_call(tx: Tx, run: RunRow, step: StepRow, answer: gate.Answer) -> Call:
+def _as_call(tx: Tx, run: RunState, step: StepRow, answer: gate.Answer) -> Call:
     """The public record of a call, as it stands for the caller who got `answer`."""
     if first := answer.behind:
         theirs = _as_call(tx, find.run(tx, first.run_id), first, gate.Answer(answer.status))

@@ -7,22 +7,18 @@ plain code goes to a person.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from signoff._core import model_text, values
 from signoff._core.calls import FINAL_ANSWER, Proposal
 from signoff._core.records import Finding, Guidance, Note, Problem
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.turns import Rewind
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _MOST_NAMED = 5
 
 
-def give(run: RunRow, note: StepRow) -> None:
+def give(run: RunState, note: StepRow) -> None:
     """Mark a note as unread by the run's code. The built-in agent reads its steps anyway."""
     if run.kind != "agent":
         run.unread = [*(run.unread or ()), note.number]
@@ -38,7 +34,7 @@ def read(tx: Tx, id: str, what: Note | None = None) -> tuple[str | None, list[Gu
     return run.goal, run.guidance
 
 
-def in_words(run: RunRow) -> str:
+def in_words(run: RunState) -> str:
     """All that people have told the run, as text for its model."""
     lines = [each.note for each in run.rewinds or ()]
     if run.goal != run.first_goal:
@@ -49,13 +45,13 @@ def in_words(run: RunRow) -> str:
     return "\n".join(lines)
 
 
-def add_rewind(run: RunRow, note: str) -> None:
+def add_rewind(run: RunState, note: str) -> None:
     earlier = run.rewinds or []
     run.rewinds = [*earlier, Rewind(note=note, directions="")]
     run.rewinds = [*earlier, Rewind(note=note, directions=in_words(run))]
 
 
-def refusal(run: RunRow, proposal: Proposal) -> Problem | None:
+def refusal(run: RunState, proposal: Proposal) -> Problem | None:
     """Refuse a new call that a model planned before people last steered the run."""
     if proposal.heard is None or proposal.heard == values.fingerprint(in_words(run)):
         return None
@@ -65,7 +61,7 @@ def refusal(run: RunRow, proposal: Proposal) -> Problem | None:
     return Problem(kind="withdrawn", message=message)
 
 
-def cautions(tx: Tx, run: RunRow, proposal: Proposal) -> list[Finding]:
+def cautions(tx: Tx, run: RunState, proposal: Proposal) -> list[Finding]:
     """Reasons to review a new call of code that has not read what people told the run.
 
     An idempotent call is left alone, since the code may read the guidance inside it. So is a call
@@ -76,7 +72,7 @@ def cautions(tx: Tx, run: RunRow, proposal: Proposal) -> list[Finding]:
     return [_caution(note) for note in _unread(tx, run)[-_MOST_NAMED:]]
 
 
-def _unread(tx: Tx, run: RunRow) -> list[StepRow]:
+def _unread(tx: Tx, run: RunState) -> list[StepRow]:
     return [find.step(tx, run.id, number) for number in run.unread or ()]
 
 

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from signoff._core import model_text, values
 from signoff._core.records import Effect, Finding
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _MOST_NAMED = 5
 
@@ -31,7 +28,7 @@ def of(tx: Tx, steps: Iterable[StepRow]) -> list[Effect]:
     ]
 
 
-def with_caution(run: RunRow, step: StepRow) -> list[Finding]:
+def with_caution(run: RunState, step: StepRow) -> list[Finding]:
     """A step's cautions, with one more if it could repeat an effect that stands.
 
     Its arguments play no part: a refund of 20 after one of 25 still pays twice.

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from signoff._core import transitions
 from signoff._core.calls import CANNOT_PAUSE, Lease
 from signoff._core.errors import Invalid
 from signoff._core.holders import this_process
 from signoff._core.records import Finding, Problem
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._grants import grants
 from signoff._policy import verdict
 from signoff._reviews import approvals, cases, deadlines
 from signoff._runs import keys
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 class Answer(NamedTuple):
@@ -31,7 +29,7 @@ class Answer(NamedTuple):
 
 
 def advance(
-    tx: Tx, run: RunRow, step: StepRow, claim: Lease | None = None, may_pause: bool = True
+    tx: Tx, run: RunState, step: StepRow, claim: Lease | None = None, may_pause: bool = True
 ) -> Answer:
     """Take a call as far as it can go. With `claim`, that includes starting it."""
     deadlines.update_step(tx, run, step)
@@ -56,7 +54,7 @@ def advance(
     return answer
 
 
-def _judge(tx: Tx, run: RunRow, step: StepRow, claim: Lease | None) -> Answer:
+def _judge(tx: Tx, run: RunState, step: StepRow, claim: Lease | None) -> Answer:
     review = transitions.blocking_review(run, step)
     if review and review.kind != "approval":
         return Answer("waiting")

@@ -7,23 +7,21 @@ lifted where it was put, and leaves the others.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import transitions, values
 from signoff._core.errors import Conflict
 from signoff._core.people import folded
 from signoff._core.records import Event, Problem, Run
 from signoff._core.reviewing import Actor
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.translatable import say
 from signoff._publishing import names
 from signoff._reviews import deadlines
 from signoff._runs import runs
+from signoff._runs.hold_queries import HoldEvents
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._runs.hold_queries import HoldEvents
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 @dataclass(frozen=True)
@@ -52,30 +50,30 @@ def holds(tx: Tx, id: str) -> Holds:
         own=run.own_hold,
         agent=agent,
         above=above,
-        own_event=events(tx).of_run(id) if run.own_hold else None,
-        agent_event=events(tx).of_agent(agent) if agent else None,
-        above_event=events(tx).of_run(above) if above else None,
+        own_event=HoldEvents(tx.reader).of_run(id) if run.own_hold else None,
+        agent_event=HoldEvents(tx.reader).of_agent(agent) if agent else None,
+        above_event=HoldEvents(tx.reader).of_run(above) if above else None,
     )
 
 
 def hold(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
-    comment = checked(tx, by, comment)
+    comment = checked_comment(tx, by, comment)
     tree = find.tree(tx, id)
     if all(run.ended for run in tree):
-        raise over(tree[0], say("held"))
+        raise already_ended(tree[0], say("held"))
     if not tree[0].own_hold:
         _set_hold(tx, tree, True, by, comment)
-    elif not _repeats(earlier := events(tx).of_run(id), by, comment):
+    elif not _repeats(earlier := HoldEvents(tx.reader).of_run(id), by, comment):
         raise _held_already(say("Run {run!r}", run=id), earlier)
     return runs.view(tx, tree[0])
 
 
 def release(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
-    comment = checked(tx, by, comment)
+    comment = checked_comment(tx, by, comment)
     tree = tree_below_locked_parent(tx, id)
     run = tree[0]
     if all(each.ended for each in tree):
-        raise over(run, say("released"))
+        raise already_ended(run, say("released"))
     if run.own_hold:
         _set_hold(tx, tree, False, by, comment)
     elif run.held:
@@ -88,12 +86,12 @@ def release(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
 
 
 def cancel(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
-    comment = checked(tx, by, comment)
+    comment = checked_comment(tx, by, comment)
     tree = tree_below_locked_parent(tx, id)
     if all(run.ended for run in tree):
         if tree[0].status != "cancelled":
-            raise over(tree[0], say("cancelled"))
-        if not _repeats(events(tx).cancelling(id), by, comment):
+            raise already_ended(tree[0], say("cancelled"))
+        if not _repeats(HoldEvents(tx.reader).cancelling(id), by, comment):
             raise Conflict(say("Run {run!r} is already cancelled.", run=id))
     cancel_all(tx, tree, by, comment)
     return runs.view(tx, tree[0])
@@ -101,8 +99,8 @@ def cancel(tx: Tx, id: str, by: Actor, comment: str | None = None) -> Run:
 
 def hold_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
     """Hold an agent's unfinished runs, and those it begins until it is released. Returns ids."""
-    comment = checked(tx, by, comment)
-    _set_brake(tx, agent, True, by, comment)
+    comment = checked_comment(tx, by, comment)
+    _set_agent_hold(tx, agent, True, by, comment)
     ids = tx.runs.unfinished(agent=agent)
     for id in ids:
         _spread(tx, tree_below_locked_parent(tx, id), by, comment, agent=agent)
@@ -111,15 +109,15 @@ def hold_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> lis
 
 def release_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
     """Lift the hold on an agent. Returns the ids of its runs that nothing else holds."""
-    comment = checked(tx, by, comment)
-    _set_brake(tx, agent, False, by, comment)
+    comment = checked_comment(tx, by, comment)
+    _set_agent_hold(tx, agent, False, by, comment)
     trees = [tree_below_locked_parent(tx, id) for id in tx.runs.held(agent)]
     for tree in trees:
         _spread(tx, tree, by, comment, agent=agent)
     return [run.id for run, *_ in trees if not (run.held or run.ended)]
 
 
-def reopen(tx: Tx, run: RunRow) -> None:
+def reopen(tx: Tx, run: RunState) -> None:
     """Apply any hold on its agent to a finished run that is going on again."""
     tx.state.keep_unchanged()  # Or a hold that is being put on could miss it again.
     if not run.held and run.agent is not None and tx.runs.is_agent_held(run.agent):
@@ -129,7 +127,7 @@ def reopen(tx: Tx, run: RunRow) -> None:
 
 
 def cancel_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> list[str]:
-    comment = checked(tx, by, comment)
+    comment = checked_comment(tx, by, comment)
     names.check_agent(tx, agent)
     ids = tx.runs.unfinished(agent=agent)
     for id in ids:
@@ -137,7 +135,7 @@ def cancel_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> l
     return ids
 
 
-def cancel_all(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None) -> None:
+def cancel_all(tx: Tx, tree: list[RunState], by: Actor, comment: str | None) -> None:
     serving = {(run.parent_id, run.parent_step) for run in tree}
     for run in tree:
         if run.ended:
@@ -148,7 +146,7 @@ def cancel_all(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None) -> No
             withdraw(tx, run, step, problem, (run.id, step.number) in serving)
 
 
-def withdraw(tx: Tx, run: RunRow, step: StepRow, problem: Problem, under_way: bool) -> None:
+def withdraw(tx: Tx, run: RunState, step: StepRow, problem: Problem, under_way: bool) -> None:
     """End a call that waits. With `under_way`, also end an idempotent call that has started.
 
     Any other call that has started is left to finish. If one was cut off, the question of whether
@@ -170,13 +168,13 @@ def withdraw(tx: Tx, run: RunRow, step: StepRow, problem: Problem, under_way: bo
         transitions.close_review(run, review, "cancelled", problem.by, why=problem.message)
 
 
-def checked(tx: Tx, by: Actor, comment: str | None) -> str | None:
+def checked_comment(tx: Tx, by: Actor, comment: str | None) -> str | None:
     """Check the name and the comment of a person who steers, and return the comment."""
     values.name(by.name, "The person who acts (`by`)")
     return values.text(comment, say("the comment"), tx.limits) or None
 
 
-def over(run: RunRow, what: str) -> Conflict:
+def already_ended(run: RunState, what: str) -> Conflict:
     """The error for steering a run that has ended. `what` must come from `say`."""
     if run.status == "finished":
         return Conflict(
@@ -195,19 +193,13 @@ def over(run: RunRow, what: str) -> Conflict:
     )
 
 
-def events(tx: Tx) -> HoldEvents:
-    from signoff._runs.hold_queries import HoldEvents
-
-    return tx.part(HoldEvents)
-
-
-def tree_below_locked_parent(tx: Tx, id: str) -> list[RunRow]:
+def tree_below_locked_parent(tx: Tx, id: str) -> list[RunState]:
     if parent := find.run(tx, id, lock=False).parent_id:
         find.run(tx, parent)
     return find.tree(tx, id)
 
 
-def _try_again(tx: Tx, run: RunRow, by: Actor, comment: str | None) -> None:
+def _try_again(tx: Tx, run: RunState, by: Actor, comment: str | None) -> None:
     if run.agent is None:
         raise Conflict(
             say(
@@ -258,7 +250,7 @@ def _held_otherwise(id: str, by: Holds) -> Conflict:
     )
 
 
-def _with_its_agent(tx: Tx, run: RunRow) -> bool:
+def _with_its_agent(tx: Tx, run: RunState) -> bool:
     """Whether the hold on its agent applies to a run.
 
     A new hold leaves out a run that has ended. One that ends while held stays held, because the
@@ -269,18 +261,18 @@ def _with_its_agent(tx: Tx, run: RunRow) -> bool:
     )
 
 
-def _set_brake(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> None:
+def _set_agent_hold(tx: Tx, agent: str, on: bool, by: Actor, comment: str | None) -> None:
     if not tx.runs.is_agent_held(values.name(agent, "An agent's name")):
         names.check_agent(tx, agent)
     if not tx.runs.set_agent_held(agent, on):
-        if on and not _repeats(earlier := events(tx).of_agent(agent), by, comment):
+        if on and not _repeats(earlier := HoldEvents(tx.reader).of_agent(agent), by, comment):
             raise _held_already(say("The agent {agent}", agent=agent), earlier)
         return
     type = "agent.held" if on else "agent.released"
     tx.state.lock().emit(type, by=by.name, agent=agent, comment=comment, via=by.via)
 
 
-def _set_hold(tx: Tx, tree: list[RunRow], on: bool, by: Actor, comment: str | None) -> None:
+def _set_hold(tx: Tx, tree: list[RunState], on: bool, by: Actor, comment: str | None) -> None:
     top = tree[0]
     top.own_hold = on
     top.emit("run.held" if on else "run.released", by=by.name, comment=comment, via=by.via)
@@ -288,7 +280,7 @@ def _set_hold(tx: Tx, tree: list[RunRow], on: bool, by: Actor, comment: str | No
     _spread(tx, tree[1:], by, comment, source=top.id)
 
 
-def _spread(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None, **cause: Any) -> None:
+def _spread(tx: Tx, tree: list[RunState], by: Actor, comment: str | None, **cause: Any) -> None:
     """Work out the hold of each of these runs again, and record each change."""
     for run in tree:
         if _update(tx, run) and not run.ended:
@@ -296,7 +288,7 @@ def _spread(tx: Tx, tree: list[RunRow], by: Actor, comment: str | None, **cause:
             run.emit(type, by=by.name, comment=comment, via=by.via, **cause)
 
 
-def _update(tx: Tx, run: RunRow) -> bool:
+def _update(tx: Tx, run: RunState) -> bool:
     """Work out whether a run is held, and return whether that has changed."""
     above = run.parent_id is not None and find.run(tx, run.parent_id, lock=False).held
     was, run.held = run.held, run.own_hold or above or _with_its_agent(tx, run)

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from signoff._accounts import access
 from signoff._core import transitions, values
 from signoff._core.errors import Conflict
 from signoff._core.records import Finding
-from signoff._core.state import KeyRow, RunRow, StepRow
+from signoff._core.state import KeyRow, RunState, StepRow
 from signoff._policy.business_keys import key_id
 from signoff._policy.verdict import Case
 from signoff._reviews import cases, deadlines
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 class Key:
     """The business key of the call in `step`, and any other call that already has that key."""
 
-    def __init__(self, tx: Tx, run: RunRow, step: StepRow, case: Case) -> None:
+    def __init__(self, tx: Tx, run: RunState, step: StepRow, case: Case) -> None:
         self._tx, self._run, self._step = tx, run, step
         self._mine = KeyRow(id=key_id(case), run_id=run.id, step=step.number)
         self._holder = tx.steps.key_holder(self._mine.id)

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from signoff._accounts import access
 from signoff._core import transitions
-from signoff._core.calls import Earlier, Entry, Lease, RunOptions, Watch
+from signoff._core.calls import EarlierStep, Entry, Lease, RunOptions, Watch
 from signoff._core.errors import Paused
 from signoff._core.records import Message, Review
-from signoff._core.state import RunRow
+from signoff._core.state import RunState
 from signoff._reviews import reviews
 from signoff._runs import runs, scheduling, transcripts
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 End = Literal["finished", "paused", "failed"]
 
 
-def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
+def enter(tx: Tx, run_options: RunOptions, lease: Lease) -> Entry:
     """Give the caller the lease, with what it needs to know of the run's earlier steps."""
-    run, is_agent = runs.begin(tx, origin), origin.kind == "agent"
+    run, is_agent = runs.begin(tx, run_options), run_options.kind == "agent"
     if run.status == "cancelled":
         raise runs.cancelled(run)
-    if origin.kind and run.ended:  # Its caller wants the outcome, which is stored.
+    if run_options.kind and run.ended:  # Its caller wants the outcome, which is stored.
         return Entry(status="ended", watch=Watch(run_id=run.id, events=run.events))
     if run.held and not run.ended:
         return Entry(status="held", watch=Watch(run_id=run.id, events=run.events))
@@ -37,7 +35,7 @@ def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
         return Entry(status="busy", watch=watch)
     if run.lease not in (None, lease.token):
         run.emit("run.recovered")
-    run.lease, run.lease_until, run.wake_at = lease.token, tx.now + lease.length, None
+    run.lease, run.lease_until, run.resume_at = lease.token, tx.now + lease.length, None
     if not is_agent and run.reads_goal is None:
         run.reads_goal = False
     # Entering a run that still waits for a person leaves it paused.
@@ -46,10 +44,10 @@ def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
     history = None
     if is_agent:
         steps = tx.steps.of_run(run.id)
-        runs.note_tools(steps[0], origin)
-        history = transcripts.recall(tx, run, steps)
+        runs.note_tools(steps[0], run_options)
+        history = transcripts.full_history(tx, run, steps)
     earlier = [
-        Earlier(
+        EarlierStep(
             number=step.number,
             key=step.key,
             within=step.within,
@@ -61,10 +59,10 @@ def enter(tx: Tx, origin: RunOptions, lease: Lease) -> Entry:
         if step.key is not None
     ]
     watch = Watch(run_id=run.id, events=run.events)
-    return Entry(status="entered", watch=watch, earlier=earlier, recall=history)
+    return Entry(status="entered", watch=watch, earlier=earlier, full_history=history)
 
 
-def fenced(tx: Tx, run_id: str, lease: Lease | None, claims: bool = False) -> RunRow:
+def lock_with_lease(tx: Tx, run_id: str, lease: Lease | None, claims: bool = False) -> RunState:
     """Lock a run for a caller. If it has lost its lease, say while frozen, it must pause."""
     run = find.run(tx, run_id)
     if lease:
@@ -77,7 +75,7 @@ def fenced(tx: Tx, run_id: str, lease: Lease | None, claims: bool = False) -> Ru
 
 
 def say(tx: Tx, run_id: str, lease: Lease, key: str, message: Message) -> None:
-    run = fenced(tx, run_id, lease)
+    run = lock_with_lease(tx, run_id, lease)
     if not run.ended and tx.steps.by_key(run_id, key) is None:
         transitions.add_message(run, key, message)
 
@@ -108,15 +106,15 @@ def leave(
     return [reviews.view(tx, review) for review in waiting]
 
 
-def release(tx: Tx, run: RunRow, end: End, output: Any = None) -> None:
+def release(tx: Tx, run: RunState, end: End, output: Any = None) -> None:
     """Take back a run's lease, and pause or finish the run as `end` says."""
     run.lease = run.lease_until = None
     if run.ended or end == "failed":
         return
-    if end == "paused" or runs.wind_up(tx, run, output):
+    if end == "paused" or runs.try_to_finish(tx, run, output):
         transitions.set_status(run, "paused")
     if run.status == "paused" and not run.blocking_reviews:
-        scheduling.look_in_later(tx, run)
+        scheduling.retry_later(tx, run)
 
 
 def renew(tx: Tx, run_ids: list[str], tokens: list[str], length: timedelta) -> list[str]:
@@ -129,10 +127,12 @@ def renew(tx: Tx, run_ids: list[str], tokens: list[str], length: timedelta) -> l
     return tx.runs.renew(run_ids, tokens, tx.now + length)
 
 
-def _fail(tx: Tx, run: RunRow, error: str | None, culprits: Sequence[int], retryable: bool) -> None:
+def _fail(
+    tx: Tx, run: RunState, error: str | None, culprits: Sequence[int], retryable: bool
+) -> None:
     for number in culprits:
         step = find.step(tx, run.id, number)
         step.again = step.idempotent and step.status == "failed"
     transitions.set_status(run, "failed", error=error)
     if retryable:
-        scheduling.look_in_soon(tx, run)
+        scheduling.retry_soon(tx, run)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from signoff._core import history, model_text, schema, secrets, transitions, values
 from signoff._core.calls import ToolSpec
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Effect, Run
 from signoff._core.reviewing import Actor
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.translatable import say
 from signoff._core.values import Args
 from signoff._policy import verdict
@@ -24,9 +22,7 @@ from signoff._runs import (
     toolsets,
 )
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def rewind(
@@ -42,11 +38,11 @@ def rewind(
 
     Otherwise a call is made again as it stands, with any change that a person has made to it.
     """
-    comment = holds.checked(tx, by, comment)
+    comment = holds.checked_comment(tx, by, comment)
     if type(step) is not int:
         raise Invalid(f"The step is {step!r}. Give its number, as `signoff runs show` lists it.")
     run, target = find.run(tx, id), find.step(tx, id, step)
-    runs.check_kept(run)
+    runs.check_not_erased(run)
     _check(tx, run, target)
     left = _steps_left_behind(tx, target)
     numbers, key = {each.number for each in left}, target.key
@@ -88,14 +84,14 @@ def rewind(
     return runs.view(tx, run)
 
 
-def effects_after(tx: Tx, run: RunRow, target: StepRow) -> list[Effect]:
+def effects_after(tx: Tx, run: RunState, target: StepRow) -> list[Effect]:
     """All that would stand after a rewind to `target`, with what earlier rewinds left."""
     left = _steps_left_behind(tx, target)
     below = _runs_left_behind(tx, run, target, {each.number for each in left}, lock=False)
     return [*(run.effects or ()), *_new_effects(tx, run, left, below)]
 
 
-def _new_effects(tx: Tx, run: RunRow, left: list[StepRow], below: list[RunRow]) -> list[Effect]:
+def _new_effects(tx: Tx, run: RunState, left: list[StepRow], below: list[RunState]) -> list[Effect]:
     steps = [*left, *(step for each in below for step in tx.steps.of_run(each.id))]
     known = {(each.run_id, each.step) for each in run.effects or ()}
     return [each for each in effects.of(tx, steps) if (each.run_id, each.step) not in known]
@@ -107,8 +103,8 @@ def _steps_left_behind(tx: Tx, target: StepRow) -> list[StepRow]:
 
 
 def _runs_left_behind(
-    tx: Tx, run: RunRow, target: StepRow, numbers: set[int], lock: bool = True
-) -> list[RunRow]:
+    tx: Tx, run: RunState, target: StepRow, numbers: set[int], lock: bool = True
+) -> list[RunState]:
     """The sub-agents of these steps, and those that took over after `target`."""
     children = [find.run(tx, id, lock=lock) for id in tx.runs.children(run)]
     return [
@@ -120,10 +116,10 @@ def _runs_left_behind(
     ]
 
 
-def obstacle(tx: Tx, run: RunRow) -> Conflict | None:
+def obstacle(tx: Tx, run: RunState) -> Conflict | None:
     """Why this run cannot be rewound at all, or None if it can."""
     if run.status == "cancelled":
-        return holds.over(run, say("rewound"))
+        return holds.already_ended(run, say("rewound"))
     if "rewind" not in run.steerable_by:
         return Conflict(
             say(
@@ -177,7 +173,7 @@ def define(tx: Tx, tools: list[ToolSpec]) -> None:
         tx.tools.save(tool)
 
 
-def _check(tx: Tx, run: RunRow, target: StepRow) -> None:
+def _check(tx: Tx, run: RunState, target: StepRow) -> None:
     if run.parent_id and run.parent_step:
         find.run(tx, run.parent_id)
     elif run.conversation:
@@ -187,13 +183,13 @@ def _check(tx: Tx, run: RunRow, target: StepRow) -> None:
     check_step(tx, target)
 
 
-def _last_turn(tx: Tx, run: RunRow) -> str | None:
+def _last_turn(tx: Tx, run: RunState) -> str | None:
     if run.kind == "agent" and run.conversation and run.agent:
         return (tx.runs.last_turn(run.conversation, run.agent) or run).id
     return saved_state.newest_turn_after(tx, run) if run.abilities else None
 
 
-def _restore_state(tx: Tx, run: RunRow, target: StepRow, first: int) -> None:
+def _restore_state(tx: Tx, run: RunState, target: StepRow, first: int) -> None:
     """Put back the state that the framework had saved before the step `first`."""
     if run.abilities and saved_state.go_back(tx, run, first):
         return
@@ -233,7 +229,7 @@ def _enclosing(tx: Tx, step: StepRow) -> list[StepRow]:
 
 
 def _replace(
-    tx: Tx, run: RunRow, old: StepRow, key: str | None, tool: str | None, args: Args | None
+    tx: Tx, run: RunState, old: StepRow, key: str | None, tool: str | None, args: Args | None
 ) -> StepRow:
     """Add the step that the code will find in place of `old` when it is resumed."""
     if old.kind != "call" or (spec := tx.tools.get(old.tool_id)).question:

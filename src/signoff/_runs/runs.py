@@ -4,33 +4,35 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._accounts import access
 from signoff._core import history, transitions, values
 from signoff._core.calls import FINAL_ANSWER, Lease, RunOptions
 from signoff._core.errors import Cancelled, Conflict
 from signoff._core.records import Problem, Run, RunStatus
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.translatable import say
 from signoff._reviews import deadlines
 from signoff._runs import transcripts, views
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
-def begin(tx: Tx, origin: RunOptions) -> RunRow:
+def begin(tx: Tx, run_options: RunOptions) -> RunState:
     """Lock the run with this id, which is made if it is new."""
-    run = find.run(tx, origin.id) if origin.resumes else tx.lock(origin.id) or _create(tx, origin)
+    run = (
+        find.run(tx, run_options.id)
+        if run_options.resumes
+        else tx.lock(run_options.id) or _create(tx, run_options)
+    )
     access.own_run(tx, run)  # Another agent may have made it since the request was let in.
-    check_kept(run)
+    check_not_erased(run)
     for field, given, known in (
-        ("goal", origin.goal, (run.first_goal, run.goal)),
-        ("agent", origin.agent, (run.agent,)),
-        ("conversation", origin.conversation, (run.conversation,)),
-        ("kind", origin.kind, (run.kind or "block",)),
+        ("goal", run_options.goal, (run.first_goal, run.goal)),
+        ("agent", run_options.agent, (run.agent,)),
+        ("conversation", run_options.conversation, (run.conversation,)),
+        ("kind", run_options.kind, (run.kind or "block",)),
     ):
         if given is not None and given not in known:
             renamed = " If the agent was renamed, resume it under its old name."
@@ -38,7 +40,9 @@ def begin(tx: Tx, origin: RunOptions) -> RunRow:
                 f"Run {run.id!r} began with the {field} {known[0]!r}, not {given!r}. An id stands "
                 "for one task: use a new id for new work." + (renamed if field == "agent" else "")
             )
-    if origin.input is not None and values.digest(origin.input) != values.digest(run.input):
+    if run_options.input is not None and values.digest(run_options.input) != values.digest(
+        run.input
+    ):
         raise Conflict(
             f"Run {run.id!r} began with other arguments. An id stands for one task: use a new id "
             "for new work, or `resume` to go on with this one."
@@ -46,7 +50,7 @@ def begin(tx: Tx, origin: RunOptions) -> RunRow:
     return run
 
 
-def check_kept(run: RunRow) -> None:
+def check_not_erased(run: RunState) -> None:
     """Refuse a run that has been erased."""
     if run.erased_at:
         raise Conflict(
@@ -59,18 +63,18 @@ def check_kept(run: RunRow) -> None:
         )
 
 
-def note_tools(goal: StepRow, origin: RunOptions) -> None:
+def note_tools(goal: StepRow, run_options: RunOptions) -> None:
     """Keep, on an agent's first step, the tools that it had when it last entered the run."""
-    if origin.tools is not None and goal.args.get("tools") != origin.tools:
-        goal.args = goal.args | {"tools": origin.tools}
+    if run_options.tools is not None and goal.args.get("tools") != run_options.tools:
+        goal.args = goal.args | {"tools": run_options.tools}
 
 
-def view(tx: Tx, run: RunRow, steps: Sequence[StepRow] | None = None) -> Run:
+def view(tx: Tx, run: RunState, steps: Sequence[StepRow] | None = None) -> Run:
     steps = tx.steps.of_run(run.id) if steps is None else steps
     if run.erased_at:
         return views.run(tx, run, steps, [])
     if run.kind == "agent":
-        return views.run(tx, run, steps, transcripts.spoken(tx, run, steps))
+        return views.run(tx, run, steps, transcripts.visible_messages(tx, run, steps))
     said = [step.message for step in steps if step.message and not step.abandoned]
     return views.run(tx, run, steps, said)
 
@@ -110,7 +114,7 @@ def finish(tx: Tx, id: str, output: Any) -> Run:
     if not run.ended:
         if is_leased(tx, run):
             raise Conflict(f"A process is inside run {id!r}. It finishes when that block ends.")
-        if step := wind_up(tx, run, output):
+        if step := try_to_finish(tx, run, output):
             raise Conflict(
                 f"Run {id!r} cannot finish while {step.tool} (step {step.number}) is running. "
                 "Complete or fail that call first."
@@ -118,7 +122,7 @@ def finish(tx: Tx, id: str, output: Any) -> Run:
     return view(tx, run)
 
 
-def wind_up(tx: Tx, run: RunRow, output: Any) -> StepRow | None:
+def try_to_finish(tx: Tx, run: RunState, output: Any) -> StepRow | None:
     """Finish a run, or pause it if a review blocks it.
 
     If a call is still running, the run is left as it is, and that call is returned.
@@ -134,13 +138,13 @@ def wind_up(tx: Tx, run: RunRow, output: Any) -> StepRow | None:
     for step in unfinished:
         if step.status == "waiting":
             why = "The run finished without using this approval."
-            void(tx, run, step, transitions.too_late(run, step.tool), why)
+            cancel_call(tx, run, step, transitions.too_late(run, step.tool), why)
     run.output = output
     transitions.set_status(run, "finished")
     return None
 
 
-def void(tx: Tx, run: RunRow, step: StepRow, problem: Problem, why: str) -> None:
+def cancel_call(tx: Tx, run: RunState, step: StepRow, problem: Problem, why: str) -> None:
     """Refuse a call that will never be made now, and cancel its approval with the reason `why`."""
     transitions.end_call(run, step, "refused", problem=problem)
     review = find.latest_review(tx, step)
@@ -148,80 +152,80 @@ def void(tx: Tx, run: RunRow, step: StepRow, problem: Problem, why: str) -> None
         transitions.close_review(run, review, "cancelled", None, why=why)
 
 
-def is_leased(tx: Tx, run: RunRow, besides: Lease | None = None) -> bool:
+def is_leased(tx: Tx, run: RunState, besides: Lease | None = None) -> bool:
     if besides and run.lease == besides.token:
         return False
     return run.lease_until is not None and run.lease_until > tx.now
 
 
-def cancelled(run: RunRow) -> Cancelled:
+def cancelled(run: RunState) -> Cancelled:
     return Cancelled(say("Run {id!r} was cancelled. New work needs a new run id.", id=run.id))
 
 
-def _create(tx: Tx, origin: RunOptions) -> RunRow:
+def _create(tx: Tx, run_options: RunOptions) -> RunState:
     # The parent is locked so that a hold on it cannot miss a child that is being made.
-    parent = find.run(tx, origin.parent) if origin.parent else None
+    parent = find.run(tx, run_options.parent) if run_options.parent else None
     if parent and parent.status == "cancelled":
         raise cancelled(parent)
     if parent:
-        check_kept(parent)
+        check_not_erased(parent)
         parent.has_children = True
-    serves = parent if origin.parent_step else None
-    is_held = origin.agent is not None and tx.runs.is_agent_held(origin.agent)
-    if origin.kind == "agent" and origin.conversation and not origin.parent_step:
-        _check_turn(tx, origin)
-    run = RunRow(
-        id=origin.id,
-        agent=origin.agent,
-        owner=access.owner_of(tx, origin, parent),
-        goal=origin.goal,
-        first_goal=origin.goal,
-        conversation=origin.conversation or (serves.conversation if serves else None),
-        parent_id=origin.parent,
-        requested_by=origin.requested_by or (parent.requested_by if parent else None),
-        context=(parent.context if parent else {}) | (origin.context or {}),
+    serves = parent if run_options.parent_step else None
+    is_held = run_options.agent is not None and tx.runs.is_agent_held(run_options.agent)
+    if run_options.kind == "agent" and run_options.conversation and not run_options.parent_step:
+        _check_turn(tx, run_options)
+    run = RunState(
+        id=run_options.id,
+        agent=run_options.agent,
+        owner=access.owner_of(tx, run_options, parent),
+        goal=run_options.goal,
+        first_goal=run_options.goal,
+        conversation=run_options.conversation or (serves.conversation if serves else None),
+        parent_id=run_options.parent,
+        requested_by=run_options.requested_by or (parent.requested_by if parent else None),
+        context=(parent.context if parent else {}) | (run_options.context or {}),
         held=is_held or (parent is not None and parent.held),
-        kind=origin.kind,
-        input=origin.input,
-        parent_step=origin.parent_step,
+        kind=run_options.kind,
+        input=run_options.input,
+        parent_step=run_options.parent_step,
         effects=parent.effects if parent else None,
         created_at=tx.now,
         updated_at=tx.now,
     )
     tx.create(run)
-    about = origin.model_dump(include={"goal", "agent", "conversation", "parent"})
+    about = run_options.model_dump(include={"goal", "agent", "conversation", "parent"})
     run.emit("run.started", requested_by=run.requested_by, **about)
     if is_held:
         run.emit("run.held", why=f"All runs of {run.agent} are held.")
     if run.kind == "agent":
         asked = {"role": "user", "content": run.goal}
         note_tools(
-            transitions.add_step(run, kind="message", key=history.GOAL, message=asked), origin
+            transitions.add_step(run, kind="message", key=history.GOAL, message=asked), run_options
         )
     return run
 
 
-def _check_turn(tx: Tx, origin: RunOptions) -> None:
+def _check_turn(tx: Tx, run_options: RunOptions) -> None:
     """Refuse a new turn while the last turn of the conversation is unfinished."""
-    assert origin.conversation
-    assert origin.agent
-    tx.runs.lock_name(f"conversation {origin.conversation}")
-    last = tx.runs.last_turn(origin.conversation, origin.agent)
-    if last is None or last.ended or last.id == origin.id:
+    assert run_options.conversation
+    assert run_options.agent
+    tx.runs.lock_name(f"conversation {run_options.conversation}")
+    last = tx.runs.last_turn(run_options.conversation, run_options.agent)
+    if last is None or last.ended or last.id == run_options.id:
         return
     step = find.step(tx, last.id, last.steps)
     if last.status == "failed" and step.tool == FINAL_ANSWER and step.problem:
         return  # A person refused its answer, and nothing is left to do in it.
-    if last.status == "failed" and _give_up(tx, find.run(tx, last.id), origin.id):
+    if last.status == "failed" and _give_up(tx, find.run(tx, last.id), run_options.id):
         return
     raise Conflict(
-        f"The last turn of conversation {origin.conversation!r}, run {last.id!r}, is "
+        f"The last turn of conversation {run_options.conversation!r}, run {last.id!r}, is "
         f"{'held' if last.held else last.status}. Resume it to its end, or cancel it, before "
         "the next turn."
     )
 
 
-def _give_up(tx: Tx, turn: RunRow, successor: str) -> bool:
+def _give_up(tx: Tx, turn: RunState, successor: str) -> bool:
     """Cancel a failed turn that resuming may never fix, so that the next turn can begin.
 
     If it could be resumed after the next turn, it would act out of order.

@@ -8,19 +8,17 @@ together with its run.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic_core import from_json
 
 from signoff._core import deltas
 from signoff._core.records import RunStatus
-from signoff._core.state import RunRow
+from signoff._core.state import RunState
 from signoff._core.turns import TurnSummary
 from signoff._store.rows import RUN, RowFormat, Values
 from signoff._store.schema.runs import saved
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 @dataclass
@@ -45,7 +43,7 @@ def get(tx: Tx, run_id: str) -> Any:
     return _SAVED.decode(values).state if values else None
 
 
-def put(tx: Tx, run: RunRow, state: Any) -> bool:
+def put(tx: Tx, run: RunState, state: Any) -> bool:
     """Save a state, at most once in an operation. Returns whether it replaces an earlier one."""
     old, row = _stored(tx, run.id) if run.state_version else None, SavedRow(run.id, state)
     if "rewind" in (run.abilities or ()):
@@ -56,12 +54,12 @@ def put(tx: Tx, run: RunRow, state: Any) -> bool:
     return old is not None
 
 
-def delete(tx: Tx, run: RunRow) -> None:
+def delete(tx: Tx, run: RunState) -> None:
     tx.connection.execute(saved.delete().where(saved.c.run_id == run.id))
     run.state_version += 1
 
 
-def go_back(tx: Tx, run: RunRow, step: int) -> bool:
+def go_back(tx: Tx, run: RunState, step: int) -> bool:
     """Restore the last state that was saved before `step` was made. False if there is none."""
     if (old := _stored(tx, run.id)) is None:
         return False
@@ -87,12 +85,12 @@ def summaries(tx: Tx, conversation: str, statuses: list[RunStatus]) -> list[Turn
     return [_summary(RUN.decode(values), values[-1]) for values in found]
 
 
-def turn_before(tx: Tx, run: RunRow, *, with_state: bool = False) -> str | None:
+def turn_before(tx: Tx, run: RunState, *, with_state: bool = False) -> str | None:
     """The id of the same agent's latest earlier run in this conversation."""
     return _latest_turn(tx, run, f"seq < ? AND {_HAS_STATE}" if with_state else "seq < ?")
 
 
-def newest_turn_after(tx: Tx, run: RunRow) -> str | None:
+def newest_turn_after(tx: Tx, run: RunState) -> str | None:
     return _latest_turn(tx, run, "seq > ?")
 
 
@@ -100,13 +98,13 @@ def _stored(tx: Tx, run_id: str) -> Values | None:
     return next(iter(tx.database.rows(f"{_SAVED.select} WHERE run_id = ?", run_id)), None)
 
 
-def _write(tx: Tx, run: RunRow, old: Values | None, row: SavedRow) -> None:
+def _write(tx: Tx, run: RunState, old: Values | None, row: SavedRow) -> None:
     if write := _SAVED.write(old, _SAVED.encode(row)):
         tx.write_with(run, write)
         run.state_version += 1
 
 
-def _summary(run: RunRow, state: str | None) -> TurnSummary:
+def _summary(run: RunState, state: str | None) -> TurnSummary:
     return TurnSummary(
         id=run.id,
         agent=run.agent,
@@ -119,7 +117,7 @@ def _summary(run: RunRow, state: str | None) -> TurnSummary:
     )
 
 
-def _latest_turn(tx: Tx, run: RunRow, condition: str) -> str | None:
+def _latest_turn(tx: Tx, run: RunState, condition: str) -> str | None:
     if run.conversation is None or run.parent_id:
         return None
     query = f"SELECT id FROM signoff_runs WHERE {_TURNS} AND {condition} ORDER BY seq DESC LIMIT 1"

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
-from signoff._core.state import RunRow
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._core.state import RunState
+from signoff._store.transaction import Tx
 
 _SOONEST, _LATEST = timedelta(seconds=1), timedelta(minutes=10)
 
 
-def look_in_soon(tx: Tx, run: RunRow) -> None:
+def retry_soon(tx: Tx, run: RunState) -> None:
     if run.agent is not None:
-        run.wake_at = tx.now + _SOONEST
+        run.resume_at = tx.now + _SOONEST
 
 
-def look_in_later(tx: Tx, run: RunRow) -> None:
+def retry_later(tx: Tx, run: RunState) -> None:
     """For a run that paused with no review of its own, such as behind another run's business key.
 
     Nothing else would wake it. The longer it has waited, the less often it is looked at.
     """
-    if run.agent is None or run.held or run.wake_at or tx.runs.unfinished(parent_id=run.id):
+    if run.agent is None or run.held or run.resume_at or tx.runs.unfinished(parent_id=run.id):
         return
     since = min((step.created_at for step in tx.steps.unfinished(run.id)), default=tx.now)
-    run.wake_at = tx.now + min(max((tx.now - since) / 4, _SOONEST), _LATEST)
+    run.resume_at = tx.now + min(max((tx.now - since) / 4, _SOONEST), _LATEST)

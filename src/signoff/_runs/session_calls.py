@@ -7,15 +7,13 @@ otherwise take up to three. This module only combines operations, and adds no ru
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core.calls import Call, CallResponse, Lease, Proposal, RunOptions, SessionContext
 from signoff._core.errors import Cancelled, Conflict, Paused
 from signoff._core.history import Reply
 from signoff._runs import agents, calls, leases
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def request(
@@ -33,7 +31,7 @@ def request(
     call = calls.request(tx, run, proposal, context.lease, claim)
     # If a rewind has changed the tool, the caller has to stay and request that one.
     if context.leave_if_waiting and call.status == "waiting" and call.tool == proposal.tool.name:
-        leases.release(tx, leases.fenced(tx, run.id, context.lease), "paused")
+        leases.release(tx, leases.lock_with_lease(tx, run.id, context.lease), "paused")
         return CallResponse(call=call, run=agents.unless_due(tx, run.id))
     return _with_history(tx, call, context)
 
@@ -56,7 +54,7 @@ def complete(
 
 def _add_reply(tx: Tx, run_id: str, lease: Lease, reply: Reply, call_key: str) -> None:
     """The call's key assumes that the reply becomes the next step. If it cannot, store nothing."""
-    run = leases.fenced(tx, run_id, lease)
+    run = leases.lock_with_lease(tx, run_id, lease)
     if run.steps == reply.seen and not (run.held or run.ended):
         agents.add_reply(tx, run, reply)
     elif tx.steps.by_key(run_id, call_key) is None:  # If it exists, this request is a resend.

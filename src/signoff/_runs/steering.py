@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import history, model_text, transitions, values
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Guidance, Note, Problem, Run
 from signoff._core.reviewing import Actor
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._core.translatable import say
 from signoff._runs import directions, holds, runs, transcripts
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _HIGHEST = 1_000_000
 
 
 def guide(tx: Tx, id: str, by: Actor, text: str, priority: int = 0, broadcast: bool = False) -> Run:
     """With `broadcast`, the unfinished runs of its tree and its conversation are told too."""
-    holds.checked(tx, by, None)
+    holds.checked_comment(tx, by, None)
     if type(priority) is not int or abs(priority) > _HIGHEST:
         raise Invalid(f"The priority is {priority!r}. Give a whole number up to {_HIGHEST:,}.")
     guidance = Guidance(text=_words(tx, text, say("the guidance")), by=by.name, priority=priority)
@@ -34,7 +32,7 @@ def guide(tx: Tx, id: str, by: Actor, text: str, priority: int = 0, broadcast: b
         told |= {other: find.run(tx, other) for other in others}
     going = [each for each in told.values() if not each.ended]
     if not going:
-        raise holds.over(run, say("guided"))
+        raise holds.already_ended(run, say("guided"))
     if not (untold := [each for each in going if not _has_just_heard(tx, each, guidance)]):
         raise Conflict(
             say("Run {run!r} has this guidance already, and has taken no step since.", run=id)
@@ -45,7 +43,7 @@ def guide(tx: Tx, id: str, by: Actor, text: str, priority: int = 0, broadcast: b
 
 
 def set_goal(tx: Tx, id: str, by: Actor, goal: str) -> Run:
-    holds.checked(tx, by, None)
+    holds.checked_comment(tx, by, None)
     goal, run = _words(tx, goal, say("the goal")), find.run(tx, id)
     if refusal := goal_obstacle(run):
         raise refusal
@@ -68,15 +66,15 @@ def set_goal(tx: Tx, id: str, by: Actor, goal: str) -> Run:
     return runs.view(tx, run)
 
 
-def is_code(run: RunRow) -> bool:
+def is_code(run: RunState) -> bool:
     """Whether a block or a workflow plans the run's calls, and not a model that Signoff tells."""
     return run.abilities is None and (run.kind == "workflow" or run.reads_goal is not None)
 
 
-def goal_obstacle(run: RunRow) -> Conflict | None:
+def goal_obstacle(run: RunState) -> Conflict | None:
     """Why no new goal could take effect."""
     if run.ended:
-        return holds.over(run, say("given a new goal"))
+        return holds.already_ended(run, say("given a new goal"))
     # A workflow has its input, and few read a goal. A block may well read it further on.
     if run.kind == "workflow" and run.reads_goal is False:
         return Conflict(
@@ -91,7 +89,7 @@ def goal_obstacle(run: RunRow) -> Conflict | None:
 
 def withdraw_calls(
     tx: Tx,
-    run: RunRow,
+    run: RunState,
     by: Actor,
     why: str,
     abandoned: Collection[int] = (),
@@ -120,7 +118,7 @@ def withdraw_calls(
             step.key = None
 
 
-def add_note(tx: Tx, run: RunRow, by: Actor, note: Note, text: str, **about: Any) -> StepRow:
+def add_note(tx: Tx, run: RunState, by: Actor, note: Note, text: str, **about: Any) -> StepRow:
     message = {"role": "user", "content": text}
     return transitions.add_step(
         run,
@@ -132,7 +130,7 @@ def add_note(tx: Tx, run: RunRow, by: Actor, note: Note, text: str, **about: Any
     )
 
 
-def _has_just_heard(tx: Tx, run: RunRow, guidance: Guidance) -> bool:
+def _has_just_heard(tx: Tx, run: RunState, guidance: Guidance) -> bool:
     """Whether this guidance is the run's last step. Later on, it would be a reminder."""
     if run.guidance[-1:] != [guidance]:
         return False
@@ -140,7 +138,7 @@ def _has_just_heard(tx: Tx, run: RunRow, guidance: Guidance) -> bool:
     return last.kind == "message" and last.args.get("note") == "guidance"
 
 
-def _guide(tx: Tx, run: RunRow, by: Actor, guidance: Guidance, source: str | None) -> None:
+def _guide(tx: Tx, run: RunState, by: Actor, guidance: Guidance, source: str | None) -> None:
     answers = [step for step in tx.steps.unfinished(run.id) if step.tool == FINAL_ANSWER]
     for step in [each for each in answers if each.idempotent or run.kind == "agent"]:
         problem = Problem(kind="withdrawn", message=model_text.rewrite(by.name), by=by.name)
@@ -155,7 +153,7 @@ def _guide(tx: Tx, run: RunRow, by: Actor, guidance: Guidance, source: str | Non
     transitions.schedule_resume(run)
 
 
-def _drop_unrequested(tx: Tx, run: RunRow, why: str) -> None:
+def _drop_unrequested(tx: Tx, run: RunState, why: str) -> None:
     """Refuse the calls of the latest reply that the agent has not requested yet."""
     steps = tx.steps.of_run(run.id)
     known = {step.key for step in steps}

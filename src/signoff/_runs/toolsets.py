@@ -5,23 +5,18 @@ Another agent's tool is left out, because it would be judged by this agent's rul
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from signoff._core import history, values
 from signoff._core.calls import ASK_TOOL, FINAL_ANSWER, ToolSpec
 from signoff._core.errors import Invalid
-from signoff._core.state import RunRow
+from signoff._core.state import RunState
 from signoff._core.translatable import say
-from signoff._reviews import review_detail
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _BUILT_IN = (ASK_TOOL, FINAL_ANSWER)
 
 
-def of(tx: Tx, run: RunRow) -> dict[str, ToolSpec]:
+def of(tx: Tx, run: RunState) -> dict[str, ToolSpec]:
     """The tools that the run's agent declared or, if it declared none, those that it has called."""
     goal = tx.steps.by_key(run.id, history.GOAL) if run.kind == "agent" else None
     if (ids := goal.args.get("tools") if goal else run.tools) is not None:
@@ -30,13 +25,13 @@ def of(tx: Tx, run: RunRow) -> dict[str, ToolSpec]:
     own = {tool: id for agent, tool, id in called if agent == run.agent}
     found: dict[str, ToolSpec | None] = {name: tx.tools.get(id) for name, id in own.items()}
     # A tool that nobody has called yet is offered too, unless the policy ties it to an agent.
-    for name in set(review_detail.trails(tx).tool_names()) - {tool for _, tool, _ in called}:
+    for name in set(tx.tools.names()) - {tool for _, tool, _ in called}:
         if not policy.singles_out(name, run.agent):
             found[name] = tx.tools.newest(name)
     return {name: spec for name, spec in found.items() if spec and name not in _BUILT_IN}
 
 
-def named(tx: Tx, run: RunRow, name: str) -> ToolSpec:
+def named(tx: Tx, run: RunState, name: str) -> ToolSpec:
     if spec := (own := of(tx, run)).get(values.name(name, "A tool's name")):
         return spec
     whose = (

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import history, model_text, values
 from signoff._core.history import History, Segment
 from signoff._core.records import Message
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._runs import views
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
-def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
-    """The segments for these steps. Steps that the model never sees, like nested calls, give none."""
+def of(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> list[Segment]:
+    """The segments for these steps. Steps that the model never sees give none."""
     by_key = {step.key: step for step in steps}
     found = []
     for step in steps:
@@ -36,17 +34,17 @@ def of(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Segment]:
     return found
 
 
-def recall(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> History:
+def full_history(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> History:
     """All that the model is to see, including earlier turns. `steps` are all of the run's."""
     return _history(run, steps, since_summary(tx, run, steps), None)
 
 
-def from_step(tx: Tx, run: RunRow, first: int) -> History:
+def from_step(tx: Tx, run: RunState, first: int) -> History:
     steps = tx.steps.since(run.id, first)
     return _history(run, steps, of(tx, run, steps), first)
 
 
-def spoken(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Message]:
+def visible_messages(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> list[Message]:
     """The run's own messages. An answer is among them only once it is released."""
     segments = of(tx, run, steps)
     answered = run.status == "finished"
@@ -58,7 +56,7 @@ def spoken(tx: Tx, run: RunRow, steps: Sequence[StepRow]) -> list[Message]:
     )
 
 
-def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
+def since_summary(tx: Tx, run: RunState, own: Sequence[StepRow]) -> list[Segment]:
     """A conversation's latest summary and all that it does not cover. `own` is the run's steps."""
     found: list[Segment] = []
     summary: list[Segment] = []
@@ -82,7 +80,7 @@ def since_summary(tx: Tx, run: RunRow, own: Sequence[StepRow]) -> list[Segment]:
     return summary + found
 
 
-def failure(run: RunRow, steps: Sequence[StepRow]) -> history.Failure | None:
+def failure(run: RunState, steps: Sequence[StepRow]) -> history.Failure | None:
     """Why the model gave no reply, if nothing has replied since."""
     if run.status == "finished" or not steps or "failure" not in (about := steps[0].args):
         return None
@@ -95,7 +93,7 @@ def is_reply(step: StepRow) -> bool:
 
 
 def _history(
-    run: RunRow, steps: Sequence[StepRow], segments: list[Segment], first: int | None
+    run: RunState, steps: Sequence[StepRow], segments: list[Segment], first: int | None
 ) -> History:
     return History(
         segments=segments,
@@ -107,7 +105,7 @@ def _history(
 
 
 def _without_failed_request(
-    run: RunRow, steps: Sequence[StepRow], segments: list[Segment]
+    run: RunState, steps: Sequence[StepRow], segments: list[Segment]
 ) -> list[Segment]:
     """Drop what the model failed on from an earlier turn, or every later turn would fail too."""
     last = max((each.step for each in segments if each.kind in ("calls", "answer")), default=0)
@@ -142,9 +140,9 @@ def _rejected(steps: Sequence[StepRow]) -> dict[str, int]:
     return found
 
 
-def _turns(tx: Tx, run: RunRow) -> Iterator[RunRow]:
+def _turns(tx: Tx, run: RunState) -> Iterator[RunState]:
     """This run, then the earlier turns of its conversation from the latest back."""
-    turn: RunRow | None = run
+    turn: RunState | None = run
     while turn:
         yield turn
         if not turn.conversation or not turn.agent or turn.parent_step or turn.owner:
@@ -153,7 +151,7 @@ def _turns(tx: Tx, run: RunRow) -> Iterator[RunRow]:
 
 
 def _calls(
-    tx: Tx, run: RunRow, reply: StepRow, message: Message, by_key: Mapping[str | None, StepRow]
+    tx: Tx, run: RunState, reply: StepRow, message: Message, by_key: Mapping[str | None, StepRow]
 ) -> Segment:
     results, open = [], []
     for place, call in enumerate(message["tool_calls"]):
@@ -179,7 +177,7 @@ def _calls(
 
 
 def _answer(
-    tx: Tx, run: RunRow, reply: StepRow, message: Message, by_key: Mapping[str | None, StepRow]
+    tx: Tx, run: RunState, reply: StepRow, message: Message, by_key: Mapping[str | None, StepRow]
 ) -> Segment:
     segment = Segment(
         run_id=run.id, step=reply.number, kind="answer", message=message, written=message["content"]
@@ -201,7 +199,7 @@ def _answer(
     return segment.model_copy(update={"open": [0]})
 
 
-def _result_text(tx: Tx, run: RunRow, step: StepRow) -> str:
+def _result_text(tx: Tx, run: RunState, step: StepRow) -> str:
     """What the model is text about a call. The two usual cases avoid building a whole `Call`."""
     is_unedited = step.proposed_args is None
     if is_unedited and not step.ended:

@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._accounts import access
 from signoff._core import transitions, values
 from signoff._core.calls import Lease, RunOptions, ToolSpec
 from signoff._core.records import Ability, Message, Problem, RunStatus
-from signoff._core.state import RunRow
-from signoff._core.turns import Lookup, Standing, TurnSummary, TurnView
-from signoff._policy import scrutiny
+from signoff._core.state import RunState
+from signoff._core.turns import Lookup, TurnStatus, TurnSummary, TurnView
+from signoff._policy import possible_actions
 from signoff._runs import directions, holds, leases, runs, saved_state, views
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def record(
     tx: Tx,
-    origin: RunOptions,
+    run_options: RunOptions,
     messages: list[Message],
     abilities: list[Ability] | None = None,
     lease: Lease | None = None,
-) -> Standing:
+) -> TurnStatus:
     """Add the messages that the run lacks. The run is made if it is new."""
-    run = _open(tx, origin, abilities, lease)
+    run = _open(tx, run_options, abilities, lease)
     directions.read(tx, run.id)
     _add_messages(tx, run, messages)
     return _standing(run)
@@ -35,7 +33,7 @@ def record(
 
 def update(
     tx: Tx,
-    origin: RunOptions,
+    run_options: RunOptions,
     *,
     abilities: list[Ability],
     lease: Lease | None,
@@ -53,7 +51,7 @@ def update(
     out of date, neither the messages nor the state are stored, and the answer has the saved state.
     With `reads_directions`, the adapter passes people's directions on, so they count as read.
     """
-    run = _open(tx, origin, abilities, lease)
+    run = _open(tx, run_options, abilities, lease)
     if reads_directions:
         directions.read(tx, run.id)
     standing = _standing(run)
@@ -70,34 +68,38 @@ def update(
         applied=applied,
         state_version=run.state_version,
         state=None if applied else saved_state.get(tx, run.id),
-        scrutiny=[scrutiny.of(policies.current(tx), run.agent, tool) for tool in tools],
+        possible_actions=[
+            possible_actions.of(policies.current(tx), run.agent, tool) for tool in tools
+        ],
         call=views.call(tx, run, step) if step else None,
     )
 
 
 def finish(
-    tx: Tx, origin: RunOptions, abilities: list[Ability], messages: list[Message], output: Any
+    tx: Tx, run_options: RunOptions, abilities: list[Ability], messages: list[Message], output: Any
 ) -> None:
     """Record a run's last messages, and finish it unless another process is still working in it."""
-    record(tx, origin, messages, abilities)
-    run = find.run(tx, origin.id)
+    record(tx, run_options, messages, abilities)
+    run = find.run(tx, run_options.id)
     if run.status == "cancelled":
         raise runs.cancelled(run)
     if not run.ended and not runs.is_leased(tx, run):
-        runs.wind_up(tx, run, output)
+        runs.try_to_finish(tx, run, output)
 
 
-def look(tx: Tx, origin: RunOptions, tool: ToolSpec | None, key: str | None) -> Lookup:
+def look(tx: Tx, run_options: RunOptions, tool: ToolSpec | None, key: str | None) -> Lookup:
     """What the policy could do to a call of `tool`, and the stored call that has this `key`."""
-    run = tx.runs.get(origin.id)
+    run = tx.runs.get(run_options.id)
     step = tx.steps.by_key(run.id, key) if run and key else None
     return Lookup(
-        scrutiny=scrutiny.of(policies.current(tx), run.agent if run else origin.agent, tool),
+        possible_actions=possible_actions.of(
+            policies.current(tx), run.agent if run else run_options.agent, tool
+        ),
         call=views.call(tx, run, step) if run and step else None,
     )
 
 
-def standing(tx: Tx, run_id: str) -> Standing:
+def standing(tx: Tx, run_id: str) -> TurnStatus:
     return _standing(find.run(tx, run_id, lock=False))
 
 
@@ -108,7 +110,7 @@ def of_conversation(tx: Tx, conversation: str, statuses: list[RunStatus]) -> lis
 
 
 def save(tx: Tx, run_id: str, state: Any, lease: Lease | None = None) -> None:
-    _save(tx, leases.fenced(tx, run_id, lease), state)
+    _save(tx, leases.lock_with_lease(tx, run_id, lease), state)
 
 
 def load(tx: Tx, run_id: str) -> Any:
@@ -120,7 +122,7 @@ def load(tx: Tx, run_id: str) -> Any:
     return state
 
 
-def abandon(tx: Tx, run_id: str) -> Standing:
+def abandon(tx: Tx, run_id: str) -> TurnStatus:
     """Withdraw a run's reviews, and finish it.
 
     A held run stays as it is, until a person releases it.
@@ -128,24 +130,24 @@ def abandon(tx: Tx, run_id: str) -> Standing:
     run = find.run(tx, run_id)
     if not run.ended and not run.held and not runs.is_leased(tx, run):
         _withdraw_reviews(tx, run)
-        runs.wind_up(tx, run, None)
+        runs.try_to_finish(tx, run, None)
     return _standing(run)
 
 
-def branch(tx: Tx, run_id: str) -> Standing:
+def branch(tx: Tx, run_id: str) -> TurnStatus:
     """The application has gone back in a run's history, as "regenerate" does in a chat.
 
     What the old branch waited for is withdrawn. What it did stands, and counts in the totals.
     """
     run = find.run(tx, run_id)
-    runs.check_kept(run)
+    runs.check_not_erased(run)
     if run.status != "cancelled":
         for each in find.tree(tx, run.id):
             if not each.ended:
                 _withdraw_reviews(tx, each)
                 _void_approvals(tx, each)
                 if each is not run:
-                    runs.wind_up(tx, each, None)
+                    runs.try_to_finish(tx, each, None)
         if run.status == "finished":
             run.status, run.output = "running", None
             holds.reopen(tx, run)
@@ -154,17 +156,19 @@ def branch(tx: Tx, run_id: str) -> Standing:
 
 
 def _open(
-    tx: Tx, origin: RunOptions, abilities: list[Ability] | None, lease: Lease | None
-) -> RunRow:
-    run = leases.fenced(tx, origin.id, lease) if lease else runs.begin(tx, origin)
+    tx: Tx, run_options: RunOptions, abilities: list[Ability] | None, lease: Lease | None
+) -> RunState:
+    run = (
+        leases.lock_with_lease(tx, run_options.id, lease) if lease else runs.begin(tx, run_options)
+    )
     if abilities is not None:
         run.abilities = abilities
-    if origin.tools is not None:
-        run.tools = origin.tools
+    if run_options.tools is not None:
+        run.tools = run_options.tools
     return run
 
 
-def _add_messages(tx: Tx, run: RunRow, messages: list[Message]) -> None:
+def _add_messages(tx: Tx, run: RunState, messages: list[Message]) -> None:
     """A framework sends its whole history each time, so each message is keyed by its content."""
     if not messages or run.ended:
         return
@@ -181,29 +185,29 @@ def _add_messages(tx: Tx, run: RunRow, messages: list[Message]) -> None:
             transitions.add_message(run, key, message)
 
 
-def _save(tx: Tx, run: RunRow, state: Any) -> None:
-    runs.check_kept(run)
+def _save(tx: Tx, run: RunState, state: Any) -> None:
+    runs.check_not_erased(run)
     if state is None:
         saved_state.delete(tx, run)
     elif not saved_state.put(tx, run, state):
         _drop_previous_state(tx, run)
 
 
-def _drop_previous_state(tx: Tx, run: RunRow) -> None:
+def _drop_previous_state(tx: Tx, run: RunState) -> None:
     """Each turn's state holds the whole history, so keeping them all would take quadratic space."""
     id = saved_state.turn_before(tx, run, with_state=True)
     if id and (previous := find.run(tx, id)).ended:
         saved_state.delete(tx, previous)
 
 
-def _void_approvals(tx: Tx, run: RunRow) -> None:
+def _void_approvals(tx: Tx, run: RunState) -> None:
     for step in tx.steps.unfinished(run.id):
         if step.status == "waiting":
             why = f"The conversation went back to before this call, so {step.tool} did not run."
-            runs.void(tx, run, step, Problem(kind="unused", message=why), why)
+            runs.cancel_call(tx, run, step, Problem(kind="unused", message=why), why)
 
 
-def _withdraw_reviews(tx: Tx, run: RunRow) -> None:
+def _withdraw_reviews(tx: Tx, run: RunState) -> None:
     for review in run.blocking_reviews:
         # Whether a call that was cut off took effect still has to be found out.
         if review.kind != "outcome":
@@ -224,7 +228,7 @@ def _this_turn(messages: list[Message]) -> list[Message]:
     return messages[start:]
 
 
-def _standing(run: RunRow) -> Standing:
+def _standing(run: RunState) -> TurnStatus:
     status = "held" if run.held and not run.ended else run.status
     words = directions.in_words(run) or None
-    return Standing(status=status, directions=words, rewinds=run.rewinds or [])
+    return TurnStatus(status=status, directions=words, rewinds=run.rewinds or [])

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core.calls import Call, Watch
 from signoff._core.records import Message, Run, Step
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._reviews import reviews
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 def step(tx: Tx, row: StepRow) -> Step:
@@ -47,7 +45,7 @@ def _about(row: StepRow) -> dict[str, Any]:
     return row.args if row.kind == "message" else {}
 
 
-def run(tx: Tx, row: RunRow, rows: Sequence[StepRow], messages: list[Message]) -> Run:
+def run(tx: Tx, row: RunState, rows: Sequence[StepRow], messages: list[Message]) -> Run:
     steps = [step(tx, each) for each in rows]
     return Run(
         id=row.id,
@@ -72,7 +70,7 @@ def run(tx: Tx, row: RunRow, rows: Sequence[StepRow], messages: list[Message]) -
     )
 
 
-def call(tx: Tx, run: RunRow, row: StepRow, status: str | None = None, **changes: Any) -> Call:
+def call(tx: Tx, run: RunState, row: StepRow, status: str | None = None, **changes: Any) -> Call:
     """`status` is how the call stands for this caller. None takes the step's own status."""
     latest = find.review(tx, row.review_id) if row.review_id else None
     due = latest.due_at if latest and latest.blocks else row.claim_until

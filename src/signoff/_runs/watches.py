@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from signoff._accounts import access
 from signoff._core import questions, waiters
 from signoff._core.calls import Watch
 from signoff._core.records import RunStatus
-from signoff._core.state import RunRow
-from signoff._reviews import exchanges
-from signoff._runs import agents, runs
+from signoff._core.state import RunState
+from signoff._runs import agents, exchanges, runs
 from signoff._store import find
+from signoff._store.transaction import Tx
 from signoff._store.watcher import marks
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
 
 _SOON = timedelta(seconds=1)
 
@@ -68,16 +64,16 @@ def until_due(tx: Tx, run_id: str) -> list[Watch]:
     return [_until_resumable(tx, run, run is top or bool(run.parent_step)) for run in (top, *below)]
 
 
-def _until_resumable(tx: Tx, run: RunRow, is_entered_with_top: bool) -> Watch:
+def _until_resumable(tx: Tx, run: RunState, is_entered_with_top: bool) -> Watch:
     deadlines = [review.due_at for review in tx.reviews.pending(run.id)]
     deadlines += [step.claim_until for step in tx.steps.unfinished(run.id)]
     if run.held or not is_entered_with_top:
         return of_run(tx, run, deadlines)
-    deadlines.append(run.lease_until or run.wake_at)
+    deadlines.append(run.lease_until or run.resume_at)
     return of_run(tx, run, deadlines, leased=run.lease is not None, scheduled=True)
 
 
-def of_run(tx: Tx, run: RunRow, deadlines: Iterable[datetime | None] = (), **also: bool) -> Watch:
+def of_run(tx: Tx, run: RunState, deadlines: Iterable[datetime | None] = (), **also: bool) -> Watch:
     """A watch for the run's next event, or the first of `deadlines`."""
     due = min(filter(None, deadlines), default=None)
     if due and due <= tx.now:  # It could not be applied yet, as when the run is locked.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from signoff._accounts import access
 from signoff._core import transitions
@@ -12,9 +11,7 @@ from signoff._core.workers import Failure, Reservation
 from signoff._runs import runs, scheduling
 from signoff._store import find, jobs, workers
 from signoff._store.database import CLOCK_ERROR
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _QUEUE_HEAD_START = timedelta(seconds=1)
 _TOLERANCE = timedelta(microseconds=CLOCK_ERROR)
@@ -51,12 +48,12 @@ def reserve_run(tx: Tx, id: str, length: timedelta) -> Reservation | None:
         run.lease = run.lease_until = None
         run.emit("run.recovered")
     if run.ended or run.held or run.agent is None:
-        run.wake_at = None
-    elif process_died or (run.wake_at and run.wake_at <= tx.now + _TOLERANCE):
+        run.resume_at = None
+    elif process_died or (run.resume_at and run.resume_at <= tx.now + _TOLERANCE):
         # If this worker dies before it takes the lease, the run becomes due again.
-        run.wake_at = tx.now + length
+        run.resume_at = tx.now + length
         jobs.mark_reserved(tx, run)
-        return Reservation(agent=run.agent, until=run.wake_at)
+        return Reservation(agent=run.agent, until=run.resume_at)
     return None
 
 
@@ -68,11 +65,11 @@ def unreserve_run(tx: Tx, id: str, until: datetime, stopped: bool, failure: Fail
     run = find.run(tx, id)
     if run.ended:
         return
-    if run.wake_at == until:
-        run.wake_at = None
+    if run.resume_at == until:
+        run.resume_at = None
     if failure and failure.retryable:
-        if run.wake_at is None:
-            scheduling.look_in_soon(tx, run)
+        if run.resume_at is None:
+            scheduling.retry_soon(tx, run)
     elif failure and run.status != "failed" and not runs.is_leased(tx, run):
         # No session recorded the failure, as happens in a framework's run. A person must see it.
         transitions.set_status(run, "failed", error=failure.error)

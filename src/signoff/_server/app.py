@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from fastapi.concurrency import contextmanager_in_threadpool
 
 from signoff._server import adviser, api, channels, inbox, monitoring, problems, signin
-from signoff._server.edge import Edge
+from signoff._server.middleware import RequestMiddleware
 from signoff._server.site import Site
 
 
@@ -28,7 +28,7 @@ def create_app(site: Site) -> FastAPI:
         telemetry={"tracing": False, "logs": False, "metrics": False},
     )
     app.state.site = site
-    app.add_middleware(Edge, site=site)
+    app.add_middleware(RequestMiddleware, site=site)
     problems.install(app)
     api.install(app)
     monitoring.install(app, site)

@@ -12,7 +12,7 @@ from fastapi.responses import RedirectResponse
 
 from signoff._accounts import access, credentials
 from signoff._core.people import Caller
-from signoff._server.refusals import NotSignedIn, StaleForm
+from signoff._server.http_errors import NotSignedIn, StaleForm
 from signoff._server.site import site_of
 
 CSRF_FIELD = "csrf"

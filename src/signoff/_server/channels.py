@@ -16,8 +16,8 @@ from signoff._channels.receiving import Receiver
 from signoff._channels.threads import ChannelThreads
 from signoff._core.errors import Invalid, NotFound
 from signoff._core.records import Finding
+from signoff._server.http_errors import NotSignedIn
 from signoff._server.inbox import language, reasons
-from signoff._server.refusals import NotSignedIn
 from signoff._server.site import Site
 
 router = APIRouter()

@@ -20,8 +20,8 @@ from signoff._core.errors import Forbidden, Invalid
 from signoff._core.translatable import say
 from signoff._server import browser
 from signoff._server.claims import Claims
+from signoff._server.http_errors import ProviderFailed
 from signoff._server.inbox.pages import sign_in as sign_in_page
-from signoff._server.refusals import ProviderFailed
 from signoff._server.settings import OidcSettings
 from signoff._server.site import Site
 

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from signoff._backends.problems import HttpProblem
 from signoff._core import errors
-from signoff._server.refusals import NotSignedIn, TooMany, status_of
+from signoff._server.http_errors import NotSignedIn, TooMany, status_of
 from signoff._server.site import site_of
 
 _JSON_PATHS = ("/api/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/channels/")

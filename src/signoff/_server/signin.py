@@ -14,7 +14,7 @@ from signoff._core.errors import Forbidden, Invalid, NotFound
 from signoff._core.people import Caller
 from signoff._core.translatable import say
 from signoff._server import browser
-from signoff._server.refusals import NotSignedIn
+from signoff._server.http_errors import NotSignedIn
 from signoff._server.site import site_of
 
 SHORTEST_PASSWORD = 12

@@ -16,7 +16,7 @@ from prometheus_client import CollectorRegistry
 from signoff._accounts import credentials, users
 from signoff._backends.local import LocalBackend
 from signoff._core.waiters import Waiter
-from signoff._server.refusals import TooMany
+from signoff._server.http_errors import TooMany
 from signoff._server.settings import Settings
 
 ErrorPage = Callable[[Request, int, BaseException], Response]

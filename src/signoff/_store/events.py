@@ -33,6 +33,11 @@ class Events:
         rows = self._connection.execute(query.limit(limit)).mappings()
         return erased_events.completed(self._connection, [as_event(Link(**row)) for row in rows])
 
+    def of_step(self, run_id: str, step: int) -> list[Event]:
+        query = select(events).where(events.c.run_id == run_id, events.c.step == step)
+        rows = self._connection.execute(query.order_by(events.c.number)).mappings()
+        return erased_events.completed(self._connection, [as_event(Link(**row)) for row in rows])
+
     def chain(self, run_id: str) -> Iterator[Link]:
         rows = self._connection.execute(_CHAIN, {"run_id": run_id}).mappings()
         return (Link(**row) for row in rows)

@@ -8,7 +8,7 @@ from signoff._core import values
 from signoff._core.errors import Invalid, NotFound
 from signoff._core.queues import keyword
 from signoff._core.records import Parent
-from signoff._core.state import ReviewRow, RunRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._core.translatable import say
 
 if TYPE_CHECKING:
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 MOST_PER_PAGE = 1_000_000
 
 
-def run(tx: Tx, id: str, *, lock: bool = True) -> RunRow:
+def run(tx: Tx, id: str, *, lock: bool = True) -> RunState:
     found = (tx.lock if lock else tx.runs.get)(values.name(id, "A run's id"))
     if found is None:
         raise NotFound(say("There is no run {id!r} in this store. See `signoff runs list`.", id=id))
     return found
 
 
-def parents(tx: Tx, of: RunRow) -> list[Parent]:
+def parents(tx: Tx, of: RunState) -> list[Parent]:
     """The runs above this one, from the top down."""
     above: list[Parent] = []
     while of.parent_id:
@@ -33,7 +33,7 @@ def parents(tx: Tx, of: RunRow) -> list[Parent]:
     return above
 
 
-def tree(tx: Tx, id: str, *, lock: bool = True) -> list[RunRow]:
+def tree(tx: Tx, id: str, *, lock: bool = True) -> list[RunState]:
     """A run and all below it, each after its parent.
 
     A run is locked before its children are listed, so one that is being made cannot be missed.
@@ -44,7 +44,7 @@ def tree(tx: Tx, id: str, *, lock: bool = True) -> list[RunRow]:
     return found
 
 
-def family(tx: Tx, id: str, *, lock: bool = True) -> list[RunRow]:
+def family(tx: Tx, id: str, *, lock: bool = True) -> list[RunState]:
     """The whole tree that a run is in."""
     above = parents(tx, run(tx, id, lock=False))
     return tree(tx, above[0].run_id if above else id, lock=lock)
@@ -74,7 +74,7 @@ def latest_review(tx: Tx, of: StepRow) -> ReviewRow | None:
     return review(tx, of.review_id) if of.review_id else None
 
 
-def locked_review(tx: Tx, id: str) -> tuple[RunRow, StepRow, ReviewRow]:
+def locked_review(tx: Tx, id: str) -> tuple[RunState, StepRow, ReviewRow]:
     """A review, with its run and its step. The run is locked before the others are read."""
     if (run_id := tx.reviews.run_of(values.name(id, "A review's id"))) is None:
         raise no_review(id)

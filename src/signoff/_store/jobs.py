@@ -1,6 +1,6 @@
 """Adding jobs to procrastinate's queue on PostgreSQL, in the transaction that makes work due.
 
-`runs.wake_at` and `reviews.ask_at` say what is due. A job only delivers that work to a worker, so
+`runs.resume_at` and `reviews.ask_at` say what is due. A job only delivers that work to a worker, so
 a missing job delays it until the worker's next sweep, and a duplicate finds nothing to do.
 """
 
@@ -14,7 +14,7 @@ from sqlalchemy import func, select, text
 
 from signoff._core import values
 from signoff._core.records import Task
-from signoff._core.state import RunRow
+from signoff._core.state import RunState
 from signoff._store.schema.runs import workers
 
 if TYPE_CHECKING:
@@ -32,21 +32,21 @@ _AGENTS_WITH_A_QUEUE = select(workers.c.agent).where(
 )
 
 
-def schedule(tx: Tx, run: RunRow) -> None:
-    """Have a worker resume the run at its `wake_at`.
+def schedule(tx: Tx, run: RunState) -> None:
+    """Have a worker resume the run at its `resume_at`.
 
     A run that has a lease gets no job, so call this again when the lease is released.
     """
-    if run.wake_at and run.lease is None and tx.memo.get("reserved") != run.id:
-        enqueue(tx, run, "resume", run.id, run.wake_at if run.wake_at > tx.now else None)
+    if run.resume_at and run.lease is None and tx.memo.get("reserved") != run.id:
+        enqueue(tx, run, "resume", run.id, run.resume_at if run.resume_at > tx.now else None)
 
 
-def mark_reserved(tx: Tx, run: RunRow) -> None:
+def mark_reserved(tx: Tx, run: RunState) -> None:
     """Add no job for the run in this transaction, because a worker is about to resume it."""
     tx.memo["reserved"] = run.id
 
 
-def enqueue(tx: Tx, run: RunRow, task: Task, id: str, at: datetime | None = None) -> None:
+def enqueue(tx: Tx, run: RunState, task: Task, id: str, at: datetime | None = None) -> None:
     """Add a job for the run's agent, if one of its workers takes jobs from the queue."""
     # A sub-agent under another agent's token is left to the sweep, which checks the owner too.
     if run.agent is None or run.owner is not None or run.agent not in _agents_with_a_queue(tx):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from signoff._core.state import Moment, ReviewRow, RunRow, StepRow
+from signoff._core.state import Moment, ReviewRow, RunState, StepRow
 from signoff._store import rows
 from signoff._store.memory import StoredRun, new_version
 from signoff._store.rows import REVIEW, RUN, STEP, RowFormat, Values, Write
@@ -25,7 +25,9 @@ _RUN_STATUS, _HELD = RUN.place["status"], RUN.place["held"]
 class LockedRun:
     """A step or a review is read at most once, and is then the same object each time."""
 
-    def __init__(self, run: RunRow, stored: StoredRun | None, moment: Moment, query: Query) -> None:
+    def __init__(
+        self, run: RunState, stored: StoredRun | None, moment: Moment, query: Query
+    ) -> None:
         """`stored` is None for a run that is being made."""
         self.run, self._query = run, query
         self._row = stored.row if stored else None
@@ -36,7 +38,7 @@ class LockedRun:
         """Rows of other tables that belong to the run, and are saved with it."""
         self.is_saved = False
         """Whether this transaction has given it a new version."""
-        self._at_first = run.wake_at, run.lease
+        self._at_first = run.resume_at, run.lease
         run.moment = moment
         for id, values in self._reviews.items():
             if values[_REVIEW_STATUS] == "pending" and values[_KIND] != "sample":
@@ -120,9 +122,9 @@ class LockedRun:
     @property
     def needs_a_job(self) -> bool:
         """Whether it has been given a time to resume, or has one and was left by its process."""
-        wake_at, lease = self._at_first
+        resume_at, lease = self._at_first
         was_left = lease is not None and self.run.lease is None
-        return self.run.wake_at is not None and (self.run.wake_at != wake_at or was_left)
+        return self.run.resume_at is not None and (self.run.resume_at != resume_at or was_left)
 
     def saved(self, numbers: Sequence[int]) -> None:
         """Note that `changes` were written. `numbers` is what the database answered to each."""

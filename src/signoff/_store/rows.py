@@ -10,7 +10,7 @@ from sqlalchemy import Boolean, Table
 
 from signoff._core.chain import Link
 from signoff._core.event_types import DELIVERABLE
-from signoff._core.state import ReviewRow, RunRow, StateRow, StepRow
+from signoff._core.state import ReviewRow, RunState, StateRow, StepRow
 from signoff._store.schema import runs as tables
 
 Row = TypeVar("Row")
@@ -97,7 +97,7 @@ def quoted(names: Sequence[str]) -> str:
 
 
 STATE = RowFormat(tables.state, StateRow, "id")
-RUN = RowFormat(tables.runs, RunRow, "id")
+RUN = RowFormat(tables.runs, RunState, "id")
 STEP = RowFormat(tables.steps, StepRow, "run_id", "number")
 REVIEW = RowFormat(tables.reviews, ReviewRow, "id")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import bindparam, func, select
 
-from signoff._core.state import RunRow
+from signoff._core.state import RunState
 from signoff._store.memory import new_version
 from signoff._store.rows import RUN
 from signoff._store.schema.runs import held_agents, runs, steps
@@ -41,14 +41,14 @@ class Runs:
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
 
-    def get(self, id: str) -> RunRow | None:
+    def get(self, id: str) -> RunState | None:
         """A run to read. It can be changed only if this operation has locked it already."""
         if locked := self._tx.locked.get(id):
             return locked.run
         found = self._tx.database.rows(f"{RUN.select} WHERE id = ?", id)
         return self._tx.read_only(RUN, found[0]) if found else None
 
-    def children(self, run: RunRow) -> list[str]:
+    def children(self, run: RunState) -> list[str]:
         found = self._tx.database.rows(_CHILDREN, run.id) if run.has_children else ()
         return [child for (child,) in found]
 
@@ -63,11 +63,13 @@ class Runs:
         query = select(runs.c.id).where(runs.c.agent == agent, runs.c.held)
         return list(self._tx.reader.scalars(query.order_by(runs.c.seq)))
 
-    def last_turn(self, conversation: str, agent: str, before: int | None = None) -> RunRow | None:
+    def last_turn(
+        self, conversation: str, agent: str, before: int | None = None
+    ) -> RunState | None:
         """An agent's latest run in a conversation, to read. `before` is a run's `seq`."""
         which = {"conversation": conversation, "agent": agent, "before": before or 2**62}
         found = self._tx.reader.execute(_LAST_TURN, which).mappings().first()
-        return RunRow(**found) if found else None
+        return RunState(**found) if found else None
 
     def callers(self) -> list[tuple[str | None, str, str]]:
         """Each agent, with the name and id of each definition that it called, the latest last."""
@@ -79,7 +81,7 @@ class Runs:
 
     def page(
         self, *, status: str | None, conversation: str | None, after: int, limit: int
-    ) -> list[RunRow]:
+    ) -> list[RunState]:
         query = select(runs).where(runs.c.seq > after, runs_seen(self._tx.caller))
         query = query.order_by(runs.c.seq).limit(limit)
         if status == "held":
@@ -88,7 +90,7 @@ class Runs:
             query = query.where(runs.c.status == status, _ENDED | ~runs.c.held)
         if conversation is not None:
             query = query.where(runs.c.conversation == conversation)
-        return [RunRow(**found) for found in self._tx.reader.execute(query).mappings()]
+        return [RunState(**found) for found in self._tx.reader.execute(query).mappings()]
 
     def lock_name(self, name: str) -> None:
         """Lock something that has no row. On SQLite, a writer has everything locked."""

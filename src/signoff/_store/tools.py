@@ -41,6 +41,9 @@ class Tools:
     def among(self, ids: list[str]) -> list[ToolSpec]:
         return list(self._tx.reader.scalars(select(tools.c.spec).where(tools.c.id.in_(ids))))
 
+    def names(self) -> list[str]:
+        return list(self._tx.reader.scalars(select(tools.c.name).distinct()))
+
     def newest(self, name: str) -> ToolSpec | None:
         query = select(tools.c.id).where(tools.c.name == name).order_by(tools.c.saved_at.desc())
         id = self._tx.reader.scalar(query.limit(1))

@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 from signoff._core import clock, transitions
 from signoff._core.chain import Link
 from signoff._core.people import Caller
-from signoff._core.state import Moment, RunRow
+from signoff._core.state import Moment, RunState
 from signoff._store import jobs, postgres_sessions
 from signoff._store.database import CLOCK_ERROR, Database, Expected, Outdated, is_small
 from signoff._store.events import Events
@@ -58,7 +58,6 @@ class Tx:
         self.state, self.tools = State(self, memory), Tools(self, memory.tools)
         self.runs, self.steps, self.reviews = Runs(self), Steps(self), Reviews(self)
         self._unlocked: list[tuple[RowFormat[Any], Any, Values]] = []
-        self._parts: dict[object, Any] = {}
 
     def start(self, connection: Connection, how: Start) -> None:
         self.reader, self.database = connection, connection.info["database"]
@@ -85,13 +84,6 @@ class Tx:
     def events(self) -> Events:
         return Events(self.reader, self.caller)
 
-    def part(self, kind: Callable[[Connection], T]) -> T:
-        """A class of queries, made for `connection` on first use."""
-        if kind not in self._parts:
-            self._parts[kind] = kind(self.connection)
-        made: T = self._parts[kind]
-        return made
-
     def act_for(self, caller: Caller) -> None:
         self.caller = caller
 
@@ -110,7 +102,7 @@ class Tx:
         """No operation of any process takes effect on the old settings once this has committed."""
         self.state.changed()
 
-    def lock(self, run_id: str) -> RunRow | None:
+    def lock(self, run_id: str) -> RunState | None:
         """A run that this operation may change."""
         if known := self.locked.get(run_id):
             return known.run
@@ -130,7 +122,7 @@ class Tx:
         self.locked[run_id] = LockedRun(run, stored, self.moment, self.database.rows)
         return run
 
-    def create(self, run: RunRow) -> None:
+    def create(self, run: RunState) -> None:
         """Add a run, locked. If another process makes it first, the operation is run again."""
         if self.locked:
             self.use_real_locks()
@@ -138,7 +130,7 @@ class Tx:
         if not self.is_optimistic:
             self._save_new_runs()
 
-    def write_with(self, run: RunRow, write: Write) -> None:
+    def write_with(self, run: RunState, write: Write) -> None:
         """Save a row of another table in the same statement as the locked run that owns it."""
         self.locked[run.id].other_writes.append(write)
 

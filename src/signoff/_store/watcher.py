@@ -39,7 +39,7 @@ _AFTER_FAILURE = 0.25
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 # The ids are one parameter, so the statement is the same for any number of them.
-_MARKS = select(runs.c.id, runs.c.events, runs.c.lease.is_not(None), runs.c.wake_at)
+_MARKS = select(runs.c.id, runs.c.events, runs.c.lease.is_not(None), runs.c.resume_at)
 _IDS_IN_JSON = select(func.json_each(bindparam("ids")).table_valued("value").c.value)
 _SQLITE_MARKS = _MARKS.where(runs.c.id.in_(_IDS_IN_JSON))
 _POSTGRES_MARKS = _MARKS.where(runs.c.id == any_(bindparam("ids", type_=ARRAY(Text))))
@@ -53,7 +53,7 @@ def marks(tx: "Tx", run_ids: Collection[str]) -> dict[str, RunMark]:
         query = query.where(runs_seen(tx.caller))
     ids = json.dumps(list(run_ids)) if is_sqlite else list(run_ids)
     rows = tx.connection.execute(query, {"ids": ids}).all()
-    return {id: (events, leased, wake_at) for id, events, leased, wake_at in rows}
+    return {id: (events, leased, resume_at) for id, events, leased, resume_at in rows}
 
 
 class StoreWatcher(Watcher):

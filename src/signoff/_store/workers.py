@@ -15,7 +15,7 @@ from signoff._store.visibility import OWNER, of_owners
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
-_NOW = bindparam("now", type_=runs.c.wake_at.type)
+_NOW = bindparam("now", type_=runs.c.resume_at.type)
 _AGENTS: BindParameter[list[str]] = bindparam("agents", expanding=True)
 _OWNERS: BindParameter[list[str]] = bindparam("owners", expanding=True)
 _RUNS = select(literal("resume"), runs.c.id).where(runs.c.agent.in_(_AGENTS), OWNER.in_(_OWNERS))
@@ -24,7 +24,7 @@ _DUE = union_all(
         reviews.c.agent.in_(_AGENTS), reviews.c.ask_at <= _NOW, of_owners(_OWNERS)
     ),
     _RUNS.where(runs.c.lease_until <= _NOW),
-    _RUNS.where(runs.c.wake_at <= bindparam("due_by"), runs.c.lease_until.is_(None)),
+    _RUNS.where(runs.c.resume_at <= bindparam("due_by"), runs.c.lease_until.is_(None)),
 ).limit(bindparam("limit"))
 
 

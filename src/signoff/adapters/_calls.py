@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from signoff import Call, Cancelled, Conflict, Forbidden, Invalid, Paused, Unavailable
-from signoff._executor.signals import Postponed, Refused, Rerouted, Suspended, ToolError
+from signoff._executor.exceptions import Postponed, Refused, Rerouted, Suspended, ToolError
 from signoff.adapters._values import Args, as_json, short_hash
 
 __all__ = ["Postponed", "Refused", "Rerouted", "Suspended", "ToolError"]

@@ -88,7 +88,7 @@ class ResumableTurn(Turn):
     def load(self) -> TurnView:
         """Read this run's saved state, and learn whether its answer may be held."""
         view = self.update(tools=[self.define()], state_version=NO_COPY)
-        self.saved, self.may_hold_answer = view.state or {}, view.scrutiny[0].holds
+        self.saved, self.may_hold_answer = view.state or {}, view.possible_actions[0].holds
         return view
 
     def apply_rewinds(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from signoff import Forbidden, Invalid, Signoff, Unavailable
 from signoff._core import schema
 from signoff._core.calls import FINAL_ANSWER, RunOptions
-from signoff._core.turns import Lookup, Scrutiny
+from signoff._core.turns import Lookup, PossibleActions
 from signoff._executor.run_options import check_run_options
 from signoff._tools.tool import MARK, Tool
 from signoff.adapters._calls import AGENT_MARK, OfferedTool
@@ -60,7 +60,7 @@ def refuse_ungated(
     # With such an error the run cannot be recorded either, so it will not start.
     with suppress(Forbidden, Unavailable):
         no_run = check_run_options(None, {"agent": agent}, so._backend.limits)
-        if look_up(so, no_run, known).scrutiny.holds:
+        if look_up(so, no_run, known).possible_actions.holds:
             way = f" To let it run unchecked, have the policy allow `{tool}`." if tool else ""
             raise Invalid(f"A rule could stop a call that Signoff cannot gate. {why}{way}")
 
@@ -86,15 +86,17 @@ def define(so: Signoff, options: Options, tool: OfferedTool, needs_approval: boo
 
 def look_up(so: Signoff, run: RunOptions, tool: Tool | None, key: str | None = None) -> Lookup:
     found = so._backend.look_up_call(run, tool.spec if tool else None, key)
-    return Lookup(scrutiny=with_own_conditions(found.scrutiny, tool), call=found.call)
+    return Lookup(
+        possible_actions=with_own_conditions(found.possible_actions, tool), call=found.call
+    )
 
 
-def with_own_conditions(scrutiny: Scrutiny, tool: Tool | None) -> Scrutiny:
+def with_own_conditions(possible_actions: PossibleActions, tool: Tool | None) -> PossibleActions:
     """Add a tool's conditions that are functions, which the store does not have."""
     if not (tool and tool.has_checks):
-        return scrutiny
+        return possible_actions
     fields = {"review": "stops", "verify": "verifies"}
-    return scrutiny.model_copy(update={fields[each]: True for each in tool._conditions})
+    return possible_actions.model_copy(update={fields[each]: True for each in tool._conditions})
 
 
 def _is_valid_schema(parameters: dict[str, Any] | None) -> bool:

@@ -16,7 +16,7 @@ from signoff._agent import explaining
 from signoff._core import finish_reasons, schema, secrets, values
 from signoff._core.calls import FINAL_ANSWER, Proposal, RunOptions
 from signoff._core.records import Ability, RunStatus
-from signoff._core.turns import Lookup, Rewind, Scrutiny, TurnSummary, TurnView
+from signoff._core.turns import Lookup, PossibleActions, Rewind, TurnSummary, TurnView
 from signoff._executor.invocation import Invocation
 from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._executor.proposals import explicit_key
@@ -110,14 +110,14 @@ class Turn:
             key=explicit_key(call.key) if call else None,
         )
         self.rewinds = view.rewinds
-        view.scrutiny[:] = map(_setup.with_own_conditions, view.scrutiny, tools)
+        view.possible_actions[:] = map(_setup.with_own_conditions, view.possible_actions, tools)
         return view
 
     def before_request(self, messages: Iterable[Message]) -> bool:
         """Record messages, and set `told`. Returns whether a person may have to see the answer."""
         view = self.raise_if_cancelled(self.update(messages, tools=[self.define()]))
         self.told = view.directions or ""
-        return view.scrutiny[0].holds
+        return view.possible_actions[0].holds
 
     def raise_if_cancelled(self, view: TurnView) -> TurnView:
         if view.status == "cancelled":
@@ -186,7 +186,11 @@ class Turn:
     async def arequest(self, tool_call: ToolCall) -> None:
         """Open the review of a call that must not run before an earlier one. Nothing starts."""
         tool, found = await AWAITING.do(self._define_and_look_up, tool_call)
-        if found.call or not found.scrutiny.stops or finish_reasons.is_cut(tool_call.ending):
+        if (
+            found.call
+            or not found.possible_actions.stops
+            or finish_reasons.is_cut(tool_call.ending)
+        ):
             return
         with suppress(Invalid):  # The error is reported later, when the call is made.
             proposal = await self._propose(AWAITING, tool_call, tool, found)
@@ -211,11 +215,11 @@ class Turn:
 
     def could_hold(self, tool: OfferedTool = ANSWER) -> bool:
         """Whether a person may have to see the answer, or this tool's result, before the caller."""
-        scrutiny = self.scrutiny(tool)
-        return scrutiny.holds if tool is ANSWER else scrutiny.verifies
+        possible_actions = self.possible_actions(tool)
+        return possible_actions.holds if tool is ANSWER else possible_actions.verifies
 
-    def scrutiny(self, tool: OfferedTool) -> Scrutiny:
-        return _setup.look_up(self.so, self._run_options(), self.define(tool)).scrutiny
+    def possible_actions(self, tool: OfferedTool) -> PossibleActions:
+        return _setup.look_up(self.so, self._run_options(), self.define(tool)).possible_actions
 
     def secrets(self, tool: OfferedTool) -> set[str]:
         return self.so._executor.proposer.secret_names(self.define(tool))
@@ -305,7 +309,7 @@ class Turn:
         tool_call = ToolCall(FINAL_ANSWER, {}, place, is_agent=True)
         tool, found = await mode.do(self._define_and_look_up, tool_call)
         # The reviewer of an approval sees only the arguments, so they must hold the answer.
-        if found.scrutiny.stops:
+        if found.possible_actions.stops:
             tool_call = replace(tool_call, validated={"answer": draft})
         proposal = await self._propose(
             mode, tool_call, tool, found, f"Your answer: {as_text(draft)}"
@@ -344,18 +348,18 @@ class Turn:
     def _look_up(self, tool: Tool, tool_call: ToolCall) -> Lookup:
         """This is an update, since that costs less than a read while the run is in memory."""
         view = self.update(tools=[tool], call=tool_call, reads_directions=False)
-        return Lookup(scrutiny=view.scrutiny[0], call=view.call)
+        return Lookup(possible_actions=view.possible_actions[0], call=view.call)
 
     async def _propose(
         self, mode: Mode, tool_call: ToolCall, tool: Tool, found: Lookup, subject: str | None = None
     ) -> Proposal:
-        if tool_call.validated is None and found.scrutiny.stops and not found.call:
+        if tool_call.validated is None and found.possible_actions.stops and not found.call:
             _check_arguments(tool, tool_call.args)
         proposer, (tool, args) = self.so._executor.proposer, tool.take(tool_call.judged)
         if tool_call.validated is not None and not hasattr(tool_call.function, MARK):
             args = as_judged(args, tool_call.args)
         confidence = None
-        if self.model and found.scrutiny.reads_confidence and not found.call:
+        if self.model and found.possible_actions.reads_confidence and not found.call:
             shown = as_text(secrets.mask(as_json(args), await mode.do(proposer.secret_names, tool)))
             is_async = inspect.iscoroutinefunction(self.model)
             model = explaining.FrameworkModel(self.so._backend, self.model, is_async)

@@ -309,7 +309,7 @@ class WaitingTurn(Turn):
     def _before_call(self, tool_call: ToolCall) -> None:
         self.check()
         goes_on = self.has_history and self.about.get("conversation")
-        if goes_on and self.scrutiny(tool_call.tool).holds:
+        if goes_on and self.possible_actions(tool_call.tool).holds:
             self.so.calls.save(self.id, self._saved | {"last": self._progress()})
 
     def _note_outcome(self, tool_call: ToolCall, outcome: Outcome[T]) -> Outcome[T]:

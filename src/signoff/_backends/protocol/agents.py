@@ -8,24 +8,24 @@ from signoff._core.calls import Lease, RunOptions, ToolSpec, Watch
 from signoff._core.history import History, Reply
 from signoff._core.insight import Correction
 from signoff._core.records import Ability, Message, Review, Run, RunStatus
-from signoff._core.turns import Standing, TurnSummary, TurnView
+from signoff._core.turns import TurnStatus, TurnSummary, TurnView
 
 
 class AgentOperations(Protocol):
     @client_route()
     def record_messages(
         self,
-        origin: RunOptions,
+        run_options: RunOptions,
         messages: list[Message],
         abilities: list[Ability] | None = None,
         lease: Lease | None = None,
-    ) -> Standing:
+    ) -> TurnStatus:
         """Add a framework's messages to a run."""
 
     @client_route()
     def update_turn(
         self,
-        origin: RunOptions,
+        run_options: RunOptions,
         *,
         abilities: list[Ability],
         lease: Lease | None,
@@ -41,12 +41,16 @@ class AgentOperations(Protocol):
 
     @client_route()
     def finish_turn(
-        self, origin: RunOptions, abilities: list[Ability], messages: list[Message], output: Any
+        self,
+        run_options: RunOptions,
+        abilities: list[Ability],
+        messages: list[Message],
+        output: Any,
     ) -> None:
         """Store a framework's answer, and finish its run."""
 
     @client_route(run="run_id")
-    def get_turn_status(self, run_id: str) -> Standing:
+    def get_turn_status(self, run_id: str) -> TurnStatus:
         """Read a run's status, without its steps."""
 
     @client_route()
@@ -62,11 +66,11 @@ class AgentOperations(Protocol):
         """Read a framework's state."""
 
     @client_route(run="run_id")
-    def abandon_run(self, run_id: str) -> Standing:
+    def abandon_run(self, run_id: str) -> TurnStatus:
         """Give up a run."""
 
     @client_route(run="run_id")
-    def branch_conversation(self, run_id: str) -> Standing:
+    def branch_conversation(self, run_id: str) -> TurnStatus:
         """Go back to an earlier point of a conversation."""
 
     @client_route(run="id")

@@ -34,7 +34,7 @@ from signoff._core.turns import Lookup
 
 class CallOperations(Protocol):
     @client_route()
-    def enter_run(self, origin: RunOptions, lease: Lease) -> Entry:
+    def enter_run(self, run_options: RunOptions, lease: Lease) -> Entry:
         """Take the lease on a run, creating the run if it is new."""
 
     @client_route(run="run_id")
@@ -132,7 +132,9 @@ class CallOperations(Protocol):
         """Add a description of a call's impact to its review."""
 
     @client_route()
-    def look_up_call(self, origin: RunOptions, tool: ToolSpec | None, key: str | None) -> Lookup:
+    def look_up_call(
+        self, run_options: RunOptions, tool: ToolSpec | None, key: str | None
+    ) -> Lookup:
         """Read a call and the rules that cover its tool."""
 
     @client_route(AGENT + ADMIN)

@@ -9,7 +9,8 @@ from signoff._channels.delivery.cards import CARDS, CardRow, is_outdated
 from signoff._channels.delivery.snapshots import Snapshot, take_snapshot
 from signoff._core import digests, values
 from signoff._core.errors import Conflict, Forbidden
-from signoff._reviews import deadlines, decisions, review_detail
+from signoff._history import review_detail
+from signoff._reviews import deadlines, decisions
 from signoff._store import find
 from signoff._store.schema.channels import receipts
 from signoff._store.statements import insert_if_new

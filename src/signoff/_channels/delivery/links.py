@@ -15,7 +15,8 @@ from signoff._core.people import folded
 from signoff._core.records import Action, Review, Run
 from signoff._core.state import ReviewRow
 from signoff._core.translatable import say
-from signoff._reviews import decisions, review_detail, reviews, stages
+from signoff._history import review_detail
+from signoff._reviews import decisions, reviews, stages
 from signoff._runs import views
 from signoff._store import find
 from signoff._store.marks import Marks

@@ -2,8 +2,9 @@
 
 from signoff._accounts import people
 from signoff._channels.delivery.spec import ChannelSpec
-from signoff._core.state import ReviewRow, RunRow
-from signoff._reviews import eligibility, review_detail
+from signoff._core.state import ReviewRow, RunState
+from signoff._history import review_detail
+from signoff._reviews import eligibility
 from signoff._store import find
 from signoff._store.transaction import Tx
 
@@ -54,7 +55,7 @@ def _reachable(tx: Tx, spec: ChannelSpec) -> frozenset[str]:
     return people.canonical_names(tx, spec.listed).union(by_mail) - disabled
 
 
-def _absent_deciders(tx: Tx, run: RunRow, review: ReviewRow) -> frozenset[str]:
+def _absent_deciders(tx: Tx, run: RunState, review: ReviewRow) -> frozenset[str]:
     return eligibility.still_needed(tx, run, review, review.reviewers).intersection(people.away(tx))
 
 

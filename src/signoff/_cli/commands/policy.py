@@ -79,7 +79,7 @@ def run_cases(
     as_json: Json = False,
 ) -> None:
     """Run the cases kept beside a policy, and fail if one does. It needs no store."""
-    from signoff._policy.cases import run
+    from signoff._policy.case_files import run
 
     rules = _load(file)
     named, cases = cases, cases or file.with_suffix(f".test{file.suffix}")

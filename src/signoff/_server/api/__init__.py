@@ -17,12 +17,12 @@ from signoff._core.errors import Invalid, Paused
 from signoff._core.people import Caller
 from signoff._display.records import masked
 from signoff._server import problems
-from signoff._server.api import composite, long_polls, openapi, reading
-from signoff._server.api.scope import CallerBackend
-from signoff._server.refusals import NotSignedIn
+from signoff._server.api import http_only, long_polls, openapi, request_models
+from signoff._server.api.caller_backend import CallerBackend
+from signoff._server.http_errors import NotSignedIn
 from signoff._server.site import Site, site_of
 
-ROUTES = [*composite.ROUTES, *protocol.ROUTES]
+ROUTES = [*http_only.ROUTES, *protocol.ROUTES]
 
 
 def install(app: FastAPI) -> None:
@@ -88,7 +88,7 @@ def _parse_request(
 ) -> tuple[Caller, dict[str, Any]]:
     caller = authenticate(request, allowance)
     access.require(caller, *route.roles)
-    return caller, reading.arguments(route, request, body, caller)
+    return caller, request_models.arguments(route, request, body, caller)
 
 
 def _respond(route: Route, request: Request, body: bytes) -> Response:
@@ -96,7 +96,7 @@ def _respond(route: Route, request: Request, body: bytes) -> Response:
         caller, arguments = _parse_request(route, request, body)
         arguments = {name: arguments[name] for name in route.signature.parameters}
         backend = CallerBackend(site_of(request).service, caller)
-        if route in composite.ROUTES:
+        if route in http_only.ROUTES:
             result = route.function(backend, **arguments)
         else:
             result = backend.send(route, arguments)

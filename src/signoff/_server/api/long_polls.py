@@ -21,8 +21,8 @@ from signoff._backends.route import Route
 from signoff._core.calls import Watch
 from signoff._core.people import Caller
 from signoff._runs import watches
-from signoff._server.api import vetting
-from signoff._server.refusals import TooMany
+from signoff._server.api import validation
+from signoff._server.http_errors import TooMany
 from signoff._server.site import Site
 
 if TYPE_CHECKING:
@@ -92,5 +92,5 @@ class LongPolls:
                 return watches.while_in_status(tx, given["id"], given["while"])
             return [] if watches.met(tx, given["watches"]) else given["watches"]
 
-        vetting.arguments(given, self._site.service.limits)
+        validation.arguments(given, self._site.service.limits)
         return self._site.service.read(find)

@@ -10,7 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from signoff._backends.problems import HttpProblem
 from signoff._backends.route import BASE, Route
-from signoff._server.api import reading
+from signoff._server.api import request_models
 
 _ERRORS = {
     401: "The token is missing, unknown, expired or revoked.",
@@ -35,7 +35,7 @@ def document(routes: Sequence[Route], prefix: str) -> dict[str, Any]:
     for route in routes:
         wanted.append((route, "serialization", route.response))
         if route.method == "POST":
-            wanted.append((route, "validation", TypeAdapter(reading.model(route))))
+            wanted.append((route, "validation", TypeAdapter(request_models.model(route))))
     schemas, shared = TypeAdapter.json_schemas(
         wanted, ref_template="#/components/schemas/{model}", schema_generator=_WithoutTitles
     )
@@ -69,7 +69,7 @@ def _operation(route: Route, schemas: dict[Any, Any]) -> dict[str, Any]:
     parameters = [
         {"name": n, "in": "path", "required": True, "schema": name} for n in route.path_parameters
     ]
-    shape = reading.model(route).model_json_schema(schema_generator=_WithoutTitles)
+    shape = request_models.model(route).model_json_schema(schema_generator=_WithoutTitles)
     done: dict[str, Any] = {"204": {"description": "Done."}}
     if route.types["return"] is not type(None):
         done = {"200": {"description": "Done.", "content": _json(schemas[route, "serialization"])}}

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from signoff._core.insight import Stamping, Suggestion
+from signoff._core.insight import RubberStamping, Suggestion
 from signoff._core.records import Factor
 from signoff._display.translations import N_
 from signoff._server.inbox import labels, markup
@@ -68,7 +68,7 @@ def verdict(name: str) -> labels.Badge:
     return labels.Badge(N_("Edited"), "warn", "edit") if name == "edited" else labels.STATUSES[name]
 
 
-def rubber_stamping(it: Stamping) -> Markup:
+def rubber_stamping(it: RubberStamping) -> Markup:
     parts = {"name": markup.strong(it.reviewer), "count": it.decisions, "value": f"{it.value:g}"}
     return markup.fill(_(_RUBBER_STAMPING[it.code]), **parts)
 

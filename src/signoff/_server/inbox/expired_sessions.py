@@ -8,9 +8,9 @@ from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from signoff._server import browser
+from signoff._server.http_errors import NotSignedIn, StaleForm
 from signoff._server.inbox import form
 from signoff._server.inbox.page_context import PageContext
-from signoff._server.refusals import NotSignedIn, StaleForm
 
 
 @dataclass(frozen=True)

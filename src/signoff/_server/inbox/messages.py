@@ -7,7 +7,7 @@ from typing import Any
 from signoff._core import values
 from signoff._core.errors import Invalid
 from signoff._core.records import Message, Step
-from signoff._display.typed import read_json
+from signoff._display.user_input import read_json
 from signoff._server.inbox.markup import is_bulky
 
 _MIN_UNFOLDED = 4

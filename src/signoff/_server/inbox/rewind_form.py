@@ -12,7 +12,7 @@ from signoff._core.values import Args
 from signoff._display.diff import same
 from signoff._display.records import masked
 from signoff._display.text import as_json
-from signoff._runs import run_detail
+from signoff._history import run_detail
 from signoff._server.inbox import edits
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _

@@ -121,7 +121,10 @@ class GatedCall:
 
     async def _refuse_change(self, tool_call: ToolCall, is_stored: bool) -> None:
         """Refuse changed arguments, unless the call is new and no rule could hold it."""
-        if is_stored or (await asyncio.to_thread(self._gate.turn.scrutiny, tool_call.tool)).holds:
+        if (
+            is_stored
+            or (await asyncio.to_thread(self._gate.turn.possible_actions, tool_call.tool)).holds
+        ):
             raise Refused(CHANGED_AFTER_APPROVAL)
 
     def _begin(self, args: Args) -> WorkbenchCall:

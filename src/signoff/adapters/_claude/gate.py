@@ -69,7 +69,10 @@ class Gate:
             live.is_interrupted = True
             return denial(NOT_YET)
         offer = self._tools.offer(live.tool)
-        if checked.is_unclear and (await asyncio.to_thread(live.turn.scrutiny, offer)).holds:
+        if (
+            checked.is_unclear
+            and (await asyncio.to_thread(live.turn.possible_actions, offer)).holds
+        ):
             return denial(_ALONE)
         if self._is_gated_late(live) or await self._start(live, checked.args) is not None:
             return self._allow(live, checked)

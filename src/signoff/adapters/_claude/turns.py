@@ -145,7 +145,10 @@ class ClaudeTurn:
         """
         hidden = ["Read"] * bool(re.search(r"(^|\s)@", prompt))
         hidden += ["Bash", "Skill"] * bool(re.match(r"\s*/(?!(compact|context|cost)\b)", prompt))
-        found = [await asyncio.to_thread(self._main.scrutiny, OfferedTool(each)) for each in hidden]
+        found = [
+            await asyncio.to_thread(self._main.possible_actions, OfferedTool(each))
+            for each in hidden
+        ]
         is_verbatim = any(each.holds for each in found) or (hidden and prompt.startswith(NOTE))
         message = {"role": "user", "content": prompt}
         sent = {"type": "user", "message": message, "parent_tool_use_id": None}

@@ -221,7 +221,7 @@ class _GatedTool(BaseTool):
 
 def _could_hold(task_run: TaskRun, offer: OfferedTool) -> bool:
     try:
-        return task_run.turn.scrutiny(offer).holds
+        return task_run.turn.possible_actions(offer).holds
     except SignoffError:
         return True
 

@@ -171,7 +171,7 @@ class _TurnStart:
         layout = self._scope.layout
         if layout.answers or layout.below or self._scope.outer_steps or gate not in layout.offers:
             return
-        if turn.scrutiny(ANSWER).verifies:
+        if turn.possible_actions(ANSWER).verifies:
             raise Invalid(
                 f"A person may have to verify the answers of {gate.agent}, but its graph has no "
                 "node at which they could wait. End it with `answer_node`."

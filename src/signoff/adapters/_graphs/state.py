@@ -54,7 +54,7 @@ class GraphTurn(Turn):
 
     @property
     def answer_may_be_held(self) -> bool:
-        return self.view.scrutiny[0].holds
+        return self.view.possible_actions[0].holds
 
     def try_update(
         self,
@@ -88,7 +88,11 @@ class GraphTurn(Turn):
         copy.state = state if view.applied else self._own(view.state)
         copy.messages = shown if view.applied and view.status != "finished" else []
         if call:
-            self._lookup = tools[1], call.key, Lookup(scrutiny=view.scrutiny[1], call=view.call)
+            self._lookup = (
+                tools[1],
+                call.key,
+                Lookup(possible_actions=view.possible_actions[1], call=view.call),
+            )
         return view.applied
 
     def change(self, change: Change | None = None) -> None:

@@ -228,7 +228,7 @@ class _Call:
         if tool:
             is_direct = visit.gate.is_middleware and tool.return_direct and visit.scope
             self._is_direct = bool(is_direct and turn.answer_may_be_held)
-            self._is_held = self._is_direct or turn.view.scrutiny[1].verifies
+            self._is_held = self._is_direct or turn.view.possible_actions[1].verifies
 
     def _for_langgraph_to_refuse(self) -> ToolCallRequest | None:
         validated = self._validated

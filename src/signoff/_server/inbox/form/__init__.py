@@ -15,7 +15,7 @@ from markupsafe import Markup
 from signoff._core.errors import Invalid
 from signoff._core.schema import Schema, secret_names
 from signoff._core.secrets import mask, unmask
-from signoff._display import text, typed
+from signoff._display import text, user_input
 from signoff._display.diff import same
 from signoff._display.shapes import Place, Shape
 from signoff._server.inbox.form import controls, reading, wording
@@ -121,7 +121,7 @@ class Form:
         if base is not None:
             # The other view was edited first, and this one goes on from there.
             with suppress(ValueError, Invalid):
-                start = unmask(typed.read_json(base), self._given, self._secrets)
+                start = unmask(user_input.read_json(base), self._given, self._secrets)
         root = None
         if (mode := posted.get(f"{self._prefix}:mode")) != "json":
             with suppress(TooLarge):

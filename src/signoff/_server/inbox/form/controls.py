@@ -15,7 +15,7 @@ from signoff._core.errors import Invalid
 from signoff._core.secrets import mask, unmask
 from signoff._core.translatable import translate
 from signoff._core.values import shorten
-from signoff._display import text, typed
+from signoff._display import text, user_input
 from signoff._display.diff import same
 from signoff._display.shapes import Shape
 from signoff._server.inbox.language import _
@@ -66,7 +66,7 @@ class Control:
 
     def read(self) -> Any:
         try:
-            return typed.read(self.text, self.shape, self.stored)
+            return user_input.read(self.text, self.shape, self.stored)
         except ValueError:
             if self.shape.type == "integer":
                 raise InputError(_("Enter a whole number, such as 1500.")) from None
@@ -241,7 +241,7 @@ class Json(Control):
 
     def read(self) -> Any:
         try:
-            return unmask(typed.read_json(self.text), self.stored, self.secrets)
+            return unmask(user_input.read_json(self.text), self.stored, self.secrets)
         except Invalid as error:
             message = _("It is not certain whose secret ******** is in {places}. Type it in there.")
             raise InputError(message.format(places=shorten(", ".join(error.fields), 200))) from None

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from signoff._core.secrets import is_secret
-from signoff._display import typed
+from signoff._display import user_input
 from signoff._display.shapes import Place, Shape
 from signoff._display.text import as_json
 from signoff._server.inbox.form import controls
@@ -157,7 +157,7 @@ class Builder:
 
     def _added(self, name: str) -> list[str]:
         try:
-            keys = typed.read_json(self.posted.get(f"{name}:keys", "[]"))
+            keys = user_input.read_json(self.posted.get(f"{name}:keys", "[]"))
         except ValueError:
             return []
         return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from signoff._audit import trail
 from signoff._core.queues import EventsView
 from signoff._core.records import Verification
-from signoff._runs import run_detail
+from signoff._history import run_detail
 from signoff._server.inbox import error_text, times
 from signoff._server.inbox.page_context import OverseerPage, PageContext
 

@@ -12,8 +12,9 @@ from signoff._core.people import Caller
 from signoff._core.queues import Name
 from signoff._core.records import Review
 from signoff._display.records import masked
-from signoff._reviews import queues, review_detail, reviews
-from signoff._server.api.scope import CallerBackend
+from signoff._history import review_detail
+from signoff._reviews import queues, reviews
+from signoff._server.api.caller_backend import CallerBackend
 from signoff._server.inbox import edits, error_text, labels
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill

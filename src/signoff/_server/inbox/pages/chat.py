@@ -8,8 +8,8 @@ from markupsafe import Markup
 from signoff._accounts import access
 from signoff._backends.answers import wait_for_answer
 from signoff._core.errors import Invalid, Unavailable
-from signoff._reviews import exchanges
-from signoff._server.api.scope import CallerBackend
+from signoff._runs import exchanges
+from signoff._server.api.caller_backend import CallerBackend
 from signoff._server.inbox import error_text
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill

@@ -4,10 +4,10 @@ from fastapi import Request, Response
 
 from signoff._core.errors import SignoffError
 from signoff._display.translations import N_
+from signoff._server.http_errors import StaleForm
 from signoff._server.inbox import error_text
 from signoff._server.inbox.language import _
 from signoff._server.inbox.page_context import PageContext
-from signoff._server.refusals import StaleForm
 
 _MESSAGES = {
     403: (N_("This is not open to you"), N_("If you need it, ask an admin.")),

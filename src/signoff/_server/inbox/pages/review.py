@@ -16,7 +16,8 @@ from signoff._display.diff import same
 from signoff._display.records import masked
 from signoff._display.shapes import Place
 from signoff._display.text import has_hidden
-from signoff._reviews import queues, review_detail, reviews
+from signoff._history import review_detail
+from signoff._reviews import queues, reviews
 from signoff._server.inbox import deliveries, edits, error_text, history, markup, references, times
 from signoff._server.inbox.form import Form
 from signoff._server.inbox.language import _

@@ -13,13 +13,14 @@ from signoff._core.queues import Cursor, Name, RunsView
 from signoff._core.records import Record, Run
 from signoff._core.translatable import say
 from signoff._display.records import masked
-from signoff._runs import holds, rewinding, run_detail, staleness, steering
+from signoff._history import run_detail
+from signoff._runs import holds, rewinding, steering, steering_forms
+from signoff._server.http_errors import status_of
 from signoff._server.inbox import edits, error_text, history
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 from signoff._server.inbox.page_context import AdminPage, PageContext, SignedInPage
 from signoff._server.inbox.rewind_form import RewindForm
-from signoff._server.refusals import status_of
 
 router = APIRouter()
 
@@ -30,7 +31,7 @@ _PRIORITIES = {"normal": 0, "high": 10}
 class RunQuery(Record):
     """The query string of a run's page."""
 
-    do: staleness.Steering | None = None
+    do: steering_forms.Steering | None = None
     step: Cursor = 1
     tool: Name | None = None
     before: Cursor | None = None
@@ -55,7 +56,7 @@ def hold_or_release_agent(page: AdminPage) -> Response:
         if page.field("action") == "hold":
             page.service.write(holds.hold_agent, agent, by, text)
         else:
-            page.service.write(staleness.release_agent, agent, page.field("seen"), by, text)
+            page.service.write(steering_forms.release_agent, agent, page.field("seen"), by, text)
     except Conflict as error:
         return _list(page, RunsView(agent=agent), 409, error_text.nothing_changed(error))
     return page.redirect(page.url("/runs", agent=agent, said="saved"))
@@ -68,7 +69,7 @@ def run(page: SignedInPage, id: str, query: Query) -> Response:
 
 @router.get("/live/runs/{id:path}")
 def live(page: SignedInPage, id: str, version: int = 0) -> dict[str, Any]:
-    changed = page.service.read(run_detail.pulse, page.person, id) != version
+    changed = page.service.read(run_detail.change_count, page.person, id) != version
     return {"news": _("This run has news.") if changed else None}
 
 
@@ -86,12 +87,14 @@ def steer(page: SignedInPage, id: str, query: Query) -> Response:
         if form and (form.is_unfinished or page.field("action") != "rewind"):
             return _show(page, id, query)
         operation = _operation(page, id, query, form)
-        after = page.service.write(staleness.steer, id, query.do, page.field("seen"), operation)
+        after = page.service.write(
+            steering_forms.steer, id, query.do, page.field("seen"), operation
+        )
     except Invalid as error:
         problem = None if error.fields else error_text.nothing_changed(error)
         return _show(page, id, query, 422, problem, error.fields)
     except (Conflict, Denied) as error:
-        warned = isinstance(error, staleness.Stale)
+        warned = isinstance(error, steering_forms.Stale)
         return _show(
             page, id, query, status_of(error), error_text.nothing_changed(error), warned=warned
         )
@@ -142,7 +145,7 @@ def _show(
     page.service.peek(access.see_run, page.person, id)
     held = page.service.read(holds.holds, id)
     do = query.do
-    seen = page.service.peek(lambda tx: staleness.digest(tx, id, do)) if do else ""
+    seen = page.service.peek(lambda tx: steering_forms.digest(tx, id, do)) if do else ""
     found = page.service.read(run_detail.of_run, page.person, id, query.before)
     run = masked(found.run)
     steers = page.person.acts and run.status != "cancelled"
@@ -177,8 +180,8 @@ def _show(
         panel=panel,
         problem=problem,
         seen=seen if warned else page.field("seen") or seen,
-        seen_hold=staleness.hold_digest(held),
+        seen_hold=steering_forms.hold_digest(held),
         here=page.run_url(id),
-        live=page.run_url(id, "/live", version=found.pulse),
+        live=page.run_url(id, "/live", version=found.change_count),
         **rewind,
     )

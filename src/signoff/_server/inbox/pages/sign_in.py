@@ -5,10 +5,10 @@ from fastapi import APIRouter, Request, Response
 from signoff._accounts import sessions, users
 from signoff._core.errors import Conflict, Invalid, SignoffError
 from signoff._server import browser, signin
+from signoff._server.http_errors import NotSignedIn, TooMany, status_of
 from signoff._server.inbox import error_text, language
 from signoff._server.inbox.language import _
 from signoff._server.inbox.page_context import PageContext, PublicPage
-from signoff._server.refusals import NotSignedIn, TooMany, status_of
 
 router = APIRouter()
 

@@ -32,6 +32,7 @@ def upgrade() -> None:
     op.add_column("signoff_memberships", sa.Column("folded", sa.Text))
     op.create_index("signoff_memberships_folded", "signoff_memberships", ["folded"])
     op.alter_column("signoff_reviews", "terms", new_column_name="requirements")
+    op.alter_column("signoff_runs", "wake_at", new_column_name="resume_at")
     op.rename_table("signoff_brakes", "signoff_held_agents")
     _add_versions()
     _part_holds()

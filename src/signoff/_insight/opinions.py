@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
-from signoff._advice import judged_calls
+from signoff._advice import reviewed_calls
 from signoff._core import digests, values
 from signoff._core.records import Advice, Opinion, Review, Run
-from signoff._reviews import review_detail, reviews
+from signoff._history import review_detail
+from signoff._reviews import reviews
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _AGAIN_AFTER = timedelta(minutes=10)
 _STEPS_BEFORE = 30
@@ -20,7 +18,7 @@ _STEPS_BEFORE = 30
 
 def take(tx: Tx) -> tuple[Review, Run] | None:
     """The next review that lacks an opinion. Other servers leave it alone for a while."""
-    while id := judged_calls.store(tx).unadvised(tx.now):
+    while id := reviewed_calls.store(tx).next_without_opinion(tx.now):
         run, _, row = find.locked_review(tx, id)
         if row.advise_at is None or row.advise_at <= tx.now:
             row.advise_at = tx.now + _AGAIN_AFTER

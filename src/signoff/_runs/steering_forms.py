@@ -7,7 +7,7 @@ can always be stopped. Guidance and a cancel do not depend on the run's own prog
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from signoff._core import values
 from signoff._core.errors import Conflict
@@ -16,10 +16,9 @@ from signoff._core.reviewing import Actor
 from signoff._core.state import StepRow
 from signoff._core.translatable import say
 from signoff._runs import holds
+from signoff._runs.hold_queries import HoldEvents
 from signoff._store import find
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 T = TypeVar("T")
 Steering = Literal["hold", "release", "cancel", "guide", "goal", "rewind"]
@@ -72,7 +71,7 @@ def release_agent(tx: Tx, agent: str, seen: str, by: Actor, comment: str | None)
     if not tx.runs.is_agent_held(values.name(agent, "An agent's name")):
         raise holds.not_held(say("The agent {agent}", agent=agent))
     holds.release_agent(tx, agent, by, comment)
-    if (hold := holds.events(tx).of_agent(agent)) and str(hold.id) != seen:
+    if (hold := HoldEvents(tx.reader).of_agent(agent)) and str(hold.id) != seen:
         raise _stale("release")
 
 

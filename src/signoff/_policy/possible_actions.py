@@ -1,12 +1,12 @@
 """What the policy could do to a tool's calls, before their arguments are known."""
 
 from signoff._core.calls import FINAL_ANSWER, ToolSpec
-from signoff._core.turns import Scrutiny
+from signoff._core.turns import PossibleActions
 from signoff._policy.conditions import expression
 from signoff._policy.rules import Policy, Rule, fits
 
 
-def of(policy: Policy, agent: str | None, tool: ToolSpec | None) -> Scrutiny:
+def of(policy: Policy, agent: str | None, tool: ToolSpec | None) -> PossibleActions:
     """With no `tool`, the answer covers any tool, as for a server that does not list its tools."""
     known = {"agent": agent} | ({"tool": tool.name} if tool else {})
     rules = [(each.action, each.when) for each in _covering(policy, agent, tool)]
@@ -23,7 +23,7 @@ def of(policy: Policy, agent: str | None, tool: ToolSpec | None) -> Scrutiny:
         layer.default != "allow" and not _always_allows(layer, agent, tool, known)
         for layer in policy.layers
     )
-    return Scrutiny(
+    return PossibleActions(
         stops=by_default or bool(actions & {"deny", "review"}),
         verifies="verify" in actions,
         reads_confidence=any(when and expression(when).reads("confidence") for _, when in possible),

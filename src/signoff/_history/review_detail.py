@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from signoff._accounts import access, people
 from signoff._core import reviewing
 from signoff._core.people import Caller
 from signoff._core.records import Action, Event, Review, Run
 from signoff._core.reviewing import Actor
-from signoff._core.state import ReviewRow, RunRow
+from signoff._core.state import ReviewRow, RunState
+from signoff._history.queries import HistoryQueries
 from signoff._reviews import eligibility, liveness, reviews
 from signoff._runs import views
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._reviews.history_queries import HistoryQueries
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _STEPS_BEFORE, _STEPS_AFTER = 30, 10
 
@@ -40,7 +37,7 @@ class Rights:
 
 
 @dataclass(frozen=True)
-class ReviewDossier:
+class ReviewDetail:
     review: Review
     run: Run
     """With the steps of `window` alone."""
@@ -52,18 +49,18 @@ class ReviewDossier:
     """To whom this person could assign it."""
 
 
-def of_review(tx: Tx, caller: Caller, id: str) -> ReviewDossier:
+def of_review(tx: Tx, caller: Caller, id: str) -> ReviewDetail:
     access.see_review(tx, caller, id)
     row = find.review(tx, id)
     run = find.run(tx, row.run_id, lock=False)
     shown, window = excerpt(tx, run, row.step - _STEPS_BEFORE, row.step + _STEPS_AFTER)
     own, pending = rights(tx, caller, row), row.status == "pending"
     assigns = pending and (own.actions or caller.role == "admin")
-    return ReviewDossier(
+    return ReviewDetail(
         review=reviews.view_with_similar_cases(tx, row, caller),
         run=shown,
         window=window,
-        events=_own_events(trails(tx).events_of_step(run.id, row.step), id),
+        events=_own_events(tx.events.of_step(run.id, row.step), id),
         rights=own,
         waiting_for=eligibility.responsible(tx, run, row) if pending else [],
         candidates=_candidates(tx, run, row) if assigns else [],
@@ -89,16 +86,16 @@ def rights(tx: Tx, caller: Caller, row: ReviewRow) -> Rights:
     return Rights([action for action in offered if not seats[action].obstacle], edits, obstacle)
 
 
-def excerpt(tx: Tx, run: RunRow, first: int, last: int) -> tuple[Run, Window]:
+def excerpt(tx: Tx, run: RunState, first: int, last: int) -> tuple[Run, Window]:
     first, last = max(first, 1), min(last, run.steps)
-    shown = views.run(tx, run, trails(tx).steps(run.id, first, last), [])
+    shown = views.run(tx, run, HistoryQueries(tx.reader).steps(run.id, first, last), [])
     # A message may hold the arguments of a call that is not among these steps.
     hidden = {"secrets": _secrets_of(tx, run.id)}
     steps = [step.model_copy(update=hidden) if step.message else step for step in shown.steps]
     return shown.model_copy(update={"steps": steps}), Window(first - 1, run.steps - last)
 
 
-def _candidates(tx: Tx, run: RunRow, row: ReviewRow) -> list[str]:
+def _candidates(tx: Tx, run: RunState, row: ReviewRow) -> list[str]:
     if people.members(tx, row.reviewers):
         return eligibility.available(tx, run, row, row.reviewers)
     # It is open to every reviewer, or has fallen to the admins.
@@ -112,14 +109,8 @@ def _candidates(tx: Tx, run: RunRow, row: ReviewRow) -> list[str]:
 
 
 def _secrets_of(tx: Tx, run_id: str) -> list[str]:
-    tools = [None, *trails(tx).tools_called(run_id)]
+    tools = [None, *HistoryQueries(tx.reader).tools_called(run_id)]
     return sorted({name for tool in tools for name in policies.secret_names(tx, tool)})
-
-
-def trails(tx: Tx) -> HistoryQueries:
-    from signoff._reviews.history_queries import HistoryQueries
-
-    return tx.part(HistoryQueries)
 
 
 def _own_events(of_step: list[Event], id: str) -> list[Event]:

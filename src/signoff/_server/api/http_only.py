@@ -22,7 +22,7 @@ from signoff._core.reviewing import Actor
 from signoff._core.values import Args
 from signoff._executor.calls import Calls
 from signoff._executor.executor import Executor
-from signoff._server.refusals import TooMany
+from signoff._server.http_errors import TooMany
 
 _LEASE = timedelta(seconds=30)
 _MAX_QUESTIONS = 16

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from signoff._server import problems
-from signoff._server.refusals import TooLarge
+from signoff._server.http_errors import TooLarge
 from signoff._server.site import Site
 
 log = logging.getLogger("signoff.server")
@@ -31,7 +31,7 @@ _HEADERS = {
 }
 
 
-class Edge:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app, self._site = app, site
         self._requests = Counter(

@@ -10,11 +10,11 @@ from signoff._core.clock import to_micros
 from signoff._core.people import Caller
 from signoff._core.queues import EventsView, RunsView
 from signoff._core.records import Event
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._reviews.queue_queries import has_word, holds
 from signoff._store import erased_events
 from signoff._store.events import as_event
-from signoff._store.schema.runs import events, reviews, runs, steps, tools
+from signoff._store.schema.runs import events, reviews, runs, steps
 from signoff._store.visibility import runs_seen
 
 _ENDED = runs.c.status.in_(["finished", "cancelled"])
@@ -50,10 +50,6 @@ class HistoryQueries:
         query = select(steps.c.tool_id).where(steps.c.run_id == run_id, steps.c.kind == "call")
         return list(self._connection.scalars(query.distinct()))
 
-    def events_of_step(self, run_id: str, step: int) -> list[Event]:
-        query = select(events).where(events.c.run_id == run_id, events.c.step == step)
-        return self._events(query.order_by(events.c.number))
-
     def steering(self, run_id: str, limit: int) -> list[Event]:
         """The latest events of the run itself, oldest first, but for its pauses."""
         query = select(events).where(
@@ -69,14 +65,11 @@ class HistoryQueries:
         query = select(reviews.c.id).where(*own).order_by(reviews.c.seq).limit(limit)
         return list(self._connection.scalars(query))
 
-    def tool_names(self) -> list[str]:
-        return list(self._connection.scalars(select(tools.c.name).distinct()))
-
     def runs_seen(self, caller: Caller, ids: Sequence[str]) -> set[str]:
         query = select(runs.c.id).where(runs.c.id.in_(ids), runs_seen(caller))
         return set(self._connection.scalars(query))
 
-    def runs(self, caller: Caller, view: RunsView, limit: int) -> list[RunRow]:
+    def runs(self, caller: Caller, view: RunsView, limit: int) -> list[RunState]:
         """Newest first."""
         equal = {"agent": view.agent, "conversation": view.conversation}
         wanted = [runs.c[name] == value for name, value in equal.items() if value is not None]
@@ -91,7 +84,7 @@ class HistoryQueries:
         if view.before is not None:
             wanted.append(runs.c.seq < view.before)
         query = select(runs).where(*wanted, runs_seen(caller)).order_by(runs.c.seq.desc())
-        return [RunRow(**row) for row in self._connection.execute(query.limit(limit)).mappings()]
+        return [RunState(**row) for row in self._connection.execute(query.limit(limit)).mappings()]
 
     def search_events(
         self, view: EventsView, since: datetime | None, until: datetime | None, limit: int

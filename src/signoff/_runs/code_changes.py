@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import model_text, schema, transitions, values
-from signoff._core.calls import DRIFT_CURE, Proposal
+from signoff._core.calls import CHANGING_VALUE_HINT, Proposal
 from signoff._core.records import Finding
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._policy import facts
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _MOST_NAMED = 5
 
@@ -25,7 +23,7 @@ def can_start(tx: Tx, step: StepRow) -> bool:
     return not (review and review.blocks and review.kind != "approval")
 
 
-def follow_definition(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) -> None:
+def follow_definition(tx: Tx, run: RunState, step: StepRow, proposal: Proposal) -> None:
     """Bring a stored call up to date with the definition that its tool has now."""
     before = facts.comparable(tx.tools.get(step.tool_id), step.args)
     _follow_parameters(tx, run, step, proposal)
@@ -35,7 +33,7 @@ def follow_definition(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) ->
         run.emit("call.revised", step=step.number, tool=step.tool, args=args)
 
 
-def _follow_parameters(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) -> None:
+def _follow_parameters(tx: Tx, run: RunState, step: StepRow, proposal: Proposal) -> None:
     """Give a stored call the defaults that its tool has gained, and drop those that it has lost.
 
     What runs is then what is judged. Consent is bound to the arguments, so it is asked anew.
@@ -61,7 +59,7 @@ def _follow_parameters(tx: Tx, run: RunRow, step: StepRow, proposal: Proposal) -
         transitions.withdraw_review(run, step, text)
 
 
-def cautions(tx: Tx, run: RunRow, proposal: Proposal) -> list[Finding]:
+def cautions(tx: Tx, run: RunState, proposal: Proposal) -> list[Finding]:
     """Why a new call may be an earlier one again, with other arguments or under another name."""
 
     def steps(numbers: list[int]) -> list[StepRow]:
@@ -100,7 +98,7 @@ def _duplicate(tx: Tx, other: StepRow) -> Finding:
     text = (
         f"Possible duplicate: {other.tool} already started in step {other.number} of this run, "
         f"with {values.shorten(model_text.as_text(args), 500)}, and the resumed run has not come "
-        f"to that call. {DRIFT_CURE}"
+        f"to that call. {CHANGING_VALUE_HINT}"
     )
     seen = {"step": other.number, "args": args}
     return Finding(rule="possible-duplicate", code="duplicate", text=text, values=seen)

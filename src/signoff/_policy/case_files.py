@@ -9,11 +9,11 @@ from pydantic import ConfigDict, Field
 
 from signoff._core import text_files
 from signoff._core.calls import ToolSpec
-from signoff._policy import document, fields, novelty, trial
+from signoff._policy import document, dry_run, fields, novelty
+from signoff._policy.dry_run import GivenPast, PastCall, PastRun
 from signoff._policy.fields import Keyword, Length, Name, Names, Section, Share, Whole
 from signoff._policy.rules import Policy, RuleAction
 from signoff._policy.totals import EarlierCall
-from signoff._policy.trial import GivenPast, PastCall, PastRun
 
 _MOST_EARLIER = 10_000
 
@@ -105,7 +105,7 @@ def _run_case(policy: Policy, case: _Case, line: int) -> Result:
         age=(call.step, case.elapsed),
         given_risk=case.risk,
     )
-    got, given, problems = trial.outcome(policy, call, past), case.model_fields_set, []
+    got, given, problems = dry_run.outcome(policy, call, past), case.model_fields_set, []
     if got.action != case.expect:
         problems.append(f"expected {case.expect}, but it is {got}")
     if "rules" in given and set(got.rules) != set(case.rules):

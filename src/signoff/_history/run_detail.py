@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from signoff._accounts import access
 from signoff._core.calls import ToolSpec
 from signoff._core.people import Caller
 from signoff._core.queues import EventsView, RunsView
 from signoff._core.records import Effect, Event, Review, Run, Step
-from signoff._reviews import queues, review_detail, reviews
+from signoff._history import review_detail
+from signoff._history.queries import HistoryQueries
+from signoff._history.review_detail import Window
+from signoff._reviews import queues, reviews
 from signoff._reviews.queues import PAGE
-from signoff._reviews.review_detail import Window, trails
-from signoff._runs import holds, rewinding, steering, toolsets, views
+from signoff._runs import rewinding, steering, toolsets, views
+from signoff._runs.hold_queries import HoldEvents
 from signoff._runs.holds import Holds
 from signoff._store import find, policies
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _STEPS = 100
 
@@ -34,7 +34,7 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class RunDossier:
+class RunDetail:
     run: Run
     """With the steps of `window` alone."""
     window: Window
@@ -44,7 +44,7 @@ class RunDossier:
     hidden: int
     """How many more wait, for other groups."""
     events: list[Event]
-    pulse: int
+    change_count: int
     """A number that grows whenever anything happens in a run or below it."""
     can_rewind: bool
     takes_goal: bool
@@ -65,7 +65,7 @@ class Rewind:
 
 def runs(tx: Tx, caller: Caller, view: RunsView) -> tuple[list[Run], int | None]:
     """The newest runs, without their steps, and where the next page begins."""
-    rows = trails(tx).runs(caller, view, PAGE + 1)
+    rows = HistoryQueries(tx.reader).runs(caller, view, PAGE + 1)
     more = rows[PAGE - 1].seq if len(rows) > PAGE else None
     return [views.run(tx, row, [], []) for row in rows[:PAGE]], more
 
@@ -73,32 +73,34 @@ def runs(tx: Tx, caller: Caller, view: RunsView) -> tuple[list[Run], int | None]
 def agent_hold(tx: Tx, agent: str) -> Holds:
     if not tx.runs.is_agent_held(agent):
         return Holds()
-    return Holds(agent=agent, agent_event=holds.events(tx).of_agent(agent))
+    return Holds(agent=agent, agent_event=HoldEvents(tx.reader).of_agent(agent))
 
 
-def of_run(tx: Tx, caller: Caller, id: str, before: int | None = None) -> RunDossier:
+def of_run(tx: Tx, caller: Caller, id: str, before: int | None = None) -> RunDetail:
     access.see_run(tx, caller, id)
     row = find.run(tx, id, lock=False)
     last = min(before - 1, row.steps) if before else row.steps
     run, window = review_detail.excerpt(tx, row, last - _STEPS + 1, last)
     tree = [each.id for each in find.tree(tx, id, lock=False)]
-    waiting = [review for each in tree for review in trails(tx).pending_reviews(each, PAGE)][:PAGE]
+    waiting = [
+        review for each in tree for review in HistoryQueries(tx.reader).pending_reviews(each, PAGE)
+    ][:PAGE]
     pending = [reviews.view(tx, each) for each in queues.among(tx, caller, waiting)]
-    return RunDossier(
+    return RunDetail(
         run=run,
         window=window,
         tree=_tree(tx, caller, id),
         pending=pending,
         hidden=len(waiting) - len(pending),
-        events=trails(tx).steering(id, PAGE),
-        pulse=pulse(tx, caller, id),
+        events=HistoryQueries(tx.reader).steering(id, PAGE),
+        change_count=change_count(tx, caller, id),
         can_rewind=rewinding.obstacle(tx, row) is None,
         takes_goal=steering.goal_obstacle(row) is None,
         is_code=steering.is_code(row),
     )
 
 
-def pulse(tx: Tx, caller: Caller, id: str) -> int:
+def change_count(tx: Tx, caller: Caller, id: str) -> int:
     """A number that grows whenever anything happens in a run or below it."""
     access.see_run(tx, caller, id)
     return sum(each.events for each in find.tree(tx, id, lock=False))
@@ -122,13 +124,13 @@ def events(
     """The newest events that match, and where the next page begins."""
     if view.review and not view.run:  # Events are indexed by their run.
         view = view.replace(run=tx.reviews.run_of(view.review))
-    found = trails(tx).search_events(view, since, until, PAGE + 1)
+    found = HistoryQueries(tx.reader).search_events(view, since, until, PAGE + 1)
     return found[:PAGE], found[PAGE - 1].id if len(found) > PAGE else None
 
 
 def _tree(tx: Tx, caller: Caller, id: str) -> Branch:
     family = find.family(tx, id, lock=False)
-    seen = trails(tx).runs_seen(caller, [row.id for row in family])
+    seen = HistoryQueries(tx.reader).runs_seen(caller, [row.id for row in family])
     branches = {row.id: Branch(views.run(tx, row, [], []), row.id in seen, []) for row in family}
     for row in family[1:]:
         branches[str(row.parent_id)].children.append(branches[row.id])

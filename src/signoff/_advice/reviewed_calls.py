@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from signoff._advice.queries import AdviceQueries
 from signoff._core import values
 from signoff._core.records import Decision, Finding, ReviewKind, Verdict
 from signoff._core.values import Args
 from signoff._store import policies
-
-if TYPE_CHECKING:
-    from signoff._advice.queries import AdviceQueries
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 
 @dataclass(kw_only=True)
@@ -57,9 +55,7 @@ class ReviewedCall:
 
 def store(tx: Tx) -> AdviceQueries:
     """The queries of this folder. They are imported on first use, as they load SQLAlchemy."""
-    from signoff._advice.queries import AdviceQueries
-
-    return tx.part(AdviceQueries)
+    return AdviceQueries(tx.connection)
 
 
 def from_rows(tx: Tx, rows: Sequence[Any]) -> list[ReviewedCall]:

@@ -16,7 +16,7 @@ from signoff._backends.service import Operation, Service
 from signoff._core.calls import RunOptions, Watch
 from signoff._core.people import Caller
 from signoff._core.waiters import Waiter
-from signoff._server.api import vetting
+from signoff._server.api import validation
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
@@ -31,7 +31,7 @@ class CallerBackend(RoutedBackend):
 
     def send(self, route: Route, arguments: dict[str, Any]) -> Any:
         access.require(self._caller, *route.roles)
-        vetting.arguments(arguments, self.limits)
+        validation.arguments(arguments, self.limits)
         checked = _CheckedService(self._service, self._caller, route, arguments)
         bound = route.signature.bind(**arguments)
         return getattr(LocalBackend, route.name)(checked, *bound.args, **bound.kwargs)

@@ -7,19 +7,17 @@ is renamed or a token renewed, a repeat of the call looks like a new one.
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._accounts import access
 from signoff._core import values
 from signoff._core.calls import FINAL_ANSWER, Proposal
 from signoff._core.records import Finding, Problem
-from signoff._core.state import RunRow, StepRow
+from signoff._core.state import RunState, StepRow
 from signoff._reviews import liveness
 from signoff._store import find
 from signoff._store.rows import STEP
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _MOST_NAMED = 5
 _HANDING_OVER = timedelta(seconds=2)
@@ -46,7 +44,7 @@ def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
     return found[:_MOST_NAMED]
 
 
-def still_waiting(tx: Tx, run: RunRow, step: StepRow) -> Problem | None:
+def still_waiting(tx: Tx, run: RunState, step: StepRow) -> Problem | None:
     """Refuse a call that repeats one which still waits in an earlier turn.
 
     Two approvals would otherwise run it twice.
@@ -78,7 +76,7 @@ def _is_in_doubt(tx: Tx, other: Any) -> bool:
     step, age = find.step(tx, other.run_id, 1), tx.now - other.updated_at
     if step.status == "started":
         died = step.holder is not None and step.holder.state() == "gone"
-        return died or step.review_id is not None or liveness.has_lapsed(tx, step)
+        return died or step.review_id is not None or liveness.claim_has_expired(tx, step)
     if (review := find.latest_review(tx, step)) is None:
         return step.status == "done" and _HANDING_OVER < age < _UNREVIEWED
     return review.blocks or (step.status in ("done", "unknown") and age < _REVIEWED)

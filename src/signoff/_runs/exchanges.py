@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._core import questions, values
 from signoff._core.errors import Invalid, NotFound, Unavailable
@@ -11,14 +11,12 @@ from signoff._core.history import History
 from signoff._core.questions import is_open
 from signoff._core.records import Exchange, Review
 from signoff._core.reviewing import Actor
-from signoff._core.state import ReviewRow, RunRow
+from signoff._core.state import ReviewRow, RunState
 from signoff._core.translatable import say
 from signoff._reviews import reviews
 from signoff._runs import transcripts
 from signoff._store import find, jobs, workers
-
-if TYPE_CHECKING:
-    from signoff._store.transaction import Tx
+from signoff._store.transaction import Tx
 
 _LONGEST = 4000
 _MOST = 100
@@ -119,7 +117,7 @@ def _close_overdue(tx: Tx, review: ReviewRow) -> None:
             answer(tx, review.id, place, None, error)
 
 
-def _emit(tx: Tx, run: RunRow, review: ReviewRow, type: str, **data: Any) -> None:
+def _emit(tx: Tx, run: RunState, review: ReviewRow, type: str, **data: Any) -> None:
     """Add an event without changing `updated_at`, since the run itself has not moved."""
     unchanged = run.updated_at
     run.emit(type, step=review.step, review=review.id, **data)
