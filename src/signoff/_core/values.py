@@ -113,6 +113,11 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(_encode(_canonical(parts))).hexdigest()
 
 
+def same(one: Any, other: Any) -> bool:
+    """Whether two JSON values have the same digest. `==` would take `1` for `True`."""
+    return one is other or digest(one) == digest(other)
+
+
 def fingerprint(*parts: Any) -> str:
     """A digest short enough to index."""
     return digest(*parts)[:32]

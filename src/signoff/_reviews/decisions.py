@@ -251,7 +251,7 @@ def repeats(new: Decision, review: ReviewRow) -> bool:
         not old.void
         and folded(new.by) == folded(old.by)
         and (new.action, new.digest, new.via) == (old.action, old.digest, old.via)
-        and values.digest(new.result) == values.digest(old.result)
+        and values.same(new.result, old.result)
         for old in review.decisions
     )
 

@@ -22,7 +22,7 @@ def is_replaced_by(review: ReviewRow, action: Action, args: Args | None) -> bool
         and action in ("approve", "retry")
         and isinstance(args, dict)
         and list(args) == ["answer"]
-        and (action == "approve" or values.digest(args) != values.digest(review.args))
+        and (action == "approve" or not values.same(args, review.args))
     )
 
 

@@ -74,7 +74,7 @@ def request(
     assert step
     if proposal.returns_handle and not step.starts:
         _check_unverified(tx, run, step)
-    if step.tool != tool.name or values.digest(step.args) != values.digest(proposal.args):
+    if step.tool != tool.name or not values.same(step.args, proposal.args):
         claim = None  # It was edited, and the caller must first check its function conditions.
     elif step.status == "waiting" or code_changes.can_start(tx, step):
         step.checks = proposal.checks

@@ -25,6 +25,8 @@ def can_start(tx: Tx, step: StepRow) -> bool:
 
 def follow_definition(tx: Tx, run: RunState, step: StepRow, proposal: Proposal) -> None:
     """Bring a stored call up to date with the definition that its tool has now."""
+    if step.tool_id == proposal.tool.id and values.same(step.args, proposal.args):
+        return
     before = facts.comparable(tx.tools.get(step.tool_id), step.args)
     _follow_parameters(tx, run, step, proposal)
     step.tool_id = proposal.tool.id
@@ -45,7 +47,7 @@ def _follow_parameters(tx: Tx, run: RunState, step: StepRow, proposal: Proposal)
     # After a rewind to another tool, `before` is the first tool's, and may share a new name.
     defaults = schema.with_defaults(args, proposal.tool.parameters or {})
     args |= {name: value for name, value in defaults.items() if name in proposal.args}
-    if values.digest(args) == values.digest(step.args):
+    if values.same(args, step.args):
         return
     names = [name for name in args | step.args if args.get(name, ...) != step.args.get(name, ...)]
     step.args = args
@@ -65,12 +67,11 @@ def cautions(tx: Tx, run: RunState, proposal: Proposal) -> list[Finding]:
     def steps(numbers: list[int]) -> list[StepRow]:
         return [find.step(tx, run.id, number) for number in numbers]
 
-    mine = values.digest(proposal.args)
     repeated = [other for other in steps(proposal.unreached) if other.starts]
     renamed = steps(proposal.undefined) + [
         other
         for other in steps(proposal.passed_over)
-        if mine in (values.digest(other.args), values.digest(other.proposed_args))
+        if values.same(proposal.args, other.args) or values.same(proposal.args, other.proposed_args)
     ]
     return [
         *(_duplicate(tx, other) for other in repeated[:_MOST_NAMED]),

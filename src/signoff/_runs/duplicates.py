@@ -88,7 +88,7 @@ def _agree(new: values.Args, old: values.Args | None) -> bool:
         return False
     fewer, more = (new, old) if len(new) < len(old) else (old, new)
     within = {name: more[name] for name in fewer if name in more}
-    return bool(fewer) == bool(more) and values.digest(fewer) == values.digest(within)
+    return bool(fewer) == bool(more) and values.same(fewer, within)
 
 
 def _finding(run_id: str, tool: str) -> Finding:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-from signoff._store.rows import Values, Write
+from signoff._store.rows import Values, Write, size
 
 CLOCK_ERROR = 250_000
 """Microseconds by which the time that an operation assumed may differ from the database's."""
@@ -65,5 +65,5 @@ def is_small(writes: Sequence[Write]) -> bool:
     A process could freeze halfway through sending a longer one. PostgreSQL ends such a session only
     if it is in a transaction of ours.
     """
-    sizes = [len(value) for write in writes for value in write.values if type(value) is str]
-    return len(writes) <= MOST_WRITES and sum(sizes) <= _MOST_CHARACTERS
+    characters = size([write.values for write in writes])
+    return len(writes) <= MOST_WRITES and characters <= _MOST_CHARACTERS

@@ -33,6 +33,7 @@ class LockedRun:
         self._row = stored.row if stored else None
         self._steps = dict(stored.steps) if stored else {}
         self._reviews = dict(stored.reviews) if stored else {}
+        self._size = stored.size if stored else 0
         self._saving: list[tuple[Any, list[Any], Write]] = []
         self.other_writes: list[Write] = []
         """Rows of other tables that belong to the run, and are saved with it."""
@@ -89,6 +90,7 @@ class LockedRun:
         """Take in one of the run's reviews, as it was read from the database."""
         if values[_ID] not in self.run.loaded_reviews:
             self._reviews.setdefault(values[_ID], values)
+            self._size += rows.size([values])
         review = self.review(values[_ID])
         assert review
         return review
@@ -129,6 +131,7 @@ class LockedRun:
     def saved(self, numbers: Sequence[int]) -> None:
         """Note that `changes` were written. `numbers` is what the database answered to each."""
         self.other_writes = []
+        self._size += rows.size([write.values for _, _, write in self._saving])
         for (row, values, write), number in zip(self._saving, numbers, strict=False):
             if write.shape.numbered:
                 row.seq = values[_SEQ] = number
@@ -141,17 +144,18 @@ class LockedRun:
                 self.is_saved = True
 
     def to_remember(self) -> StoredRun | None:
-        """Of a long run, the rows that this operation used. None if even those are too many."""
+        """Of a long run, the rows that this operation used. None if even those are too large."""
         run = self.run
         if self._row is None or run.ended:
             return None
-        whole = StoredRun(self._row, self._steps, self._reviews)
-        if _fits(whole):
-            return whole
+        steps, reviews, size = self._steps, self._reviews, self._size
+        if len(steps) + len(reviews) <= _MOST_ROWS and size <= _MOST_CHARACTERS:
+            return StoredRun(self._row, steps, reviews, size)
         latest = sorted(run.loaded_steps)[-_MOST_ROWS // 4 :]
         steps = {number: self._steps[number] for number in latest}
         reviews = {each.id: self._reviews[each.id] for each in run.blocking_reviews}
-        return part if _fits(part := StoredRun(self._row, steps, reviews)) else None
+        size = rows.size([self._row, *steps.values(), *reviews.values()])
+        return StoredRun(self._row, steps, reviews, size) if size <= _MOST_CHARACTERS else None
 
     def _compare(
         self, form: RowFormat[Any], loaded: dict[Any, Any], stored: dict[Any, Values]
@@ -171,24 +175,16 @@ class LockedRun:
         for values in self._query(query, self.run.id, *parameters):
             if values[_NUMBER] not in self.run.loaded_steps:
                 self._steps.setdefault(values[_NUMBER], values)
+                self._size += rows.size([values])
 
 
 def load(row: Values, query: Query) -> StoredRun:
     """A run with the reviews that block it. Its steps are read as they are needed."""
     blocking = f"{REVIEW.select} WHERE run_id = ? AND {BLOCKING}"
     reviews = sorted(query(blocking, row[RUN.place["id"]]), key=lambda each: each[_SEQ])
-    return StoredRun(row, {}, {each[_ID]: each for each in reviews})
+    return StoredRun(row, {}, {each[_ID]: each for each in reviews}, rows.size([row, *reviews]))
 
 
 def version_of(row: Values) -> int:
     version: int = row[_VERSION]
     return version
-
-
-def _fits(run: StoredRun) -> bool:
-    kept = [run.row, *run.steps.values(), *run.reviews.values()]
-    if len(kept) > _MOST_ROWS:
-        return False
-    return sum([len(value) for row in kept for value in row if type(value) is str]) <= (
-        _MOST_CHARACTERS
-    )

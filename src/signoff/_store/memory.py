@@ -25,6 +25,8 @@ class StoredRun(NamedTuple):
     steps: dict[int, Values]
     reviews: dict[str, Values]
     """Every review that blocks the run is among them."""
+    size: int
+    """At least the number of characters in all of these rows."""
 
 
 @dataclass

@@ -43,8 +43,11 @@ def replaced(tx: Tx) -> str | None:
 
 
 def secret_names(tx: Tx, tool_id: str | None) -> list[str]:
-    own = tx.tools.get(tool_id).secrets if tool_id else frozenset()
-    return sorted(own.union(current(tx).secrets))
+    def load() -> list[str]:
+        own = tx.tools.get(tool_id).secrets if tool_id else frozenset()
+        return sorted(own.union(current(tx).secrets))
+
+    return tx.cached(("secret names", tool_id), load)
 
 
 def masked(tx: Tx, tool_id: str | None, value: Any) -> Any:

@@ -92,6 +92,11 @@ class RowFormat(Generic[Row]):
         return shape, [self.place[name] for name in columns + key]
 
 
+def size(rows: Sequence[Values]) -> int:
+    """The characters of text in these rows."""
+    return sum([len(value) for row in rows for value in row if type(value) is str])
+
+
 def quoted(names: Sequence[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 

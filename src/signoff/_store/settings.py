@@ -68,8 +68,8 @@ class State:
         return int(micros) if micros else None
 
     def cached(self, key: Hashable, load: Callable[[], T]) -> T:
-        if key in self._current.cached:
-            found: T = self._current.cached[key]
+        if key in (shared := self._current.cached):
+            found: T = shared[key]
         elif key in self._loaded:
             found = self._loaded[key]
         else:
