@@ -155,7 +155,7 @@ def test_a_refused_sign_in_is_explained_with_no_secret(fake, try_out, kind, oaut
     refusal = try_out(smtp.settings(oauth=issuer.settings(**oauth), **more)).refusal
 
     assert re.search(said, refusal)
-    assert not re.search("s3cret|Trace ID|may pass", refusal)
+    assert not re.search("s3cret|Trace ID|may be temporary", refusal)
 
 
 def test_a_server_that_wants_the_other_kind_of_sign_in_says_which(fake, try_out):

@@ -48,7 +48,7 @@ def try_out(
         channel.close()
     _record(name, result.error, url)
     if found := result.failure:
-        retryable = " This may be temporary, so a server would try again." if found.retryable else ""
+        retryable = " It may be temporary, so a server would retry." if found.retryable else ""
         raise Unavailable(f"{name} does not work. {found.text}{retryable}")
     output.say(f"{name} works. {result.worked}")
     if channel.calls_back:
