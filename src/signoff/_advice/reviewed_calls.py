@@ -1,7 +1,5 @@
 """Calls that a person has reviewed, as advice, suggestions and exports read them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Reads a call and the steps before it from the store, as they stood when the call was made."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice

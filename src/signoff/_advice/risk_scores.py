@@ -1,7 +1,5 @@
 """Scores calls with the stored risk model, and saves a new model."""
 
-from __future__ import annotations
-
 import logging
 
 from signoff._advice import reviewed_calls, risk, risk_inputs

@@ -1,7 +1,5 @@
 """Finds the reviewed calls that are similar to a pending one, and what people decided."""
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from collections.abc import Sequence

@@ -4,11 +4,8 @@ What stays is who did what and when: ids, tools, rules, people, statuses and tim
 each business key.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from signoff._audit import erasure_queries as queries
 from signoff._core import chain, transitions, values
@@ -19,10 +16,8 @@ from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._reviews import liveness
 from signoff._runs import holds, runs, saved_state
 from signoff._store import find, policies
+from signoff._store.operations import Transactions
 from signoff._store.transaction import Tx
-
-if TYPE_CHECKING:
-    from signoff._backends.service import Service
 
 ERASED_TEXT = "This was erased."
 _BATCH_SIZE = 20  # Few, because on SQLite every other write waits for the transaction.
@@ -40,7 +35,7 @@ def erase_conversation(
     return _erase_trees(tx, ids, by, comment)
 
 
-def enforce_retention(service: Service) -> int:
+def enforce_retention(service: Transactions) -> int:
     """Erase the ended runs that are older than the policy's `retention`. Returns how many."""
     count = 0
     for status in ("finished", "cancelled"):

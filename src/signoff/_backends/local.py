@@ -7,7 +7,7 @@ from typing import Concatenate, Self
 from signoff._accounts import absences, credentials, sessions, users
 from signoff._advice import risk_scores
 from signoff._audit import erasure, trail
-from signoff._backends.service import Operation, P, Service, T
+from signoff._backends.service import Service
 from signoff._core.calls import Watch
 from signoff._core.values import Limits
 from signoff._core.waiters import Waiter, Watchers
@@ -31,6 +31,7 @@ from signoff._runs import (
     worker_tasks,
 )
 from signoff._store import policies
+from signoff._store.operations import Operation, P, T
 from signoff._store.watcher import StoreWatcher
 
 Method = Callable[Concatenate[Service, P], T]

@@ -1,22 +1,17 @@
 """Runs operations on a store. An operation is a function of one transaction."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from typing import Concatenate, ParamSpec, TypeVar
 
 from signoff._core import tracing
 from signoff._core.errors import Unavailable
 from signoff._core.values import Limits
 from signoff._reviews import deadlines
+from signoff._store.operations import Operation, P, T
 from signoff._store.store import Store
 from signoff._store.transaction import Tx
-
-P = ParamSpec("P")
-T = TypeVar("T")
-Operation = Callable[Concatenate[Tx, P], T]
 
 _LOCK_WAIT = 0.5
 """Seconds that a reader waits for a run's lock. Only a stalled process holds one for longer."""

@@ -1,7 +1,5 @@
 """All that a person needs to judge one review or one run, read in one snapshot."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from signoff._accounts import access, people

@@ -1,7 +1,5 @@
 """Reviewers' recent corrections, which an agent can be told about in its prompt."""
 
-from __future__ import annotations
-
 from signoff._advice import reviewed_calls
 from signoff._core.insight import Correction
 from signoff._store import find

@@ -1,7 +1,5 @@
 """Exports decisions as training data, and reviews as a spreadsheet, one page at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import get_args

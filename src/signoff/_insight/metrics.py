@@ -1,7 +1,5 @@
 """The state of the store, for an operator's monitoring."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 

@@ -1,7 +1,5 @@
 """A model as pre-reviewer: what it is asked about, and what it said."""
 
-from __future__ import annotations
-
 from datetime import timedelta
 
 from signoff._advice import reviewed_calls

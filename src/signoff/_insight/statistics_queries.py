@@ -1,7 +1,5 @@
 """The queries behind the statistics. They return JSON unparsed, as there may be many rows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any

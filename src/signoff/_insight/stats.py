@@ -1,7 +1,5 @@
 """Computes the statistics of a period."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

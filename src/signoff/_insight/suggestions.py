@@ -1,7 +1,5 @@
 """Suggests changes to the policy, based on the decisions so far. A person applies them."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 

@@ -1,11 +1,9 @@
 """Reading the store's past calls, so that a policy can be simulated against them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff._advice import risk_scores
 from signoff._core.state import StepRow
@@ -13,15 +11,13 @@ from signoff._policy import facts
 from signoff._policy.dry_run import PastCall, PastRun
 from signoff._reviews import past_calls
 from signoff._store import find
+from signoff._store.operations import Transactions
 from signoff._store.transaction import Tx
-
-if TYPE_CHECKING:
-    from signoff._backends.service import Service
 
 _RUNS_AT_ONCE = 500
 
 
-def calls(service: Service, since: datetime | None, scored: bool) -> Iterator[PastCall]:
+def calls(service: Transactions, since: datetime | None, scored: bool) -> Iterator[PastCall]:
     """The calls of the runs that began since a time, oldest first. `scored` adds risk scores."""
     after: int | None = 0
     while after is not None:

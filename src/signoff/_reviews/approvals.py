@@ -1,7 +1,5 @@
 """Whether a call has all the approvals that the policy asks for. If not, people are asked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Presents a stored call to the policy."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from signoff._core import values

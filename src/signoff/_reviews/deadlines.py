@@ -3,8 +3,6 @@
 Whoever next reads or locks a run applies these, so they hold with no worker running.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from signoff._core import transitions

@@ -1,7 +1,5 @@
 """A person's answer to a review."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from signoff._accounts import people

@@ -1,7 +1,5 @@
 """Whether the process that claimed a call is still there, though it has gone silent."""
 
-from __future__ import annotations
-
 from datetime import timedelta
 
 from signoff._core import clock

@@ -1,7 +1,5 @@
 """Opening a review of a call."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Sequence
 from typing import Any

@@ -3,8 +3,6 @@
 Only the server's own channels call these, once they have confirmed the news with that system.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from signoff._accounts import people

@@ -1,7 +1,5 @@
 """What the store knows of the time before a call. Each answer is fetched when it is asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from datetime import timedelta
 from decimal import Decimal

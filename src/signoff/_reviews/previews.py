@@ -1,7 +1,5 @@
 """A review's preview after an edit. Only a process that has the tool can make a new one."""
 
-from __future__ import annotations
-
 from signoff._core import transitions
 from signoff._core.records import EarlierPreview
 from signoff._core.state import ReviewRow, RunState

@@ -1,7 +1,5 @@
 """A person's queues of reviews."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Finding and reading reviews."""
 
-from __future__ import annotations
-
 from signoff._advice import similar
 from signoff._core import digests, questions, values
 from signoff._core.errors import Invalid

@@ -1,7 +1,5 @@
 """Who a pending review is with: its stage, its assignee, its reminders and its escalation."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads the calls that count towards a total: those of a run or a conversation, and all below."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Collection
 from datetime import datetime

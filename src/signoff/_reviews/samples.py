@@ -1,9 +1,6 @@
 """Periodic samples, such as 20 of yesterday's calls each day."""
 
-from __future__ import annotations
-
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from signoff._core.reviewing import ReviewRequirements
 from signoff._policy import periods, rules, verdict
@@ -11,17 +8,15 @@ from signoff._policy.rules import Rule
 from signoff._reviews import cases, opening, past_calls
 from signoff._store import find, policies
 from signoff._store.marks import Marks
+from signoff._store.operations import Transactions
 from signoff._store.transaction import Tx
-
-if TYPE_CHECKING:
-    from signoff._backends.service import Service
 
 _MOST_MISSED = 31
 
 Pick = tuple[str, int, ReviewRequirements]
 
 
-def take_due(service: Service) -> int:
+def take_due(service: Transactions) -> int:
     """Open the samples of each period that has ended, once, and return how many there were."""
     # Choosing can read a whole day's calls, so it holds no lock.
     return sum(

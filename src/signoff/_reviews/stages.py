@@ -1,7 +1,5 @@
 """An answer that was meant for one stage of a review never counts for another."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from signoff._accounts import people

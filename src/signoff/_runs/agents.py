@@ -1,7 +1,5 @@
 """The built-in agent's side of the store: its history, and what its model said."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from signoff._core import history, transitions

@@ -1,7 +1,5 @@
 """The three steps of a call: request, claim, then complete or fail."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from signoff._advice import reviewed_calls

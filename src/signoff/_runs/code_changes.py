@@ -1,7 +1,5 @@
 """Resuming a run with newer code, in which a tool has other parameters or another name."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from signoff._core import model_text, schema, transitions, values

@@ -5,8 +5,6 @@ unknown until their calls arrive. A model's call is then refused, so that it pla
 plain code goes to a person.
 """
 
-from __future__ import annotations
-
 from signoff._core import model_text, values
 from signoff._core.calls import FINAL_ANSWER, Proposal
 from signoff._core.records import Finding, Guidance, Note, Problem

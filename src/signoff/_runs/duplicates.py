@@ -4,8 +4,6 @@ An MCP call is known by its tool, its server and its client. If one of those cha
 is renamed or a token renewed, a repeat of the call looks like a new one.
 """
 
-from __future__ import annotations
-
 from datetime import timedelta
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Calls that a rewind left behind after they had started. Their effects are not undone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from signoff._core import model_text, values

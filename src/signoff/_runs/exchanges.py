@@ -1,7 +1,5 @@
 """A reviewer's questions to the agent. They stay on the review, and the run never sees them."""
 
-from __future__ import annotations
-
 from datetime import timedelta
 from typing import Any
 

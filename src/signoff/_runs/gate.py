@@ -1,7 +1,5 @@
 """Whether a call may start. Every call of every entry point comes through `advance`."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from signoff._core import transitions

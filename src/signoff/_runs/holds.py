@@ -4,8 +4,6 @@ A run is held by a hold of its own, by one on its agent, or by a run above it th
 lifted where it was put, and leaves the others.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A tool's business key: it runs once per key, across all runs."""
 
-from __future__ import annotations
-
 from signoff._accounts import access
 from signoff._core import transitions, values
 from signoff._core.errors import Conflict

@@ -1,7 +1,5 @@
 """A process enters a run, holds a lease on it while it works, and leaves."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Literal

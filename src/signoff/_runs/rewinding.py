@@ -1,7 +1,5 @@
 """Going back to a step. Nothing is deleted and nothing is undone: later steps are left behind."""
 
-from __future__ import annotations
-
 from signoff._core import history, model_text, schema, secrets, transitions, values
 from signoff._core.calls import ToolSpec
 from signoff._core.errors import Conflict, Invalid

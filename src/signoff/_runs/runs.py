@@ -1,7 +1,5 @@
 """Making, reading and finishing runs."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any

@@ -5,8 +5,6 @@ value. An adapter saves at nearly every step, so these queries are plain SQL, an
 together with its run.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

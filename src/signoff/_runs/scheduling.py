@@ -1,7 +1,5 @@
 """When a worker should try a run again, if nothing else will make it resume."""
 
-from __future__ import annotations
-
 from datetime import timedelta
 
 from signoff._core.state import RunState

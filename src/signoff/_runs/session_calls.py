@@ -4,8 +4,6 @@ Transactions are most of a call's cost, so a `SessionContext` lets one transacti
 otherwise take up to three. This module only combines operations, and adds no rule of its own.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

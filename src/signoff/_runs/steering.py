@@ -1,7 +1,5 @@
 """Guidance and a new goal: what a person tells a run without undoing any of it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 

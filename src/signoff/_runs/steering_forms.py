@@ -4,8 +4,6 @@ A form carries a digest of all that its action depends on. A hold depends on not
 can always be stopped. Guidance and a cancel do not depend on the run's own progress.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal, TypeVar
 

@@ -3,8 +3,6 @@
 Another agent's tool is left out, because it would be judged by this agent's rules.
 """
 
-from __future__ import annotations
-
 from signoff._core import history, values
 from signoff._core.calls import ASK_TOOL, FINAL_ANSWER, ToolSpec
 from signoff._core.errors import Invalid

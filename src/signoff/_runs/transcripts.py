@@ -1,7 +1,5 @@
 """An agent's steps as a conversation. A tool's message is made from its call, and is not stored."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 

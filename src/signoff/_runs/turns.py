@@ -1,7 +1,5 @@
 """Operations on runs that a framework drives: their messages, saved state and ending."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From runs and steps to the public records that callers read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any

@@ -1,7 +1,5 @@
 """What a caller must watch while it waits. An empty list means that the wait is over."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 

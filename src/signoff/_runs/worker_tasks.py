@@ -1,7 +1,5 @@
 """The operations that workers use. Each is safe to repeat, from any number of workers."""
 
-from __future__ import annotations
-
 from datetime import datetime, timedelta
 
 from signoff._accounts import access

@@ -12,11 +12,12 @@ from signoff._accounts import access
 from signoff._backends.local import LocalBackend
 from signoff._backends.route import Route
 from signoff._backends.routed import RoutedBackend
-from signoff._backends.service import Operation, Service
+from signoff._backends.service import Service
 from signoff._core.calls import RunOptions, Watch
 from signoff._core.people import Caller
 from signoff._core.waiters import Waiter
 from signoff._server.api import validation
+from signoff._store.operations import Operation
 
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
