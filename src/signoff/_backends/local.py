@@ -159,7 +159,7 @@ class LocalBackend(Service):
     # protocol/policy.py
     get_policy = _peek(publishing.current)
     apply_policy = _write(publishing.apply)
-    confirm_policy = _write(publishing.confirm)
+    confirm_policy = _peek(publishing.confirm)
     known_names = _peek(names.known)
     suggest_policy_changes = _peek(suggestions.of)
     list_risk_examples = _peek(risk_scores.examples)
@@ -192,6 +192,7 @@ class LocalBackend(Service):
     end_absence = _write(absences.end)
 
     # Not in the protocol, because a server does not offer them.
+    read_policy = _peek(publishing.read)
     publish_policy_file = _write(policy_files.start_with)
     is_risk_model_stale = _peek(risk_scores.is_stale)
     take_due_samples = samples.take_due

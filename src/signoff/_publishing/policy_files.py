@@ -18,13 +18,19 @@ from signoff._store.transaction import Tx
 
 
 def start_with(
-    tx: Tx, source: str, name: str, host: str, path: str, exists: Callable[[str], bool]
+    tx: Tx,
+    policy: Policy,
+    own: Publication,
+    name: str,
+    host: str,
+    path: str,
+    exists: Callable[[str], bool],
 ) -> Publication:
     """Publish a file if it should become the store's policy, and return the file's own policy.
 
+    `policy` and `own` come from `publishing.read`, which is too slow to run under a write lock.
     `exists` says whether a path still exists on `host`, the machine of this process.
     """
-    policy, own = publishing.read(tx, source, name)
     here = PolicyFile(host=host, path=path, policy=own.id)
     tx.state.lock()
     old, files = publishing.current(tx), tx.state.files()
@@ -49,7 +55,7 @@ def start_with(
         _check_is_next_version(tx, policy, name, here, latest, latest in existing)
     # Listing every name is slow. For an unchanged file, each is checked when it is declared.
     if is_changed:
-        _, own = publishing.read(tx, source, name, names.known(tx))
+        _, own = publishing.read(tx, own.source, name, names.known(tx))
     # The same file on many machines is one entry, or each new container would add its own.
     others = [f for f in existing if not here.is_at(f) and (f.path, f.policy) != (path, own.id)]
     tx.state.keep_policy(own.id, versions.document(policy))
