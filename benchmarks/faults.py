@@ -26,11 +26,12 @@ from random import Random
 import common
 import httpx2
 from faults_cluster import Cluster
+from sqlalchemy import bindparam, text
 
 from signoff import Unavailable
 
 REVIEWERS = ("r1", "r2", "r3", "r4")
-OPEN_AT_ONCE = 30
+OPEN_AT_ONCE = 50
 
 
 class Trial:
@@ -67,10 +68,15 @@ class Trial:
             time.sleep(0.2)
         return None
 
+    def runs_that_are(self, *statuses):
+        """Their ids. `runs.list` would load every step too, which would slow the whole test."""
+        query = text("SELECT id FROM signoff_runs WHERE status IN :statuses").bindparams(
+            bindparam("statuses", statuses, expanding=True)
+        )
+        return self.so._backend.peek(lambda tx: set(tx.reader.scalars(query)))
+
     def unfinished(self):
-        statuses = ("running", "paused", "held", "failed")
-        # Twice, as a run may move from one list to another between them.
-        return {run.id for status in statuses * 2 for run in self.so.runs.list(status=status)}
+        return self.runs_that_are("running", "paused", "held", "failed")
 
     def start_runs(self):
         """Start enough runs for the calls, and more until every fault has been injected."""
@@ -90,7 +96,7 @@ class Trial:
     def inject_faults(self):
         random, faults = Random(self.seed), self.faults
         self.wait_for(self.cluster.lines)
-        while True:
+        while faults:
             for fault in random.sample(faults, len(faults)):
                 if self.all_started.wait(random.uniform(0.5, 3)):
                     return
@@ -134,7 +140,7 @@ class Trial:
         winners = Counter(id for id, _ in {(note["id"], note["by"]) for note in acknowledged})
         in_doubt = {note["invoice"] for note in self.sent if note["kind"] == "outcome"}
         approved = {note["invoice"] for note in acknowledged if note["action"] == "approve"}
-        finished = {run.id for run in self.so.runs.list(status="finished", limit=1000)}
+        finished = self.runs_that_are("finished")
         return {
             "calls started twice": [id for id, lines in starts.items() if len(lines) > 1],
             "calls started without approval, or with other arguments": [

@@ -4,7 +4,9 @@ Without a job queue, this is how a worker finds all its work. With one, it finds
 queue has missed, and the runs of dead processes.
 """
 
+import asyncio
 import logging
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -24,6 +26,8 @@ _INTERVAL = 1.0
 """Seconds between sweeps, if a job queue or SQLite's watcher tells the worker of new work."""
 _POLLING_INTERVAL = 0.1
 """The same if nothing does."""
+_MINIMUM_INTERVAL = 0.05
+"""Keeps a busy SQLite store from causing a sweep for every commit."""
 
 
 class Sweep:
@@ -38,7 +42,7 @@ class Sweep:
     async def run(self) -> None:
         """Sweep until cancelled."""
         while True:
-            queue = self._usable_queue()
+            queue, not_before = self._usable_queue(), time.monotonic() + _MINIMUM_INTERVAL
             # The watch begins before the query, so that no commit falls between the two.
             self._waiter = self._backend.watch() if self._is_sqlite else Waiter(())
             with self._waiter:
@@ -46,6 +50,8 @@ class Sweep:
                 await self._waiter.wait_async(
                     _INTERVAL if queue or self._is_sqlite else _POLLING_INTERVAL
                 )
+            if not self._has_backlog:
+                await asyncio.sleep(not_before - time.monotonic())
 
     async def _find_due(self, source: "Backend | JobQueue") -> list[tuple[Task, str]]:
         # More than can run at once, because tasks that are running may be among them.

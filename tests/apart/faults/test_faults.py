@@ -29,7 +29,7 @@ def test_the_guarantees_hold_through_each_fault(backend, request):
 
 
 def test_without_the_claim_a_call_starts_twice():
-    done = faults("sqlite", "--calls", "50", "--no-claim", "--only", "kill_in_a_call", minutes="1")
+    done = faults("sqlite", "--calls", "50", "--no-claim", "--only", "kill_in_a_call", minutes="2")
 
     assert done.returncode == 1
     assert "Missed: calls started twice" in done.stderr, done.stdout + done.stderr
