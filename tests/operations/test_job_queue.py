@@ -1,18 +1,21 @@
 """The job queue on PostgreSQL: what procrastinate does for a worker, and its schema's upgrades."""
 
+import asyncio
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
 import pytest
 from procrastinate.schema import SchemaManager
+from psycopg_pool import AsyncConnectionPool
 
 from signoff import Paused, Signoff, Unavailable
 
 from support import eventually
-from support.internals import queue_name, sweep_only_at_start, worker
+from support.internals import has_worker, queue_name, sweep_only_at_start, worker
 from support.postgres import Postgres
 
 MIGRATIONS = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
@@ -97,6 +100,22 @@ def test_a_decision_reaches_a_worker_as_a_job_that_is_deleted_afterwards(payment
         payments.run_to_the_end()
 
         eventually(lambda: not sql(JOBS))
+
+
+def test_a_worker_stops_although_the_queue_loses_the_first_cancellation(payments, monkeypatch):
+    started, open_pool = threading.Event(), AsyncConnectionPool.open
+
+    async def lose_a_cancellation(pool, **options):
+        started.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await open_pool(pool, **options)
+
+    monkeypatch.setattr(AsyncConnectionPool, "open", lose_a_cancellation)
+    with worker(payments.so).in_background():
+        assert started.wait(60)
+
+    assert not has_worker(payments.so, "payment")
 
 
 def test_no_job_is_queued_while_the_agent_has_no_worker(payments, sql):

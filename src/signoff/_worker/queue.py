@@ -82,17 +82,18 @@ class JobQueue:
             running = asyncio.run_coroutine_threadsafe(self._runner.run(task, id), worker_loop)
             await asyncio.wrap_future(running)
 
+        stop = asyncio.Event()
         taking_jobs = queue_loop.create_task(self._keep_taking_jobs(work))
 
         def run_queue_loop() -> None:
             with asyncio.Runner(loop_factory=lambda: queue_loop) as runner:
-                runner.run(asyncio.wait([taking_jobs]))
+                runner.run(_end_all_tasks(after=stop, first=taking_jobs))
 
         thread = worker_loop.run_in_executor(None, run_queue_loop)
         try:
             await asyncio.shield(thread)
         finally:
-            queue_loop.call_soon_threadsafe(taking_jobs.cancel)
+            queue_loop.call_soon_threadsafe(stop.set)
             await thread
 
     async def _keep_taking_jobs(self, work: _Work) -> None:
@@ -154,6 +155,18 @@ class JobQueue:
         self._last_problem = problem
 
 
+async def _end_all_tasks(after: asyncio.Event, first: "asyncio.Task[None]") -> None:
+    """Let the `first` task shut down in order, then cancel whatever is left in this loop."""
+    await after.wait()
+    first.cancel()
+    await asyncio.wait([first], timeout=2)
+    # Once is not enough: psycopg uses `asyncio.wait_for`, which can lose a cancellation.
+    while left := asyncio.all_tasks() - {asyncio.current_task()}:
+        for task in left:
+            task.cancel()
+        await asyncio.wait(left, timeout=0.5)
+
+
 class _SchemaPool(AsyncConnectionPool):
     """Makes procrastinate's queries use the tables in `schema`."""
 
@@ -167,6 +180,8 @@ class _SchemaPool(AsyncConnectionPool):
         try:
             await connection.execute(self._use_schema)
         except BaseException:
+            with suppress(psycopg.Error):
+                await connection.rollback()
             await self.putconn(connection)
             raise
         return connection
