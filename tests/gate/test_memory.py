@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from signoff import Cancelled, Denied, Paused, Signoff
+from signoff import Cancelled, Denied, Paused, Signoff, Unavailable
 
 from support import eventually, internals
 from support.gate import Shop, pause, raised, statuses
@@ -119,6 +119,19 @@ def test_a_hold_reaches_every_run_that_is_being_made_below_it(so, desk):
         so.runs.release("top", by="ana")
 
 
+def test_a_hold_on_an_agent_reaches_every_run_that_is_being_made(so, desk):
+    def make(number):
+        return desk.calls.request("refund", {}, run=f"run-{number}", agent="shop").run_id
+
+    make("first")
+    for first in range(0, 40, 4):
+        with ThreadPoolExecutor(4) as threads:
+            made = threads.map(make, range(first, first + 4))
+            so.runs.hold(agent="shop", by="ana")
+        assert {so.runs.get(id).status for id in made} == {"held"}
+        so.runs.release(agent="shop", by="ana")
+
+
 def test_a_list_that_an_operation_changes_in_place_is_saved(so):
     with so.run("job", context={"tags": ["new"]}):
         pass
@@ -181,6 +194,60 @@ class TestOnPostgreSQL:
         postgres.cut_connections()
 
         assert Shop(so).ticket() == "refunded 250"
+
+    def test_a_database_whose_default_is_serializable_refuses_no_call(self, url):
+        strict = f"{url}?options=-c%20default_transaction_isolation%3Dserializable"
+        with Signoff(strict) as so, ThreadPoolExecutor(6) as threads:
+            shop = Shop(so)
+            list(threads.map(lambda number: shop.ticket(id=f"run-{number}"), range(150)))
+
+        assert len(shop.paid) == 150
+
+    def test_first_reviews_of_a_new_group_can_open_at_once(self, url):
+        together = threading.Barrier(6)
+
+        def request(number):
+            with Signoff(url) as so:
+                options = {"review": True, "reviewers": "finance"}
+                together.wait(60)
+                return so.calls.request("pay", {}, run=f"r{number}", agent="a", options=options)
+
+        with ThreadPoolExecutor(6) as threads:
+            assert {call.status for call in threads.map(request, range(6))} == {"waiting"}
+
+    def test_a_hold_on_an_agent_waits_for_no_run_of_another(self, so, desk):
+        Shop(so).ticket(agent="shop")
+
+        def make_and_hold(tx):
+            internals.begin_run(tx, "new", agent="other")
+            tx.flush()
+            desk.runs.hold(agent="shop", by="ana")
+
+        internals.store(so).write(make_and_hold)
+
+        assert raised(Paused, Shop(so).ticket, id="later", agent="shop").reason == "held"
+
+    def test_a_long_operation_ends_though_the_settings_keep_changing(self, so, desk):
+        with so.run("job"):
+            pass
+        tries = []
+
+        def set_goal(tx):
+            tx.use_real_locks()
+            tx.lock("job").goal = "Stored"
+            tries.append(internals.store(desk).write_if_free(lambda tx: tx.settings_changed(), 0.1))
+
+        internals.store(so).write(set_goal)
+
+        assert (len(tries), so.runs.get("job").goal) == (3, "Stored")
+
+    def test_a_write_that_waited_behind_a_freeze_is_refused(self, so, desk):
+        def add_an_event(tx):
+            tx.use_real_locks()
+            internals.store(desk).freeze("has been moved.")
+            tx.state.lock().emit("user.added")
+
+        raised(Unavailable, internals.store(so).write, add_an_event, match="has been moved")
 
 
 def cut_connections(postgres, sql):

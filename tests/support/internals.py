@@ -59,6 +59,13 @@ def store(so):
     return so._backend.store
 
 
+def begin_run(tx, id, **options):
+    from signoff._core.calls import RunOptions
+    from signoff._runs import runs
+
+    runs.begin(tx, RunOptions(id=id, **options))
+
+
 def store_url(so):
     return so._backend.url
 

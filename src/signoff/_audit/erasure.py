@@ -136,7 +136,7 @@ def _erase(tx: Tx, run: RunState, by: str | None, **why: object) -> None:
     run.input = run.goal = run.first_goal = run.output = run.error = run.effects = None
     run.conversation = run.requested_by = run.unread = run.rewinds = None
     run.guidance, run.context, run.erased_at = [], {}, tx.now
-    tx.flush()
+    tx.flush(run)
     queries.overwrite_events(tx, [link.blanked() for link in tx.events.chain(run.id)])
     queries.delete_copies(tx, run.id)
     for id in sorted(filter(None, questions)):

@@ -49,7 +49,8 @@ class Policies:
         backend, source, name = self._backend, _read(file), os.fspath(file)
         if local := backend.local:
             location = socket.gethostname(), os.path.abspath(name), os.path.exists
-            published = local.publish_policy_file(*local.read_policy(source, name), name, *location)
+            policy, own = local.read_policy(source, name)
+            published = local.publish_policy_file(policy, own, name, *location)
             local.store.use_policy(published)
         else:
             published = backend.confirm_policy(source, name)

@@ -117,8 +117,10 @@ def release_agent(tx: Tx, agent: str, by: Actor, comment: str | None = None) -> 
 
 def reopen(tx: Tx, run: RunState) -> None:
     """Apply any hold on its agent to a finished run that is going on again."""
-    tx.state.keep_unchanged()  # Or a hold that is being put on could miss it again.
-    if not run.held and run.agent is not None and tx.runs.is_agent_held(run.agent):
+    if run.held or run.agent is None:
+        return
+    tx.runs.keep_agent_as_it_is(run.agent)  # Or a hold that is being put on could miss it again.
+    if tx.runs.is_agent_held(run.agent):
         run.emit("run.held", why=f"All runs of {run.agent} are held.")
         for each in find.tree(tx, run.id):
             each.held = True

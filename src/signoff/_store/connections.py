@@ -1,12 +1,15 @@
 """A store's connections: lending them out, and closing them after an error or before a fork."""
 
+import math
 import os
+import time
 from contextlib import suppress
 
 from sqlalchemy import Connection, Engine, exc
 
 from signoff._core import forks
 
+_STALE_AFTER = 5
 _inherited: list[object] = []
 """The parent's connections to PostgreSQL. Closing one here would close it there too."""
 
@@ -29,7 +32,16 @@ class Connections:
             connection.info["lent from"] = self._at_hand
             return connection
 
+    def is_stale(self, connection: Connection) -> bool:
+        """Whether it has been idle for so long that the network may have dropped it silently.
+
+        If its first statement were a commit, nobody could then tell whether that took effect.
+        """
+        used_at: float = connection.info.get("used at", -math.inf)
+        return time.monotonic() > used_at + _STALE_AFTER
+
     def give_back(self, connection: Connection) -> None:
+        connection.info["used at"] = time.monotonic()
         if connection.info["lent from"] is self._at_hand and not self._at_hand:
             self._at_hand.append(connection)
         else:

@@ -10,6 +10,12 @@ CLOCK_ERROR = 250_000
 MOST_WRITES = 24
 """In one statement."""
 _MOST_CHARACTERS = 16_000
+SETTINGS_LOCK = "settings"
+
+
+def agent_lock(agent: str) -> str:
+    """Making a run takes this lock shared, and holding or releasing its agent takes it alone."""
+    return f"agent {agent}"
 
 
 class Outdated(Exception):
@@ -24,7 +30,9 @@ class Expected(NamedTuple):
     """None for a run that is new."""
     settings_version: int
     micros: int | None = None
-    """The time that the operation took it to be, unless the database told it."""
+    """The time that an optimistic operation took it to be. None in a real transaction."""
+    agent: str | None = None
+    """The agent of a new run, which an optimistic operation took not to be held just now."""
 
 
 class Database(Protocol):
@@ -52,6 +60,9 @@ class Database(Protocol):
 
         With `announce`, other processes that wait for the run are told when this commits.
         """
+
+    def lock_name(self, name: str, shared: bool = False) -> None:
+        """Lock something that has no row, until the transaction ends. Waiters go in order."""
 
     def check_alive(self) -> None:
         """Raise if the connection is known to be lost, while it is still safe to try again."""

@@ -14,11 +14,19 @@ import psycopg
 from sqlalchemy import URL, Engine, create_engine, event
 
 from signoff._store import postgres_sessions
-from signoff._store.database import CLOCK_ERROR, MOST_WRITES, Expected, Outdated
+from signoff._store.database import (
+    CLOCK_ERROR,
+    MOST_WRITES,
+    SETTINGS_LOCK,
+    Expected,
+    Outdated,
+    agent_lock,
+)
 from signoff._store.listeners import CHANNEL
 from signoff._store.rows import Shape, Values, Write, quoted
 
 _NOW = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint"
+_LOCK_NUMBER = "hashtextextended('signoff ' || ?, 0)"
 
 
 class Postgres:
@@ -60,6 +68,9 @@ class Postgres:
             numbers += found[0][1 : len(some) + 1]
         return numbers
 
+    def lock_name(self, name: str, shared: bool = False) -> None:
+        self.rows(f"SELECT pg_advisory_xact_lock{'_shared' * shared}({_LOCK_NUMBER})", name)
+
     def check_alive(self) -> None:
         # The first read takes the server's parting message, and the second finds the end.
         for _ in range(2):
@@ -90,21 +101,23 @@ def _condition(expected: Expected | None) -> tuple[str, list[Any]]:
     """A query that gives one row if the writes may go ahead, and none if not."""
     if expected is None:
         return "SELECT 1 AS n", []
-    run_id, version, settings_version, micros = expected
-    values: list[Any] = [settings_version]
-    if version is None:
-        # The shared lock keeps a hold on a whole agent from missing a run that is being made.
-        query, lock = "SELECT 1 AS n FROM signoff_settings WHERE version = ?", "FOR SHARE"
-    else:
-        query = (
-            "SELECT 1 AS n FROM signoff_runs WHERE (SELECT version FROM signoff_settings) = ? "
-            "AND id = ? AND version = ?"
-        )
-        values, lock = [*values, run_id, version], Postgres.for_update
-    if micros is None:
-        return f"{query} {lock}", values
-    # Outside a transaction no time limit is set, so it must not wait for a lock.
-    return f"{query} AND abs({_NOW} - ?) < {CLOCK_ERROR} {lock} SKIP LOCKED", [*values, micros]
+    query = "SELECT 1 AS n FROM signoff_settings WHERE version = ?"
+    values: list[Any] = [expected.settings_version]
+    if expected.micros is None:  # The transaction holds its locks already.
+        return query, values
+    # With no transaction there is no time limit, so nothing here may wait for a lock.
+    query, values = f"{query} AND abs({_NOW} - ?) < {CLOCK_ERROR}", [*values, expected.micros]
+    if expected.version is not None:
+        run = f"SELECT 1 AS n FROM signoff_runs WHERE EXISTS ({query}) AND id = ? AND version = ?"
+        return f"{run} FOR NO KEY UPDATE SKIP LOCKED", [*values, expected.run_id, expected.version]
+    if expected.agent is None:
+        return query, values
+    # A hold on the agent could commit after this statement has begun, but before it has the agent's
+    # lock. FOR SHARE makes it read the newest version all the same. Such row locks could keep a
+    # change of the settings waiting for ever, so that change first takes a lock that is fair.
+    free = f"pg_try_advisory_xact_lock_shared({_LOCK_NUMBER})"
+    names = [agent_lock(expected.agent), SETTINGS_LOCK]
+    return f"{query} AND {free} AND {free} FOR SHARE SKIP LOCKED", values + names
 
 
 @lru_cache(maxsize=1000)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import TYPE_CHECKING, Any, get_args
 
 from sqlalchemy import select
@@ -30,10 +31,12 @@ class Reviews:
         self._tx = tx
 
     def get(self, id: str) -> ReviewRow | None:
-        for locked in reversed(self._tx.locked.values()):
-            if review := locked.review(id):
-                return review
-        return next(iter(self._read("id = ?", id)), None)
+        # Looking in every locked run first would be quadratic when thousands are locked.
+        locked = reversed(self._tx.locked.values())
+        if (latest := next(locked, None)) and (review := latest.review(id)):
+            return review
+        unsaved = filter(None, (each.review(id) for each in locked))
+        return next(chain(self._read("id = ?", id), unsaved), None)
 
     def run_of(self, id: str) -> str | None:
         found = self._tx.database.rows("SELECT run_id FROM signoff_reviews WHERE id = ?", id)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import bindparam, func, select
 
 from signoff._core.state import RunState
+from signoff._store.database import agent_lock
 from signoff._store.memory import new_version
 from signoff._store.rows import RUN
 from signoff._store.schema.runs import held_agents, runs, steps
@@ -92,11 +93,15 @@ class Runs:
             query = query.where(runs.c.conversation == conversation)
         return [RunState(**found) for found in self._tx.reader.execute(query).mappings()]
 
-    def lock_name(self, name: str) -> None:
+    def lock_name(self, name: str, shared: bool = False) -> None:
         """Lock something that has no row. On SQLite, a writer has everything locked."""
-        if self._tx.reader.dialect.name == "postgresql":
-            number = func.hashtextextended(f"signoff {name}", 0)
-            self._tx.connection.execute(select(func.pg_advisory_xact_lock(number)))
+        self._tx.use_real_locks()
+        self._tx.database.lock_name(name, shared)
+
+    def keep_agent_as_it_is(self, agent: str) -> None:
+        """Make a hold on this agent, or its release, wait until this operation has ended."""
+        self.lock_name(agent_lock(agent), shared=True)
+        self._tx.state.read_again()
 
     def is_agent_held(self, agent: str) -> bool:
         tx = self._tx
@@ -107,6 +112,7 @@ class Runs:
     def set_agent_held(self, agent: str, held: bool) -> bool:
         """Return whether that changed anything."""
         tx = self._tx
+        self.lock_name(agent_lock(agent))
         tx.state.lock()
         if self.is_agent_held(agent) == held:
             return False

@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from signoff._core.policy import PolicyFile, Publication
 from signoff._core.state import StateRow
+from signoff._store.database import SETTINGS_LOCK
 from signoff._store.marks import Marks
 from signoff._store.memory import Memory, Settings, new_version
 from signoff._store.rows import STATE, Values, event_writes
@@ -37,6 +38,7 @@ class State:
         self._settings: Settings | None = None
         self._loaded: dict[Hashable, Any] = {}
         """Shared only after the commit, as they may hold this operation's own changes."""
+        self._is_changed = False
         self._row: StateRow | None = None
         self._stored: Values = ()
 
@@ -84,19 +86,24 @@ class State:
             [self._stored] = tx.database.rows(f"{STATE.select} {tx.database.for_update}")
             self._row = STATE.decode(self._stored)
             self._row.moment = tx.moment
-            self._read_again()
+            self.read_again()
         return self._row
 
-    def keep_unchanged(self) -> None:
-        """Make any change of the settings wait until this operation has ended."""
-        self._tx.connection.execute(select(settings).with_for_update(read=True)).all()
-        self._read_again()
+    def read_again(self) -> None:
+        """After waiting for a lock, during which the settings may have changed."""
+        self.read(lambda query: self._tx.database.rows(query)[0])
 
     def changed(self) -> None:
-        row, version = self.lock(), new_version()
-        self._tx.connection.execute(settings.update().values(version=version))
-        self._settings = Settings(version, row.policy_id, row.risk_id, row.frozen)
+        row, self._is_changed = self.lock(), True
+        self._settings = Settings(self.version, row.policy_id, row.risk_id, row.frozen)
         self._loaded = {}
+
+    def save_version(self) -> None:
+        """Do this last, as it keeps other processes from making runs optimistically."""
+        if self._is_changed:
+            self._current.version = new_version()
+            self._tx.database.lock_name(SETTINGS_LOCK)
+            self._tx.connection.execute(settings.update().values(version=self.version))
 
     def flush(self) -> None:
         if (row := self._row) is None:
@@ -154,7 +161,3 @@ class State:
     def _current(self) -> Settings:
         assert self._settings, "a bare transaction has no settings"
         return self._settings
-
-    def _read_again(self) -> None:
-        """They may have changed while this operation waited for a lock."""
-        self.read(lambda query: self._tx.database.rows(query)[0])

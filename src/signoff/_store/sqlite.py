@@ -40,6 +40,9 @@ class SQLite:
         execute = self._driver.execute
         return [execute(_statement(shape), values).lastrowid or 0 for shape, values in writes]
 
+    def lock_name(self, name: str, shared: bool = False) -> None:
+        pass
+
     def check_alive(self) -> None:
         pass
 

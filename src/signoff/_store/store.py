@@ -24,7 +24,9 @@ T = TypeVar("T")
 
 _ATTEMPTS = 5
 _NO_TURN = nullcontext()
-_DEADLOCK, _LOCK_TIMEOUT = "40P01", "55P03"
+_LOCK_TIMEOUT = "55P03"
+_CONFLICTS = ("40P01", "40001")
+"""A deadlock, and an optimistic statement's failure under a stricter default isolation level."""
 _LOOK_UP = 1
 """Seconds of waiting on PostgreSQL between looks at whether a lock's holder has stalled."""
 _open: "weakref.WeakSet[Store]" = weakref.WeakSet()
@@ -100,9 +102,12 @@ class Store:
         self._connections.close()
 
     def _unless_frozen(self, work: Callable[[Tx], T], tx: Tx) -> T:
-        if why := tx.state.frozen():
-            raise Unavailable(f"The store at {self.url} {why}")
-        return work(tx)
+        # It is asked again afterwards, since `work` may have waited for a lock behind `freeze`.
+        if not tx.state.frozen():
+            result = work(tx)
+            if not tx.state.frozen():
+                return result
+        raise Unavailable(f"The store at {self.url} {tx.state.frozen()}")
 
     def _run(
         self,
@@ -111,7 +116,7 @@ class Store:
         patience: float | None = None,
         bare: bool = False,
     ) -> T:
-        """Try `work` until it commits, as long as that is safe and there is hope.
+        """Try `work` until it commits, as long as that is safe and could help.
 
         A `bare` transaction reads no settings, because the tables may not be there yet.
         """
@@ -119,7 +124,7 @@ class Store:
         # One in a hurry must not, as the thread before it may be waiting for a frozen process.
         turn = self._writer if write and self._sqlite and patience is None else _NO_TURN
         patience = engine.PATIENCE if patience is None else patience
-        give_up, failures = time.monotonic() + patience, 0
+        give_up, failures, outdated = time.monotonic() + patience, 0, 0
         waits = patience if self._sqlite else min(patience, _LOOK_UP), self.silence
         start: Start = "bare" if bare else "optimistic" if write and not self._sqlite else "real"
         while True:
@@ -127,11 +132,7 @@ class Store:
             try:
                 return self._attempt(tx, work, start, turn)
             except Outdated:
-                failures += not tx.is_optimistic
-                if failures >= _ATTEMPTS and time.monotonic() > give_up:
-                    raise Unavailable(
-                        f"The settings of the store at {self.url} keep changing. Try again."
-                    ) from None
+                outdated += not tx.is_optimistic
             except exc.DBAPIError as error:
                 code = getattr(error.orig, "sqlstate", None)
                 if code == _LOCK_TIMEOUT:
@@ -141,7 +142,7 @@ class Store:
                 # A connection that broke during the commit leaves its outcome open.
                 is_lost = error.connection_invalidated and not tx.is_committing
                 failures += 1
-                if failures >= _ATTEMPTS or not (is_lost or code == _DEADLOCK):
+                if failures >= _ATTEMPTS or not (is_lost or code in _CONFLICTS):
                     raise self._unavailable(error) from error
             except exc.TimeoutError as error:
                 raise self._unavailable(error) from error
@@ -149,7 +150,8 @@ class Store:
                 # The run that it refused for may have been out of date.
                 if not tx.is_optimistic or tx.is_committing:
                     raise
-            start = "bare" if bare else "real"
+            # A long operation might never fit between two changes of the settings.
+            start = "bare" if bare else "steady" if outdated > 1 else "real"
 
     def _attempt(
         self, tx: Tx, work: Callable[[Tx], T], start: Start, turn: AbstractContextManager[object]
@@ -158,6 +160,8 @@ class Store:
         with forks.guard(), turn:
             connection = self._connections.take()
             try:
+                if start == "optimistic" and self._connections.is_stale(connection):
+                    start = "real"
                 tx.start(connection, start)
                 result = work(tx)
                 tx.commit()

@@ -20,7 +20,7 @@ from signoff._core.chain import Link
 from signoff._core.people import Caller
 from signoff._core.state import Moment, RunState
 from signoff._store import jobs, postgres_sessions
-from signoff._store.database import CLOCK_ERROR, Database, Expected, Outdated, is_small
+from signoff._store.database import CLOCK_ERROR, Database, Expected, Outdated, agent_lock, is_small
 from signoff._store.events import Events
 from signoff._store.locked_run import LockedRun, load, version_of
 from signoff._store.memory import Memory
@@ -32,7 +32,8 @@ from signoff._store.steps import Steps
 from signoff._store.tools import Tools
 
 T = TypeVar("T")
-Start = Literal["optimistic", "real", "bare"]
+Start = Literal["optimistic", "real", "steady", "bare"]
+"""A `steady` transaction keeps the settings from changing. A `bare` one does not read them."""
 
 
 class Tx:
@@ -68,6 +69,8 @@ class Tx:
             self.moment.now = clock.from_micros(self._memory.server_time()) + clock.offset
         else:
             self.set_time(self._begin())
+            if how == "steady":
+                self.state.lock()
 
     @property
     def now(self) -> datetime:
@@ -166,12 +169,12 @@ class Tx:
             self._memory.set_server_time(micros)
             self.moment.now = clock.from_micros(micros) + clock.offset
 
-    def flush(self, every_run: bool = False) -> None:
-        """Write the changes so far, for a query that has to see them."""
+    def flush(self, run: RunState | None = None) -> None:
+        """Write the changes so far, or those of one run, for a query that has to see them."""
         self.use_real_locks()
         self.state.flush()
-        for locked in self.locked.values():
-            if writes := locked.changes(always=every_run and not locked.is_saved):
+        for locked in [self.locked[run.id]] if run else self.locked.values():
+            if writes := locked.changes():
                 self._save(locked, writes)
 
     def commit(self) -> None:
@@ -182,11 +185,7 @@ class Tx:
             if self.is_optimistic:
                 self._save_optimistically()
             if not self.is_optimistic:
-                # An optimistic operation cannot see a lock. A new version tells it that a run was
-                # locked, say to add a run below it.
-                self.flush(every_run=bool(self.database.for_update))
-                self.database.check_alive()
-                self.is_committing = True
+                self._save_all()
         if not self.is_optimistic:
             self.database.commit()
         self.state.remember()
@@ -225,15 +224,29 @@ class Tx:
         self.is_committing = bool(writes)
         self._save(locked, writes, self._micros)
 
+    def _save_all(self) -> None:
+        self.state.flush()
+        for locked in self.locked.values():
+            # An optimistic operation cannot see a lock that has come and gone. A new version tells
+            # it that the run was locked, say to add a run below it.
+            always = bool(self.database.for_update) and not locked.is_saved
+            if writes := locked.changes(always):
+                self._save(locked, writes)
+        self.state.save_version()
+        self.database.check_alive()
+        self.is_committing = True
+
     def _save_new_runs(self) -> None:
         """Other tables refer to a run, and queries must find it."""
         for locked in self.locked.values():
             if locked.stored_version is None:
+                if agent := locked.run.agent:  # The save then checks that it is still not held.
+                    self.database.lock_name(agent_lock(agent), shared=True)
                 self._save(locked, locked.changes())
 
     def _save(self, locked: LockedRun, writes: Sequence[Write], micros: int | None = None) -> None:
         run = locked.run
-        expected = Expected(run.id, locked.stored_version, self.state.version, micros)
+        expected = Expected(run.id, locked.stored_version, self.state.version, micros, run.agent)
         numbers = self.database.save(writes, expected, bool(writes) and locked.may_have_waiters)
         self.written += run.new_events
         locked.saved(numbers)

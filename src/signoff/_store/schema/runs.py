@@ -103,7 +103,7 @@ state = Table(
 
 # One row, whose number changes with anything that processes keep in memory for the whole store:
 # the policy, people, absences and held agents. It is apart from `signoff_state`, which each
-# sign-in locks, because making a run takes a shared lock on it.
+# sign-in locks, because making a run takes a brief shared lock on it.
 settings = Table("signoff_settings", metadata, Column("version", BigInteger, nullable=False))
 
 policies = Table(
