@@ -74,9 +74,23 @@ def test_a_relative_url_is_no_other_store_in_another_folder(machine):
     assert [machine.run("data"), machine.run("app")] == ["paid", ""]
 
 
-def test_a_store_in_the_project_is_found_though_nothing_was_noted(machine):
+@pytest.mark.parametrize("sign", [".git", "pyproject.toml", "jobs/__init__.py"])
+def test_a_store_in_the_project_is_found_though_nothing_was_noted(machine, sign):
+    (machine.top / "app" / sign).touch()
+
     assert machine.run("other", SIGNOFF_URL=f"sqlite:///{machine.top}/app/signoff.db") == "paid"
     assert machine.run("other") == ""
+
+
+def test_outside_a_project_a_program_leaves_a_parent_folders_store_and_policy_alone(machine):
+    machine.job.write_text(JOB.format(url="policy='policy.yaml'"))
+    other_program = shutil.copy(machine.job, machine.top / "app")
+    (machine.top / "app/policy.yaml").write_text("rules: [{tools: [wire], action: deny}]")
+    (machine.top / "app/jobs/policy.yaml").write_text("default: allow")
+
+    assert [machine.run("app", other_program), machine.run("app/jobs")] == ["paid", "paid"]
+    assert machine.stores == ["app", "app/jobs"]
+    assert "wire" in machine.signoff("app", "policy", "show").out
 
 
 def test_a_store_elsewhere_is_found_once_it_has_been_opened(machine):

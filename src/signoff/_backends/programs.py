@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
@@ -30,11 +31,24 @@ class Program:
         path = Path(os.path.abspath(file))
         return cls(str(path), None if _is_installed(path) else path.resolve())
 
-    def project_folders(self) -> Iterator[Path]:
+    def project_folders(self, store: Path | None = None) -> list[Path]:
         """The folders from the program's own up to its project's root.
 
-        The home and temporary folders are shared by all programs, so the search stops below them.
+        The root is the nearest folder with a project marker. Without one, a parent may belong to
+        another program. It then counts only if it has this program's Python package, or `store`,
+        the file that this program is known to use.
         """
+        folders = list(self._own_and_parent_folders())
+        for depth, folder in enumerate(folders):
+            if any(os.path.exists(folder / marker) for marker in _PROJECT_MARKERS):
+                return folders[: depth + 1]
+        depth = len(list(takewhile(lambda each: os.path.exists(each / "__init__.py"), folders)))
+        if store and (store_folder := store.resolve().parent) in folders:
+            depth = max(depth, folders.index(store_folder))
+        return folders[: depth + 1]
+
+    def _own_and_parent_folders(self) -> Iterator[Path]:
+        """The home and temporary folders are shared by all programs, so this stops below them."""
         if self.file is None:
             return
         shared = {Path(each).resolve() for each in (os.path.expanduser("~"), tempfile.gettempdir())}
@@ -42,7 +56,7 @@ class Program:
             if folder != self.file.parent and (folder in shared or folder == folder.parent):
                 return
             yield folder
-            if folder in shared or any(os.path.exists(folder / mark) for mark in _PROJECT_MARKERS):
+            if folder in shared:
                 return
 
     def is_scratch_folder(self, folder: Path) -> bool:

@@ -4,9 +4,11 @@ import filecmp
 import logging
 import os
 import socket
+from pathlib import Path
 
 from signoff._backends.programs import calling_program
 from signoff._backends.protocol import Backend, require_local
+from signoff._backends.sqlite_urls import file_of
 from signoff._client import risk
 from signoff._core import text_files, values
 from signoff._core.errors import Invalid
@@ -45,7 +47,7 @@ class Policies:
 
     def _start_with(self, file: File) -> None:
         """Publish the file given as `Signoff(policy=…)`, or check that the server has it."""
-        file = _resolve(file)
+        file = _resolve(file, file_of(self._backend.url))
         backend, source, name = self._backend, _read(file), os.fspath(file)
         if local := backend.local:
             location = socket.gethostname(), os.path.abspath(name), os.path.exists
@@ -58,7 +60,7 @@ class Policies:
             log.warning("%s", warning)
 
 
-def _resolve(file: File) -> File:
+def _resolve(file: File, store: Path | None) -> File:
     """Resolve a relative path in the program's project, and only then in the working folder.
 
     A program uses the same store from any folder, so it must not publish another folder's policy.
@@ -66,7 +68,7 @@ def _resolve(file: File) -> File:
     if not isinstance(file, str | os.PathLike) or os.path.isabs(file):
         return file
     program = calling_program()
-    candidates = [folder / file for folder in program.project_folders()] if program else []
+    candidates = [folder / file for folder in program.project_folders(store)] if program else []
     own = [each for each in candidates if os.path.isfile(each)]
     if not own or not os.path.isfile(file):
         return own[0] if own else file
