@@ -50,6 +50,28 @@ def test_a_decision_wakes_its_own_call_and_no_other(so, agents, style):
     assert isinstance(first.exception(SOON), Cancelled)
 
 
+@pytest.mark.parametrize("caller", ["block", "agent"])
+def test_a_wait_logs_its_review_once_and_a_pause_logs_nothing(so, agents, caplog, caller):
+    caplog.set_level("INFO", "signoff")
+    till = Till(agents)
+    if caller == "block":
+        done = till.start("a")
+    else:
+        model = ScriptedModel(("pay", {"run": "a"}), "Paid.")
+        agent = agents.agent("shop", model=model, tools=[till.pay])
+        done = in_thread(agent.start, "Go", id="a", wait=True)
+    review = asleep(so)["a"]
+    so.runs.hold("a", by="ana")
+    so.runs.release("a", by="ana")
+    so.reviews.approve(review, by="ana")
+    done.result(SOON)
+    with pytest.raises(Paused), agents.run("b", agent="shop"):
+        till.pay("b")
+
+    [line] = [each for each in caplog.messages if "is waiting for review" in each]
+    assert f"signoff reviews show {review}" in line
+
+
 def test_a_deadline_wakes_a_call_with_no_worker(so, agents, clock):
     block = Till(agents, timeout="1h").start("a")
     asleep(so)

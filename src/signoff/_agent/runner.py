@@ -17,6 +17,7 @@ from signoff._executor.invocation import wait_seconds
 from signoff._executor.modes import AWAITING, Mode
 from signoff._executor.scope import current
 from signoff._executor.session import Session, is_stopping, stop
+from signoff._executor.wait_log import WaitLog
 
 Body = Callable[[Mode, Session], Awaitable[Any]]
 """The work of one session. It returns the run's output."""
@@ -33,12 +34,17 @@ async def run_sessions(
     The waiting is done between sessions, so it holds no lease, and a worker may resume the run.
     """
     backend, until = executor.backend, time.monotonic() + wait_seconds(wait)
+    wait_log = WaitLog(backend.url)
     while True:
         session = Session(executor, options, wait=False)
         session.top.waits_in_place |= until == math.inf
         try:
             await _run_session(mode, session, body)
-        except (Paused, StepLimit):
+        except Paused as pause:
+            if time.monotonic() < until:
+                for review in pause.reviews:
+                    wait_log.waiting_for(review)
+        except StepLimit:
             pass
         except Cancelled:
             if (run := await mode.do(backend.get_run, options.id)).status == "cancelled":

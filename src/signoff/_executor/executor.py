@@ -37,6 +37,7 @@ from signoff._executor.proposals import Proposer
 from signoff._executor.recorder import Recorder
 from signoff._executor.scope import Scope, current, lease_on, session_on
 from signoff._executor.scoring import Scorer
+from signoff._executor.wait_log import WaitLog
 from signoff._tools import results
 from signoff._tools.tool import Tool
 
@@ -121,6 +122,7 @@ class _Execution:
         self._claim = Claim(executor.heartbeat, mode, invocation.run.id)
         self._wait_seconds = wait_seconds(invocation.wait)
         self._waiting_since = time.monotonic()
+        self._wait_log = WaitLog(executor.backend.url)
         scope = invocation.scope
         self._can_be_left = scope is None or scope.can_be_left
         self._waits_in_place = self._wait_seconds == math.inf or bool(
@@ -261,15 +263,17 @@ class _Execution:
     async def _wait(self, call: Call) -> bool:
         """Wait for the run to change. False means that the caller should pause instead."""
         assert call.watch
-        wait = partial(self._executor.wait, self._mode, call.watch)
-        if not self._can_be_left:
-            return await wait(self._invocation.deadline)
-        seconds = self._wait_seconds
-        if call.status == "busy":
-            # No person is needed. Within a lease, the other process either reports or is dead.
-            seconds = max(seconds, self._executor.heartbeat.length.total_seconds() + _BUSY_MARGIN)
-        until = min(self._waiting_since + seconds, self._invocation.deadline)
-        return await wait(until, self._in_flight)
+        until, in_flight = self._invocation.deadline, None
+        if self._can_be_left:
+            seconds = self._wait_seconds
+            if call.status == "busy":
+                # No person is needed. Within a lease, the other process either reports or is dead.
+                lease = self._executor.heartbeat.length.total_seconds()
+                seconds = max(seconds, lease + _BUSY_MARGIN)
+            until, in_flight = min(self._waiting_since + seconds, until), self._in_flight
+        if call.review and time.monotonic() < until:
+            self._wait_log.waiting_for(call.review)
+        return await self._executor.wait(self._mode, call.watch, until, in_flight)
 
     def _follow_rewind(self, call: Call) -> None:
         """Switch to the tool that a rewind named, as this process defines it."""
