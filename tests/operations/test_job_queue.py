@@ -415,4 +415,5 @@ def test_another_role_decides_at_once_and_queues_jobs_once_it_is_allowed_to(paym
         approve_as_that_role("p-2")
 
     assert "No job was queued for 'p-1'" in caplog.text
+    assert "Grant it USAGE on that schema" in caplog.text
     assert "No job was queued for 'p-2'" not in caplog.text

@@ -124,6 +124,17 @@ def test_no_call_runs_without_the_server(proxy, server, impatient):
 
     assert shop.paid == []
     assert "secret-token" not in f"{error.value} {so!r}"
+    assert "Check the URL" in str(error.value)
+
+
+def test_a_server_whose_store_is_down_is_not_taken_for_a_wrong_url(sqlite_url, impatient):
+    with serving(sqlite_url) as server:
+        so = server.remote(agent="support")
+        with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as store:
+            store.execute("ALTER TABLE signoff_reviews RENAME TO lost")
+
+        with pytest.raises(Unavailable, match=r"store is not answering\. Its log says why\.$"):
+            so.reviews.list()
 
 
 def test_a_wrong_address_or_token_is_named(server, sqlite_url, tmp_path):

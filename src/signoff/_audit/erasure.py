@@ -24,7 +24,7 @@ _BATCH_SIZE = 20  # Few, because on SQLite every other write waits for the trans
 
 
 def erase(tx: Tx, id: str, by: Actor, comment: str | None = None) -> list[str]:
-    """Erase a run and its descendants. Returns the ids of those that were not already erased."""
+    """Erase a run and its child runs. Returns the ids of those that were not already erased."""
     return _erase_trees(tx, [id], by, comment)
 
 

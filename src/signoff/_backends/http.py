@@ -103,6 +103,7 @@ class HttpBackend(RoutedBackend):
         """Send a request until it succeeds, as long as sending it again is safe and may help."""
         deadline, delay = time.monotonic() + PATIENCE, 0.05
         while True:
+            problem = None
             try:
                 response = self._client().request(
                     route.method, self.url + BASE + path, headers=tracing.headers(), **options
@@ -125,9 +126,10 @@ class HttpBackend(RoutedBackend):
                     "have taken effect. Look before you try it again."
                 )
             if time.monotonic() + delay > deadline:
+                # If Signoff itself answered, the URL is right and its answer says what to do.
+                advice = "" if problem else " Check the URL, and that the server is running."
                 raise Unavailable(
-                    f"The server at {self.url} cannot be used: {cause.rstrip('.')}. Check the URL, "
-                    "and that the server is running."
+                    f"The server at {self.url} cannot be used: {cause.rstrip('.')}.{advice}"
                 )
             time.sleep(delay * random.uniform(0.5, 1))
             delay = min(delay * 2, 1)

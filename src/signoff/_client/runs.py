@@ -17,7 +17,7 @@ Ids = list[str]
 
 
 class Runs:
-    """`hold`, `release` and `cancel` act on a run and its descendants, and return the run.
+    """`hold`, `release` and `cancel` act on a run and its child runs, and return the run.
 
     With `agent=` in place of an id, they act on all of that agent's unfinished runs, and return
     their ids. Steering that would change nothing, such as the same goal again, raises `Conflict`.
@@ -40,7 +40,7 @@ class Runs:
         return self._backend.get_run(id)
 
     def family(self, id: str) -> builtins.list[Run]:
-        """The whole tree that a run is in, each run after its parent."""
+        """The top-level run that this belongs to, then all child runs, each after its parent."""
         return self._backend.get_run_family(id)
 
     def finish(self, id: str, output: Any = None) -> Run:
@@ -153,7 +153,7 @@ class Runs:
         by: str,
         comment: str | None = None,
     ) -> Ids:
-        """Permanently erase the content of an ended run and its descendants, or of a conversation.
+        """Permanently erase the content of an ended run and its child runs, or of a conversation.
 
         Returns the ids of the runs that it erased. Their audit trail still verifies, and their
         business keys stay taken. `comment` is kept, so put nothing personal in it.

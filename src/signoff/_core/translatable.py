@@ -20,7 +20,12 @@ def say(template: str, /, **values: Any) -> Sentence:
 
 
 def either(choices: Iterable[str]) -> str:
-    return reduce(lambda one, other: say("{one} or {other}", one=one, other=other), choices)
+    """List choices as in "a, b or c"."""
+    *others, last = choices
+    if not others:
+        return last
+    listed = reduce(lambda one, other: say("{one}, {other}", one=one, other=other), others)
+    return say("{one} or {other}", one=listed, other=last)
 
 
 def translate(text: Any, lookup: Callable[[str], str]) -> Any:

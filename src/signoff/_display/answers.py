@@ -4,6 +4,7 @@ from typing import Any
 
 from signoff._core.records import Review
 from signoff._core.schema import Schema, part_described
+from signoff._core.translatable import either
 from signoff._display.shapes import Place, Shape
 from signoff._display.text import as_json
 
@@ -35,7 +36,7 @@ def to_correct(review: Review) -> Any:
 def wanted(place: Place) -> str:
     """The values that a place accepts, in words for a terminal."""
     kinds = [*map(_kind, place.shapes), *["null"] * place.nullable]
-    return " or ".join(dict.fromkeys(kinds))
+    return either(dict.fromkeys(kinds)) if kinds else ""
 
 
 def _kind(shape: Shape) -> str:

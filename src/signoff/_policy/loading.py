@@ -8,6 +8,7 @@ from signoff._core.errors import Invalid
 from signoff._core.policy import Names
 from signoff._core.quorum import Count
 from signoff._core.records import Stage
+from signoff._core.translatable import either
 from signoff._policy import conditions, document, fields, names
 from signoff._policy.document import Document, Place
 from signoff._policy.file import PolicyKeys, RuleKeys, StageKeys
@@ -111,7 +112,7 @@ class _RuleReader:
         action = self._keys.action
         for key in self._given:
             if action not in (actions := _GOES_WITH.get(key, (action,))):
-                text = f"`{key}` goes with the action {' or '.join(actions)}, not {action}."
+                text = f"`{key}` goes with the action {either(actions)}, not {action}."
                 # Where the rule would let more through than its author meant, that is an error.
                 harmless = action != "allow" and key not in ("rate", "count", "every")
                 self._note((key,), f"{text} Remove it, or change the action.", harmless)

@@ -27,6 +27,12 @@ ENQUEUE_FUNCTION = "signoff_enqueue_job"
 """An SQL function that the first worker creates. See `_worker/queue_schema.py`."""
 
 _ENQUEUE = text(f"SELECT {ENQUEUE_FUNCTION}(:queue, :task, :id, :at)")
+# PostgreSQL says that a table "does not exist" if the role may not use its schema.
+_NOT_QUEUED = (
+    "No job was queued for %r, so a worker will find it later. PostgreSQL said: %s. This process's "
+    "role probably may not use the queue's schema, whose name starts with signoff_jobs. Grant it "
+    "USAGE on that schema and its sequences, and INSERT on its tables."
+)
 _AGENTS_WITH_A_QUEUE = select(workers.c.agent).where(
     workers.c.listens, func.to_regproc(ENQUEUE_FUNCTION).is_not(None)
 )
@@ -53,7 +59,7 @@ def enqueue(tx: Tx, run: RunState, task: Task, id: str, at: datetime | None = No
         return
     job = {"queue": queue_name(run.agent), "task": task, "id": id, "at": at}
     if problem := tx.connection.scalar(_ENQUEUE, job):
-        log.warning("No job was queued for %r, so a worker will find it later. %s", id, problem)
+        log.warning(_NOT_QUEUED, id, problem)
 
 
 def queue_name(agent: str) -> str:

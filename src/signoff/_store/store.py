@@ -179,7 +179,7 @@ class Store:
         elif self._sqlite:
             advice = "Check that its folder exists and has room, and that it is a store."
         else:
-            advice = "Check the URL, and that the server is running."
+            advice = "Check the URL, and that PostgreSQL is running."
         return Unavailable(f"The store at {self.url} cannot be used: {cause}. {advice}")
 
 

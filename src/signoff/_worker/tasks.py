@@ -50,7 +50,9 @@ class TaskRunner:
 
     async def wait_until_idle(self) -> None:
         if self._running:
-            log.info("Waiting for %d runs to finish their current step.", len(self._running))
+            log.info(
+                "Waiting for each run to finish its current step (%d left).", len(self._running)
+            )
             await asyncio.wait(self._running)
 
     async def _attempt(self, task: Task, id: str) -> bool:

@@ -110,7 +110,8 @@ class TestOutcome:
         assert (statuses(so), len(shop.paid)) == (["paused", "unknown"], 1)
 
     def test_it_does_not_take_approve(self, so, shop):
-        raised(Invalid, so.reviews.approve, pause(shop.ticket).id, by="ana", match="retry")
+        offered = "Use reject, respond or retry"
+        raised(Invalid, so.reviews.approve, pause(shop.ticket).id, by="ana", match=offered)
 
     def test_reject_gives_up(self, so, shop):
         so.reviews.reject(pause(shop.ticket).id, by="ana")

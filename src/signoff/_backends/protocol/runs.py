@@ -21,7 +21,7 @@ class RunOperations(Protocol):
 
     @route("GET /families/{id}", EVERYONE, run="id")
     def get_run_family(self, id: str) -> list[Run]:
-        """List the tree that a run is in."""
+        """List the top-level run that a run belongs to, and all its child runs."""
 
     @route("POST /runs/{id}/finish", AGENT, run="id", idempotent=True, defaults={"output": None})
     def finish_run(self, id: str, output: Any) -> Run:

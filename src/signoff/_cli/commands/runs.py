@@ -72,7 +72,7 @@ def show(
 
 
 def _waiting_below(so: "Signoff", run: Run) -> list[Review]:
-    """The pending reviews of the run's descendants."""
+    """The pending reviews of the run's child runs."""
     below = [
         each.id
         for each in so.runs.family(run.id)
@@ -114,9 +114,9 @@ def _add_control_command(word: str, did: str, help: str) -> None:
             output.say(f"{did} {output.count_of(len(done), 'unfinished run')} of {agent}.{new}")
 
 
-_add_control_command("hold", "Held", "Stop further calls in a run and its descendants.")
+_add_control_command("hold", "Held", "Stop further calls in a run and its child runs.")
 _add_control_command("release", "Released", "Lift a hold, or have a worker try a failed run again.")
-_add_control_command("cancel", "Cancelled", "End a run and its descendants permanently.")
+_add_control_command("cancel", "Cancelled", "End a run and its child runs permanently.")
 
 
 @runs.command()
@@ -181,7 +181,7 @@ def erase(
     url: Url = None,
     as_json: Json = False,
 ) -> None:
-    """Erase the content of an ended run and its descendants. This cannot be undone."""
+    """Erase the content of an ended run and its child runs. This cannot be undone."""
     with connect(url) as so:
         erased = so.runs.erase(id, conversation=conversation, by=by, comment=comment)
     if as_json:

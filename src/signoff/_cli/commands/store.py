@@ -30,7 +30,7 @@ Url = Annotated[
 
 @group.command()
 def backup(file: File, url: Url = None) -> None:
-    """Write the store, as of one local_time, to a new file. The store may be in use."""
+    """Write the store, as of one moment, to a new file. The store may be in use."""
     from signoff._audit import backups
 
     if file.exists():
@@ -85,4 +85,4 @@ def _store_of(so: Signoff) -> "Store":
 
 
 def _size(copied: "Copied") -> str:
-    return f"{output.count_of(copied.runs, 'run')} and {copied.events:,} events"
+    return f"{output.count_of(copied.runs, 'run')} and {output.count_of(copied.events, 'event')}"
