@@ -74,12 +74,17 @@ def test_a_relative_url_is_no_other_store_in_another_folder(machine):
     assert [machine.run("data"), machine.run("app")] == ["paid", ""]
 
 
+def test_a_store_in_the_project_is_found_though_nothing_was_noted(machine):
+    assert machine.run("other", SIGNOFF_URL=f"sqlite:///{machine.top}/app/signoff.db") == "paid"
+    assert machine.run("other") == ""
+
+
 @pytest.mark.parametrize("sign", [".git", "pyproject.toml", "jobs/__init__.py"])
-def test_a_store_in_the_project_is_found_though_nothing_was_noted(machine, sign):
+def test_a_store_at_a_projects_root_is_found_from_the_programs_own_folder(machine, sign):
     (machine.top / "app" / sign).touch()
 
     assert machine.run("other", SIGNOFF_URL=f"sqlite:///{machine.top}/app/signoff.db") == "paid"
-    assert machine.run("other") == ""
+    assert machine.run("app/jobs") == ""
 
 
 def test_outside_a_project_a_program_leaves_a_parent_folders_store_and_policy_alone(machine):

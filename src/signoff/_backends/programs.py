@@ -35,13 +35,16 @@ class Program:
         """The folders from the program's own up to its project's root.
 
         The root is the nearest folder with a project marker. Without one, a parent may belong to
-        another program. It then counts only if it has this program's Python package, or `store`,
-        the file that this program is known to use.
+        another program. So for a program that is started in its own folder, a parent counts only
+        if it has the program's Python package, or `store`, the file that it is known to use.
+        If it is started elsewhere, as by cron, all count, since a new store would allow everything.
         """
         folders = list(self._own_and_parent_folders())
         for depth, folder in enumerate(folders):
             if any(os.path.exists(folder / marker) for marker in _PROJECT_MARKERS):
                 return folders[: depth + 1]
+        if folders and not Path.cwd().is_relative_to(folders[0]):
+            return folders
         depth = len(list(takewhile(lambda each: os.path.exists(each / "__init__.py"), folders)))
         if store and (store_folder := store.resolve().parent) in folders:
             depth = max(depth, folders.index(store_folder))
