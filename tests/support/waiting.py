@@ -2,6 +2,7 @@
 
 import asyncio
 import multiprocessing
+import signal
 import threading
 import time
 from concurrent.futures import Future
@@ -67,6 +68,8 @@ def asleep(so, count=1):
 
 
 def wait_in_the_main_thread(url):
+    # A test run that was started in the background would otherwise ignore Ctrl+C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with Signoff(url) as so:
         try:
             Till(so).block("a")
