@@ -34,6 +34,8 @@ class Outline(NamedTuple):
     again: bool
 
 
+_LAST_NUMBER = 2**31 - 1
+"""PostgreSQL refuses to look for a number that its column could not hold."""
 _OUTLINE = f"SELECT {quoted(Outline._fields)} FROM signoff_steps WHERE run_id = ? ORDER BY number"
 _UNCOLLECTED = (
     select(*steps.c["run_id", "tool", "args", "proposed_args"], runs.c.updated_at)
@@ -53,7 +55,7 @@ class Steps:
         self._tx = tx
 
     def get(self, run_id: str, number: int | None) -> StepRow | None:
-        if number is None or not 0 < number < 2**31:  # PostgreSQL would refuse to look for it.
+        if number is None or not 0 < number <= _LAST_NUMBER:
             return None
         if locked := self._tx.locked.get(run_id):
             return locked.step(number)
@@ -73,6 +75,7 @@ class Steps:
         return self.since(run_id, 1)
 
     def since(self, run_id: str, first: int) -> list[StepRow]:
+        first = min(max(first, 1), _LAST_NUMBER)  # It may come from a request.
         if locked := self._tx.locked.get(run_id):
             return locked.steps_from(first)
         return self._read(run_id, "number >= ? ORDER BY number", first)
