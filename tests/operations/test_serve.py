@@ -61,7 +61,7 @@ def test_a_server_resumes_runs_and_lets_a_started_call_finish_as_it_stops(sqlite
 
             process.send_signal(signal.SIGTERM)
             log = [json.loads(next(process.stderr))]
-            while "come to their next step" not in log[-1]["message"]:
+            while "finish its current step" not in log[-1]["message"]:
                 log.append(json.loads(next(process.stderr)))
             with pytest.raises(httpx2.ConnectError):
                 http.get(link)

@@ -19,7 +19,8 @@ def record(operation: Callable[..., Any], began: int, events: Sequence[Link]) ->
     """A span for each run that a commit changed. It names events, and holds none of their data."""
     from opentelemetry import trace
 
-    module = operation.__module__.rpartition(".")[2]
+    # A call has the same span whether or not it comes from a session.
+    module = operation.__module__.rpartition(".")[2].removeprefix("session_")
     name = f"signoff {module}.{getattr(operation, '__name__', 'write')}"
     ended = time.time_ns()
     for run_id in dict.fromkeys(event.run_id for event in events):
