@@ -101,10 +101,7 @@ class Cluster(ExitStack):
             pass
 
     def stall_a_sender(self, _):
-        with suppress(httpx2.HTTPError):  # Let the server finish starting, since that writes.
-            transport = httpx2.HTTPTransport(retries=7)
-            with httpx2.Client(transport=transport, timeout=30) as http:
-                http.get(f"{self.servers[0]}/readyz")
+        self._wait_for_the_server()
         with ExitStack() as stack:
             relay = self.url.startswith("postgres") and stack.enter_context(Relay(self.url))
             url = relay.url if relay else self.url
@@ -121,6 +118,16 @@ class Cluster(ExitStack):
             guest.send_signal(SIGCONT)
             if relay:
                 relay.go_on()
+
+    def _wait_for_the_server(self):
+        """A server that was starting while the database was down has exited, and is restarted."""
+        until = time.monotonic() + 60
+        while time.monotonic() < until:
+            self.supervise()
+            with suppress(httpx2.HTTPError):
+                httpx2.get(f"{self.servers[0]}/readyz", timeout=30)
+                return
+            time.sleep(0.2)
 
     def _read_for(self, seconds):
         until = time.monotonic() + seconds
