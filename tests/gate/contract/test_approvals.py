@@ -200,7 +200,9 @@ def test_a_response_is_the_result_of_a_call_that_never_runs(so, shop, result):
 
 
 def test_an_approval_does_not_take_retry(so, shop):
-    raised(Invalid, so.reviews.retry, pause(shop.ticket).id, by="ana", match="approve or reject")
+    review = pause(shop.ticket)
+
+    raised(Invalid, so.reviews.retry, review.id, by="ana", match="approve, reject or respond")
 
 
 def test_a_decision_is_bound_to_what_the_person_saw(so, shop):
