@@ -10,7 +10,7 @@ from datetime import date
 import pytest
 
 from signoff import Conflict, Invalid, Signoff
-from signoff.adapters._turn import list_turns
+from signoff.adapters._turn_record import list_turns
 
 from support import eventually
 from support.toy import Toy

@@ -11,7 +11,8 @@ from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
 from signoff.adapters._context import ContextChanges
 from signoff.adapters._results import Listener, StreamEvent
 from signoff.adapters._setup import declare
-from signoff.adapters._turn import NO_COPY, TEXT_CODEC, Turn
+from signoff.adapters._turn import TEXT_CODEC, Turn
+from signoff.adapters._turn_record import NO_COPY
 from signoff.adapters._values import Args, Message, as_json
 
 T = TypeVar("T")

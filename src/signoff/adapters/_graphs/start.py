@@ -31,7 +31,8 @@ from signoff.adapters._graphs.visits import (
     point,
     refuse_if_held,
 )
-from signoff.adapters._turn import ANSWER, Turn
+from signoff.adapters._turn import Turn
+from signoff.adapters._turn_record import ANSWER
 from signoff.adapters._values import NOTE, Json, short_hash
 
 _RESUMED = (

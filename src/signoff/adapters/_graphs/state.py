@@ -13,7 +13,8 @@ from signoff import Signoff
 from signoff._core.turns import Lookup, Rewind, TurnSummary, TurnView
 from signoff._tools.tool import Tool
 from signoff.adapters._calls import ToolCall
-from signoff.adapters._turn import NO_COPY, Turn, shown_to_reviewers
+from signoff.adapters._turn import Turn
+from signoff.adapters._turn_record import NO_COPY, shown_to_reviewers
 from signoff.adapters._values import Json, Message, as_json
 
 Change = Callable[[Json], None]

@@ -43,7 +43,7 @@ from signoff.adapters._graphs.visits import (
     refuse_if_held,
     set_paused,
 )
-from signoff.adapters._turn import list_turns
+from signoff.adapters._turn_record import list_turns
 from signoff.adapters._values import Json, short_hash
 
 log = logging.getLogger("signoff")

@@ -20,7 +20,8 @@ from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK
 from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Scope, read_marks
 from signoff.adapters._graphs.messages import field, for_reviewers, last_reply, messages_of, prompts
 from signoff.adapters._graphs.state import Change, GraphTurn, RunCopy
-from signoff.adapters._turn import Turn, shown_to_reviewers
+from signoff.adapters._turn import Turn
+from signoff.adapters._turn_record import shown_to_reviewers
 from signoff.adapters._values import Json, as_json, short_hash
 
 _WAITS = "Run {!r} waits for a review. After the decision, go on with `invoke(None, config)`."
