@@ -225,4 +225,5 @@ def test_a_server_that_stops_tells_its_waiting_clients_to_ask_again(sqlite_url, 
 
         assert (answer.result().status_code, answer.result().headers["retry-after"]) == (503, "1")
         assert answer.result().json()["detail"] == "This server is stopping. Ask again."
+        assert answer.result().json()["error"] == "Unavailable"
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []

@@ -15,12 +15,16 @@ class TooLarge(errors.Invalid):
     """The request is over the size limit."""
 
 
-class TooMany(errors.Unavailable):
-    """The caller is over a rate limit for the next `seconds`."""
+class RetryLater(errors.Unavailable):
+    """The same request may succeed after `seconds`."""
 
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+class TooMany(RetryLater):
+    """The caller is over a rate limit."""
 
 
 class ProviderFailed(errors.SignoffError):

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from signoff._backends.problems import HttpProblem
 from signoff._core import errors
-from signoff._server.http_errors import NotSignedIn, TooMany, status_of
+from signoff._server.http_errors import NotSignedIn, RetryLater, status_of
 from signoff._server.site import site_of
 
 _JSON_PATHS = ("/api/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/channels/")
@@ -31,7 +31,7 @@ def respond(request: Request, error: BaseException) -> Response:
         status, headers = error.status_code, dict(error.headers or {})
     else:
         status = status_of(error) if isinstance(error, errors.SignoffError | errors.Paused) else 500
-    if isinstance(error, TooMany):
+    if isinstance(error, RetryLater):
         headers["Retry-After"] = str(error.seconds)
     elif isinstance(error, errors.Unavailable) and site.service.url in str(error):
         site.note_outage(str(error))  # Callers must not learn the store's URL.

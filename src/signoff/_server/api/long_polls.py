@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from prometheus_client import Gauge
-from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from signoff._accounts import access
@@ -22,7 +21,7 @@ from signoff._core.calls import Watch
 from signoff._core.people import Caller
 from signoff._runs import watches
 from signoff._server.api import validation
-from signoff._server.http_errors import TooMany
+from signoff._server.http_errors import RetryLater, TooMany
 from signoff._server.site import Site
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ class LongPolls:
         if gone.done():
             raise ClientDisconnect
         if site.stopping:  # A full answer to thousands at once would take many seconds.
-            raise HTTPException(503, "This server is stopping. Ask again.", {"Retry-After": "1"})
+            raise RetryLater("This server is stopping. Ask again.", 1)
         return changed
 
     def _find_watches(self, route: Route, caller: Caller, given: dict[str, Any]) -> list[Watch]:
