@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN = .venv/bin
-EXTRAS = postgres,openai,mcp,insight,embeddings
+EXTRAS = postgres,openai,anthropic,chat,mcp,insight,embeddings
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST = $(BIN)/pytest --numprocesses auto
 FRAMEWORKS = tests/conformance
