@@ -21,6 +21,7 @@ from signoff._core.errors import (
 )
 from signoff._core.policy import Grant
 from signoff._core.records import Decision, Event, Review, Run, Step
+from signoff._core.streams import StreamEvent
 from signoff._core.values import Limits
 from signoff._executor.context import RunContext
 
@@ -46,6 +47,7 @@ __all__ = [
     "Signoff",
     "SignoffError",
     "Step",
+    "StreamEvent",
     "ToolFailed",
     "Unavailable",
     "Unconfirmed",

@@ -4,6 +4,7 @@ import ast
 import inspect
 import json
 import re
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack, get_args, get_origin
@@ -56,6 +57,8 @@ def section(title, kind, made=True):
     )
     if issubclass(kind, BaseModel):
         lines = [", ".join([*kind.model_fields, *kind.model_computed_fields])]
+    elif is_dataclass(kind) and not made:
+        lines = [", ".join(each.name for each in fields(kind))]
     elif issubclass(kind, BaseException):
         attributes = [*inspect.signature(kind.__init__).parameters][1:]
         held = ", ".join(each for each in attributes if each not in ("args", "kwargs", "message"))

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from signoff import Invalid
 from signoff._core import secrets
+from signoff._core.streams import Listener, StreamEvent
 from signoff._core.turns import TurnView
 from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
 from signoff.adapters._context import ContextChanges
-from signoff.adapters._results import Listener, StreamEvent
 from signoff.adapters._setup import declare
 from signoff.adapters._turn import TEXT_CODEC, Turn
 from signoff.adapters._turn_record import NO_COPY

@@ -15,10 +15,11 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from signoff import Conflict, Invalid, Paused, Run, Signoff, Unconfirmed
 from signoff._core.records import Ability
+from signoff._core.streams import Listener, StreamEvent
 from signoff.adapters import _conversations, _streams
 from signoff.adapters._calls import AGENT_MARK, Rewrite, enclosing_call
 from signoff.adapters._conversations import EarlierTurn
-from signoff.adapters._results import Listener, Result, StreamEvent
+from signoff.adapters._results import Result
 from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._setup import Options, check_first, declare
 from signoff.adapters._values import NOTE, Message, as_json, as_reply, as_text, short_hash

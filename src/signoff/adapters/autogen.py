@@ -21,6 +21,7 @@ from autogen_core import CancellationToken
 from autogen_core.models import AssistantMessage, FunctionExecutionResultMessage, LLMMessage
 
 from signoff import Invalid, Run, Signoff, Unconfirmed
+from signoff._core.streams import Listener
 from signoff.adapters._autogen import messages as stored
 from signoff.adapters._autogen import setup
 from signoff.adapters._autogen.calls import Execute
@@ -32,7 +33,7 @@ from signoff.adapters._autogen.teams import GATE
 from signoff.adapters._autogen.tools import Route
 from signoff.adapters._calls import Outcome, Rewrite, ToolCall, enclosing_call
 from signoff.adapters._conversations import EarlierTurn
-from signoff.adapters._results import Listener, Result
+from signoff.adapters._results import Result
 from signoff.adapters._runner import RunKeywords
 from signoff.adapters._setup import Options
 from signoff.adapters._turn import Turn

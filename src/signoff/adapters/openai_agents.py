@@ -20,13 +20,14 @@ from pydantic import TypeAdapter
 
 from signoff import Invalid, Paused, Run, Signoff
 from signoff._core.paging import MAX_LIMIT
+from signoff._core.streams import Listener
 from signoff.adapters._helpers import with_value
 from signoff.adapters._openai_agents import items, loop, sessions, setup
 from signoff.adapters._openai_agents import state as states
 from signoff.adapters._openai_agents.nested import next_run_owner
 from signoff.adapters._openai_agents.run import Event, GatedRun, Rewound, Team, unwrapped
 from signoff.adapters._openai_agents.tools import CODEC, cause_of, for_model
-from signoff.adapters._results import Listener, Result
+from signoff.adapters._results import Result
 from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._runner import RunKeywords, Runner
 from signoff.adapters._setup import Options, check_agent
