@@ -14,7 +14,7 @@ from signoff._core.waiters import Waiter, Watchers
 from signoff._grants import grants
 from signoff._insight import corrections, exports, opinions, stats, suggestions
 from signoff._publishing import names, policy_files, publishing
-from signoff._reviews import decisions, reviews, samples
+from signoff._reviews import decisions, reviews, samples, withdrawals
 from signoff._runs import (
     agents,
     calls,
@@ -81,6 +81,7 @@ class LocalBackend(Service):
     get_review = _read(reviews.get)
     find_review_id = _peek(reviews.complete_id)
     decide = _write(decisions.decide)
+    withdraw_review = _write(withdrawals.withdraw)
     assign_review = _write(decisions.assign)
     ask_agent = _write(exchanges.ask)
     watches_until_answered = _peek(watches.while_unanswered)

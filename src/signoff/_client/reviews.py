@@ -44,9 +44,10 @@ class Reviews:
         kind: ReviewKind | Literal["all"] | None = None,
         limit: int = 100,
         after: str | None = None,
+        conversation: str | None = None,
     ) -> builtins.list[Review]:
         """Oldest first. `status="all"` or None lists all, and `after` is the last id seen."""
-        return self._backend.list_reviews(status, run, tool, kind, limit, after)
+        return self._backend.list_reviews(status, run, tool, kind, limit, after, conversation)
 
     def get(self, id: str) -> Review:
         return self._backend.get_review(id)
@@ -92,6 +93,10 @@ class Reviews:
         """Run a call again, because it was interrupted before its effect or its result is wrong."""
         return self._decide(id, "retry", by, args=args, comment=comment, digest=digest)
 
+    def withdraw(self, id: str, *, by: str, comment: str | None = None) -> Review:
+        """Take a call back, at any stage until it starts. `by` must be its run's `requested_by`."""
+        return self._backend.withdraw_review(id, Actor(by, side="either"), comment)
+
     def ask_agent(self, id: str, question: str, *, by: str) -> str:
         """Ask the agent a question about its call, and return the answer. No tool runs.
 
@@ -128,7 +133,9 @@ class Reviews:
         """
         seen = reviews if isinstance(reviews, Mapping) else {r.id: r.digest for r in reviews}
         items = [Item(id=id, digest=digest) for id, digest in seen.items()]
-        return batches.decide(self._backend.decide, action, items, Actor(by), comment)
+        return batches.decide(
+            self._backend.decide, action, items, Actor(by, side="either"), comment
+        )
 
     def assign(self, id: str, to: str | None, *, by: str) -> Review:
         """Hand a review to another person who may decide it. With None, the policy reassigns it."""
@@ -163,5 +170,5 @@ class Reviews:
         return self._backend.list_absences()
 
     def _decide(self, id: str, action: Action, by: str, **answer: Any) -> Review:
-        review = self._backend.decide(id, action, Actor(by), **answer)
+        review = self._backend.decide(id, action, Actor(by, side="either"), **answer)
         return review if answer.get("args") is None else self._with_preview(review)

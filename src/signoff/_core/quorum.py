@@ -21,7 +21,8 @@ class Count:
         """Who can no longer count. A stand-in's approval also counts as the absent person's."""
         for consent in consents:
             names = {consent.by, consent.stands_for or consent.by}
-            if self.spent.isdisjoint(names) and (place := self._stage_for(consent)) is not None:
+            counts = consent.requester or self.spent.isdisjoint(names)
+            if counts and (place := self._stage_for(consent)) is not None:
                 self._given[place].append(consent)
                 self.spent |= names
 
@@ -56,7 +57,7 @@ class Count:
             return False
 
         for index, stage in enumerate(self._stages):
-            if stage.reviewers and self._members(stage.reviewers):
+            if stage.reviewers and not stage.requester and self._members(stage.reviewers):
                 # `all` leaves out those who approve other stages, so it needs only one person here.
                 needed = (
                     int(not self._given[index]) if stage.quorum == "all" else self._lacks(index)
@@ -82,8 +83,10 @@ class Count:
         # A consent belongs to the stage it was given in. An edit or a new policy may have
         # removed that stage, and then it goes to the first that the person is a member of.
         ours = [
-            (i, each.reviewers) for i, each in enumerate(self._stages) if each.via == consent.via
+            (i, each.reviewers)
+            for i, each in enumerate(self._stages)
+            if (each.via, each.requester) == (consent.via, consent.requester)
         ]
-        own = [i for i, group in ours if group == consent.group]
+        own = [i for i, group in ours if consent.requester or group == consent.group]
         others = [i for i, group in ours if group is None or consent.by in self._members(group)]
         return next((index for index in own + others if self._lacks(index)), None)

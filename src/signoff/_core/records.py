@@ -16,6 +16,7 @@ ReviewStatus = Literal[
 ]
 Action = Literal["approve", "reject", "respond", "retry"]
 Verdict = Literal["approved", "edited", "rejected", "answered"]
+Withdrawer = Literal["requester", "agent"]
 Message = dict[str, Any]
 Note = Literal["guidance", "goal", "rewind", "summary"]
 RunKind = Literal["agent", "workflow"]
@@ -44,6 +45,8 @@ class Stage(Record):
     reviewers: str | None = None
     quorum: int | Literal["all"] = 1
     via: str | None = None
+    requester: bool = False
+    """True if it asks the run's `requested_by`, and no group."""
 
 
 class Finding(Record):
@@ -90,6 +93,8 @@ class Decision(Record):
     """True if it came from the group that the review was escalated to."""
     via: str | None = None
     """The channel whose outside approval system reported it."""
+    requester: bool = False
+    """True if it came from the run's requester, who is not the member of staff with that name."""
     void: bool = False
     """True once a later edit has changed the arguments."""
 
@@ -212,6 +217,10 @@ class Review(Record):
     """Set from an edit until a process that has the tool has made `preview` anew."""
     reviewers: str | None
     """The group whose turn it is. None is open to every reviewer."""
+    for_requester: bool = False
+    """True while it waits for the run's `requested_by` to confirm a call or answer a question."""
+    withdrawn_by: Withdrawer | None = None
+    """Who took the call back, if that is why the review is cancelled."""
     stage: int
     """The place of the current stage in `stages`, from 1."""
     stages: list[Stage]

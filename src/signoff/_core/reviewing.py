@@ -1,16 +1,21 @@
 """The rules of a review: which decisions it accepts, and which stages it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Literal
 
 from signoff._core.errors import Invalid
 from signoff._core.records import Action, Decision, Finding, Record, ReviewKind, ReviewStatus, Stage
 from signoff._core.translatable import either, say
 from signoff._core.values import shorten
 
+Side = Literal["staff", "requester", "either"]
+
 WEEK = timedelta(days=7)
-_ANYONE = (None, None, 1)  # The `reviewers`, `via` and `quorum` of a stage with no settings.
+REQUESTER = "requester"
+"""As `reviewers`, it means the run's `requested_by`, unless the policy has a group of that name."""
+REQUESTER_STAGE = Stage(reviewers=REQUESTER, requester=True)
 
 ACTIONS: dict[ReviewKind, tuple[Action, ...]] = {
     "approval": ("approve", "reject", "respond"),
@@ -35,6 +40,11 @@ class Actor:
     name: str
     admin: bool = True
     via: str = "python"
+    side: Side = "staff"
+    """Whose name it is. A customer may have the same name as a member of staff.
+
+    Only a caller with access to the database can speak for either.
+    """
 
 
 class Escalation(Record):
@@ -60,6 +70,8 @@ class ReviewRequirements(Record):
     def escalation(self, stage: int) -> Escalation | None:
         """The earliest escalation for a stage. A rule escalates only its own stages."""
         current = self.stages[stage - 1]
+        if current.requester:
+            return None
         fitting = [
             each
             for each in self.escalations
@@ -128,15 +140,28 @@ def widen_audience(audience: str, groups: Iterable[str | None]) -> str:
     return audience + "".join(mark for mark in marks if mark not in audience)
 
 
+def stage_of(reviewers: str | None, groups: Container[str]) -> Stage:
+    """The stage that a `reviewers` setting means, under a policy that declares these groups."""
+    is_requester = reviewers == REQUESTER and reviewers not in groups
+    return REQUESTER_STAGE if is_requester else Stage(reviewers=reviewers)
+
+
+def of_staff(stages: Iterable[Stage]) -> list[Stage]:
+    """The stages for judging a call that has started. The requester has no say in that."""
+    return [stage for stage in stages if not stage.requester] or [Stage()]
+
+
 def merge(stages: Iterable[Stage]) -> list[Stage]:
     """One stage for each group, at its highest quorum, in order of first appearance."""
-    merged: dict[tuple[str | None, str | None], Stage] = {}
+    merged: dict[tuple[str | None, str | None, bool], Stage] = {}
     for stage in stages:
-        first = merged.setdefault((stage.reviewers, stage.via), stage)
+        key = stage.reviewers, stage.via, stage.requester
+        first = merged.setdefault(key, stage)
         if first.quorum != "all" and (stage.quorum == "all" or stage.quorum > first.quorum):
-            merged[stage.reviewers, stage.via] = stage
-    # A group's approval also satisfies a stage that anyone may approve.
-    return [stage for key, stage in merged.items() if (*key, stage.quorum) != _ANYONE] or [Stage()]
+            merged[key] = stage
+    # A group's approval also satisfies a stage that anyone may approve. The requester's does not.
+    named = [stage for stage in merged.values() if stage != Stage()]
+    return named if any(not stage.requester for stage in named) else [*merged.values()] or [Stage()]
 
 
 def after_edit(
@@ -146,7 +171,9 @@ def after_edit(
     # Where no rule asks for the new arguments, the editor's own approval is enough. An outside
     # system's stage stays, as nobody here can give that approval.
     here = old.stages[stage - 1]
-    stages = new.stages if new else [here if here.via else Stage(reviewers=here.reviewers)]
+    stages = new.stages if new else [here if here.via else here.model_copy(update={"quorum": 1})]
+    if kind == "outcome":
+        stages = of_staff(stages)
     if new is None or kind == "outcome":
         return old.model_copy(update={"stages": stages})
     return new

@@ -28,6 +28,7 @@ from signoff._core.records import (
     RunKind,
     RunStatus,
     StepStatus,
+    Withdrawer,
 )
 from signoff._core.reviewing import ReviewRequirements
 from signoff._core.turns import Rewind
@@ -256,6 +257,9 @@ class ReviewRow:
     requirements: ReviewRequirements
     stage: int = 1
     reviewers: str | None = None
+    for_requester: bool = False
+    """Whether the current stage is the requester's. It stays as it was when the review closed."""
+    withdrawn_by: Withdrawer | None = None
     audience: str = ""
     """Every group that it asks or has asked, as `reviewing.widen_audience` writes them."""
     via: str | None = None

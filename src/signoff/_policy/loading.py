@@ -156,6 +156,12 @@ class _RuleReader:
                 self._note((max(short),), f"`{max(short)}` is beside `stages`. Move it into one.")
             written = [((), keys)]
         stages = [self._stage(place, each) for place, each in written]
+        if "escalate_to" in self._given and stages and all(each.requester for each in stages):
+            text = "only the requester can confirm, so this rule has nothing to escalate. Remove "
+            self._note(("escalate_to",), f"{text}`escalate_to` and `escalate_after`.")
+        if "remind_after" in self._given and stages and all(each.requester for each in stages):
+            text = "reminders go to staff, and this rule asks none. Remove `remind_after`."
+            self._note(("remind_after",), text, warning=True)
         listed = [each for each in reviewing.merge(stages) if self._members(each.reviewers)]
         if len(listed) > 1 and Count(listed, [], self._members, None).short_stage():
             text = (
@@ -168,6 +174,9 @@ class _RuleReader:
     def _stage(self, place: Place, keys: StageKeys | RuleKeys) -> Stage:
         stage = Stage(reviewers=keys.reviewers, quorum=keys.quorum, via=getattr(keys, "via", None))
         group, quorum = stage.reviewers, stage.quorum
+        if reviewing.stage_of(group, self._policy.groups).requester:
+            self._check_requester(place, stage)
+            return reviewing.REQUESTER_STAGE
         _check_group(self._source, self._policy, self._at(*place, "reviewers"), group)
         size = len(self._members(group))
         if group is None and quorum == "all":
@@ -182,6 +191,18 @@ class _RuleReader:
             )
             self._note((*place, "quorum"), text, warning=not size)
         return stage
+
+    def _check_requester(self, place: Place, stage: Stage) -> None:
+        if self._keys.action in ("verify", "sample"):
+            text = (
+                "the requester confirms a call before it runs. Use the action review, or a group."
+            )
+            self._note((*place, "reviewers"), text)
+        if stage.quorum not in (1, "all"):
+            self._note((*place, "quorum"), "the requester is one person. Remove `quorum`.")
+        if stage.via:
+            text = "the requester confirms in your application. Move `via` to a stage of its own."
+            self._note((*place, "via"), text)
 
     def _members(self, group: str | None) -> frozenset[str]:
         return frozenset(self._policy.groups.get(group or "", ()))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from signoff._core import values
-from signoff._core.calls import FINAL_ANSWER, ToolSpec
+from signoff._core import reviewing, values
+from signoff._core.calls import FINAL_ANSWER
 from signoff._core.records import Finding, Stage
-from signoff._core.reviewing import WEEK, Escalation, ReviewRequirements, merge
+from signoff._core.reviewing import WEEK, Escalation, ReviewRequirements
 from signoff._policy import matching
 from signoff._policy.facts import Case as Case
 from signoff._policy.rules import Default, Rule, RuleAction
@@ -52,12 +52,22 @@ def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
             reviews.append((Rule(name="default", action="review"), [finding]))
     reviews += _own_match(case, "review", case.tool.review)
     if cautions:
-        reviews.append((_own_rule(case.tool, "review", with_stage=False), list(cautions)))
-    approval = requirements(case.tool, reviews)
+        reviews.append((_own_rule(case, "review", with_stage=False), list(cautions)))
+    approval = requirements(case, reviews)
+    denials += [each for rule, _ in reviews for each in _unasked(case, rule.name, rule.stages)]
     if waivable := [rule.name for rule, _ in reviews if rule.waivable]:
-        rest = requirements(case.tool, [match for match in reviews if not match[0].waivable])
+        rest = requirements(case, [match for match in reviews if not match[0].waivable])
         return Verdict(denials, approval, waivable, rest)
     return Verdict(denials, approval, [], approval)
+
+
+def question(case: Case) -> Verdict:
+    """A question goes to the reviewers that it names, or else to the requester, or to anyone."""
+    finding = Finding(rule="question", code="question", text=case.args["question"])
+    asked = own_requirements(case, finding)
+    if case.tool.reviewers is None and case.run.requested_by:
+        asked = asked.model_copy(update={"stages": [reviewing.REQUESTER_STAGE]})
+    return Verdict(_unasked(case, "question", asked.stages), asked, [], asked)
 
 
 def verification(case: Case) -> ReviewRequirements | None:
@@ -65,7 +75,7 @@ def verification(case: Case) -> ReviewRequirements | None:
     if not (case.checks or case.tool.verify or case.rules):
         return None
     own = _own_match(case, "verify", case.tool.verify)
-    return requirements(case.tool, [*matches(case, "verify"), *own])
+    return requirements(case, [*matches(case, "verify"), *own])
 
 
 def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
@@ -75,7 +85,7 @@ def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
     """
     rules = [rule for rule in case.rules if rule.rate]
     if case.tool.sample:
-        rules.append(_own_rule(case.tool, "sample", rate=case.tool.sample))
+        rules.append(_own_rule(case, "sample", rate=case.tool.sample))
     if not rules:
         return None
     drawn = 0 if seed is None else draw(seed)
@@ -84,7 +94,7 @@ def sampling(case: Case, seed: str | None) -> ReviewRequirements | None:
         for rule in rules
         if drawn < rule.rate
     )
-    return requirements(case.tool, [match for match in taken if match])
+    return requirements(case, [match for match in taken if match])
 
 
 def draw(seed: str) -> float:
@@ -102,7 +112,7 @@ def sampled(case: Case, rule: Rule, code: str, how: str, seen: dict[str, Any]) -
 
 def permits(case: Case, condition: str | None) -> bool:
     """Whether a grant's condition is true. One that cannot be evaluated is not."""
-    return bool(matching.findings(case, _own_rule(case.tool, "allow", when=condition)))
+    return bool(matching.findings(case, _own_rule(case, "allow", when=condition)))
 
 
 def matches(case: Case, action: RuleAction) -> list[Match]:
@@ -113,23 +123,22 @@ def matches(case: Case, action: RuleAction) -> list[Match]:
     ]
 
 
-def own_requirements(tool: ToolSpec, finding: Finding) -> ReviewRequirements:
+def own_requirements(case: Case, finding: Finding) -> ReviewRequirements:
     """The requirements of a review that no rule asked for, such as a question."""
     return ReviewRequirements(
-        findings=[finding], stages=[Stage(reviewers=tool.reviewers)], timeout=tool.timeout or WEEK
+        findings=[finding], stages=[_own_stage(case)], timeout=case.tool.timeout or WEEK
     )
 
 
-def requirements(tool: ToolSpec, matched: Sequence[Match]) -> ReviewRequirements | None:
+def requirements(case: Case, matched: Sequence[Match]) -> ReviewRequirements | None:
     """Combine what the matching rules ask for: all their stages, and the shortest times."""
     if not matched:
         return None
-    rules = [rule for rule, _ in matched]
-    stages = [stage for rule in rules for stage in rule.stages]
+    tool, rules = case.tool, [rule for rule, _ in matched]
     timeouts = [length for length in (tool.timeout, *(rule.timeout for rule in rules)) if length]
     return ReviewRequirements(
         findings=[finding for _, found in matched for finding in found],
-        stages=merge(stages or [Stage(reviewers=tool.reviewers)]),
+        stages=_stages(case, rules),
         timeout=min(timeouts, default=WEEK),
         valid_for=min((rule.valid_for for rule in rules if rule.valid_for), default=WEEK),
         remind_after=min((rule.remind_after for rule in rules if rule.remind_after), default=None),
@@ -137,12 +146,37 @@ def requirements(tool: ToolSpec, matched: Sequence[Match]) -> ReviewRequirements
             Escalation(
                 after=rule.escalate_after,
                 to=rule.escalate_to,
-                groups=[stage.reviewers for stage in rule.stages if stage.reviewers] or None,
+                groups=[
+                    each.reviewers for each in reviewing.of_staff(rule.stages) if each.reviewers
+                ]
+                or None,
             )
             for rule in rules
             if rule.escalate_after and rule.escalate_to
         ],
     )
+
+
+def _stages(case: Case, rules: Sequence[Rule]) -> list[Stage]:
+    """The requester comes first if any rule has them first, so staff judge only what is wanted."""
+    ordered = sorted(rules, key=lambda rule: rule.stages[:1] != [reviewing.REQUESTER_STAGE])
+    stages = [stage for rule in ordered for stage in rule.stages]
+    # A rule that names nobody asks for staff, and the requester's confirmation does not meet it.
+    if not all(rule.stages for rule in rules) and all(stage.requester for stage in stages):
+        stages += reviewing.of_staff([_own_stage(case)])
+    return reviewing.merge(stages)
+
+
+def _own_stage(case: Case) -> Stage:
+    return reviewing.stage_of(case.tool.reviewers, case.policy.groups)
+
+
+def _unasked(case: Case, rule: str, stages: Sequence[Stage]) -> list[Finding]:
+    """The reason to deny a call that asks for the requester in a run that has none."""
+    if case.run.requested_by or not any(stage.requester for stage in stages):
+        return []
+    text = "It is for the requester to answer, and its run was started with no `requested_by`."
+    return [Finding(rule=rule, code="no_requester", text=text, action="deny")]
 
 
 def _default(case: Case, reviews: Sequence[Match]) -> Default:
@@ -165,7 +199,7 @@ def _own_match(case: Case, action: RuleAction, option: bool | str) -> list[Match
     answer = getattr(case.checks, action, False)
     if not option and not answer:
         return []
-    rule = _own_rule(case.tool, action, when=option if isinstance(option, str) else None)
+    rule = _own_rule(case, action, when=option if isinstance(option, str) else None)
     why = " because its condition function"
     if option:
         found = matching.findings(case, rule)
@@ -178,20 +212,21 @@ def _own_match(case: Case, action: RuleAction, option: bool | str) -> list[Match
 
 
 def _own_rule(
-    tool: ToolSpec,
+    case: Case,
     action: RuleAction,
     when: str | None = None,
     rate: float = 0,
     with_stage: bool = True,
 ) -> Rule:
-    return _rule_for_tool(tool.name, (tool.reviewers,) * with_stage, action, when, rate)
+    stages = [_own_stage(case)] if action == "review" else reviewing.of_staff([_own_stage(case)])
+    return _rule_for_tool(case.tool.name, (*stages,) * with_stage, action, when, rate)
 
 
 @lru_cache(maxsize=4096)
 def _rule_for_tool(
-    name: str, groups: tuple[str | None, ...], action: RuleAction, when: str | None, rate: float
+    name: str, stages: tuple[Stage, ...], action: RuleAction, when: str | None, rate: float
 ) -> Rule:
-    stages, tools = [Stage(reviewers=group) for group in groups], (glob.escape(name),)
+    tools = (glob.escape(name),)
     return Rule(
-        name=f"tool:{name}", action=action, tools=tools, when=when, rate=rate, stages=stages
+        name=f"tool:{name}", action=action, tools=tools, when=when, rate=rate, stages=[*stages]
     )

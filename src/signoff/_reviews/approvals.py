@@ -86,6 +86,14 @@ def ask(
     opening.open_review(tx, run, step, kind, requirements, consents=consents)
 
 
+def ask_question(tx: Tx, run: RunState, step: StepRow, case: Case) -> None:
+    judged = verdict.question(case)
+    if judged.denials:
+        transitions.end_call(run, step, "refused", problem=denial(step.tool, judged.denials))
+    elif judged.approval:
+        ask(tx, run, step, "question", judged.approval)
+
+
 def denial(tool: str | None, findings: Sequence[Finding]) -> Problem:
     why = " ".join(finding.text for finding in findings)
     message = f"The policy denies {tool}. {why}"

@@ -68,7 +68,7 @@ def decide(
         at=tx.now,
         digest=meant,
     )
-    if repeats(decision, review):
+    if repeats(decision, review, by.side):
         return reviews.view(tx, review)
 
     check_open(tx, run, review, seen)
@@ -88,7 +88,12 @@ def decide(
                 tool=review.tool,
             )
         )
-    place = {"group": review.reviewers, "stands_for": seat.stands_for, "escalated": seat.escalated}
+    place: dict[str, Any] = {
+        "group": review.reviewers,
+        "stands_for": seat.stands_for,
+        "escalated": seat.escalated,
+    }
+    place = {"requester": True} if review.for_requester else place
     decision, before = decision.model_copy(update=place), review.args
     if decision.args is not None:
         _edit(tx, run, step, review, decision.args)
@@ -113,6 +118,8 @@ def assign(tx: Tx, id: str, to: str | None, by: Actor) -> Review:
     values.name(by.name, "The person who assigns (`by`)")
     run, _, review = find.locked_review(tx, id)
     check_open(tx, run, review, values.digest(review.tool, review.args))
+    if review.for_requester:
+        raise Invalid(eligibility.check(tx, run, review, Actor(by.name)).refusal or "")
     if not by.admin and (refusal := eligibility.check(tx, run, review, by, "reject").refusal):
         raise Forbidden(refusal)
     if to is None:
@@ -142,7 +149,7 @@ def check_open(tx: Tx, run: RunState, review: ReviewRow, seen: str) -> None:
     """Refuse an answer that comes too late, or is to other arguments than the review now has."""
     deadlines.update_review(tx, run, review)
     if review.status != "pending":
-        raise _closed(review)
+        raise closed(review)
     if seen != values.digest(review.tool, review.args):
         raise _stale(review)
 
@@ -168,6 +175,7 @@ def add(
         group=decision.group,
         stands_for=decision.stands_for,
         escalated=decision.escalated or None,
+        requester=decision.requester or None,
         **how,
     )
 
@@ -243,18 +251,24 @@ def _check_answer(tx: Tx, review: ReviewRow, answer: Any) -> None:
         schema.validate_typed(answer, tool.returns, what, hidden, before)
 
 
-def repeats(new: Decision, review: ReviewRow) -> bool:
+def repeats(new: Decision, review: ReviewRow, side: reviewing.Side = "staff") -> bool:
     """Whether the same person has already given this very answer."""
+
+    def is_theirs(old: Decision) -> bool:
+        if old.requester:
+            return side != "staff" and new.by == old.by
+        return side != "requester" and folded(new.by) == folded(old.by)
+
     return any(
         not old.void
-        and folded(new.by) == folded(old.by)
+        and is_theirs(old)
         and (new.action, new.digest, new.via) == (old.action, old.digest, old.via)
         and values.same(new.result, old.result)
         for old in review.decisions
     )
 
 
-def _closed(review: ReviewRow) -> Conflict:
+def closed(review: ReviewRow) -> Conflict:
     state = {
         "approved": say("approved"),
         "rejected": say("rejected"),

@@ -20,7 +20,7 @@ from signoff._store.transaction import Tx
 class Eligibility:
     """Whether a person may decide a review, and in what capacity."""
 
-    obstacle: Literal["requester", "outside", "group", "counted"] | None = None
+    obstacle: Literal["requester", "for_requester", "outside", "group", "counted"] | None = None
     """Why they may not. None if they may."""
     refusal: str | None = None
     """The obstacle as a message for them."""
@@ -39,14 +39,23 @@ def count_approvals(
     tx: Tx, run: RunState, requirements: ReviewRequirements, given: Iterable[Decision]
 ) -> Count:
     """Place each approval in the stage in which it counts."""
-    named = (people.with_canonical_names(tx, each, "by", "stands_for") for each in given)
+    named = (
+        each if each.requester else people.with_canonical_names(tx, each, "by", "stands_for")
+        for each in given
+    )
     valid = (
         each
         for each in named
-        if (each.stands_for or each.by) not in _added_by_others(tx, requirements, each.group)
+        if each.requester
+        or (each.stands_for or each.by) not in _added_by_others(tx, requirements, each.group)
     )
     requester = run.requested_by and people.canonical_name(tx, run.requested_by)
     return Count(requirements.stages, valid, partial(_deciders, tx, requirements), requester)
+
+
+def is_requester(run: RunState, by: Actor) -> bool:
+    """The names must be exactly the same, since an application's ids may differ only in case."""
+    return by.side != "staff" and by.name == run.requested_by
 
 
 def check(
@@ -60,6 +69,11 @@ def check(
 ) -> Eligibility:
     """Whether a person may take this action now. By default the action is to approve."""
     action = action or reviewing.consent_to(review.kind)
+    if review.for_requester:
+        return _check_requester(run, review, by, action)
+    if by.side == "requester":
+        refusal = f"Review {review.id} waits for staff. Its requester can only withdraw the call."
+        return Eligibility("requester", refusal)
     name, excluded = people.canonical_name(tx, by.name), set()
     if run.requested_by and review.kind != "question":
         excluded = {people.canonical_name(tx, run.requested_by)}
@@ -113,10 +127,29 @@ def available(tx: Tx, run: RunState, review: ReviewRow, group: str | None) -> li
 def responsible(tx: Tx, run: RunState, review: ReviewRow) -> list[str]:
     """The people to notify of a review.
 
-    The list is empty if the review is open to every reviewer, or if its group has nobody available.
+    The list is empty if the review is open to every reviewer, if its group has nobody available,
+    or if it waits for the requester.
     """
+    if review.for_requester:
+        return []
     own = [review.assignee] if review.assignee else available(tx, run, review, review.reviewers)
     return list(dict.fromkeys([*own, *available(tx, run, review, review.escalated_to)]))
+
+
+def _check_requester(run: RunState, review: ReviewRow, by: Actor, action: Action) -> Eligibility:
+    """Accounts, groups and absences are the staff's, so none of them counts here."""
+    if not is_requester(run, by):
+        refusal = say(
+            "Review {id} waits for the person who requested its run. Only they can answer it, "
+            "through the application.",
+            id=review.id,
+        )
+        return Eligibility("for_requester", refusal)
+    if action == "respond" and review.kind != "question":
+        # The model, and later rules, would take their words for the tool's own result.
+        refusal = f"The requester cannot give the result of {review.tool}. Use approve or reject."
+        return Eligibility("requester", refusal)
+    return Eligibility()
 
 
 def _check_group(

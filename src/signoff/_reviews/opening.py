@@ -79,9 +79,10 @@ def ask_for_outcome(tx: Tx, run: RunState, step: StepRow, code: str, cause: str)
     # A retry needs the stages that the call itself needed.
     earlier = find.latest_review(tx, step)
     case = cases.of(tx, run, step)
-    needed = verdict.before_call(case).approval or verdict.own_requirements(case.tool, finding)
+    needed = verdict.before_call(case).approval or verdict.own_requirements(case, finding)
     stages = [*(earlier.requirements.stages if earlier else ()), *needed.stages]
+    stages = reviewing.merge(reviewing.of_staff(stages))
     requirements = needed.model_copy(
-        update={"findings": [finding], "stages": reviewing.merge(stages), "timeout": None}
+        update={"findings": [finding], "stages": stages, "timeout": None}
     )
     open_review(tx, run, step, "outcome", requirements)

@@ -95,7 +95,7 @@ def _in_scope(caller: Caller, reach: Reach, scope: Scope) -> list[Condition]:
     review = reviews.c
     if scope == "closed":
         return [review.closed_at.is_not(None), reviews_seen(caller)]
-    pending = review.status == "pending"
+    pending = (review.status == "pending") & ~review.for_requester
     if scope == "all":
         return [pending, reviews_seen(caller)]
     escalated: Condition = review.escalated_to.in_(reach.groups)

@@ -6,7 +6,7 @@ from signoff._core.errors import Invalid
 from signoff._core.people import Caller
 from signoff._core.records import Advice, Review, ReviewKind, ReviewStatus
 from signoff._core.state import ReviewRow
-from signoff._reviews import liveness, previews
+from signoff._reviews import liveness, previews, routing
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -23,13 +23,14 @@ def page(
     kind: str | None,
     limit: int,
     after: str | None,
+    conversation: str | None = None,
 ) -> list[Review]:
-    find.check_page(limit, run=run, tool=tool)
+    find.check_page(limit, run=run, tool=tool, conversation=conversation)
     status = find.choice(status, "status", ReviewStatus)
     kind = find.choice(kind, "kind", ReviewKind)
     start = 0 if after is None else find.review(tx, after).seq or 0
     rows = tx.reviews.page(
-        after=start, limit=limit, status=status, run_id=run, tool=tool, kind=kind
+        start, limit, conversation, status=status, run_id=run, tool=tool, kind=kind
     )
     return [view(tx, row) for row in rows]
 
@@ -82,13 +83,15 @@ def view(tx: Tx, row: ReviewRow) -> Review:
         preview=row.preview,
         earlier_preview=previews.earlier(tx, row),
         reviewers=row.reviewers,
+        for_requester=row.for_requester and row.status == "pending",
+        withdrawn_by=row.withdrawn_by,
         stage=row.stage,
         stages=row.requirements.stages,
         progress=row.progress,
         via=row.via,
         assignee=row.assignee,
         escalate_to=escalation.to if escalation else None,
-        escalate_at=row.created_at + escalation.after if escalation else None,
+        escalate_at=routing.timed_from(row) + escalation.after if escalation else None,
         escalated=row.escalated_to is not None,
         flag=row.flag,
         holder=liveness.living_holder(tx, find.step(tx, row.run_id, row.step)) if cut_off else None,

@@ -21,12 +21,12 @@ def route(tx: Tx, run: RunState, review: ReviewRow) -> bool:
     review.progress = count.progress()
     review.stage = unmet or min(review.stage, len(review.requirements.stages))
     stage = review.requirements.stages[review.stage - 1]
-    if (stage.reviewers, stage.via) != (review.reviewers, review.via):
-        review.reviewers, review.via = stage.reviewers, stage.via
+    if (turn := (stage.reviewers, stage.via, stage.requester)) != _turn(review):
+        review.reviewers, review.via, review.for_requester = turn
         review.assignee = review.escalated_to = None
-    asked = [
-        each.reviewers for each in review.requirements.stages if each.reviewers or not each.via
-    ]
+    # Staff do not see a review until the requester has passed it on to them.
+    shown = [] if stage.requester else reviewing.of_staff(review.requirements.stages)
+    asked = [each.reviewers for each in shown if each.reviewers or not each.via]
     if (audience := reviewing.widen_audience(review.audience, asked)) != review.audience:
         review.audience = audience
         people.note_groups(tx, asked)
@@ -42,10 +42,10 @@ def route(tx: Tx, run: RunState, review: ReviewRow) -> bool:
 def reroute(tx: Tx, run: RunState, review: ReviewRow, *, edited: bool = False) -> bool:
     """Route a review again, and announce what changed. False if it has every approval."""
     review.assignee = review.assignee and people.canonical_name(tx, review.assignee)
-    turn, assignee = (review.reviewers, review.via), review.assignee
+    turn, assignee = _turn(review), review.assignee
     if not route(tx, run, review):
         return False
-    if edited or turn != (review.reviewers, review.via):
+    if edited or turn != _turn(review):
         if review.flag and review.flag.code == "outside":
             review.flag = None
         announce(tx, run, review, "advanced", stage=review.stage)
@@ -88,6 +88,9 @@ def set_due_at(tx: Tx, review: ReviewRow) -> None:
 
 def check_completable(tx: Tx, run: RunState, review: ReviewRow) -> None:
     """Flag a review with too few people left, or none present. Clear the flag once there are."""
+    if review.for_requester:  # A later stage's trouble is flagged when that stage comes.
+        review.flag = None
+        return
     if review.flag and review.flag.code == "outside":
         return
 
@@ -136,7 +139,7 @@ def raise_flag(tx: Tx, run: RunState, review: ReviewRow, code: str, text: str, *
 def pick(tx: Tx, run: RunState, review: ReviewRow, besides: str | None = None) -> str | None:
     """The next assignee, if the policy assigns the reviews of this group."""
     way = policies.current(tx).assign.get(review.reviewers or "")
-    if way is None or review.via:
+    if way is None or review.via or review.for_requester:
         return None
     able = [
         name for name in eligibility.available(tx, run, review, review.reviewers) if name != besides
@@ -154,7 +157,18 @@ def pick(tx: Tx, run: RunState, review: ReviewRow, besides: str | None = None) -
 
 
 def assignment(review: ReviewRow) -> dict[str, Any]:
-    return {"reviewers": review.reviewers, "assignee": review.assignee, "via": review.via}
+    return {
+        "reviewers": review.reviewers,
+        "assignee": review.assignee,
+        "via": review.via,
+        "for_requester": review.for_requester or None,
+    }
+
+
+def timed_from(review: ReviewRow) -> datetime:
+    """When reminders and escalations count from. A wait for the requester is not the staff's."""
+    first = review.decisions[0] if review.decisions else None
+    return max(first.at, review.created_at) if first and first.requester else review.created_at
 
 
 def announce(tx: Tx, run: RunState, review: ReviewRow, what: str, **data: Any) -> None:
@@ -164,9 +178,13 @@ def announce(tx: Tx, run: RunState, review: ReviewRow, what: str, **data: Any) -
     run.emit(f"review.{what}", step=review.step, review=review.id, **assignment(review), **data)
 
 
+def _turn(review: ReviewRow) -> tuple[str | None, str | None, bool]:
+    return review.reviewers, review.via, review.for_requester
+
+
 def _asked(tx: Tx, run: RunState, review: ReviewRow) -> list[str]:
     """Those responsible, and the admins for a group that has no members."""
-    if review.via:
+    if review.via or review.for_requester:
         return []
     names = eligibility.responsible(tx, run, review)
     groups = filter(None, [None if review.assignee else review.reviewers, review.escalated_to])
@@ -191,12 +209,12 @@ def _tell_newcomers(tx: Tx, run: RunState, review: ReviewRow) -> None:
 
 def _timed_steps(review: ReviewRow) -> list[tuple[datetime, str]]:
     """The times of the escalation, with its group, and of the reminder, with "". In order."""
-    requirements = review.requirements
-    steps = (
-        [(review.created_at + requirements.remind_after, "")] if requirements.remind_after else []
-    )
+    if review.for_requester:
+        return []
+    requirements, since = review.requirements, timed_from(review)
+    steps = [(since + requirements.remind_after, "")] if requirements.remind_after else []
     if escalation := requirements.escalation(review.stage):
-        steps.append((review.created_at + escalation.after, escalation.to))
+        steps.append((since + escalation.after, escalation.to))
     return sorted(step for step in steps if not review.expires_at or step[0] < review.expires_at)
 
 

@@ -54,7 +54,7 @@ def _choose(tx: Tx, rule: Rule, start: datetime, end: datetime) -> list[Pick]:
         if covered and not store.was_looked_at(run_id, number):
             case = cases.of(tx, run, step, result=step.result)
             match = verdict.sampled(case, rule, "periodic", how, seen)
-            if match and (requirements := verdict.requirements(case.tool, [match])):
+            if match and (requirements := verdict.requirements(case, [match])):
                 picks.append((run_id, number, requirements))
             if len(picks) == rule.count:
                 break

@@ -15,8 +15,10 @@ def has_moved(tx: Tx, review: ReviewRow, person: str, seen: int) -> bool:
 
     Someone with no say in the earlier stage can only have meant their own, which came after it.
     """
-    if seen >= review.stage:
+    if seen >= review.stage or review.for_requester:
         return seen > review.stage
+    if review.requirements.stages[seen - 1].requester:
+        return False
     group, escalation = (
         review.requirements.stages[seen - 1].reviewers,
         review.requirements.escalation(seen),

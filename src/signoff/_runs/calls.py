@@ -3,7 +3,7 @@
 from typing import Any
 
 from signoff._advice import reviewed_calls
-from signoff._core import digests, transitions, values
+from signoff._core import digests, reviewing, transitions, values
 from signoff._core.calls import (
     CHANGING_VALUE_HINT,
     Call,
@@ -277,10 +277,10 @@ def _ran_twice(tx: Tx, run: RunState, step: StepRow, result: Any) -> None:
         "the retry had started. Check, and undo one of them if so."
     )
     finding = Finding(rule="late-result", code="late", text=text)
-    requirements = verdict.own_requirements(tx.tools.get(step.tool_id), finding)
+    requirements = verdict.own_requirements(cases.of(tx, run, step), finding)
     asked = find.latest_review(tx, step)
-    stages = asked.requirements.stages[:1] if asked else requirements.stages
-    ours = [Stage(reviewers=stage.reviewers) for stage in stages]
+    stages = reviewing.of_staff((asked.requirements if asked else requirements).stages)
+    ours = [Stage(reviewers=stages[0].reviewers)]
     requirements = requirements.model_copy(update={"stages": ours, "timeout": None})
     opening.open_review(tx, run, step, "sample", requirements, result=result)
 

@@ -6,10 +6,9 @@ from signoff._core import transitions
 from signoff._core.calls import CANNOT_PAUSE, Lease
 from signoff._core.errors import Invalid
 from signoff._core.holders import this_process
-from signoff._core.records import Finding, Problem
+from signoff._core.records import Problem
 from signoff._core.state import RunState, StepRow
 from signoff._grants import grants
-from signoff._policy import verdict
 from signoff._reviews import approvals, cases, deadlines
 from signoff._runs import keys
 from signoff._store import find, policies
@@ -58,9 +57,8 @@ def _judge(tx: Tx, run: RunState, step: StepRow, claim: Lease | None) -> Answer:
         return Answer("waiting")
     case = cases.of(tx, run, step)
     if case.tool.question:
-        finding = Finding(rule="question", code="question", text=step.args["question"])
-        approvals.ask(tx, run, step, "question", verdict.own_requirements(case.tool, finding))
-        return Answer("waiting")
+        approvals.ask_question(tx, run, step, case)
+        return Answer(None if step.ended else "waiting")
 
     key = keys.Key(tx, run, step, case) if case.tool.key else None
     if key and (first := key.first_call()):

@@ -11,7 +11,7 @@ from signoff._core.clock import to_micros
 from signoff._core.records import ReviewStatus
 from signoff._core.state import ReviewRow
 from signoff._store.rows import REVIEW, Values
-from signoff._store.schema.runs import reviews
+from signoff._store.schema.runs import reviews, runs
 from signoff._store.visibility import reviews_seen
 
 if TYPE_CHECKING:
@@ -65,7 +65,9 @@ class Reviews:
         query = query.where(reviews_seen(self._tx.caller))
         return list(self._tx.reader.scalars(query.order_by(reviews.c.id).limit(limit)))
 
-    def page(self, *, after: int, limit: int, **equal: str | None) -> list[ReviewRow]:
+    def page(
+        self, after: int, limit: int, conversation: str | None = None, **equal: str | None
+    ) -> list[ReviewRow]:
         """Oldest first. `equal` gives columns their wanted values, where None is any."""
         wanted = {name: value for name, value in equal.items() if value is not None}
         if (caller := self._tx.caller) is None or caller.sees_all:
@@ -74,12 +76,17 @@ class Reviews:
                 # SQLite would plan the query anew for each value, to see if a partial index fits.
                 assert status in get_args(ReviewStatus)
                 tests += f" AND status = '{status}'"
-            return self._read(
-                f"seq > ?{tests} ORDER BY seq LIMIT ?", after, *wanted.values(), limit
-            )
+            given = [*wanted.values()]
+            if conversation is not None:
+                tests += " AND run_id IN (SELECT id FROM signoff_runs WHERE conversation = ?)"
+                given.append(conversation)
+            return self._read(f"seq > ?{tests} ORDER BY seq LIMIT ?", after, *given, limit)
         query = (
             select(reviews).where(reviews.c.seq > after, reviews_seen(caller)).filter_by(**wanted)
         )
+        if conversation is not None:
+            turns = select(runs.c.id).where(runs.c.conversation == conversation)
+            query = query.where(reviews.c.run_id.in_(turns))
         found = self._tx.reader.execute(query.order_by(reviews.c.seq).limit(limit))
         return [ReviewRow(**row) for row in found.mappings()]
 

@@ -28,6 +28,7 @@ class ReviewOperations(Protocol):
         kind: str | None,
         limit: int,
         after: str | None,
+        conversation: str | None = None,
     ) -> list[Review]:
         """List reviews, oldest first."""
 
@@ -55,6 +56,10 @@ class ReviewOperations(Protocol):
         digest: str | None = None,
     ) -> Review:
         """Record a person's answer to a review."""
+
+    @route("POST /reviews/{id}/withdraw", DECIDERS, review="id", idempotent=True)
+    def withdraw_review(self, id: str, by: Actor, comment: str | None = None) -> Review:
+        """Take a call back for its requester, before it starts."""
 
     @route("POST /reviews/{id}/assign", DECIDERS, review="id")
     def assign_review(self, id: str, to: str | None, by: Actor) -> Review:

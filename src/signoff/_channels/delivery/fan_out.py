@@ -62,7 +62,7 @@ def _add_messages(tx: Tx, spec: ChannelSpec, event: Event, review: ReviewRow) ->
         earlier = queue.of_review(tx, review.id)
         notified = sorted({each.person for each in earlier if each.channel == spec.name})
         closed = event.type == "review.closed"
-        if closed and not notified and wanted:
+        if closed and not notified and wanted and not review.for_requester:
             notified = _told_only_of_end(tx, spec, review)
         if spec.updates == "always" or (closed and spec.updates == "at the end"):
             jobs += [("update", person) for person in notified]

@@ -14,7 +14,7 @@ def recipients(tx: Tx, spec: ChannelSpec, review: ReviewRow, event: str) -> list
 
     The admins are notified of a flag, and of a review for which nobody else is present.
     """
-    if not spec.serves([review.reviewers, review.escalated_to]):
+    if review.for_requester or not spec.serves([review.reviewers, review.escalated_to]):
         return []
     if not spec.personal:
         return [""]

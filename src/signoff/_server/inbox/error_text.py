@@ -20,6 +20,7 @@ _CLI_HINT = re.compile(r" See `signoff [^`]*`\.$")
 _OBSTACLES = {
     "auditor": N_("As an auditor you can read this review, but not decide it."),
     "requester": N_("You requested this run, so someone else must review it."),
+    "for_requester": N_("This waits for the person who requested the run. Only they can answer."),
     "outside": N_("This stage is decided in {channel}."),
     "counted": N_("Your approval is counted. It now waits for others."),
     "group": N_("This waits for {group}, and you are not in that group."),

@@ -260,6 +260,8 @@ reviews = Table(
     Column("due_at", Time),
     Column("closed_at", Time),
     Column("asked", Json(list[str])),
+    Column("for_requester", Boolean, nullable=False, server_default=false()),
+    Column("withdrawn_by", Text),
     Index("signoff_reviews_status", "status", "seq"),
     Index("signoff_reviews_run", "run_id", "seq"),
     Index("signoff_reviews_closed", "closed_at", "seq", **where("closed_at IS NOT NULL")),

@@ -2,6 +2,7 @@
 
 A framework's run says how it can be steered, and keeps its earlier states for a rewind.
 An absence can begin later, a review knows whom it has asked, and groups match in any letter case.
+A review can wait for its run's requester, and can be withdrawn.
 """
 
 import json
@@ -29,6 +30,9 @@ def upgrade() -> None:
     op.add_column("signoff_state", sa.Column("frozen", sa.Text))
     op.add_column("signoff_absences", sa.Column("since", sa.BigInteger))
     op.add_column("signoff_reviews", sa.Column("asked", sa.Text))
+    theirs = sa.Column("for_requester", sa.Boolean, nullable=False, server_default=sa.false())
+    op.add_column("signoff_reviews", theirs)
+    op.add_column("signoff_reviews", sa.Column("withdrawn_by", sa.Text))
     op.add_column("signoff_memberships", sa.Column("folded", sa.Text))
     op.create_index("signoff_memberships_folded", "signoff_memberships", ["folded"])
     op.alter_column("signoff_reviews", "terms", new_column_name="requirements")
