@@ -165,16 +165,17 @@ def members_by_account(tx: Tx, group: str) -> frozenset[str]:
     """Those whose account lists a group.
 
     The letter case of the group does not matter, unless the policy has that spelling as a group of
-    its own.
+    its own, or picks the group by a value of the context. `acme` and `ACME` may be two tenants.
     """
 
     def load() -> frozenset[str]:
-        declared = policies.current(tx).groups
+        policy = policies.current(tx)
         query = select(tables.memberships).where(tables.memberships.c.folded == folded(group))
         return frozenset(
             row.user_id
             for row in tx.reader.execute(query)
-            if row.group_name == group or row.group_name not in declared
+            if row.group_name == group
+            or not (row.group_name in policy.groups or policy.is_picked(group))
         )
 
     return tx.cached(("members by account", group), load)
@@ -192,11 +193,14 @@ def account_groups(tx: Tx, name: str) -> tuple[str, ...]:
 
 def groups_of(tx: Tx, name: str) -> frozenset[str]:
     """A person's groups from the policy and their account, spelt as reviews spell them."""
-    declared = policies.current(tx).groups
+    policy = policies.current(tx)
     found = set(policy_groups(tx).get(canonical_name(tx, name), ()))
     for group in account_groups(tx, name):
-        candidates = () if group in declared else _review_groups(tx)
-        found.update([each for each in candidates if folded(each) == folded(group)] or [group])
+        candidates = () if group in policy.groups else _review_groups(tx)
+        alike = (each for each in candidates if folded(each) == folded(group))
+        found.update(
+            [each for each in alike if each == group or not policy.is_picked(each)] or [group]
+        )
     return frozenset(found)
 
 

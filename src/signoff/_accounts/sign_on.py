@@ -13,6 +13,7 @@ from signoff._core.errors import Forbidden
 from signoff._core.people import Role, folded
 from signoff._core.reviewing import Actor
 from signoff._core.translatable import say
+from signoff._policy import group_templates
 from signoff._store import policies
 from signoff._store.schema import accounts as tables
 from signoff._store.transaction import Tx
@@ -95,6 +96,5 @@ def _apply_profile(tx: Tx, row: UserRow, profile: Profile) -> None:
 def _keycloak_paths(tx: Tx, groups: list[str]) -> set[str]:
     """Those of `groups` that the policy spells as Keycloak does, with a slash in front."""
     policy = policies.current(tx)
-    asked = {stage.reviewers for rule in policy.rules for stage in rule.stages}
-    named = {*policy.groups, *asked, *(rule.escalate_to for rule in policy.rules)}
-    return {f"/{group}" for group in groups if f"/{group}" in named}
+    named = {*policy.groups, *(name for rule in policy.rules for name in rule.groups)}
+    return {f"/{group}" for group in groups if group_templates.covers(named, f"/{group}")}

@@ -9,7 +9,7 @@ from signoff._core.policy import Names
 from signoff._core.quorum import Count
 from signoff._core.records import Stage
 from signoff._core.translatable import either
-from signoff._policy import conditions, document, fields, names
+from signoff._policy import conditions, document, fields, group_templates, names
 from signoff._policy.document import Document, Place
 from signoff._policy.file import PolicyKeys, RuleKeys, StageKeys
 from signoff._policy.rules import Policy, Rule
@@ -78,12 +78,29 @@ def _check_names(source: Document, policy: Policy, known: Names, every: bool) ->
 
 
 def _check_group(source: Document, policy: PolicyKeys, place: Place, group: str | None) -> None:
-    if group is not None and group not in policy.groups:
+    if group is None or group in policy.groups:
+        return
+    if "{" not in group and "}" not in group:
         close = document.suggest(group, list(policy.groups), "The groups are")
         fix = f"Add it under `groups`, as `{group}: []` if its members come from accounts."
         source.note(
             place, " ".join(filter(None, [f"the group `{group}` is not declared.", close, fix]))
         )
+    elif mistake := group_templates.mistake(group):
+        source.note(place, mistake)
+    elif not _picked(policy, group):
+        text = (
+            f"no declared group fits `{group}`. Its reviews go to the admins, unless accounts "
+            "are in such groups. Declare one of them under `groups`."
+        )
+        source.note(place, text, warning=True)
+
+
+def _picked(policy: PolicyKeys, name: str | None) -> list[str]:
+    """The declared groups that a template can give."""
+    if name is None or name in policy.groups:
+        return []
+    return [group for group in policy.groups if group_templates.covers([name], group)]
 
 
 class _RuleReader:
@@ -190,6 +207,10 @@ class _RuleReader:
                 "that this quorum needs."
             )
             self._note((*place, "quorum"), text, warning=not size)
+        for each in _picked(self._policy, group):
+            if isinstance(quorum, int) and 0 < (size := len(self._members(each))) < quorum:
+                text = f"`{each}` lists {size}, too few for a quorum of {quorum}. Add members."
+                self._note((*place, "quorum"), text, warning=True)
         return stage
 
     def _check_requester(self, place: Place, stage: Stage) -> None:

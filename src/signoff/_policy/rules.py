@@ -1,14 +1,18 @@
 """The policy and its rules, as they are stored."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from fnmatch import translate
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
+from signoff._core import tenants
 from signoff._core.forks import cached_property
 from signoff._core.records import Record, Stage
+from signoff._core.reviewing import REQUESTER, merge
+from signoff._policy import group_templates
+from signoff._policy.group_templates import Template
 
 RuleAction = Literal["deny", "review", "verify", "sample", "allow"]
 Default = Literal["allow", "review", "deny"]
@@ -43,6 +47,12 @@ class Rule(Record):
     @property
     def is_checkpoint(self) -> bool:
         return self.action == "review" and bool(self.steps or self.period)
+
+    @property
+    def groups(self) -> list[str]:
+        """The groups and templates that it names."""
+        named = (*(stage.reviewers for stage in self.stages), self.escalate_to)
+        return [name for name in named if name]
 
     def covers(self, tool: str, agent: str | None) -> bool:
         return fits(tool, self.tools) and fits(agent or "", self.agents)
@@ -91,6 +101,56 @@ class Policy(Record):
             for rule in self.rules
             if fits(tool, rule.tools)
         )
+
+    def template(self, name: str) -> Template | None:
+        """A declared group is no template, whatever its name."""
+        return None if name in self.groups else group_templates.parse(name)
+
+    def group_for(self, name: str, context: Mapping[str, Any]) -> str:
+        """The group that a name means in a run with this context.
+
+        A template that gives no group stays as it is. Nobody is in that, so the admins decide.
+        """
+        if (template := self.template(name)) is None:
+            return name
+        if (group := template.fill(context)) is None or group == REQUESTER:
+            return name
+        # With `desk-{…}` and `desk-{…}-leads`, the tenant `acme-leads` must not reach Acme's leads.
+        closer = (each for each in self.templates if len(each.fixed) > len(template.fixed))
+        return name if any(each.fits(group) for each in closer) else group
+
+    def stages_for(self, stages: Sequence[Stage], context: Mapping[str, Any]) -> list[Stage]:
+        """Stages with their groups filled in, and merged.
+
+        Where tenants have groups, no stage is open to every reviewer, as all tenants would see it.
+        """
+
+        def filled(stage: Stage) -> Stage:
+            name = stage.reviewers or (None if stage.via else self.tenant_group)
+            group = name and self.group_for(name, context)
+            same = group == stage.reviewers
+            return stage if same else stage.model_copy(update={"reviewers": group})
+
+        return merge(map(filled, merge(stages)))
+
+    def is_picked(self, group: str) -> bool:
+        """Whether a group is not declared, and one of the templates can give it."""
+        return group not in self.groups and any(each.fits(group) for each in self.templates)
+
+    def assignment(self, group: str | None) -> Assignment | None:
+        """How a group's reviews are assigned. Its own entry comes before a template's."""
+        fitting = (name for name in self.assign if group_templates.covers([name], group))
+        return self.assign.get(group or "") or self.assign.get(next(fitting, ""))
+
+    @cached_property
+    def templates(self) -> list[Template]:
+        named = dict.fromkeys(name for rule in self.rules for name in rule.groups)
+        return [template for name in named if (template := self.template(name))]
+
+    @cached_property
+    def tenant_group(self) -> str | None:
+        """The first template that reads the tenant. It takes the reviews that name no group."""
+        return next((each.text for each in self.templates if each.path == (tenants.KEY,)), None)
 
     def groups_that_differ(self, other: "Policy") -> list[str]:
         """The groups that have other members, or another way of assigning, in `other`."""

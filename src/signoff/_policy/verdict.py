@@ -135,6 +135,7 @@ def requirements(case: Case, matched: Sequence[Match]) -> ReviewRequirements | N
     if not matched:
         return None
     tool, rules = case.tool, [rule for rule, _ in matched]
+    group_for, context = case.policy.group_for, case.run.context
     timeouts = [length for length in (tool.timeout, *(rule.timeout for rule in rules)) if length]
     return ReviewRequirements(
         findings=[finding for _, found in matched for finding in found],
@@ -145,9 +146,11 @@ def requirements(case: Case, matched: Sequence[Match]) -> ReviewRequirements | N
         escalations=[
             Escalation(
                 after=rule.escalate_after,
-                to=rule.escalate_to,
+                to=group_for(rule.escalate_to, context),
                 groups=[
-                    each.reviewers for each in reviewing.of_staff(rule.stages) if each.reviewers
+                    group_for(each.reviewers, context)
+                    for each in reviewing.of_staff(rule.stages)
+                    if each.reviewers
                 ]
                 or None,
             )
@@ -164,7 +167,7 @@ def _stages(case: Case, rules: Sequence[Rule]) -> list[Stage]:
     # A rule that names nobody asks for staff, and the requester's confirmation does not meet it.
     if not all(rule.stages for rule in rules) and all(stage.requester for stage in stages):
         stages += reviewing.of_staff([_own_stage(case)])
-    return reviewing.merge(stages)
+    return case.policy.stages_for(stages, case.run.context)
 
 
 def _own_stage(case: Case) -> Stage:

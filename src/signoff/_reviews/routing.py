@@ -16,6 +16,9 @@ from signoff._store.transaction import Tx
 
 def route(tx: Tx, run: RunState, review: ReviewRow) -> bool:
     """Put a review at its first stage that lacks a quorum. False if none does."""
+    stages = policies.current(tx).stages_for(review.requirements.stages, run.context)
+    if stages != review.requirements.stages:
+        review.requirements = review.requirements.model_copy(update={"stages": stages})
     count = eligibility.count_approvals(tx, run, review.requirements, eligibility.approvals(review))
     unmet = count.unmet_stage()
     review.progress = count.progress()
@@ -138,7 +141,7 @@ def raise_flag(tx: Tx, run: RunState, review: ReviewRow, code: str, text: str, *
 
 def pick(tx: Tx, run: RunState, review: ReviewRow, besides: str | None = None) -> str | None:
     """The next assignee, if the policy assigns the reviews of this group."""
-    way = policies.current(tx).assign.get(review.reviewers or "")
+    way = policies.current(tx).assignment(review.reviewers)
     if way is None or review.via or review.for_requester:
         return None
     able = [

@@ -9,6 +9,7 @@ from signoff._channels.delivery import channel_state, handovers, queue
 from signoff._channels.delivery.channel_state import ChannelRow
 from signoff._channels.delivery.queue import DeliveryRow
 from signoff._channels.delivery.spec import ChannelSpec
+from signoff._policy.group_templates import covers
 from signoff._store import policies
 from signoff._store.transaction import Tx
 
@@ -75,7 +76,8 @@ def mismatches(tx: Tx, specs: Mapping[str, ChannelSpec]) -> list[str]:
             found.append(f"The policy hands a stage to {via}, which is no approval channel here.")
     for name, spec in specs.items():
         for group in sorted(spec.groups - policy.groups.keys()):
-            if not people.members(tx, group):
+            meant = (each for each in people.known_groups(tx) if covers([group], each))
+            if not any(people.members(tx, each) for each in (group, *meant)):
                 found.append(f"Channel {name} is for the group {group}, which has no members.")
         if (spec.buttons or spec.personal) and not (spec.listed or spec.mails):
             found.append(f"Nobody has an id on channel {name}. Give each person's under `people`.")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
+from signoff._policy import group_templates
+
 Updates = Literal["always", "at the end", "never"]
 """When a channel can change a message that it has sent."""
 
@@ -35,4 +37,4 @@ class ChannelSpec:
     """The number of messages a minute beyond which a recipient gets digests instead."""
 
     def serves(self, groups: Iterable[str | None]) -> bool:
-        return not self.groups or not self.groups.isdisjoint(groups)
+        return not self.groups or any(group_templates.covers(self.groups, each) for each in groups)
