@@ -29,7 +29,7 @@ OF_CALLS = _review.kind.in_(["approval", "verification", "sample"])
 _LONGEST_ARGUMENTS = 100_000
 REVIEWED = (
     select(
-        *_review["seq", "id", "run_id", "step", "kind", "tool", "tool_id", "closed_at"],
+        *_review["seq", "id", "run_id", "step", "kind", "tool", "tool_id", "closed_at", "tenant"],
         *_review["args", "proposed_args", "decisions"],
         OUTCOME.label("outcome"),
     )
@@ -75,6 +75,7 @@ class AdviceQueries:
         query = select(runs.c.id).where(
             runs.c.conversation == run.conversation,
             runs.c.agent.is_not_distinct_from(run.agent),
+            runs.c.tenant == run.tenant,
             runs.c.seq < (run.seq or 2**62),
         )
         return list(self._connection.scalars(query.order_by(runs.c.seq.desc()).limit(limit)))
@@ -103,6 +104,10 @@ class AdviceQueries:
         query = query.where(_review.recommends.is_(None)).order_by(_review.seq)
         found: str | None = self._connection.scalar(query.limit(1))
         return found
+
+    def has_tenants(self) -> bool:
+        query = select(runs.c.seq).where(runs.c.tenant.is_not(None)).limit(1)
+        return self._connection.scalar(query) is not None
 
     def seq_before_latest_runs(self, count: int) -> int:
         query = select(runs.c.seq).order_by(runs.c.seq.desc()).offset(count).limit(1)

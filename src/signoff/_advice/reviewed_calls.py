@@ -20,6 +20,7 @@ class ReviewedCall:
     id: str
     """The review's id."""
     run_id: str
+    tenant: str | None
     step: int
     kind: ReviewKind
     tool: str
@@ -65,6 +66,7 @@ def from_rows(tx: Tx, rows: Sequence[Any]) -> list[ReviewedCall]:
             ReviewedCall(
                 id=row.id,
                 run_id=row.run_id,
+                tenant=row.tenant,
                 step=row.step,
                 kind=row.kind,
                 tool=row.tool,

@@ -5,7 +5,7 @@ import math
 from signoff._advice import risk_features
 from signoff._advice.risk_features import CallInContext, Feature
 from signoff._core import values
-from signoff._core.insight import RiskModel
+from signoff._core.insight import Regression
 from signoff._core.records import Factor
 
 _MOST_FACTORS, _SMALLEST_FACTOR = 3, 0.15
@@ -39,13 +39,13 @@ def named_features(call: CallInContext) -> dict[str, float]:
     return {_name(feature): float(value) for feature, value in risk_features.of(call).items()}
 
 
-def chance(model: RiskModel, features: dict[str, float]) -> float:
+def chance(model: Regression, features: dict[str, float]) -> float:
     known = features.keys() & model.weights.keys()
     log_odds = model.bias + sum(model.weights[name][0] * features[name] for name in known)
     return round(1 / (1 + math.exp(-max(-30, min(log_odds, 30)))), 4)
 
 
-def score(model: RiskModel, call: CallInContext) -> tuple[float, list[Factor]]:
+def score(model: Regression, call: CallInContext) -> tuple[float, list[Factor]]:
     """The risk, and the features that raise it most above that of an average call."""
     features, raised = {}, []
     for feature, value in risk_features.of(call).items():

@@ -1,12 +1,12 @@
 """Fits the risk model. Only this module needs the `insight` extra."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from signoff._core import clock
 from signoff._core.errors import Invalid
-from signoff._core.insight import RiskExample, RiskModel
+from signoff._core.insight import Regression, RiskExample, RiskModel, TenantRegression
 
 try:
     from sklearn.feature_extraction import DictVectorizer
@@ -23,21 +23,41 @@ _HELD_OUT = 5  # Every fifth run is kept out of the fit that is measured.
 
 
 def fit(examples: Sequence[RiskExample]) -> RiskModel:
-    wrong = sum(each.wrong for each in examples)
-    if not _is_enough(examples):
+    """Each tenant that has enough decisions gets a model from those alone."""
+    by_tenant: defaultdict[str | None, list[RiskExample]] = defaultdict(list)
+    for each in examples:
+        by_tenant[each.tenant].append(each)
+    fitted = {tenant: _regression(own) for tenant, own in by_tenant.items() if _is_enough(own)}
+    wrong, has_tenants = sum(each.wrong for each in examples), any(by_tenant)
+    if not fitted:
         raise Invalid(
             f"There is too little to learn from: {len(examples)} judged calls, of which people "
             f"corrected {wrong}. It takes {_FEWEST}, with {_FEWEST_OF_EACH} approved and "
-            f"{_FEWEST_OF_EACH} edited or rejected. Try again after more reviews."
+            f"{_FEWEST_OF_EACH} edited or rejected{', in one tenant' * has_tenants}. Try again "
+            "after more reviews."
         )
+    if not has_tenants:
+        return RiskModel(**dict(fitted[None]))
+    return RiskModel(
+        bias=0,
+        weights={},
+        decisions=len(examples),
+        wrong=wrong,
+        auroc=None,
+        at=clock.now(),
+        tenants=[TenantRegression(tenant=tenant, **dict(own)) for tenant, own in fitted.items()],
+    )
+
+
+def _regression(examples: Sequence[RiskExample]) -> Regression:
     names, rows, model = _fit(examples)
     means = rows.mean(axis=0).flat
     weights = zip(names.feature_names_, model.coef_[0], means, strict=True)
-    return RiskModel(
+    return Regression(
         bias=model.intercept_[0],
         weights={name: (round(weight, 5), round(mean, 5)) for name, weight, mean in weights},
         decisions=len(examples),
-        wrong=wrong,
+        wrong=sum(each.wrong for each in examples),
         auroc=_held_out_auroc(examples),
         at=clock.now(),
     )

@@ -36,8 +36,8 @@ def of_call(
 ) -> tuple[float | None, list[Factor]]:
     """The risk is None if there is no model or if it fails, as advice must not block a review."""
     try:
-        if known := model(tx):
-            return risk.score(known, risk_inputs.read(tx, run, step, args))
+        if (known := model(tx)) and (own := known.for_tenant(_hashed_tenant(run))):
+            return risk.score(own, risk_inputs.read(tx, run, step, args))
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
         log.exception("The risk of a call of %s could not be scored.", step.tool)
     return None, []
@@ -59,7 +59,8 @@ def examples(tx: Tx, after: int | None) -> RiskExamples:
     for case in reviewed_calls.from_rows(tx, rows):
         run, step = find.run(tx, case.run_id, lock=False), find.step(tx, case.run_id, case.step)
         features = risk.named_features(risk_inputs.read(tx, run, step))
-        found.append(RiskExample(run=values.fingerprint(run.id), signs=features, wrong=case.wrong))
+        id, tenant = values.fingerprint(run.id), _hashed_tenant(run)
+        found.append(RiskExample(run=id, tenant=tenant, signs=features, wrong=case.wrong))
     return RiskExamples(lessons=found, next=rows[-1].seq if len(rows) == _AT_ONCE else None)
 
 
@@ -86,3 +87,8 @@ def is_stale(tx: Tx) -> bool:
     return bool(
         known and reviewed_calls.store(tx).count_since(known.at) > known.decisions * _GROWTH
     )
+
+
+def _hashed_tenant(run: RunState) -> str | None:
+    """The model outlives the erasure of its runs, so it holds no tenant's name."""
+    return run.tenant and values.fingerprint(run.tenant)

@@ -19,7 +19,10 @@ _COMPARED, _FEWEST, _SHOWN = 300, 5, 3
 
 
 def for_review(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
-    """Only cases that the viewer may see. A failure is logged, as advice must not hide a review."""
+    """Only cases of the same tenant that the viewer may see.
+
+    A failure is logged, as advice must not hide a review.
+    """
     if row.status != "pending" or row.kind in ("question", "outcome"):
         return None
     try:
@@ -31,9 +34,10 @@ def for_review(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
 
 def _similar(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
     store, tool = reviewed_calls.store(tx), tx.tools.get(row.tool_id)
+    rows = store.latest(_COMPARED, viewer, tool=row.tool, tenant=row.tenant)
     cases = [
         case
-        for case in reviewed_calls.from_rows(tx, store.latest(_COMPARED, viewer, tool=row.tool))
+        for case in reviewed_calls.from_rows(tx, rows)
         # A verification judges a result, so it is compared only with other verifications.
         if (case.kind == "verification") == (row.kind == "verification")
     ]

@@ -134,7 +134,7 @@ def _erase(tx: Tx, run: RunState, by: str | None, **why: object) -> None:
     for review in reviews:
         _blank_review(review)
     run.input = run.goal = run.first_goal = run.output = run.error = run.effects = None
-    run.conversation = run.requested_by = run.unread = run.rewinds = None
+    run.conversation = run.requested_by = run.tenant = run.unread = run.rewinds = None
     run.guidance, run.context, run.erased_at = [], {}, tx.now
     tx.flush(run)
     queries.overwrite_events(tx, [link.blanked() for link in tx.events.chain(run.id)])
@@ -162,6 +162,7 @@ def _blank_step(step: StepRow) -> None:
     # Keys and digests go too: they are unsalted hashes, against which content could be guessed.
     step.key = step.within = step.fingerprint = step.checks = step.claim_until = None
     step.proposed_args = step.reason = step.confidence = step.result = step.native = None
+    step.tenant = None
     step.args, step.cautions, step.holder, step.result_type = {}, [], None, None
     if step.message:
         step.message = {"role": step.message["role"], "content": ERASED_TEXT}
@@ -173,7 +174,7 @@ def _blank_step(step: StepRow) -> None:
 
 def _blank_review(review: ReviewRow) -> None:
     review.result = review.agent_reason = review.confidence = review.preview = None
-    review.advice = None
+    review.advice = review.tenant = None
     review.message = review.exchanges = review.ask_at = review.flag = None
     review.args, review.proposed_args = {}, None if review.proposed_args is None else {}
     review.decisions = [_blank_decision(each) for each in review.decisions]

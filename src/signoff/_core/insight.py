@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import PlainValidator, WithJsonSchema
 
 from signoff._core import clock
+from signoff._core.forks import cached_property
 from signoff._core.records import Record, Verdict
 from signoff._core.values import Args
 
@@ -99,6 +100,8 @@ class Suggestion(Record):
     code: Literal["loosen", "loosen_range", "tighten", "parameter", "reason"]
     text: str
     values: dict[str, Any]
+    tenant: str | None = None
+    """The tenant whose decisions are the evidence. A change applies to that tenant alone."""
     diff: str | None = None
     """A diff against the policy's file, or None if the change is not one of the policy."""
     policy: str | None = None
@@ -106,7 +109,7 @@ class Suggestion(Record):
     effect: Impact | None = None
 
 
-class RiskModel(Record):
+class Regression(Record):
     """A logistic regression. Features are named by a hash, so it holds no content of any run."""
 
     bias: float
@@ -119,10 +122,30 @@ class RiskModel(Record):
     at: datetime
 
 
+class TenantRegression(Regression):
+    tenant: str | None
+    """A hash of the tenant. None is the runs that have no tenant."""
+
+
+class RiskModel(Regression):
+    """One regression, or one for each tenant. In the second case its own has no weights."""
+
+    tenants: list[TenantRegression] = []
+
+    def for_tenant(self, hashed: str | None) -> Regression | None:
+        return self._by_tenant.get(hashed)
+
+    @cached_property
+    def _by_tenant(self) -> dict[str | None, Regression]:
+        return {each.tenant: each for each in self.tenants} or {None: self}
+
+
 class RiskExample(Record):
     """One reviewed call, as an example to fit the risk model on. `signs` are its features."""
 
     run: str
+    tenant: str | None = None
+    """A hash of its run's tenant."""
     signs: dict[str, float]
     wrong: bool
 

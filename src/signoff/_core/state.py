@@ -129,6 +129,8 @@ class RunState(ChainRow):
     """Whether the code of a block or a workflow has read `run.goal`. None for any other run."""
     requested_by: str | None
     context: dict[str, Any]
+    tenant: str | None = None
+    """`tenants.of(context)`. Its steps and reviews repeat it, so that an index can hold it."""
     output: Any = None
     error: str | None = None
     steps: int = 0
@@ -177,6 +179,7 @@ class StepRow:
     """One entry in a run's history: a message, or a call of a tool."""
 
     run_id: str
+    tenant: str | None = None
     number: int
     kind: Literal["message", "call"]
     key: str | None
@@ -231,6 +234,7 @@ class ReviewRow:
     seq: int | None = None
     id: str
     run_id: str
+    tenant: str | None = None
     step: int
     kind: ReviewKind
     status: ReviewStatus = "pending"

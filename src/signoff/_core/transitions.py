@@ -40,7 +40,7 @@ def child_stopped(parent: RunState) -> None:
 
 def add_step(run: RunState, **fields: Any) -> StepRow:
     run.steps += 1
-    step = StepRow(run_id=run.id, number=run.steps, created_at=run.now, **fields)
+    step = StepRow(run_id=run.id, tenant=run.tenant, number=run.steps, created_at=run.now, **fields)
     run.loaded_steps[step.number] = step
     return step
 

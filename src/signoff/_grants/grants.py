@@ -1,6 +1,7 @@
 """Making, listing, using and revoking grants. A grant takes the place of a waivable approval."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -10,7 +11,7 @@ from signoff._core import clock, values
 from signoff._core.errors import Forbidden, Invalid, NotFound
 from signoff._core.people import folded
 from signoff._core.policy import Grant, GrantStatus
-from signoff._core.reviewing import Actor
+from signoff._core.reviewing import Actor, Side
 from signoff._core.state import RunState, StepRow
 from signoff._policy import conditions, verdict
 from signoff._policy.facts import Case
@@ -38,6 +39,13 @@ class GrantRow:
     created_at: datetime
     expires_at: datetime
     revoked_by: str | None = None
+    role: str | None = None
+    """The role with which its maker had signed in. None if they had access to the database."""
+
+    @property
+    def maker(self) -> Actor:
+        side: Side = "staff" if self.role else "either"
+        return Actor(self.actor, admin=self.role != "reviewer", via="grant", side=side)
 
 
 _GRANTS = RowTable(grants, GrantRow)
@@ -73,6 +81,7 @@ def create(
         uses=uses,
         actor=values.name(by.name, "The person who grants (`by`)"),
         comment=values.text(comment, "the comment", tx.limits) or None,
+        role=tx.caller.role if tx.caller else None,
         created_at=tx.now,
         expires_at=tx.now + clock.duration(valid_for, "`valid_for`"),
     )
@@ -87,6 +96,10 @@ def create(
         **scope,
     )
     return grant
+
+
+def get(tx: Tx, id: str) -> Grant:
+    return _view(tx, _find(tx, id, lock=False))
 
 
 def revoke(tx: Tx, id: str, by: Actor) -> Grant:
@@ -136,8 +149,10 @@ def page(
     return [_view(tx, row) for row in rows]
 
 
-def covering(tx: Tx, step: StepRow, case: Case) -> GrantRow | None:
-    """The grant that this call can use and that expires soonest.
+def covering(
+    tx: Tx, step: StepRow, case: Case, fits: Callable[[GrantRow], bool]
+) -> GrantRow | None:
+    """The grant that `fits`, that this call can use and that expires soonest.
 
     It stays locked, so that no other call takes its last use.
     """
@@ -148,21 +163,32 @@ def covering(tx: Tx, step: StepRow, case: Case) -> GrantRow | None:
         for row in rows:
             if (step.run_id, step.number) in row.calls:
                 return row
-    active = (row for row in rows if _status(tx, row) == "active")
+    active = (row for row in rows if _status(tx, row) == "active" and fits(row))
     return next((row for row in active if verdict.permits(case, row.condition)), None)
 
 
-def use(tx: Tx, run: RunState, step: StepRow, row: GrantRow, waived: list[str]) -> None:
-    """Count a call against the grant that `covering` returned for it."""
-    call = run.id, step.number
-    if step.idempotent and call in row.calls:
+def use(
+    tx: Tx,
+    run: RunState,
+    step: StepRow,
+    row: GrantRow,
+    waived: list[str],
+    review: str | None = None,
+) -> None:
+    """Count a call against the grant that `covering` returned for it.
+
+    With `review`, the grant stands for one approval in that review, and not for the whole call.
+    """
+    call, may_restart = (run.id, step.number), step.idempotent and review is None
+    if may_restart and call in row.calls:
         return
-    calls = [*row.calls, call] if step.idempotent else row.calls
+    calls = [*row.calls, call] if may_restart else row.calls
     row = _GRANTS.update(tx, row, used=row.used + 1, calls=calls)
     run.emit(
         "grant.used",
         by=row.actor,
         step=step.number,
+        review=review,
         grant=row.id,
         tool=row.tool,
         rules=waived,

@@ -132,6 +132,8 @@ def _tree(tx: Tx, caller: Caller, id: str) -> Branch:
     family = find.family(tx, id, lock=False)
     seen = HistoryQueries(tx.reader).runs_seen(caller, [row.id for row in family])
     branches = {row.id: Branch(views.run(tx, row, [], []), row.id in seen, []) for row in family}
+    tenants = {None, *(row.tenant for row in family if row.id in seen)}
     for row in family[1:]:
-        branches[str(row.parent_id)].children.append(branches[row.id])
+        if row.tenant in tenants:
+            branches[str(row.parent_id)].children.append(branches[row.id])
     return branches[family[0].id]

@@ -9,10 +9,15 @@ _LOOKED_AT = 200
 
 
 def recent(tx: Tx, run_id: str, tools: list[str], count: int) -> list[Correction]:
-    """Up to `count` for each tool, from the agent's other runs. Each has an edit or a comment."""
-    agent, found = find.run(tx, run_id, lock=False).agent, []
+    """Up to `count` for each tool, from the agent's other runs for the same tenant.
+
+    Each has an edit or a comment.
+    """
+    run, found = find.run(tx, run_id, lock=False), []
     for tool in tools:
-        rows = reviewed_calls.store(tx).latest(_LOOKED_AT, tx.caller, tool=tool, agent=agent)
+        rows = reviewed_calls.store(tx).latest(
+            _LOOKED_AT, tx.caller, tool=tool, agent=run.agent, tenant=run.tenant
+        )
         found += [
             Correction(
                 tool=tool,

@@ -1,13 +1,16 @@
 """Suggests changes to the policy, based on the decisions so far. A person applies them."""
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from signoff._advice import reviewed_calls
+from signoff._advice.reviewed_calls import ReviewedCall
+from signoff._core import tenants
 from signoff._core.errors import Invalid
 from signoff._core.insight import Impact, Suggestion
 from signoff._insight import patterns, tuning
-from signoff._insight.tuning import Amendment
+from signoff._insight.tuning import Amendment, Proposal
 from signoff._policy import simulation
 from signoff._policy.dry_run import PastCall
 from signoff._policy.rules import Policy
@@ -25,7 +28,7 @@ def of(tx: Tx) -> list[Suggestion]:
         tx, reviewed_calls.store(tx).latest(_MOST_DECISIONS, requirements=True)
     )
     policy = policies.stored(tx)
-    proposals = [*tuning.tighten(policy, cases), *tuning.loosen(policy, cases)]
+    proposals = list(_proposals(policy, cases, reviewed_calls.store(tx).has_tenants()))
     calls: list[PastCall] = []
     after = (
         reviewed_calls.store(tx).seq_before_latest_runs(_MOST_RUNS)
@@ -36,8 +39,21 @@ def of(tx: Tx) -> list[Suggestion]:
         found, after = recordings.page(tx, after, None, policy.reads_risk)
         calls += found
     now = simulation.simulate(policy, calls)
-    tuned = [_with_diff(tx, s, change, calls, now) if change else s for s, change in proposals]
-    return [*tuned, *patterns.parameters(cases), *patterns.reasons(cases)]
+    return [_with_diff(tx, s, change, calls, now) if change else s for s, change in proposals]
+
+
+def _proposals(policy: Policy, cases: Sequence[ReviewedCall], apart: bool) -> Iterator[Proposal]:
+    """One tenant's decisions are no evidence about another's calls, so each has its own."""
+    by_tenant: defaultdict[str | None, list[ReviewedCall]] = defaultdict(list)
+    for case in cases:
+        by_tenant[case.tenant].append(case)
+    for tenant, own in by_tenant.items():
+        only = tenants.condition(tenant) if apart else None
+        noticed = ((each, None) for each in (*patterns.parameters(own), *patterns.reasons(own)))
+        tuned = [*tuning.tighten(policy, own, only), *tuning.loosen(policy, own, only)]
+        for found, change in (*tuned, *noticed):
+            text = f"For the tenant {tenant}: {found.text}" if tenant else found.text
+            yield found.model_copy(update={"tenant": tenant, "text": text}), change
 
 
 def _with_diff(

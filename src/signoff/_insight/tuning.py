@@ -38,7 +38,8 @@ def lower_bound(hits: int, count: int) -> float:
     return (hits + _Z**2 / 2 - spread) / (count + _Z**2)
 
 
-def loosen(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]:
+def loosen(policy: Policy, cases: Sequence[ReviewedCall], only: str | None) -> Iterator[Proposal]:
+    """`only` is the condition for the calls that a change may affect, or None for all."""
     rules = {rule.name: rule for rule in policy.rules if rule.action == "review"}
     stopped: defaultdict[tuple[str, str | None], dict[str, ReviewedCall]] = defaultdict(dict)
     for case in (each for each in cases if each.kind == "approval"):
@@ -50,11 +51,11 @@ def loosen(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]:
             elif found.rule.startswith("tool:") or found.rule == "default" == found.code:
                 stopped[found.rule, case.tool][case.id] = case
     for (name, tool), own in stopped.items():
-        if proposal := _loosened(policy, name, tool, rules.get(name), list(own.values())):
+        if proposal := _loosened(policy, name, tool, rules.get(name), list(own.values()), only):
             yield proposal
 
 
-def tighten(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]:
+def tighten(policy: Policy, cases: Sequence[ReviewedCall], only: str | None) -> Iterator[Proposal]:
     sampled: defaultdict[str, list[ReviewedCall]] = defaultdict(list)
     for case in (each for each in cases if each.kind == "sample"):
         sampled[case.tool].append(case)
@@ -63,7 +64,7 @@ def tighten(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]
         bound = lower_bound(wrong, len(own))
         action = "verify" if tool == FINAL_ANSWER else "review"
         covering = (rule for rule in policy.covering(tool, None) if not rule.is_checkpoint)
-        asked = any(rule.action == action and rule.when is None for rule in covering)
+        asked = any(rule.action == action and rule.when in (None, only) for rule in covering)
         if wrong >= _FEWEST_ERRORS and bound > 1 - _SAFE and not asked:
             text = (
                 f"Ask before {tool}: {wrong:,} of {len(own):,} samples were wrong, so at least "
@@ -71,13 +72,19 @@ def tighten(policy: Policy, cases: Sequence[ReviewedCall]) -> Iterator[Proposal]
             )
             seen = {"tool": tool, "count": wrong, "of": len(own), "bound": bound}
             added = {"name": f"check-{tool}", "tools": [glob.escape(tool)], "action": action}
+            added |= {"when": only} if only else {}
             group = next((each.group for case in own for each in case.decisions), None)
             added |= {"reviewers": group} if group in policy.groups else {}
             yield Suggestion(code="tighten", text=text, values=seen), Amendment([added])
 
 
 def _loosened(
-    policy: Policy, name: str, tool: str | None, rule: Rule | None, cases: list[ReviewedCall]
+    policy: Policy,
+    name: str,
+    tool: str | None,
+    rule: Rule | None,
+    cases: list[ReviewedCall],
+    only: str | None,
 ) -> Proposal | None:
     # Prefer a range, since approving small amounts is no evidence about larger ones.
     span, cases = _safe_range(cases, (rule and rule.when) or "") or (None, cases)
@@ -101,7 +108,7 @@ def _loosened(
     if own_option or (rule is None and policy.default != "review"):
         return (suggestion, None) if own_option else None
     old = rule or Rule(name=tool or name, action="review", tools=(glob.escape(tool or ""),))
-    return suggestion, _sampling_instead(policy, old, span, rule is not None)
+    return suggestion, _sampling_instead(policy, old, _both(only, span), rule is not None)
 
 
 def _sampling_instead(policy: Policy, rule: Rule, span: str | None, exists: bool) -> Amendment:

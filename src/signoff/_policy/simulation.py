@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import get_args
 
+from signoff._core import tenants
 from signoff._core.calls import FINAL_ANSWER
 from signoff._policy import dry_run, facts, novelty
 from signoff._policy.dry_run import GivenPast, Outcome, PastCall, PastRun
@@ -103,7 +104,7 @@ class _Replay:
         self._policy = policy
         self._runs: dict[str, PastRun] = {}
         self._made: dict[tuple[str, str], list[EarlierCall]] = defaultdict(list)
-        self._latest: dict[str, deque[EarlierCall]] = {}
+        self._latest: dict[tuple[str, str | None], deque[EarlierCall]] = {}
         self._checkpoints: dict[str, dict[str, tuple[int, timedelta]]] = {}
 
     def play(self, call: PastCall) -> Outcome:
@@ -113,12 +114,15 @@ class _Replay:
             line.append(parent)
         conversation = next((each.conversation for each in line if each.conversation), None)
         in_run = self._made["run", line[-1].id]
+        of_tool = self._latest.setdefault(
+            (call.tool.name, tenants.of(run.context)), deque(maxlen=novelty.REMEMBERED)
+        )
         past = GivenPast(
             agents_above=[each.agent or "" for each in line[:0:-1]],
             conversation_id=conversation,
             in_run=in_run,
             in_conversation=self._made["conversation", conversation] if conversation else in_run,
-            of_tool=self._latest.setdefault(call.tool.name, deque(maxlen=novelty.REMEMBERED)),
+            of_tool=of_tool,
             words=call.words,
             age=(
                 call.step,
@@ -135,7 +139,7 @@ class _Replay:
             in_run.append(made)
             if conversation:
                 self._made["conversation", conversation].append(made)
-            self._latest[call.tool.name].append(made)
+            of_tool.append(made)
             for finding in outcome.findings:
                 if finding.code.startswith("checkpoint"):
                     self._checkpoints.setdefault(run.id, {})[finding.rule] = past.age

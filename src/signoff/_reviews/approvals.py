@@ -8,11 +8,10 @@ from signoff._core.errors import Denied
 from signoff._core.records import Action, Decision, Finding, Problem, ReviewKind
 from signoff._core.reviewing import ReviewRequirements
 from signoff._core.state import ReviewRow, RunState, StepRow
-from signoff._grants import grants
 from signoff._grants.grants import GrantRow
 from signoff._policy import verdict
 from signoff._policy.facts import Case
-from signoff._reviews import eligibility, opening
+from signoff._reviews import eligibility, opening, waivers
 from signoff._store import find
 from signoff._store.transaction import Tx
 
@@ -64,7 +63,8 @@ def check(
         )
 
     missing = unmet(judged.approval)
-    if grant := grants.covering(tx, step, case) if missing and judged.waivable else None:
+    may_waive = missing and judged.waivable
+    if grant := waivers.before_review(tx, run, step, case, judged) if may_waive else None:
         missing = unmet(judged.unwaived)
     if missing:
         ask(tx, run, step, "approval", _with_staleness(tx, missing, review), consents)

@@ -32,6 +32,7 @@ def open_review(
     review = ReviewRow(
         id=secrets.token_hex(8),
         run_id=run.id,
+        tenant=run.tenant,
         step=step.number,
         kind=kind,
         agent=run.agent,

@@ -18,6 +18,8 @@ _RECENT_ARGUMENTS = (
     .order_by(steps.c.created_at.desc())
     .limit(bindparam("limit"))
 )
+_RECENT_OF_TENANT = _RECENT_ARGUMENTS.where(steps.c.tenant == bindparam("tenant"))
+_RECENT_OF_NO_TENANT = _RECENT_ARGUMENTS.where(steps.c.tenant.is_(None))
 _MESSAGES = (
     select(steps.c.message)
     .where(steps.c.run_id == bindparam("run_id"), steps.c.number < bindparam("before"))
@@ -50,10 +52,13 @@ class PastCallQueries:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def arguments(self, tool: str, before: datetime, limit: int) -> Sequence[Any]:
-        """The run, step and arguments of a tool's latest calls that started."""
-        wanted = {"tool": tool, "before": before, "limit": limit}
-        return self._connection.execute(_RECENT_ARGUMENTS, wanted).all()
+    def arguments(
+        self, tool: str, tenant: str | None, before: datetime, limit: int
+    ) -> Sequence[Any]:
+        """The run, step and arguments of a tenant's latest calls of a tool that started."""
+        wanted = {"tool": tool, "before": before, "limit": limit, "tenant": tenant}
+        query = _RECENT_OF_TENANT if tenant else _RECENT_OF_NO_TENANT
+        return self._connection.execute(query, wanted).all()
 
     def messages(self, run_id: str, before: int) -> list[Any]:
         """The latest messages before a step, oldest first."""

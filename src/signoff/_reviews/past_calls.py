@@ -54,8 +54,8 @@ class StoredPast:
         return running_totals.sums(self._tree(scope), position, measure, names)
 
     def recent_profiles(self) -> Sequence[novelty.Profile]:
-        tool = self._step.tool or ""
-        found = self._queries.arguments(tool, self._step.created_at, novelty.REMEMBERED)
+        tool, tenant = self._step.tool or "", self._run.tenant
+        found = self._queries.arguments(tool, tenant, self._step.created_at, novelty.REMEMBERED)
         calls = [(run_id, number) for run_id, number, _ in found]
         meanings = reviewed_calls.store(self._tx).meanings(calls) if self.meaning() else {}
         return [novelty.profile(row.args, meanings.get(tuple(row[:2]))) for row in found]

@@ -1,4 +1,4 @@
-"""A tool's business key: it runs once per key, across all runs."""
+"""A tool's business key: it runs once per key, across all the runs of a tenant."""
 
 from signoff._accounts import access
 from signoff._core import transitions, values
@@ -17,8 +17,9 @@ class Key:
 
     def __init__(self, tx: Tx, run: RunState, step: StepRow, case: Case) -> None:
         self._tx, self._run, self._step = tx, run, step
-        self._mine = KeyRow(id=key_id(case), run_id=run.id, step=step.number)
-        self._holder = tx.steps.key_holder(self._mine.id)
+        self._key = key_id(case)
+        id, self._holder = _look_up(tx, self._key, run.tenant)
+        self._mine = KeyRow(id=id, run_id=run.id, step=step.number)
         self._other: StepRow | None = None
         if self._holder and self._holder != self._mine:
             self._other_run = find.run(tx, self._holder.run_id)
@@ -39,6 +40,12 @@ class Key:
             raise Conflict(
                 f"{step.tool} already ran with this key, in run {other.run_id!r}, so it does not "
                 "run again. That run was erased, and its result with it."
+            )
+        if self._other_run.tenant != self._run.tenant:
+            raise Conflict(
+                f"{step.tool} was already called with this key, and only one of the two runs has a "
+                "tenant. It may be the same call, so it does not run again. Give every run its "
+                "`tenant`, or use another key."
             )
         known = (other.args, other.proposed_args)
         if values.digest(step.args) not in map(values.digest, known):
@@ -77,7 +84,7 @@ class Key:
         if other.proposed_args is None:
             return False
         case = cases.of(self._tx, self._other_run, other)
-        return bool(case.tool.key) and key_id(case) != self._mine.id
+        return bool(case.tool.key) and key_id(case) != self._key
 
     def _went_wrong(self, other: StepRow) -> bool:
         """Whether the other call will never have a result that this one could reuse."""
@@ -90,3 +97,20 @@ class Key:
         return (
             other.idempotent and other.status == "started" and not (until and until > self._tx.now)
         )
+
+
+def _look_up(tx: Tx, key: str, tenant: str | None) -> tuple[str, KeyRow | None]:
+    """The id under which a tenant holds a key, and the call that has it.
+
+    The first stored format kept every key under its bare id, as a run with no tenant still does.
+    Such a key counts unless it is known to be another tenant's, or its call could run twice.
+    """
+    if tenant is None:
+        return key, tx.steps.key_holder(key)
+    own = values.digest(key, tenant)
+    if holder := tx.steps.key_holder(own):
+        return own, holder
+    bare = tx.steps.key_holder(key)
+    if bare and find.run(tx, bare.run_id, lock=False).tenant in (None, tenant):
+        return key, bare
+    return own, None

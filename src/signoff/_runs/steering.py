@@ -28,7 +28,10 @@ def guide(tx: Tx, id: str, by: Actor, text: str, priority: int = 0, broadcast: b
     if broadcast and run.conversation:
         others = tx.runs.unfinished(conversation=run.conversation)
         told |= {other: find.run(tx, other) for other in others}
-    going = [each for each in told.values() if not each.ended]
+    ours = (
+        each for each in told.values() if run.tenant is None or each.tenant in (None, run.tenant)
+    )
+    going = [each for each in ours if not each.ended]
     if not going:
         raise holds.already_ended(run, say("guided"))
     if not (untold := [each for each in going if not _has_just_heard(tx, each, guidance)]):

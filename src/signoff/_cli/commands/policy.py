@@ -162,11 +162,15 @@ def learn(by: By, url: Url = None, as_json: Json = False) -> None:
     with connect(url) as so:
         model = so.policy.learn(by=by)
     if as_json:
-        output.print_json(model.model_dump(exclude={"weights", "bias"}))
+        figures = model.model_dump(exclude={"weights", "bias", "tenants"})
+        output.print_json(figures | ({"tenants": len(model.tenants)} if model.tenants else {}))
         return
     output.say(
         f"Learned from {model.decisions:,} decisions, of which {model.wrong:,} corrected a call."
     )
+    if model.tenants:
+        count = output.count_of(len(model.tenants), "tenant")
+        output.say(f"Each tenant learns from its own decisions, and {count} had enough.")
     if model.auroc is not None:
         output.say(
             f"On runs left out of the fit, its AUROC is {model.auroc:.2f}. Guessing is 0.50."

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
@@ -19,9 +19,11 @@ from signoff._core.errors import Conflict, Invalid
 from signoff._core.people import Caller, Role
 from signoff._core.records import Record
 from signoff._core.reviewing import Actor
+from signoff._core.turns import TurnStatus
 from signoff._core.values import Args
 from signoff._executor.calls import Calls
 from signoff._executor.executor import Executor
+from signoff._policy.messages import text
 from signoff._server.http_errors import TooMany
 
 _LEASE = timedelta(seconds=30)
@@ -60,6 +62,15 @@ class Options(TypedDict, total=False):
     parameters: dict[str, Any]
 
 
+@with_config(ConfigDict(extra="ignore"))
+class ChatMessage(TypedDict):
+    """A message as in OpenAI's format. Only its text is kept."""
+
+    role: str
+    content: NotRequired[str | list[dict[str, Any]] | None]
+    reasoning: NotRequired[str | None]
+
+
 @route("GET /me", EVERYONE)
 def me(_: Backend, caller: Caller) -> Me:
     """Say whom this token stands for."""
@@ -87,6 +98,32 @@ def ask_agent(backend: Backend, id: str, by: Actor, question: str) -> Answer:
         return Answer(answer=wait_for_answer(backend, id, index))
     finally:
         _waiting_questions.release()
+
+
+@route("POST /calls/record", AGENT, idempotent=True)
+def record(
+    backend: Backend,
+    run: str,
+    messages: list[ChatMessage],
+    goal: str | None,
+    agent: str | None,
+    conversation: str | None,
+    parent: str | None,
+    requested_by: str | None,
+    context: dict[str, Any] | None,
+) -> TurnStatus:
+    """Show reviewers the conversation so far. Messages that the run has are not added again."""
+    said = [{**each, "content": text(each.get("content"))} for each in messages]
+    return Calls(Executor(backend, _LEASE, {})).record(
+        run,
+        [each for each in said if each["content"] or each.get("reasoning")],
+        goal=goal,
+        agent=agent,
+        conversation=conversation,
+        parent=parent,
+        requested_by=requested_by,
+        context=context,
+    )
 
 
 @route("POST /calls/request", AGENT)
@@ -167,4 +204,4 @@ def fail(
     return backend.fail_call(run_id, step, token, values.shorten(error, 4000), unknown)
 
 
-ROUTES = routes_of([me, request, claim, renew, complete, fail, ask_agent, batch])
+ROUTES = routes_of([me, record, request, claim, renew, complete, fail, ask_agent, batch])

@@ -41,6 +41,7 @@ grants = Table(
     Column("created_at", Time, nullable=False),
     Column("expires_at", Time, nullable=False),
     Column("revoked_by", Text),
+    Column("role", Text),
     Index("signoff_grants_conversation", "conversation", "tool"),
 )
 

@@ -163,6 +163,7 @@ runs = Table(
     Column("has_children", Boolean, nullable=False, server_default=false()),
     Column("watched", Boolean, nullable=False, server_default=false()),
     Column("version", BigInteger, nullable=False, server_default="0"),
+    Column("tenant", Text),
     Index("signoff_runs_status", "status", "seq"),
     Index("signoff_runs_waking", "agent", "resume_at", **where("resume_at IS NOT NULL")),
     Index("signoff_runs_leased", "agent", "lease_until", **where("lease_until IS NOT NULL")),
@@ -204,6 +205,7 @@ steps = Table(
     Column("overtaken", Json(list[str])),
     Column("result_type", Text),
     Column("native", Json()),
+    Column("tenant", Text),
     # Partial, or PostgreSQL without statistics finds a step's number by reading all its run here.
     Index("signoff_steps_key", "run_id", "key", unique=True, **where("key IS NOT NULL")),
     # The last two columns let the figures be counted from the index alone.
@@ -215,6 +217,7 @@ steps = Table(
         "run_id",
         **where("tool IS NOT NULL"),
     ),
+    Index("signoff_steps_tenant", "tenant", "tool", "created_at", **where("tenant IS NOT NULL")),
     Index("signoff_steps_claimed", "claim_until", **where("claim_until IS NOT NULL")),
 )
 
@@ -262,10 +265,12 @@ reviews = Table(
     Column("asked", Json(list[str])),
     Column("for_requester", Boolean, nullable=False, server_default=false()),
     Column("withdrawn_by", Text),
+    Column("tenant", Text),
     Index("signoff_reviews_status", "status", "seq"),
     Index("signoff_reviews_run", "run_id", "seq"),
     Index("signoff_reviews_closed", "closed_at", "seq", **where("closed_at IS NOT NULL")),
     Index("signoff_reviews_precedents", "tool", "closed_at", **where("closed_at IS NOT NULL")),
+    Index("signoff_reviews_tenant", "tenant", "tool", "closed_at", **where("tenant IS NOT NULL")),
     Index("signoff_reviews_asked", "agent", "ask_at", **where("ask_at IS NOT NULL")),
     Index("signoff_reviews_assignee", "assignee", "status", **where("assignee IS NOT NULL")),
     Index("signoff_reviews_due", "due_at", **where("due_at IS NOT NULL")),

@@ -2,7 +2,7 @@
 
 A framework's run says how it can be steered, and keeps its earlier states for a rewind.
 An absence can begin later, a review knows whom it has asked, and groups match in any letter case.
-A review can wait for its run's requester, and can be withdrawn.
+A review can wait for its run's requester, and can be withdrawn. Rows know their tenant.
 """
 
 import json
@@ -11,6 +11,8 @@ import unicodedata
 
 import sqlalchemy as sa
 from alembic import op
+
+from signoff._core import tenants
 
 revision = "0002"
 down_revision = "0001"
@@ -28,6 +30,7 @@ def upgrade() -> None:
     op.add_column("signoff_saved", sa.Column("steps", sa.Integer))
     op.add_column("signoff_saved", sa.Column("earlier", sa.Text))
     op.add_column("signoff_state", sa.Column("frozen", sa.Text))
+    op.add_column("signoff_grants", sa.Column("role", sa.Text))
     op.add_column("signoff_absences", sa.Column("since", sa.BigInteger))
     op.add_column("signoff_reviews", sa.Column("asked", sa.Text))
     theirs = sa.Column("for_requester", sa.Boolean, nullable=False, server_default=sa.false())
@@ -39,6 +42,7 @@ def upgrade() -> None:
     op.alter_column("signoff_runs", "wake_at", new_column_name="resume_at")
     op.rename_table("signoff_brakes", "signoff_held_agents")
     _add_versions()
+    _add_tenants()
     _part_holds()
     _fold_groups()
     _catch_up_with_people()
@@ -57,6 +61,23 @@ def _add_versions() -> None:
     )
     op.create_table("signoff_settings", sa.Column("version", sa.BigInteger, nullable=False))
     op.execute("INSERT INTO signoff_settings (version) VALUES (0)")
+
+
+def _add_tenants() -> None:
+    for table in ("signoff_runs", "signoff_steps", "signoff_reviews"):
+        op.add_column(table, sa.Column("tenant", sa.Text))
+    database = op.get_bind()
+    named = sa.text("SELECT id, context FROM signoff_runs WHERE context LIKE '%\"tenant\"%'")
+    found = [{"id": id, "tenant": tenants.of(json.loads(it))} for id, it in database.execute(named)]
+    for table, run in (("runs", "id"), ("steps", "run_id"), ("reviews", "run_id")) if found else ():
+        update = f"UPDATE signoff_{table} SET tenant = :tenant WHERE {run} = :id"
+        database.execute(sa.text(update), found)
+    known = sa.text("tenant IS NOT NULL")
+    for table, at in (("signoff_steps", "created_at"), ("signoff_reviews", "closed_at")):
+        columns = ["tenant", "tool", at]
+        op.create_index(
+            f"{table}_tenant", table, columns, sqlite_where=known, postgresql_where=known
+        )
 
 
 def _fold_groups() -> None:
