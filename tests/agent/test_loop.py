@@ -199,7 +199,6 @@ def test_a_kill_in_a_call_asks_a_person_and_the_model_gets_their_answer(so, desk
 def test_the_next_turn_sees_the_earlier_ones(so, desk):
     desk.script = [refund_call(250), "Refunded.", "You are welcome.", "Hello."]
     desk.start(conversation="c-7")
-    raised(Conflict, desk.start, "t-2", "Thanks", conversation="c-7", match="t-1.*paused")
     so.reviews.approve(so.reviews.list()[0].id, by="ana")
     desk.resume()
 

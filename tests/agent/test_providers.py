@@ -6,7 +6,7 @@ import openai
 import pytest
 from pydantic import SecretStr
 
-from signoff import Conflict, Invalid, Signoff, Unavailable
+from signoff import Invalid, Signoff, Unavailable
 from signoff.testing import ScriptedModel
 
 from support.completions import completion, refusal
@@ -293,7 +293,7 @@ def test_a_turn_that_was_cut_off_keeps_its_message_for_the_next(local, provider)
     assert words(provider.asked[-1]["messages"][1:]) == "Tell me everything\nIn short"
 
 
-def test_after_any_other_error_a_cancel_lets_the_conversation_go_on(local):
+def test_after_any_other_error_the_conversation_goes_on(local):
     def model(messages, tools):
         if "BAD" in words(messages):
             raise RuntimeError("blocked")
@@ -301,8 +301,6 @@ def test_after_any_other_error_a_cancel_lets_the_conversation_go_on(local):
 
     janitor = Janitor(local, model=model)
     raised(RuntimeError, janitor.say, "BAD", "t-1")
-    raised(Conflict, janitor.say, "Hello", match="cancel it")
-
-    local.runs.cancel("t-1", by="app")
 
     assert janitor.say("Hello").output == "Fine."
+    assert local.runs.get("t-1").status == "failed"  # It can still be resumed.

@@ -114,6 +114,11 @@ def due_tasks(so, agents):
     return so._backend.due_tasks(agents, 100)
 
 
+def conversation(so, id, agent):
+    """What a chat would show of a conversation."""
+    return so._backend.read_conversation(id, agent)
+
+
 def is_a_chore_of_workers(name):
     from signoff._worker.chores import CHORES
 

@@ -18,6 +18,7 @@ from signoff._reviews import decisions, reviews, samples, withdrawals
 from signoff._runs import (
     agents,
     calls,
+    conversation_view,
     directions,
     exchanges,
     holds,
@@ -132,6 +133,7 @@ class LocalBackend(Service):
     finish_turn = _write(turns.finish)
     get_turn_status = _read(turns.standing)
     list_turns = _read(turns.of_conversation)
+    read_conversation = _read(conversation_view.read)
     save_state = _write(turns.save)
     load_state = _peek(turns.load)
     abandon_run = _write(turns.abandon)

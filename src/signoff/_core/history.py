@@ -25,6 +25,8 @@ class Segment(Record):
     kind: Literal["request", "calls", "answer", "left_out"] | Note
     message: Message
     """For an answer that a person edited or replaced, this is their version."""
+    lead: Message | None = None
+    """For a reply that waited while other turns went on, a note that says so."""
     following: list[Message] = Field(default_factory=list)
     """The result of each call. For an answer that was not sent, why not."""
     open: list[int] = Field(default_factory=list)
@@ -43,7 +45,7 @@ class Segment(Record):
 
     @property
     def messages(self) -> list[Message]:
-        return [self.message, *self.following]
+        return [*([self.lead] if self.lead else []), self.message, *self.following]
 
 
 class History(Record):

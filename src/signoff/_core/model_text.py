@@ -39,12 +39,28 @@ def wait(tool: str, status: str, review: "Review | ReviewRow | None") -> str:
         return f"{tool} has not run: a person has put this run on hold."
     if status != "waiting":
         return f"{tool} has no result yet."
+    if review and review.status in ("approved", "retried"):
+        return f"{tool} has been approved, and has no result yet (review {review.id})."
     state = {
         "verification": "ran, and its result is pending a person's check",
         "outcome": "was cut off, and is pending a person's check of whether it took effect",
         "question": "is pending a person's answer",
     }.get(review.kind if review else "", "has not run: it is pending a person's approval")
     return f"{tool} {state}" + (f" (review {review.id})." if review else ".")
+
+
+def still_pending(state: str) -> str:
+    """For a call of another turn. `state` is what `wait` says of it."""
+    return f"{state} Do not ask for it again. You will be told when it has its outcome."
+
+
+def returning(request: str | None) -> str:
+    asked = json.dumps(values.shorten(request or "", 500), ensure_ascii=False)
+    return from_signoff(
+        f"The conversation returns to an earlier request: {asked}. Your reply to it follows. It "
+        "had to wait while the messages above were exchanged, so the user does not know its "
+        "outcome yet. Take account of what has been said since."
+    )
 
 
 def rewrite(by: str, comment: str | None = None) -> str:

@@ -31,6 +31,7 @@ from signoff._core.records import (
     Withdrawer,
 )
 from signoff._core.reviewing import ReviewRequirements
+from signoff._core.turn_order import Return
 from signoff._core.turns import Rewind
 from signoff._core.values import Args
 
@@ -123,6 +124,8 @@ class RunState(ChainRow):
     """The ids of the tools that an adapter's agent has, which a rewind may name."""
     rewinds: list[Rewind] | None = None
     """For an adapter's run, what to tell its model about each rewind."""
+    returns: list[Return] | None = None
+    """For a turn, each time that it went on after other turns of its conversation."""
     state_version: int = 0
     """Counts the changes of a framework's saved state, so that an adapter can check its copy."""
     reads_goal: bool | None = None
@@ -249,6 +252,8 @@ class ReviewRow:
     preview: str | None = None
     message: str | None = None
     parents: list[Parent] | None = None
+    since: list[tuple[str, int]] | None = None
+    """The run and the step of each message that the user has sent since the call was asked for."""
     exchanges: list[Exchange] | None = None
     ask_at: datetime | None = None
     """When a worker should next answer the open exchanges."""

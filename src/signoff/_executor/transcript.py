@@ -42,7 +42,7 @@ class Transcript:
         steered = False
         for segment in reversed(self.segments):
             if segment.run_id != self.run_id:
-                break
+                continue
             if segment.kind in ("calls", "answer"):
                 outdated = steered and segment.kind == "answer"
                 return segment if segment.open and not outdated else None

@@ -9,7 +9,7 @@ from signoff._core.history import History, Reply
 from signoff._core.records import Message, Problem, Run
 from signoff._core.state import RunState, StepRow
 from signoff._runs import leases, runs, transcripts
-from signoff._store import find, policies
+from signoff._store import find, policies, turns
 from signoff._store.transaction import Tx
 
 
@@ -93,7 +93,10 @@ def summarize(tx: Tx, run_id: str, lease: Lease, text: str, last_run: str, last_
     run = leases.lock_with_lease(tx, run_id, lease)
     if not run.ended:
         message = {"role": "system", "content": text}
-        transitions.add_message(run, None, message, note="summary", run=last_run, step=last_step)
+        # That step may move to a later place, where the summary does not cover it.
+        place = turns.place(find.run(tx, last_run, lock=False), last_step, for_model=True)
+        reach = {"run": last_run, "step": last_step, "place": list(place)}
+        transitions.add_message(run, None, message, note="summary", **reach)
 
 
 def is_due(tx: Tx, run_id: str) -> bool | None:

@@ -8,12 +8,13 @@ from datetime import timedelta
 from typing import Any
 
 from signoff._accounts import access
-from signoff._core import values
+from signoff._core import clock, values
 from signoff._core.calls import FINAL_ANSWER, Proposal
 from signoff._core.records import Finding, Problem
 from signoff._core.state import RunState, StepRow
 from signoff._reviews import liveness
 from signoff._store import find
+from signoff._store.database import CLOCK_ERROR
 from signoff._store.rows import STEP
 from signoff._store.transaction import Tx
 
@@ -21,11 +22,13 @@ _MOST_NAMED = 5
 _HANDING_OVER = timedelta(seconds=2)
 _UNREVIEWED, _REVIEWED = timedelta(minutes=10), timedelta(days=7)
 """How long after its end a client may still come back for a call."""
-_WAITING_ELSEWHERE = (
-    f"{STEP.select} WHERE run_id IN "
-    "(SELECT id FROM signoff_runs WHERE conversation = ? AND id != ? AND status = 'paused') "
-    "AND status = 'waiting' AND NOT abandoned AND tool = ?"
+_IN_OTHER_TURNS = (
+    f"{STEP.select} WHERE run_id IN (SELECT id FROM signoff_runs WHERE conversation = ? AND "
+    "id != ? AND (status NOT IN ('finished', 'cancelled') OR updated_at >= ?)) "
+    "AND tool = ? AND NOT abandoned AND (review_id IS NOT NULL OR status IN ('waiting', 'started'))"
 )
+_FIRST_EVENT = "SELECT min(id) FROM signoff_events WHERE run_id = ?"
+_EVENTS_OF_STEP = "SELECT id, type FROM signoff_events WHERE run_id = ? AND step = ?"
 
 
 def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
@@ -43,27 +46,42 @@ def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
 
 
 def still_waiting(tx: Tx, run: RunState, step: StepRow) -> Problem | None:
-    """Refuse a call that repeats one which still waits in an earlier turn.
+    """Refuse a call that repeats one of another turn, which is pending or was when this one began.
 
     Two approvals would otherwise run it twice.
     """
-    can_resume = "rewind" in (run.abilities or ())
-    if step.idempotent or step.tool == FINAL_ANSWER or not (can_resume and run.conversation):
+    if step.tool == FINAL_ANSWER or not (run.conversation and "rewind" in run.steerable_by):
         return None
-    asked = values.digest(step.args)
-    waiting = tx.database.rows(_WAITING_ELSEWHERE, run.conversation, run.id, step.tool)
-    same = {
-        other.run_id
-        for other in map(STEP.decode, waiting)
-        if asked in (values.digest(other.args), values.digest(other.proposed_args))
-    }
-    if not same or same <= {each.id for each in find.family(tx, run.id, lock=False)}:
+    if run.kind != "agent" and run.abilities is None:  # Plain code means each call that it makes.
         return None
-    message = (
-        f"{step.tool} did not run again: the same call is still pending in an earlier turn, and "
-        "takes effect there. Do not repeat it."
-    )
-    return Problem(kind="withdrawn", message=message)
+    asked, began = values.digest(step.args), clock.to_micros(run.created_at) - 2 * CLOCK_ERROR
+    rows = tx.database.rows(_IN_OTHER_TURNS, run.conversation, run.id, began, step.tool)
+    for other in map(STEP.decode, rows):
+        if asked not in (values.digest(other.args), values.digest(other.proposed_args)):
+            continue
+        if any(each.id == other.run_id for each in find.family(tx, run.id, lock=False)):
+            continue
+        if state := _state_if_repeated(tx, run, other):
+            message = f"{step.tool} did not run again: the same call {state}. Do not repeat it."
+            return Problem(kind="withdrawn", message=message)
+    return None
+
+
+def _state_if_repeated(tx: Tx, run: RunState, other: StepRow) -> str | None:
+    if not other.ended:
+        status = find.run(tx, other.run_id, lock=False).status
+        is_pending = status == "paused" or (other.review_id and status in ("running", "failed"))
+        return "is still pending in an earlier turn, and takes effect there" if is_pending else None
+    if not (other.starts or (other.problem and other.problem.kind == "rejected")):
+        return None
+    # Processes' times differ a little. The ids of events do not.
+    [(began,)] = tx.database.rows(_FIRST_EVENT, run.id)
+    events = tx.database.rows(_EVENTS_OF_STEP, other.run_id, other.number)
+    ended = max((id for id, type in events if type.startswith("call.")), default=0)
+    if began is None or not min(events)[0] < began < ended:
+        return None
+    outcome = "has run" if other.starts else "was rejected"
+    return f"was pending in an earlier turn, and {outcome} since"
 
 
 def _is_in_doubt(tx: Tx, other: Any) -> bool:

@@ -11,7 +11,7 @@ from signoff._core.errors import Paused
 from signoff._core.records import Message, Review
 from signoff._core.state import RunState
 from signoff._reviews import reviews
-from signoff._runs import runs, scheduling, transcripts
+from signoff._runs import conversations, runs, scheduling, transcripts
 from signoff._store import find
 from signoff._store.transaction import Tx
 
@@ -33,6 +33,11 @@ def enter(tx: Tx, run_options: RunOptions, lease: Lease) -> Entry:
         return Entry(status="busy", watch=watch)
     if run.lease not in (None, lease.token):
         run.emit("run.recovered")
+    if not run.ended and not conversations.take_floor(tx, run):
+        run.lease = run.lease_until = None
+        scheduling.retry_soon(tx, run)
+        watch = Watch(run_id=run.id, events=run.events, due=run.resume_at)
+        return Entry(status="busy", watch=watch)
     run.lease, run.lease_until, run.resume_at = lease.token, tx.now + lease.length, None
     if not is_agent and run.reads_goal is None:
         run.reads_goal = False
@@ -111,6 +116,8 @@ def release(tx: Tx, run: RunState, end: End, output: Any = None) -> None:
         return
     if end == "paused" or runs.try_to_finish(tx, run, output):
         transitions.set_status(run, "paused")
+    if run.status == "paused":
+        conversations.pause(run)
     if run.status == "paused" and not run.blocking_reviews:
         scheduling.retry_later(tx, run)
 

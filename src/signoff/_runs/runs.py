@@ -6,13 +6,13 @@ from typing import Any
 
 from signoff._accounts import access
 from signoff._core import history, transitions, values
-from signoff._core.calls import FINAL_ANSWER, Lease, RunOptions
+from signoff._core.calls import Lease, RunOptions
 from signoff._core.errors import Cancelled, Conflict
 from signoff._core.records import Problem, Run, RunStatus
 from signoff._core.state import RunState, StepRow
 from signoff._core.translatable import say
 from signoff._reviews import deadlines
-from signoff._runs import transcripts, views
+from signoff._runs import conversations, transcripts, views
 from signoff._store import find
 from signoff._store.transaction import Tx
 
@@ -170,8 +170,6 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
         parent.has_children = True
     serves = parent if run_options.parent_step else None
     is_held = run_options.agent is not None and tx.runs.is_agent_held(run_options.agent)
-    if run_options.kind == "agent" and run_options.conversation and not run_options.parent_step:
-        _check_turn(tx, run_options)
     run = RunState(
         id=run_options.id,
         agent=run_options.agent,
@@ -190,6 +188,7 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
         created_at=tx.now,
         updated_at=tx.now,
     )
+    conversations.begin_turn(tx, run)
     tx.create(run)
     about = run_options.model_dump(include={"goal", "agent", "conversation", "parent"})
     run.emit("run.started", requested_by=run.requested_by, **about)
@@ -201,36 +200,3 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
             transitions.add_step(run, kind="message", key=history.GOAL, message=asked), run_options
         )
     return run
-
-
-def _check_turn(tx: Tx, run_options: RunOptions) -> None:
-    """Refuse a new turn while the last turn of the conversation is unfinished."""
-    assert run_options.conversation
-    assert run_options.agent
-    tx.runs.lock_name(f"conversation {run_options.conversation}")
-    last = tx.runs.last_turn(run_options.conversation, run_options.agent)
-    if last is None or last.ended or last.id == run_options.id:
-        return
-    step = find.step(tx, last.id, last.steps)
-    if last.status == "failed" and step.tool == FINAL_ANSWER and step.problem:
-        return  # A person refused its answer, and nothing is left to do in it.
-    if last.status == "failed" and _give_up(tx, find.run(tx, last.id), run_options.id):
-        return
-    raise Conflict(
-        f"The last turn of conversation {run_options.conversation!r}, run {last.id!r}, is "
-        f"{'held' if last.held else last.status}. Resume it to its end, or cancel it, before "
-        "the next turn."
-    )
-
-
-def _give_up(tx: Tx, turn: RunState, successor: str) -> bool:
-    """Cancel a failed turn that resuming may never fix, so that the next turn can begin.
-
-    If it could be resumed after the next turn, it would act out of order.
-    """
-    if turn.status != "failed" or turn.held:
-        return turn.ended
-    if transcripts.failure(turn, tx.steps.of_run(turn.id)) not in ("refused", "incomplete"):
-        return False
-    transitions.set_status(turn, "cancelled", successor=successor, error=turn.error)
-    return True

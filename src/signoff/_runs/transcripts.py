@@ -1,15 +1,19 @@
 """An agent's steps as a conversation. A tool's message is made from its call, and is not stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from signoff._core import history, model_text, values
 from signoff._core.history import History, Segment
 from signoff._core.records import Message
 from signoff._core.state import RunState, StepRow
+from signoff._core.turn_order import Place
 from signoff._runs import views
-from signoff._store import find
+from signoff._store import find, turns
 from signoff._store.transaction import Tx
+
+Position = tuple[Place, int]
+"""Orders the steps of all the turns: a place in the conversation, and a step's number."""
 
 
 def of(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> list[Segment]:
@@ -38,6 +42,8 @@ def full_history(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> History:
 
 
 def from_step(tx: Tx, run: RunState, first: int) -> History:
+    if run.returns and first <= run.returns[-1].reply:  # A part could not say where it belongs.
+        return full_history(tx, run, tx.steps.of_run(run.id))
     steps = tx.steps.since(run.id, first)
     return _history(run, steps, of(tx, run, steps), first)
 
@@ -56,26 +62,29 @@ def visible_messages(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> list[Me
 
 def since_summary(tx: Tx, run: RunState, own: Sequence[StepRow]) -> list[Segment]:
     """A conversation's latest summary and all that it does not cover. `own` is the run's steps."""
-    found: list[Segment] = []
-    summary: list[Segment] = []
-    covered: tuple[str, int] | None = None
-    for turn in _turns(tx, run):
-        steps = own if turn is run else tx.steps.of_run(turn.id)
-        segments = of(tx, turn, steps)
-        if turn is not run and failure(turn, steps) in ("refused", "error"):
-            segments = _without_failed_request(turn, steps, segments)
-        if covered is None and (summary := [s for s in segments if s.kind == "summary"][-1:]):
-            covered = summary[0].reach
-        last = covered[1] if covered and covered[0] == turn.id else 0
-        found[:0] = [
-            segment
-            for segment in segments
-            if segment.kind != "summary"
-            and (segment.step > last or history.is_pinned(segment, run.id))
-        ]
-        if last:
+    found: list[tuple[Position, Segment]] = []
+    summaries: list[tuple[Position, Position, Segment]] = []
+    covered: Position = (0, 0), 0
+    others = sorted(turns.others(tx, run), key=lambda each: each.last_place, reverse=True)
+    for other in (None, *others):
+        if other and other.last_place < covered[0]:
             break
-    return summary + found
+        turn = find.run(tx, other.id, lock=False) if other else run
+        steps = tx.steps.of_run(turn.id) if other else own
+        segments = _with_leads(turn, of(tx, turn, steps))
+        for segment in _from_outside(turn, steps, segments) if other else segments:
+            position = turns.place(turn, segment.step, for_model=True), segment.step
+            if segment.kind == "summary":
+                summaries.append((reach := _reach(tx, steps[segment.step - 1]), position, segment))
+                covered = max(covered, reach)
+            else:
+                found.append((position, segment))
+    latest = sorted(summaries, key=lambda each: each[:2])[-1:]
+    return [summary for *_, summary in latest] + [
+        segment
+        for position, segment in sorted(found, key=lambda each: each[0])
+        if position > covered or history.is_pinned(segment, run.id)
+    ]
 
 
 def failure(run: RunState, steps: Sequence[StepRow]) -> history.Failure | None:
@@ -138,14 +147,44 @@ def _rejected(steps: Sequence[StepRow]) -> dict[str, int]:
     return found
 
 
-def _turns(tx: Tx, run: RunState) -> Iterator[RunState]:
-    """This run, then the earlier turns of its conversation from the latest back."""
-    turn: RunState | None = run
-    while turn:
-        yield turn
-        if not turn.conversation or not turn.agent or turn.parent_step or turn.owner:
-            return
-        turn = tx.runs.last_turn(turn.conversation, turn.agent, turn.seq)
+def _reach(tx: Tx, summary: StepRow) -> Position:
+    about = summary.args
+    seq, count = about.get("place") or (find.run(tx, about["run"], lock=False).seq or 0, 0)
+    return (seq, count), about["step"]
+
+
+def _with_leads(run: RunState, segments: list[Segment]) -> list[Segment]:
+    """Introduce each reply that has moved behind other turns."""
+    if not (moved := {each.reply for each in run.returns or ()}):
+        return segments
+    lead = {"lead": {"role": "user", "content": model_text.returning(run.goal)}}
+    return [
+        each.model_copy(update=lead) if each.step in moved and each.kind != "request" else each
+        for each in segments
+    ]
+
+
+def _from_outside(run: RunState, steps: Sequence[StepRow], own: list[Segment]) -> list[Segment]:
+    """A turn's segments as the model of another turn sees them."""
+    if failure(run, steps) in ("refused", "error"):
+        return _without_failed_request(run, steps, own)
+    return [_still_pending(each) for each in own] if run.status == "paused" else own
+
+
+def _still_pending(segment: Segment) -> Segment:
+    if segment.kind == "answer" and not segment.following:
+        why = "Your answer has not been sent yet, so the user has not read it."
+        following = [{"role": "user", "content": model_text.from_signoff(why)}]
+    elif segment.kind == "calls":
+        following = [
+            result | {"content": model_text.still_pending(result["content"])}
+            if place in segment.open
+            else result
+            for place, result in enumerate(segment.following)
+        ]
+    else:
+        return segment
+    return segment.model_copy(update={"following": following})
 
 
 def _calls(

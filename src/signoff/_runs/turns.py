@@ -10,7 +10,7 @@ from signoff._core.records import Ability, Message, Problem, RunStatus
 from signoff._core.state import RunState
 from signoff._core.turns import Lookup, TurnStatus, TurnSummary, TurnView
 from signoff._policy import possible_actions
-from signoff._runs import directions, holds, leases, runs, saved_state, views
+from signoff._runs import conversations, directions, holds, leases, runs, saved_state, views
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -160,7 +160,9 @@ def _open(
         leases.lock_with_lease(tx, run_options.id, lease) if lease else runs.begin(tx, run_options)
     )
     if abilities is not None:
-        run.abilities = abilities
+        is_new, run.abilities = run.abilities is None and not run.steps, abilities
+        if is_new:
+            conversations.begin_turn(tx, run)
     if run_options.tools is not None:
         run.tools = run_options.tools
     return run

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 from signoff._backends.route import client_route
 from signoff._core import history
 from signoff._core.calls import Lease, RunOptions, ToolSpec, Watch
+from signoff._core.conversations import Conversation
 from signoff._core.history import History, Reply
 from signoff._core.insight import Correction
 from signoff._core.records import Ability, Message, Review, Run, RunStatus
@@ -56,6 +57,10 @@ class AgentOperations(Protocol):
     @client_route()
     def list_turns(self, conversation: str, statuses: list[RunStatus]) -> list[TurnSummary]:
         """List a conversation's runs with their saved states."""
+
+    @client_route()
+    def read_conversation(self, conversation: str, agent: str) -> Conversation:
+        """Read an agent's conversation in the order in which it happened."""
 
     @client_route(run="run_id")
     def save_state(self, run_id: str, state: Any, lease: Lease | None = None) -> None:

@@ -36,6 +36,7 @@ from signoff._core.records import (
     Progress,
 )
 from signoff._core.reviewing import ReviewRequirements
+from signoff._core.turn_order import Return
 from signoff._core.turns import Rewind
 
 
@@ -164,6 +165,7 @@ runs = Table(
     Column("watched", Boolean, nullable=False, server_default=false()),
     Column("version", BigInteger, nullable=False, server_default="0"),
     Column("tenant", Text),
+    Column("returns", Json(list[Return])),
     Index("signoff_runs_status", "status", "seq"),
     Index("signoff_runs_waking", "agent", "resume_at", **where("resume_at IS NOT NULL")),
     Index("signoff_runs_leased", "agent", "lease_until", **where("lease_until IS NOT NULL")),
@@ -266,6 +268,7 @@ reviews = Table(
     Column("for_requester", Boolean, nullable=False, server_default=false()),
     Column("withdrawn_by", Text),
     Column("tenant", Text),
+    Column("since", Json(list[tuple[str, int]])),
     Index("signoff_reviews_status", "status", "seq"),
     Index("signoff_reviews_run", "run_id", "seq"),
     Index("signoff_reviews_closed", "closed_at", "seq", **where("closed_at IS NOT NULL")),

@@ -38,6 +38,8 @@ def upgrade() -> None:
     op.add_column("signoff_reviews", sa.Column("withdrawn_by", sa.Text))
     op.add_column("signoff_memberships", sa.Column("folded", sa.Text))
     op.create_index("signoff_memberships_folded", "signoff_memberships", ["folded"])
+    op.add_column("signoff_runs", sa.Column("returns", sa.Text))
+    op.add_column("signoff_reviews", sa.Column("since", sa.Text))
     op.alter_column("signoff_reviews", "terms", new_column_name="requirements")
     op.alter_column("signoff_runs", "wake_at", new_column_name="resume_at")
     op.rename_table("signoff_brakes", "signoff_held_agents")

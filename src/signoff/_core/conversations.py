@@ -1,0 +1,42 @@
+"""A conversation in the order in which it happened, for whoever shows it to its user."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from signoff._core.calls import Call, Watch
+from signoff._core.records import Record, RunStatus
+
+
+class TurnState(Record):
+    id: str
+    status: RunStatus
+    busy: bool
+    """A process is working in it."""
+    due: bool
+    """Resuming it now could take it further."""
+    error: str | None = None
+
+
+class ConversationEntry(Record):
+    """A user's message, what the agent said before a call, a call, or a released answer."""
+
+    type: Literal["user", "text", "call", "answer"]
+    turn: str
+    run_id: str
+    """The turn's own id, or that of the sub-agent's run that made the call."""
+    step: int
+    """0 for an answer."""
+    content: Any = None
+    call: Call | None = None
+    """As it stands now. Its secrets are not masked, and it has the reviewers' comments."""
+    at: datetime
+
+
+class Conversation(Record):
+    id: str
+    requested_by: str | None
+    """Whoever began it."""
+    turns: list[TurnState]
+    entries: list[ConversationEntry]
+    watches: list[Watch]
+    """One of these is met when an unfinished turn changes or becomes due."""

@@ -1,0 +1,127 @@
+"""Reading a conversation as its user had it: messages, calls and answers, in their real order."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from signoff._accounts import access
+from signoff._core import history, values
+from signoff._core.calls import FINAL_ANSWER
+from signoff._core.conversations import Conversation, ConversationEntry, TurnState
+from signoff._core.state import RunState, StepRow
+from signoff._runs import agents, runs, transcripts, views, watches
+from signoff._store import find, turns
+from signoff._store.transaction import Tx
+
+_BATCH_SIZE = 1000
+
+
+def read(tx: Tx, conversation: str, agent: str) -> Conversation:
+    name = values.name(conversation, "A conversation's id")
+    found = turns.of_conversation(tx, name, values.name(agent, "An agent's name"))
+    if found and not access.may_see_run(tx, found[0].id):
+        found = []
+    rows = [find.run(tx, each.id, lock=False) for each in found]
+    steps = defaultdict(list)
+    for first in range(0, len(rows), _BATCH_SIZE):
+        for step in tx.steps.of_runs([run.id for run in rows[first : first + _BATCH_SIZE]]):
+            steps[step.run_id].append(step)
+    placed = [each for run in rows for each in _placed(tx, run, steps[run.id])]
+    states = [_state(tx, run) for run in rows]
+    return Conversation(
+        id=name,
+        requested_by=rows[0].requested_by if rows else None,
+        turns=states,
+        entries=[entry for _, entry in sorted(placed, key=lambda each: each[0])],
+        watches=[
+            watch
+            for run in rows
+            if not run.ended
+            for watch in watches.until_due(tx, run.id) or [watches.of_run(tx, run)]
+        ],
+    )
+
+
+def _state(tx: Tx, run: RunState) -> TurnState:
+    return TurnState(
+        id=run.id,
+        status="held" if run.held and not run.ended else run.status,
+        busy=runs.is_leased(tx, run),
+        due=not run.ended and bool(agents.is_due(tx, run.id)),
+        error=run.error,
+    )
+
+
+def _placed(
+    tx: Tx, run: RunState, steps: Sequence[StepRow]
+) -> Iterator[tuple[tuple[int, int], ConversationEntry]]:
+    below = _reviewed_calls_below(tx, run)
+    words = _own_words(steps) if run.kind == "agent" else _recorded_words(steps)
+    for step in steps:
+        place = turns.place(run, step.number, for_model=False)
+        if step.abandoned:
+            continue
+        if said := words.get(step.number):
+            yield place, _entry(said[0], run, step, content=said[1])
+        elif _is_shown(step):
+            yield place, _entry("call", run, step, call=views.call(tx, run, step))
+        for entry in below.pop(step.number, ()):
+            yield place, entry
+    end = turns.last_place(run)
+    yield from ((end, entry) for entry in below.get(None, ()))
+    if run.status == "finished" and run.output is not None:
+        at, id = run.updated_at, run.id
+        answer = ConversationEntry(
+            type="answer", turn=id, run_id=id, step=0, content=run.output, at=at
+        )
+        yield end, answer
+
+
+def _own_words(steps: Sequence[StepRow]) -> dict[int, tuple[str, Any]]:
+    """The built-in agent's request, and the text of each reply that made calls."""
+    found = {}
+    for step in steps:
+        if not (step.message and step.message["content"]):
+            continue
+        if step.key == history.GOAL:
+            found[step.number] = "user", step.message["content"]
+        elif transcripts.is_reply(step) and step.message.get("tool_calls"):
+            found[step.number] = "text", step.message["content"]
+    return found
+
+
+def _recorded_words(steps: Sequence[StepRow]) -> dict[int, tuple[str, Any]]:
+    """The same for a framework, whose record also has drafts and the prompts of paused turns."""
+    found: dict[int, tuple[str, Any]] = {}
+    for step, following in zip_longest(steps, steps[1:]):
+        if not (step.message and step.message["content"]) or step.actor:
+            continue
+        if step.message["role"] == "user":
+            found.pop(step.number - 1, None)  # Of several prompts in a row, its own is the last.
+            found[step.number] = "user", step.message["content"]
+        elif step.message["role"] == "assistant" and following and _is_shown(following):
+            found[step.number] = "text", step.message["content"]
+    return found
+
+
+def _reviewed_calls_below(tx: Tx, turn: RunState) -> dict[int | None, list[ConversationEntry]]:
+    """Sub-agents' calls that needed a person, by the step of the turn that led to them."""
+    found = defaultdict(list)
+    origins: dict[str | None, int | None] = {}
+    for run in find.tree(tx, turn.id, lock=False)[1:] if turn.has_children else ():
+        origin = origins[run.id] = origins.get(run.parent_id, run.parent_step)
+        for step in tx.steps.of_run(run.id) if access.may_see_run(tx, run.id) else ():
+            if step.review_id and _is_shown(step):
+                found[origin].append(_entry("call", turn, step, call=views.call(tx, run, step)))
+    return found
+
+
+def _is_shown(step: StepRow) -> bool:
+    return step.kind == "call" and step.tool != FINAL_ANSWER and not step.abandoned
+
+
+def _entry(type: Any, turn: RunState, step: StepRow, **rest: Any) -> ConversationEntry:
+    return ConversationEntry(
+        type=type, turn=turn.id, run_id=step.run_id, step=step.number, at=step.created_at, **rest
+    )

@@ -1,0 +1,85 @@
+"""Finding the turns of a conversation: the top-level runs that one agent has in it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from signoff._core import turn_order
+from signoff._core.records import RunStatus
+from signoff._core.state import RunState
+from signoff._core.turn_order import Place
+from signoff._store import find
+from signoff._store.schema.runs import Json, runs
+
+if TYPE_CHECKING:
+    from signoff._store.transaction import Tx
+
+_NEWEST = 2**62
+_TURNS = (
+    "SELECT id, seq, status, requested_by, returns FROM signoff_runs "
+    "WHERE conversation = ? AND coalesce(agent, '') = ? AND owner IS NULL AND "
+    "((kind = 'agent' AND parent_step IS NULL) OR (abilities IS NOT NULL AND parent_id IS NULL)) "
+    "ORDER BY seq"
+)
+
+
+class Turn(NamedTuple):
+    """Little enough of a run to read it for every turn of a long conversation."""
+
+    id: str
+    seq: int
+    status: RunStatus
+    requested_by: str | None
+    last_place: Place
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("finished", "cancelled")
+
+
+def is_turn(run: RunState) -> bool:
+    if run.conversation is None or run.owner:
+        return False
+    if run.kind == "agent":
+        return not run.parent_step
+    return run.abilities is not None and not run.parent_id
+
+
+def of_conversation(tx: Tx, conversation: str, agent: str | None) -> list[Turn]:
+    """Oldest first, as they are stored."""
+    column = runs.c.returns.type
+    assert isinstance(column, Json)
+    rows = tx.database.rows(_TURNS, conversation, agent or "")
+    return [
+        Turn(id, seq, status, by, turn_order.last_place(seq, returns and column.read(returns)))
+        for id, seq, status, by, returns in rows
+    ]
+
+
+def others(tx: Tx, run: RunState) -> list[Turn]:
+    """The other turns of a run's conversation. None if the run is no turn."""
+    if not (run.conversation and is_turn(run)):
+        return []
+    return [each for each in of_conversation(tx, run.conversation, run.agent) if each.id != run.id]
+
+
+def above(tx: Tx, run: RunState) -> RunState | None:
+    """The turn that a run is, or works for."""
+    while not is_turn(run):
+        if run.parent_id is None:
+            return None
+        run = find.run(tx, run.parent_id, lock=False)
+    return run
+
+
+def lock(tx: Tx, conversation: str) -> None:
+    """Keep any other turn from beginning or being entered until this operation has ended."""
+    tx.runs.lock_name(f"conversation {conversation}")
+
+
+def place(run: RunState, step: int, *, for_model: bool) -> Place:
+    return turn_order.place_of(run.seq or _NEWEST, run.returns, step, for_model)
+
+
+def last_place(run: RunState) -> Place:
+    return turn_order.last_place(run.seq or _NEWEST, run.returns)
