@@ -23,11 +23,13 @@ from signoff._runs import (
     exchanges,
     holds,
     leases,
+    pending_calls,
     rewinding,
     runs,
     session_calls,
     steering,
     turns,
+    typed_answers,
     watches,
     worker_tasks,
 )
@@ -134,6 +136,9 @@ class LocalBackend(Service):
     get_turn_status = _read(turns.standing)
     list_turns = _read(turns.of_conversation)
     read_conversation = _read(conversation_view.read)
+    answer_with_message = _write(typed_answers.answer)
+    list_withdrawable = _read(pending_calls.withdrawable)
+    withdraw_for_agent = _write(pending_calls.withdraw)
     save_state = _write(turns.save)
     load_state = _peek(turns.load)
     abandon_run = _write(turns.abandon)

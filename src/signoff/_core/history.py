@@ -57,6 +57,8 @@ class History(Record):
     """How many steps the run had when this was read."""
     rejected: dict[str, int] = Field(default_factory=dict)
     """The steps of the calls that a person rejected, by their digest."""
+    can_withdraw: bool = False
+    """Whether a call is pending in another turn. Known only if `first` is None."""
     first: int | None = None
     """The step at which `segments` begin. None if they are all that the model is to see."""
 

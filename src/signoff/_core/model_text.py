@@ -41,6 +41,11 @@ def wait(tool: str, status: str, review: "Review | ReviewRow | None") -> str:
         return f"{tool} has no result yet."
     if review and review.status in ("approved", "retried"):
         return f"{tool} has been approved, and has no result yet (review {review.id})."
+    if review and review.for_requester and review.kind == "approval":
+        return (
+            f"{tool} has not run: it is pending the user's confirmation (review {review.id}). "
+            "They give that where the application asks for it. No words of theirs or yours do."
+        )
     state = {
         "verification": "ran, and its result is pending a person's check",
         "outcome": "was cut off, and is pending a person's check of whether it took effect",

@@ -15,6 +15,8 @@ class Transcript:
         self.guidance: list[Guidance] = []
         self.rejected: dict[str, int] = {}
         """The steps of the calls that a person rejected, by digest."""
+        self.can_withdraw = False
+        """Whether a call is pending in another turn."""
         self.seen = 0
         """How many steps the run had when this was last updated."""
         self.unsent: Reply | None = None
@@ -26,7 +28,7 @@ class Transcript:
     def update(self, history: History) -> None:
         """Replace the segments that `history` covers."""
         if (first := history.first) is None:
-            self.segments = history.segments
+            self.segments, self.can_withdraw = history.segments, history.can_withdraw
         else:
             # Summaries are left as they are: whoever wrote one has already put it in its place.
             self.segments = [

@@ -8,7 +8,7 @@ from signoff._core.history import History, Segment
 from signoff._core.records import Message
 from signoff._core.state import RunState, StepRow
 from signoff._core.turn_order import Place
-from signoff._runs import views
+from signoff._runs import pending_calls, views
 from signoff._store import find, turns
 from signoff._store.transaction import Tx
 
@@ -38,11 +38,14 @@ def of(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> list[Segment]:
 
 def full_history(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> History:
     """All that the model is to see, including earlier turns. `steps` are all of the run's."""
-    return _history(run, steps, since_summary(tx, run, steps), None)
+    segments = since_summary(tx, run, steps)
+    can_withdraw = bool(pending_calls.withdrawable(tx, run.id))
+    return _history(run, steps, segments, None).model_copy(update={"can_withdraw": can_withdraw})
 
 
 def from_step(tx: Tx, run: RunState, first: int) -> History:
-    if run.returns and first <= run.returns[-1].reply:  # A part could not say where it belongs.
+    """From step 1, or from a reply that has moved behind other turns, it is the full history."""
+    if first <= (run.returns[-1].reply if run.returns else 1):
         return full_history(tx, run, tx.steps.of_run(run.id))
     steps = tx.steps.since(run.id, first)
     return _history(run, steps, of(tx, run, steps), first)

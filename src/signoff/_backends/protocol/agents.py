@@ -62,6 +62,18 @@ class AgentOperations(Protocol):
     def read_conversation(self, conversation: str, agent: str) -> Conversation:
         """Read an agent's conversation in the order in which it happened."""
 
+    @client_route()
+    def answer_with_message(self, run_options: RunOptions, text: str) -> str | None:
+        """Give a user's message to the question that waits for them, if one does."""
+
+    @client_route(run="run_id")
+    def list_withdrawable(self, run_id: str) -> list[str]:
+        """List the reviews of other turns whose calls a run's model may withdraw."""
+
+    @client_route(run="run_id")
+    def withdraw_for_agent(self, run_id: str, review_id: str) -> str:
+        """Withdraw a call of another turn, and say what became of it."""
+
     @client_route(run="run_id")
     def save_state(self, run_id: str, state: Any, lease: Lease | None = None) -> None:
         """Store a framework's state."""

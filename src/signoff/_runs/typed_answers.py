@@ -1,0 +1,98 @@
+"""A message that the user types while a question waits for them is that question's answer."""
+
+from contextlib import suppress
+
+from pydantic_core import from_json
+
+from signoff._core import schema, values
+from signoff._core.calls import RunOptions
+from signoff._core.errors import Conflict, Invalid
+from signoff._core.records import Decision
+from signoff._core.state import ReviewRow
+from signoff._reviews import deadlines, decisions
+from signoff._runs import pending_calls, runs
+from signoff._store import find, turns
+from signoff._store.rows import STEP
+from signoff._store.transaction import Tx
+
+_ANSWERED = (
+    f"{STEP.select} WHERE run_id IN (SELECT id FROM signoff_runs WHERE conversation = ?) "
+    "AND actor = ? AND native IS NOT NULL"
+)
+_UNFIT = object()
+
+
+def answer(tx: Tx, run_options: RunOptions, text: str) -> str | None:
+    """Return the id of the turn that has taken the message, or None if it is to begin a new one.
+
+    `run_options` are those of that new turn. Its id is kept with the answer, so that a message
+    which is sent twice counts once.
+    """
+    conversation, requester = run_options.conversation, run_options.requested_by
+    if not (conversation and requester) or tx.runs.get(run_options.id):
+        return None
+    turns.lock(tx, conversation)
+    if turn := _answered_before(tx, run_options, text):
+        return turn
+    if not (found := _question(tx, conversation, run_options.agent, requester)):
+        return None
+    run, step, review = find.locked_review(tx, found.id)
+    deadlines.update_review(tx, run, review)
+    # A model can make sense of any words. Code that asked relies on its options or its schema.
+    by_a_model = step.within is None and (run.kind == "agent" or run.abilities is not None)
+    if (result := _as_asked(tx, review, text)) is _UNFIT and by_a_model:
+        result = text
+    if review.status != "pending" or result is _UNFIT:
+        return None
+    if tx.caller:  # An agent's token decides nothing, so the model gets the words in a new turn.
+        if by_a_model:
+            pending_calls.take_back(tx, review, f"for run {run_options.id!r}")
+        return None
+    digest = values.digest(review.tool, review.args)
+    decision = Decision(
+        by=requester, action="respond", result=result, at=tx.now, digest=digest, requester=True
+    )
+    decisions.add(tx, run, review, decision, review.args)
+    decisions.close_or_reroute(tx, run, step, review, decision)
+    step.native = {"message": run_options.id, "text": text}
+    return (turns.above(tx, run) or run).id
+
+
+def _answered_before(tx: Tx, run_options: RunOptions, text: str) -> str | None:
+    rows = tx.database.rows(_ANSWERED, run_options.conversation, run_options.requested_by)
+    for step in map(STEP.decode, rows):
+        if isinstance(step.native, dict) and step.native.get("message") == run_options.id:
+            turn = turns.above(tx, find.run(tx, step.run_id, lock=False))
+            if step.native["text"] != text or not turn or turn.agent != run_options.agent:
+                raise Conflict(
+                    f"The id {run_options.id!r} stands for another message of this conversation, "
+                    "which answered a question. Use a new id for a new message."
+                )
+            return turn.id
+    return None
+
+
+def _question(tx: Tx, conversation: str, agent: str | None, requester: str) -> ReviewRow | None:
+    """The first open question of the turn that asked last. None while another turn works."""
+    unfinished = [each for each in turns.of_conversation(tx, conversation, agent) if not each.ended]
+    busy = {e.id for e in unfinished if runs.is_leased(tx, find.run(tx, e.id, lock=False))}
+    for turn in sorted(unfinished, key=lambda each: each.last_place, reverse=True):
+        for run in find.tree(tx, turn.id, lock=False) if busy <= {turn.id} else ():
+            for review in tx.reviews.pending(run.id) if run.requested_by == requester else ():
+                if review.kind == "question" and review.for_requester:
+                    return review
+    return None
+
+
+def _as_asked(tx: Tx, review: ReviewRow, text: str) -> object:
+    """The text as the option that it names, or as the JSON value that the question asks for."""
+    words = text.strip().casefold()
+    named = [each for each in review.args.get("options") or () if str(each).casefold() == words]
+    readings = [*named, text]
+    with suppress(ValueError, Invalid):
+        readings.append(values.plain(from_json(text), "the answer", tx.limits))
+    for reading in readings:
+        with suppress(Invalid):
+            schema.validate_typed(reading, tx.tools.get(review.tool_id).parameters or {}, "")
+            return reading
+    return _UNFIT
