@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.api import MARK, RULES, check_against, filled, send
+from support.api import APPLICATIONS, MARK, RULES, check_against, filled, send
 
 # These need no session. Each checks a secret or a signature of its own, or tells nothing.
 OPEN = r"/(signin|signout|setup|enter|language|healthz|readyz|metrics|openapi\.json|favicon\.ico)$"
@@ -63,6 +63,7 @@ def test_a_list_holds_what_its_reader_may_see(furnished, path):
     seen = {
         who: bool(send(furnished.http, f"GET {path}", {}, token).json()["items"])
         for who, token in furnished.tokens.items()
+        if who not in APPLICATIONS
     }
 
     assert {who for who in seen if not seen[who]} == {"outsider", "other agent"}
@@ -106,7 +107,7 @@ def test_no_page_takes_a_token_and_the_api_takes_no_session(furnished):
 
     for method, path in closed:
         address = re.sub(r"{\w+}", names["review"] if "review" in path else "t-1", path)
-        for token in (furnished.tokens["agent"], furnished.tokens["admin"]):
+        for token in map(furnished.tokens.get, ("agent", "application", "admin")):
             headers = {"Authorization": f"Bearer {token}", "Cookie": f"session={token}"}
             response = http.request(method, address, headers=headers)
             assert response.headers.get("location", "").startswith("/signin"), (method, path)

@@ -23,6 +23,8 @@ def furnish(url, folder):
     with Signoff(url, policy=policy, lease="1h") as so:
         write = so._backend.write
         holders = {"agent": {"agents": ["support"]}, "other agent": {"agents": ["sales"]}}
+        holders["application"] = {"agents": ["support"], "application": True}
+        holders["other application"] = {"agents": ["sales"], "application": True}
         for name, role, group in [
             ("reviewer", "reviewer", "finance"),
             ("outsider", "reviewer", "legal"),
@@ -35,7 +37,7 @@ def furnish(url, folder):
 
         def call(run, tool, **options):
             given = {"reviewers": "finance", **options}
-            about = {"run": run, "agent": "support", "goal": MARK}
+            about = {"run": run, "agent": "support", "goal": MARK, "requested_by": "u-1"}
             return so.calls.request(tool, {"note": MARK}, options=given, **about)
 
         write(
@@ -74,6 +76,7 @@ _OVERSEERS = {"admin", "auditor"}
 _PEOPLE = _DECIDERS | _OVERSEERS
 _ITS_READERS = _ITS_AGENT | _ITS_DECIDERS | _OVERSEERS
 _ALL = _AGENTS | _PEOPLE
+APPLICATIONS = {"application", "other application"}
 
 _REVIEW, _RUN = {"id": "{review}"}, {"id": "t-1"}
 _INSIDE = {"run_id": "entered", "lease": LEASE}
@@ -85,8 +88,9 @@ _PROPOSAL = {"tool": {"name": "refund"}, "args": {}, "key": "k", "fingerprint": 
 # Who may make each request. This is written apart from the server's own table, on purpose.
 # fmt: off
 RULES = {
-    "GET /me": (_ALL, {}),
+    "GET /me": (_ALL | APPLICATIONS, {}),
     "POST /calls/request": (_ITS_AGENT, {"tool": "refund", "args": {}, "run": "t-1"}),
+    "POST /calls/record": (_ITS_AGENT, {"run": "t-1", "messages": [_SAID]}),
     "POST /calls/claim": (_ITS_AGENT, {"run_id": "t-1", "step": 3}),
     "POST /calls/renew": (_ITS_AGENT, _CLAIMED),
     "POST /calls/complete": (_ITS_AGENT, _CLAIMED),
@@ -94,10 +98,11 @@ RULES = {
 
     "GET /reviews": (_ALL, {}),
     "GET /reviews/{id}": (_ITS_READERS, _REVIEW),
-    "POST /reviews/{id}/approve": (_ITS_DECIDERS, _REVIEW | {"by": "admin"}),
-    "POST /reviews/{id}/reject": (_ITS_DECIDERS, _REVIEW),
-    "POST /reviews/{id}/respond": (_ITS_DECIDERS, _REVIEW | {"result": 1}),
+    "POST /reviews/{id}/approve": (_ITS_DECIDERS, _REVIEW | {"by": "u-1"}),
+    "POST /reviews/{id}/reject": (_ITS_DECIDERS, _REVIEW | {"by": "reviewer"}),
+    "POST /reviews/{id}/respond": (_ITS_DECIDERS, _REVIEW | {"result": 1, "by": "u-1"}),
     "POST /reviews/{id}/retry": (_ITS_DECIDERS, {"id": "{verification}"}),
+    "POST /reviews/{id}/withdraw": ({"application"}, _REVIEW | {"by": "u-1"}),
     "POST /reviews/{id}/assign": (_ITS_DECIDERS, _REVIEW | {"to": "admin"}),
     "POST /reviews/{id}/ask-agent": (_ITS_DECIDERS, {"id": "{asked}", "question": "Sure?"}),
     "POST /reviews/batch": (
@@ -179,6 +184,10 @@ RULES = {
     "POST /client/list-turns": (_AGENTS, {"conversation": "c-1", "statuses": ["paused"]}),
     "POST /client/look-up-call": (_ITS_AGENT, {"run_options": _RUN, "tool": None, "key": None}),
     "POST /client/branch-conversation": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/read-conversation": (_AGENTS, {"conversation": "c-1", "agent": "support"}),
+    "POST /client/answer-with-message": (_AGENTS, {"run_options": {"id": "new"}, "text": "A1"}),
+    "POST /client/list-withdrawable": (_ITS_AGENT, {"run_id": "t-1"}),
+    "POST /client/withdraw-for-agent": (_ITS_AGENT, {"run_id": "t-1", "review_id": "0"}),
     "POST /client/save-state": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),
     "POST /client/load-state": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/abandon-run": (_ITS_AGENT, {"run_id": "t-1"}),

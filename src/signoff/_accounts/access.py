@@ -2,7 +2,8 @@
 
 Admins and auditors see everything. A reviewer sees the reviews that are open to every reviewer or
 have ever asked one of their groups, and the runs of those reviews. An agent sees its own runs, the
-runs that it began for its sub-agents, and their reviews.
+runs that it began for its sub-agents, and their reviews. An application reads nothing, and answers
+reviews for their requesters.
 """
 
 from signoff._core import values
@@ -17,6 +18,7 @@ from signoff._store.visibility import Visibility
 
 _ROLE_NAMES = {
     "agent": say("an agent"),
+    "application": say("an application"),
     "reviewer": say("a reviewer"),
     "admin": say("an admin"),
     "auditor": say("an auditor"),
@@ -26,6 +28,11 @@ _ROLE_NAMES = {
 def require(caller: Caller, *roles: str) -> None:
     if caller.role in roles:
         return
+    if caller.role == "application":
+        raise Forbidden(
+            "An application's token can only approve, reject, respond and withdraw for a run's "
+            "requester. Use an agent's or a person's token for anything else."
+        )
     refusal = say(
         "This takes {needed}, and {name} is {role}. {advice}",
         needed=either(_ROLE_NAMES[role] for role in roles),
@@ -133,6 +140,8 @@ def _token_lacks_agent(caller: Caller, but: str) -> Forbidden:
 
 
 def _not_visible(caller: Caller, what: str) -> Forbidden:
+    if caller.role == "application":
+        return _token_lacks_agent(caller, f"and {what.lower()} belongs to another agent")
     if caller.role == "agent":
         return Forbidden(
             f"{what} belongs to another agent, and this token is for {', '.join(caller.agents)}. "

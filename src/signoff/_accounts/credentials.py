@@ -35,8 +35,9 @@ class CredentialRow:
     kind: CredentialKind
     hash: str
     user_id: str | None = None
-    """None in an agent's token, and in the invitation of the first admin."""
+    """None in a program's token, and in the invitation of the first admin."""
     agents: list[str] = field(default_factory=list)
+    application: bool = False
     label: str | None = None
     created_at: datetime
     expires_at: datetime | None = None
@@ -66,12 +67,18 @@ def create_token(
     *,
     user: str | None = None,
     agents: Sequence[str] = (),
+    application: bool = False,
     label: str | None = None,
     valid_for: float | str | None = None,
     seed: str | None = None,
 ) -> NewToken:
-    """Make a token for a person or for agents. A run that names no agent gets the first agent."""
-    if (user is None) == (not agents):
+    """Make a token for a person, for agents, or for an application that may be limited to agents.
+
+    With an agent's token, a run that names no agent gets the first agent.
+    """
+    if application and user is not None:
+        raise Invalid(say("An application’s token is not a person’s. Leave the person out."))
+    if not application and (user is None) == (not agents):
         raise Invalid(say("A token is for a person or for agents. Name one or the other."))
     state = tx.state.lock()
     if seed and (made := issued(tx, "token", seed)):
@@ -83,6 +90,7 @@ def create_token(
         None if valid_for is None else clock.duration(valid_for, "`valid_for`"),
         seed,
         agents=list(dict.fromkeys(values.name(agent, say("An agent's name")) for agent in agents)),
+        application=application,
         label=values.name(label, say("The label")) if label else None,
     )
     state.emit("token.created", by=by.name, token=row.id, via=by.via, **_event_data(row))
@@ -108,6 +116,8 @@ def identify(tx: Tx, kind: CredentialKind, secret: str) -> tuple[Caller, bool] |
     if row.user_id:
         return people.caller(tx, row.user_id, "api" if kind == "token" else "inbox", row.id), due
     agents = tuple(row.agents)
+    if row.application:
+        return Caller(name=row.id, role="application", agents=agents, credential=row.id), due
     return Caller(name=agents[0], role="agent", agents=agents, credential=row.id), due
 
 
@@ -208,7 +218,8 @@ def _hash(secret: str) -> str:
 
 
 def _event_data(row: CredentialRow) -> dict[str, Any]:
-    return {"user": row.user_id, "agents": row.agents or None, "label": row.label}
+    holder = {"user": row.user_id, "agents": row.agents or None}
+    return holder | {"application": row.application or None, "label": row.label}
 
 
 def _token(row: CredentialRow) -> Token:

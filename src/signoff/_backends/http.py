@@ -57,6 +57,8 @@ class HttpBackend(RoutedBackend):
             for name in route.request_fields
             if name in arguments
         }
+        if "application" in route.roles:
+            fields["by"] = values.name(arguments["by"].name, "The person who decides (`by`)")
         return self._list(route, fields) if route.is_list else self._call(route, fields)
 
     def watch(self, *watches: Watch) -> Waiter:

@@ -24,15 +24,20 @@ ALL = "all"
 
 AGENT = ("agent",)
 ADMIN = ("admin",)
+APPLICATION = ("application",)
 DECIDERS = ("reviewer", "admin")
 OVERSEERS = ("admin", "auditor")
 PEOPLE = ("reviewer", "admin", "auditor")
 EVERYONE = (*PEOPLE, "agent")
+"""All who may read. An application may not."""
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """One HTTP endpoint. The server fills in any `Actor` or `Caller` parameter from the token."""
+    """One HTTP endpoint. The server fills in any `Actor` or `Caller` parameter from the token.
+
+    Only an application names the `Actor` itself, in `by`.
+    """
 
     line: str
     """The HTTP method and the path, in which `{name}` is a parameter of the function."""

@@ -1,4 +1,4 @@
-"""Who uses a server: people with accounts, and agents with tokens."""
+"""Who uses a server: people with accounts, and programs with tokens."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from signoff._core.records import Record
 from signoff._core.reviewing import Actor
 
 Role = Literal["reviewer", "admin", "auditor"]
+Program = Literal["agent", "application"]
+"""An application signs its own users in, and passes on what they confirm or answer."""
 
 
 def folded(name: str) -> str:
@@ -37,11 +39,13 @@ class User(Record):
 
 
 class Token(Record):
-    """A credential for the API. It stands for a `user`, or for `agents`."""
+    """A credential for the API. It stands for a `user`, for `agents`, or for an `application`."""
 
     id: str
     user: str | None
     agents: list[str]
+    application: bool = False
+    """True if it only answers for requesters: in the runs of `agents`, or with none, in any run."""
     label: str | None
     created_at: datetime
     expires_at: datetime | None
@@ -57,10 +61,10 @@ class NewToken(Token):
 
 @dataclass(frozen=True, kw_only=True)
 class Caller:
-    """The person or agent behind a request, with the role and groups that they have now."""
+    """The person or program behind a request, with the role and groups that they have now."""
 
     name: str
-    role: Role | Literal["agent"]
+    role: Role | Program
     groups: frozenset[str] = frozenset()
     """Their groups from their account and the policy, and those of anyone they stand in for."""
     agents: tuple[str, ...] = ()

@@ -47,6 +47,8 @@ def decide(
     """
     values.name(by.name, "The person who decides (`by`)")
     run, step, review = find.locked_review(tx, id)
+    if by.side == "requester" and by.name != run.requested_by:  # Before any error tells them more.
+        raise Forbidden(f"Review {id} is in a run that {by.name} did not request. Check `by`.")
     if args and final_answers.is_replaced_by(review, action, args):
         result = args["answer"]
         action, args = "respond", None

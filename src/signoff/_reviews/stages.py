@@ -18,7 +18,7 @@ def has_moved(tx: Tx, review: ReviewRow, person: str, seen: int) -> bool:
     if seen >= review.stage or review.for_requester:
         return seen > review.stage
     if review.requirements.stages[seen - 1].requester:
-        return False
+        return True  # What was meant as a confirmation must not pass for the staff's approval.
     group, escalation = (
         review.requirements.stages[seen - 1].reviewers,
         review.requirements.escalation(seen),

@@ -11,6 +11,10 @@ from signoff._store.schema.runs import events, reviews, runs
 OWNER = func.coalesce(runs.c.owner, runs.c.agent)
 """The agent whose token reaches a run."""
 
+WAITS_FOR_STAFF = (reviews.c.status == "pending") & ~reviews.c.for_requester
+REACHED_STAFF = ~reviews.c.for_requester | (reviews.c.audience != "")
+"""False for a review that only its requester has had. It says nothing about the staff's work."""
+
 
 def of_owners(agents: Any) -> ColumnElement[bool]:
     """Whether a review is in a run that belongs to one of `agents`."""
@@ -22,7 +26,9 @@ def reviews_seen(caller: Caller | None) -> ColumnElement[bool]:
     """A caller of None has the database's own URL, and so sees everything."""
     if caller is None or caller.sees_all:
         return true()
-    if caller.role == "agent":
+    if caller.role == "application" and not caller.agents:
+        return true()  # It has no route that reads, and each answer must name the requester.
+    if caller.role in ("agent", "application"):
         return of_owners(caller.agents)
     # LIKE would ignore letter case on SQLite, and the two databases name `instr` differently.
     audience = reviews.c.audience

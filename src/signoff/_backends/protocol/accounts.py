@@ -70,6 +70,7 @@ class AccountOperations(Protocol):
         *,
         user: str | None = None,
         agents: Sequence[str] = (),
+        application: bool = False,
         label: str | None = None,
         valid_for: float | str | None = None,
     ) -> NewToken:

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, Protocol
 
-from signoff._backends.route import ADMIN, DECIDERS, EVERYONE, PEOPLE, F, client_route, route
+from signoff._backends.route import (
+    ADMIN,
+    APPLICATION,
+    DECIDERS,
+    EVERYONE,
+    PEOPLE,
+    F,
+    client_route,
+    route,
+)
 from signoff._core.calls import Watch
 from signoff._core.policy import Grant
 from signoff._core.records import Action, Exchange, Opinion, Review, Run
@@ -15,7 +24,8 @@ from signoff._core.values import Args
 def _decision(action: Action, summary: str, without: list[str]) -> Callable[[F], F]:
     fixed = {"action": action} | dict.fromkeys(without)
     line = f"POST /reviews/{{id}}/{action}"
-    return route(line, DECIDERS, summary, review="id", idempotent=True, fixed=fixed)
+    roles = DECIDERS if action == "retry" else DECIDERS + APPLICATION
+    return route(line, roles, summary, review="id", idempotent=True, fixed=fixed)
 
 
 class ReviewOperations(Protocol):
@@ -57,7 +67,7 @@ class ReviewOperations(Protocol):
     ) -> Review:
         """Record a person's answer to a review."""
 
-    @route("POST /reviews/{id}/withdraw", DECIDERS, review="id", idempotent=True)
+    @route("POST /reviews/{id}/withdraw", APPLICATION, review="id", idempotent=True)
     def withdraw_review(self, id: str, by: Actor, comment: str | None = None) -> Review:
         """Take a call back for its requester, before it starts."""
 

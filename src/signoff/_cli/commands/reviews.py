@@ -33,6 +33,7 @@ def list_(
     run: Annotated[str | None, typer.Option(help="Only this run's.")] = None,
     tool: Annotated[str | None, typer.Option(help="Only this tool's.")] = None,
     kind: Annotated[str | None, typer.Option(help="approval, question and so on.")] = None,
+    conversation: Annotated[str | None, typer.Option(help="Only this conversation's.")] = None,
     limit: Limit = 100,
     after: After = None,
     url: Url = None,
@@ -41,7 +42,9 @@ def list_(
     """List reviews, oldest first."""
     with connect(url) as so:
         start = after and _find(so, after).id
-        found = so.reviews.list(keyword(status), run, tool, keyword(kind), limit, start)
+        found = so.reviews.list(
+            keyword(status), run, tool, keyword(kind), limit, start, conversation
+        )
     if as_json:
         output.print_json(found)
         return
@@ -168,6 +171,21 @@ def ask_agent(
     with connect(url) as so:
         answer = so.reviews.ask_agent(_find(so, id).id, question, by=by)
     (output.print_json if as_json else output.say)(answer)
+
+
+@reviews.command()
+def withdraw(
+    id: Id, by: By, comment: Comment = None, url: Url = None, as_json: Json = False
+) -> None:
+    """Take a call back for the person who requested its run, until it starts."""
+    with connect(url) as so:
+        # Over HTTP this takes an application's token, which cannot look up part of an id.
+        whole = so._backend.find_review_id(id) if so._backend.local else id
+        it = so.reviews.withdraw(whole, by=by, comment=comment)
+    if as_json:
+        output.print_json(it)
+    else:
+        output.say(f"The call of {it.tool} is withdrawn, and review {it.id} is {it.status}.")
 
 
 @reviews.command()

@@ -24,19 +24,30 @@ def create(
     agent: Annotated[
         list[str] | None, typer.Option(help="The agent. Repeat it for those of one process.")
     ] = None,
+    application: Annotated[
+        bool,
+        typer.Option(
+            "--application",
+            help="It can only confirm, answer and withdraw for requesters: with --agent, only in "
+            "the runs of those agents.",
+        ),
+    ] = False,
     label: Annotated[str | None, typer.Option(help="What it is for.")] = None,
     valid_for: Annotated[str | None, typer.Option(help="Such as 90d. Else for ever.")] = None,
     json: Json = False,
     url: Url = None,
 ) -> None:
     """Create a token and print it. Only its hash is stored, so it cannot be shown again."""
-    if (user is None) == (not agent):
-        raise Invalid("Say whom the token is for, with either --user NAME or --agent NAME.")
+    if (user is None) == (not agent and not application):
+        raise Invalid(
+            "Say whom the token is for, with either --user NAME or --agent NAME, or --application."
+        )
     with connect(url, create=user is None) as so:
         made = so._backend.create_token(
             Actor(by, via="cli"),
             user=user,
             agents=agent or [],
+            application=application,
             label=label,
             valid_for=valid_for,
         )
@@ -81,6 +92,8 @@ def revoke(
 
 
 def _holder(token: Token) -> str:
+    if token.application:
+        return f"application ({', '.join(token.agents) or 'every agent'})"
     return f"user {token.user}" if token.user else f"agent {', '.join(token.agents)}"
 
 

@@ -3,20 +3,20 @@
 import secrets
 import threading
 from datetime import timedelta
-from typing import Any, Literal, NotRequired
+from typing import Any, NotRequired
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
 from signoff._backends.answers import wait_for_answer
 from signoff._backends.protocol import Backend
-from signoff._backends.route import AGENT, DECIDERS, EVERYONE, route, routes_of
+from signoff._backends.route import AGENT, APPLICATION, DECIDERS, EVERYONE, route, routes_of
 from signoff._client import batches
 from signoff._core import values
 from signoff._core.batches import BatchAction, Item, Outcome
 from signoff._core.calls import Call, Lease
 from signoff._core.errors import Conflict, Invalid
-from signoff._core.people import Caller, Role
+from signoff._core.people import Caller, Program, Role
 from signoff._core.records import Record
 from signoff._core.reviewing import Actor
 from signoff._core.turns import TurnStatus
@@ -41,7 +41,7 @@ class Me(Record):
     """Whom a token stands for."""
 
     name: str
-    role: Role | Literal["agent"]
+    role: Role | Program
     groups: list[str]
     agents: list[str]
 
@@ -71,7 +71,7 @@ class ChatMessage(TypedDict):
     reasoning: NotRequired[str | None]
 
 
-@route("GET /me", EVERYONE)
+@route("GET /me", EVERYONE + APPLICATION)
 def me(_: Backend, caller: Caller) -> Me:
     """Say whom this token stands for."""
     return Me(

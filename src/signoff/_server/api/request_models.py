@@ -40,6 +40,12 @@ _WAIT = Field(
 _WHILE = Field(None, description="With `wait`, answer as soon as the run has any other status.")
 _IGNORED = Field(None, description="Ignored: the token says who acts.")
 
+_REQUESTER = Field(
+    None,
+    description="With an application's token, the signed-in user: exactly the run's "
+    "`requested_by`. Any other token says itself who acts, and this is ignored.",
+)
+
 
 def arguments(route: Route, request: Request, body: bytes, caller: Caller) -> dict[str, Any]:
     shape = model(route)
@@ -51,11 +57,10 @@ def arguments(route: Route, request: Request, body: bytes, caller: Caller) -> di
     except ValidationError as error:
         raise _invalid(error, shape) from None
     given = dict(read) | request.path_params | dict(route.fixed)
-    if "by" not in route.request_fields:
-        given.pop("by", None)
+    by = None if "by" in route.request_fields else given.pop("by", None)
     for name in route.signature.parameters:
         if route.types[name] in (Actor, Caller):
-            given[name] = caller if route.types[name] is Caller else caller.actor
+            given[name] = caller if route.types[name] is Caller else _actor(caller, by)
         elif _takes_all(route, name) and given[name] == ALL:
             given[name] = None
     return given
@@ -74,9 +79,16 @@ def model(route: Route) -> type[BaseModel]:
     if route.long_poll and route.run:
         fields["while"] = (RunStatus | None, _WHILE)
     if Actor in route.types.values():
-        fields["by"] = (str | None, _IGNORED)
+        fields["by"] = (str | None, _REQUESTER if "application" in route.roles else _IGNORED)
     name = "".join(word.title() for word in re.findall(r"[a-z]+", re.sub("{.*}", "", route.path)))
     return create_model(f"{name}Body", __config__=ConfigDict(extra="forbid"), **fields)
+
+
+def _actor(caller: Caller, by: str | None) -> Actor:
+    if caller.role != "application":
+        return caller.actor
+    name = values.name(by, "The requester for whom the application answers (`by`)")
+    return Actor(name, admin=False, via=f"application {caller.credential}", side="requester")
 
 
 def _field_type(route: Route, name: str) -> Any:

@@ -1,6 +1,6 @@
 """The tables of accounts and credentials."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text, false
 
 from signoff._store.schema.runs import Json, Time, metadata, where
 
@@ -40,6 +40,7 @@ credentials = Table(
     Column("expires_at", Time),
     Column("used_at", Time),
     Column("revoked_at", Time),
+    Column("application", Boolean, nullable=False, server_default=false()),
     Index("signoff_credentials_user", "user_id"),
 )
 

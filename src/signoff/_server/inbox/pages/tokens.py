@@ -26,10 +26,11 @@ def change(page: AdminPage) -> Response:
         page.service.write(credentials.revoke_token, id, by)
         return page.redirect(page.url("/admin/tokens", said="revoked"))
     user, agents = page.field("user") or None, names_in(page.field("agents"))
-    if bool(user) == bool(agents):
+    application = page.field("kind") == "application"
+    if not application and bool(user) == bool(agents):
         return _show(page, 422, problem=_("Name agents or choose a person, but not both."))
     options: dict[str, Any] = {name: page.field(name) or None for name in ("label", "valid_for")}
-    options["seed"] = secret_seeds.seed(page)
+    options |= {"application": application, "seed": secret_seeds.seed(page)}
     try:
         made = page.service.write(credentials.create_token, by, user=user, agents=agents, **options)
     except (Invalid, Conflict, NotFound) as error:

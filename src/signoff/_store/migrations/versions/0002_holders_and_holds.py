@@ -3,6 +3,7 @@
 A framework's run says how it can be steered, and keeps its earlier states for a rewind.
 An absence can begin later, a review knows whom it has asked, and groups match in any letter case.
 A review can wait for its run's requester, and can be withdrawn. Rows know their tenant.
+A token can be an application's.
 """
 
 import json
@@ -36,6 +37,8 @@ def upgrade() -> None:
     theirs = sa.Column("for_requester", sa.Boolean, nullable=False, server_default=sa.false())
     op.add_column("signoff_reviews", theirs)
     op.add_column("signoff_reviews", sa.Column("withdrawn_by", sa.Text))
+    application = sa.Column("application", sa.Boolean, nullable=False, server_default=sa.false())
+    op.add_column("signoff_credentials", application)
     op.add_column("signoff_memberships", sa.Column("folded", sa.Text))
     op.create_index("signoff_memberships_folded", "signoff_memberships", ["folded"])
     op.add_column("signoff_runs", sa.Column("returns", sa.Text))
