@@ -13,7 +13,7 @@ from signoff._core.people import Caller
 from signoff._core.state import RunState, StepRow
 from signoff._store.schema.advice import embeddings, risk_models
 from signoff._store.schema.runs import reviews, runs, steps
-from signoff._store.visibility import reviews_seen
+from signoff._store.visibility import REACHED_STAFF, WAITS_FOR_STAFF, reviews_seen
 
 _review = reviews.c
 _EDITED = _review.proposed_args.is_not(None)
@@ -34,11 +34,11 @@ REVIEWED = (
         OUTCOME.label("outcome"),
     )
     .where(_review.closed_at.is_not(None), OF_CALLS)
-    .where(_review.status.not_in(["expired", "cancelled"]))
+    .where(_review.status.not_in(["expired", "cancelled"]), REACHED_STAFF)
     # With a join and IS NULL, PostgreSQL would expect few rows, and read all of them to sort them.
     .where(select(runs.c.erased_at.is_(None)).where(runs.c.id == _review.run_id).scalar_subquery())
 )
-"""The reviews of calls that a person has decided, except in erased runs."""
+"""The reviews of calls that staff have decided, except in erased runs."""
 
 
 class AdviceQueries:
@@ -100,7 +100,7 @@ class AdviceQueries:
     def next_without_opinion(self, now: datetime) -> str | None:
         """The id of the oldest pending review that a model should be asked about."""
         due = _review.advise_at.is_(None) | (_review.advise_at <= now)
-        query = select(_review.id).where(_review.status == "pending", OF_CALLS, due)
+        query = select(_review.id).where(WAITS_FOR_STAFF, OF_CALLS, due)
         query = query.where(_review.recommends.is_(None)).order_by(_review.seq)
         found: str | None = self._connection.scalar(query.limit(1))
         return found

@@ -58,9 +58,18 @@ def store(tx: Tx) -> AdviceQueries:
 
 
 def from_rows(tx: Tx, rows: Sequence[Any]) -> list[ReviewedCall]:
+    """Only what staff decided.
+
+    A requester's change of mind is no verdict on the agent. And what one customer wrote must not
+    reach another's conversation as a correction.
+    """
     has_findings = bool(rows) and "requirements" in rows[0]._fields
     calls = []
     for row in rows:
+        decisions = [each for each in row.decisions if not each.requester]
+        theirs = (each for each in row.decisions if each.requester)
+        if any(each.action != "approve" or each.args is not None for each in theirs):
+            continue
         args, proposed = policies.masked(tx, row.tool_id, row.args), row.proposed_args
         calls.append(
             ReviewedCall(
@@ -73,7 +82,7 @@ def from_rows(tx: Tx, rows: Sequence[Any]) -> list[ReviewedCall]:
                 proposed=args if proposed is None else policies.masked(tx, row.tool_id, proposed),
                 args=args,
                 verdict=row.outcome,
-                decisions=row.decisions,
+                decisions=decisions,
                 findings=row.requirements.findings if has_findings else [],
                 at=row.closed_at,
             )

@@ -23,7 +23,7 @@ def for_review(tx: Tx, row: ReviewRow, viewer: Caller | None) -> Similar | None:
 
     A failure is logged, as advice must not hide a review.
     """
-    if row.status != "pending" or row.kind in ("question", "outcome"):
+    if row.status != "pending" or row.for_requester or row.kind in ("question", "outcome"):
         return None
     try:
         return _similar(tx, row, viewer)

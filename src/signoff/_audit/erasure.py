@@ -169,7 +169,8 @@ def _blank_step(step: StepRow) -> None:
     if step.status == "started":
         step.status, step.problem = "unknown", Problem(kind="unconfirmed", message=ERASED_TEXT)
     elif step.problem:
-        step.problem = Problem(kind=step.problem.kind, message=ERASED_TEXT, by=step.problem.by)
+        kept = step.problem.model_dump(include={"kind", "by", "withdrawn_by"})
+        step.problem = Problem(message=ERASED_TEXT, **kept)
 
 
 def _blank_review(review: ReviewRow) -> None:

@@ -13,7 +13,7 @@ from signoff._channels.delivery.snapshots import Snapshot
 from signoff._channels.language import translate
 from signoff._channels.message import Fact, Message, Tone
 from signoff._core.calls import FINAL_ANSWER
-from signoff._core.records import Finding, Review
+from signoff._core.records import Decision, Finding, Review
 from signoff._core.values import shorten
 from signoff._display.records import is_late, masked
 from signoff._display.text import visible
@@ -42,6 +42,10 @@ _CLOSED: dict[str, tuple[str, str, Tone]] = {
     "retried": (N_("Retried"), N_("{people} had it run again."), "plain"),
     "expired": (N_("Expired"), N_("It expired before it was decided."), "plain"),
     "cancelled": (N_("Cancelled"), N_("It was cancelled, and needs no decision."), "plain"),
+}
+_WITHDRAWN = {
+    "requester": N_("The requester withdrew it, so it does not run."),
+    "agent": N_("The agent withdrew it, so it does not run."),
 }
 _STILL_ALIVE = N_(
     "Process {pid} on {host} is still alive, so the call may yet take effect. It cannot be "
@@ -162,7 +166,8 @@ class Composer:
         yield N_("Goal"), review.message
         yield N_("The agent says"), review.agent_reason and f"“{review.agent_reason}”"
         yield N_("Requested by"), snapshot.requested_by
-        yield N_("Waiting for"), self._listed(snapshot.responsible) or review.reviewers
+        group = self._say("The requester") if review.for_requester else review.reviewers
+        yield N_("Waiting for"), self._listed(snapshot.responsible) or group
         if review.expires_at:
             yield N_("Expires"), _local_time(review.expires_at, snapshot.timezone)
 
@@ -174,15 +179,17 @@ class Composer:
         standing = [each for each in review.decisions if not each.void]
         edited = review.args != review.proposed_args and self._say("The arguments were edited.")
         parts: list[object]
-        if review.status != "pending":
+        if review.withdrawn_by:
+            parts = [self._say(_WITHDRAWN[review.withdrawn_by])]
+        elif review.status != "pending":
             deciders = standing if review.status == "approved" else standing[-1:]
-            people = self._listed([each.by for each in deciders])
+            people = self._listed([self._name(each) for each in deciders])
             parts = [self._say(_CLOSED[review.status][1], people=people), edited]
         elif outdated:
             parts = [self._say("This card is out of date."), edited]
         else:
             stage = {"stage": review.stage, "stages": len(review.stages)}
-            people = self._listed([each.by for each in standing])
+            people = self._listed([self._name(each) for each in standing])
             parts = [
                 review.holder and _one_line(self._say(_STILL_ALIVE, **review.holder.model_dump())),
                 review.flag and _one_line(shorten(self._reason(review.flag), 300)),
@@ -192,6 +199,10 @@ class Composer:
                 review.via and self._say("It is decided in {channel}.", channel=review.via),
             ]
         return " ".join(part for part in parts if isinstance(part, str) and part)
+
+    def _name(self, decision: Decision) -> str:
+        name = decision.by
+        return self._say("{name} (the requester)", name=name) if decision.requester else name
 
     def _listed(self, names: Sequence[str]) -> str:
         return _one_line(shorten(self._say(", ").join(names), 200))

@@ -66,6 +66,7 @@ def review(original: Review) -> None:
             ("Result", as_json(it.result, indent=2) if has_result else None),
             ("Respond with", it.status == "pending" and not it.options and _answer(it)),
             ("Stages", _lines(_stages(it))),
+            ("Withdrawn by", it.withdrawn_by and f"the {it.withdrawn_by}"),
             ("Assigned to", it.assignee),
             ("Warning", it.flag and it.flag.text),
             ("Warning", _live_process_warning(it)),
@@ -157,7 +158,7 @@ def _decisions(it: Review) -> Iterator["Text"]:
             else f"edited and {_PAST_TENSE[each.action]}"
         )
         parts = [
-            f"{local_time(each.at)}  {each.by} {did}",
+            f"{local_time(each.at)}  {each.by}{' (the requester)' * each.requester} {did}",
             f" for {each.stands_for}" * bool(each.stands_for),
             f" with {as_json(each.result)}" * (each.action == "respond"),
             " (void since an edit)" * each.void,

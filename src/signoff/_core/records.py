@@ -261,6 +261,8 @@ class Problem(Record):
     comment: str | None = None
     findings: list[Finding] = []
     """The rules that denied it."""
+    withdrawn_by: Withdrawer | None = None
+    """Set if a `rejected` call was taken back, and no reviewer refused it."""
 
 
 class Step(Record):

@@ -1,8 +1,8 @@
 """The rules of a review: which decisions it accepts, and which stages it needs."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from signoff._core.errors import Invalid
@@ -129,6 +129,11 @@ def standing(decisions: Iterable[Decision], action: Action) -> list[Decision]:
     return [decision for decision in decisions if decision.action == action and not decision.void]
 
 
+def timed_from(opened: datetime, decisions: Sequence[Decision]) -> datetime:
+    """When reminders and escalations count from. A wait for the requester is not the staff's."""
+    return max(decisions[0].at, opened) if decisions and decisions[0].requester else opened
+
+
 def audience_mark(group: str | None) -> str:
     """How a group is written in a review's `audience`. Names cannot contain these delimiters."""
     return f"\t{group or ''}\n"
@@ -142,7 +147,7 @@ def widen_audience(audience: str, groups: Iterable[str | None]) -> str:
 
 def stage_of(reviewers: str | None, groups: Container[str]) -> Stage:
     """The stage that a `reviewers` setting means, under a policy that declares these groups."""
-    is_requester = reviewers == REQUESTER and reviewers not in groups
+    is_requester = (reviewers or "").lower() == REQUESTER and reviewers not in groups
     return REQUESTER_STAGE if is_requester else Stage(reviewers=reviewers)
 
 

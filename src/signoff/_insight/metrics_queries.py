@@ -7,6 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from signoff._store.schema.channels import deliveries
 from signoff._store.schema.runs import reviews, runs, workers
+from signoff._store.visibility import REACHED_STAFF, WAITS_FOR_STAFF
 
 
 class MetricsQueries:
@@ -14,16 +15,16 @@ class MetricsQueries:
         self._connection = connection
 
     def pending(self) -> list[tuple[str, int, datetime]]:
-        """For each kind of review, how many are pending and when the oldest opened."""
+        """For each kind of review, how many wait for staff and when the oldest opened."""
         query = select(reviews.c.kind, func.count(), func.min(reviews.c.created_at))
-        query = query.where(reviews.c.status == "pending").group_by(reviews.c.kind)
+        query = query.where(WAITS_FOR_STAFF).group_by(reviews.c.kind)
         return [(kind, count, since) for kind, count, since in self._connection.execute(query)]
 
     def closed(self, since: datetime, limit: int) -> list[tuple[str, str, float]]:
         """The latest reviews to close: the kind and status of each, and the seconds it took."""
         query = select(*reviews.c["kind", "status", "created_at", "closed_at"])
-        query = query.where(reviews.c.closed_at > since).order_by(reviews.c.closed_at.desc())
-        rows = self._connection.execute(query.limit(limit))
+        query = query.where(reviews.c.closed_at > since, REACHED_STAFF)
+        rows = self._connection.execute(query.order_by(reviews.c.closed_at.desc()).limit(limit))
         return [(kind, status, (end - start).total_seconds()) for kind, status, start, end in rows]
 
     def failed_deliveries(self) -> int:

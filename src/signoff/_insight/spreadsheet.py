@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from signoff._core.records import Review
+from signoff._core.records import Decision, Review
 from signoff._core.secrets import mask
 
 _COLUMNS = (
@@ -39,13 +39,19 @@ def row(review: Review, context: dict[str, Any], erased: bool) -> str:
             *(review.id, review.run_id, review.step, review.kind, review.status, review.agent),
             *(review.tool, ", ".join(review.rules), proposed, args),
             "yes" if any(each.args is not None for each in review.decisions) else "no",
-            ", ".join(each.by for each in review.decisions if not each.void),
-            "\n".join(f"{each.by}: {each.comment}" for each in review.decisions if each.comment),
+            ", ".join(_name(each) for each in review.decisions if not each.void),
+            "\n".join(
+                f"{_name(each)}: {each.comment}" for each in review.decisions if each.comment
+            ),
             *(review.advice.risk, review.created_at, closed),
             closed and round((closed - review.created_at).total_seconds()),
             *(about, response if answered else None, "yes" if erased else "no"),
         )
     )
+
+
+def _name(decision: Decision) -> str:
+    return f"{decision.by} (requester)" if decision.requester else decision.by
 
 
 def _line(cells: Iterable[Any]) -> str:

@@ -21,6 +21,7 @@ from sqlalchemy import (
 from signoff._advice.queries import OUTCOME
 from signoff._core.clock import to_micros
 from signoff._store.schema.runs import reviews, runs, steps
+from signoff._store.visibility import REACHED_STAFF, WAITS_FOR_STAFF
 
 _SLOT = 15 * 60 * 10**6  # In every time zone, a day begins at a multiple of this.
 _AT_ONCE = 200  # Small batches are freed before the garbage collector has to scan them.
@@ -38,11 +39,11 @@ class StatisticsQueries:
         self.start, self.end = to_micros(since), to_micros(until)
 
     def reviews(self, by: str | None) -> Iterator[Sequence[Any]]:
-        """The period's closed reviews, and all that are pending, a few at a time.
+        """The period's closed reviews, and all that wait for staff, a few at a time.
 
         A row says when it opened and closed, its kind, its outcome, a model's advice and its key.
         """
-        for query in (self._within(_reviews(by)), _reviews(by).where(_review.status == "pending")):
+        for query in (self._within(_reviews(by)), _reviews(by).where(WAITS_FOR_STAFF)):
             yield from self._connection.execute(query).partitions(_AT_ONCE)
 
     def decided(self) -> Iterator[Any]:
@@ -89,7 +90,7 @@ class StatisticsQueries:
 
     def _within(self, query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
         # The condition on `closed_at` follows from the others, and lets the query use an index.
-        return query.where(_review.closed_at >= self._since, *self._opened())
+        return query.where(_review.closed_at >= self._since, REACHED_STAFF, *self._opened())
 
     def _opened(self) -> list[ColumnElement[bool]]:
         return [_review.created_at >= self._since, _review.created_at < self._until]

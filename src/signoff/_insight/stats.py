@@ -59,6 +59,7 @@ def of(
         (tool, each)
         for tool, opened, decisions in queries.decisions(_LATEST)
         for each in decisions
+        if not each.requester
         if each.at >= opened  # An approval copied from an earlier review is counted there.
     )
     fields = {name for context in queries.contexts(500) for name in context}

@@ -10,6 +10,7 @@ from typing import Any
 from signoff._advice.reviewed_calls import ReviewedCall
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.insight import Suggestion
+from signoff._core.reviewing import REQUESTER_STAGE
 from signoff._policy.rules import Policy, Rule
 
 RATE = 0.05
@@ -40,7 +41,12 @@ def lower_bound(hits: int, count: int) -> float:
 
 def loosen(policy: Policy, cases: Sequence[ReviewedCall], only: str | None) -> Iterator[Proposal]:
     """`only` is the condition for the calls that a change may affect, or None for all."""
-    rules = {rule.name: rule for rule in policy.rules if rule.action == "review"}
+    # However often staff agree, that says nothing about whether the requester should be asked.
+    rules = {
+        rule.name: rule
+        for rule in policy.rules
+        if rule.action == "review" and not any(stage.requester for stage in rule.stages)
+    }
     stopped: defaultdict[tuple[str, str | None], dict[str, ReviewedCall]] = defaultdict(dict)
     for case in (each for each in cases if each.kind == "approval"):
         for found in case.findings:
@@ -64,7 +70,8 @@ def tighten(policy: Policy, cases: Sequence[ReviewedCall], only: str | None) -> 
         bound = lower_bound(wrong, len(own))
         action = "verify" if tool == FINAL_ANSWER else "review"
         covering = (rule for rule in policy.covering(tool, None) if not rule.is_checkpoint)
-        asked = any(rule.action == action and rule.when in (None, only) for rule in covering)
+        of_staff = (rule for rule in covering if rule.stages != [REQUESTER_STAGE])
+        asked = any(rule.action == action and rule.when in (None, only) for rule in of_staff)
         if wrong >= _FEWEST_ERRORS and bound > 1 - _SAFE and not asked:
             text = (
                 f"Ask before {tool}: {wrong:,} of {len(own):,} samples were wrong, so at least "

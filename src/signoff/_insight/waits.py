@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from signoff._core.records import Decision
-from signoff._core.reviewing import ReviewRequirements
+from signoff._core.reviewing import ReviewRequirements, timed_from
 
 
 def median(ordered: Sequence[float]) -> float:
@@ -23,18 +23,21 @@ def within(ordered: Sequence[float], percent: int) -> float:
 def of_each_person(
     opened: datetime, decisions: Sequence[Decision], requirements: ReviewRequirements | None
 ) -> Iterator[tuple[Decision, timedelta]]:
-    """Each person's last decision on a review, and how long they had been able to make it.
+    """Each reviewer's last decision on a review, and how long they had been able to make it.
 
     Their time starts when the review opens, reaches their stage, is edited, or is escalated to
     them. `requirements` are needed only to find the time of an escalation.
     """
     own: dict[str, tuple[Decision, timedelta]] = {}
-    start, last = opened, None
+    start, last, reached = opened, None, timed_from(opened, decisions)
     for each in decisions:
         if each.at < opened:  # It was copied from an earlier review, and is counted there.
             continue
         if last and (last.args is not None or (last.group, last.via) != (each.group, each.via)):
             start = last.at
+        if each.requester:
+            start, last = each.at, None
+            continue
         since = start
         if each.escalated and requirements:
             delays = (
@@ -42,6 +45,6 @@ def of_each_person(
                 for it in requirements.escalations
                 if it.groups is None or each.group in it.groups
             )
-            since = min(max(start, opened + min(delays, default=timedelta())), each.at)
+            since = min(max(start, reached + min(delays, default=timedelta())), each.at)
         own[each.by], last = (each, each.at - since), each
     return iter(own.values())

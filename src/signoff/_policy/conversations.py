@@ -78,7 +78,14 @@ class Conversations:
 
     def _calls(self, number: int, said: _Conversation) -> Iterator[PastCall]:
         id = f"line {number}"
-        run = PastRun(id=id, agent=said.agent, conversation=id, context=said.context or {})
+        # A chat has a user, whom a rule may ask to confirm. A log does not give their name.
+        run = PastRun(
+            id=id,
+            agent=said.agent,
+            conversation=id,
+            requested_by="user",
+            context=said.context or {},
+        )
         labels, step = list(said.reviews), 0
         for index, message in enumerate(said.messages):
             step += message.role not in ("tool", "function")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from difflib import get_close_matches
 
 from signoff._core import reviewing
 from signoff._core.errors import Invalid
@@ -82,6 +83,8 @@ def _check_group(source: Document, policy: PolicyKeys, place: Place, group: str 
         return
     if "{" not in group and "}" not in group:
         close = document.suggest(group, list(policy.groups), "The groups are")
+        if place[-1] == "reviewers" and get_close_matches(group, [reviewing.REQUESTER], cutoff=0.8):
+            close = f"Did you mean `{reviewing.REQUESTER}`?"
         fix = f"Add it under `groups`, as `{group}: []` if its members come from accounts."
         source.note(
             place, " ".join(filter(None, [f"the group `{group}` is not declared.", close, fix]))

@@ -25,7 +25,7 @@ from signoff._core.people import Caller
 from signoff._core.queues import Reach, Scope, View
 from signoff._core.state import ReviewRow
 from signoff._store.schema.runs import reviews, runs, tools
-from signoff._store.visibility import reviews_seen
+from signoff._store.visibility import WAITS_FOR_STAFF, reviews_seen
 
 Condition = ColumnElement[bool]
 Query = TypeVar("Query", bound="Select[*tuple[Any, ...]]")
@@ -95,15 +95,14 @@ def _in_scope(caller: Caller, reach: Reach, scope: Scope) -> list[Condition]:
     review = reviews.c
     if scope == "closed":
         return [review.closed_at.is_not(None), reviews_seen(caller)]
-    pending = (review.status == "pending") & ~review.for_requester
     if scope == "all":
-        return [pending, reviews_seen(caller)]
+        return [WAITS_FOR_STAFF, reviews_seen(caller)]
     escalated: Condition = review.escalated_to.in_(reach.groups)
     turn = [review.reviewers.in_(reach.groups), review.reviewers.is_(None), escalated]
     if reach.staffed is not None:
         turn += [review.reviewers.not_in(reach.staffed), review.flag.is_not(None)]
         turn += [review.escalated_to.is_not(None) & review.escalated_to.not_in(reach.staffed)]
-    ours = [pending, or_(*turn), reviews_seen(caller)]
+    ours = [WAITS_FOR_STAFF, or_(*turn), reviews_seen(caller)]
     if scope == "groups":
         return ours
     if not caller.acts:

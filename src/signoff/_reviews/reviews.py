@@ -1,12 +1,12 @@
 """Finding and reading reviews."""
 
 from signoff._advice import similar
-from signoff._core import digests, questions, values
+from signoff._core import digests, questions, reviewing, values
 from signoff._core.errors import Invalid
 from signoff._core.people import Caller
 from signoff._core.records import Advice, Review, ReviewKind, ReviewStatus
 from signoff._core.state import ReviewRow
-from signoff._reviews import liveness, previews, routing
+from signoff._reviews import liveness, previews
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -54,6 +54,7 @@ def view(tx: Tx, row: ReviewRow) -> Review:
         reasons.append(f"The agent says: “{row.agent_reason}”")
     asked = row.args if row.kind == "question" else {}
     escalation = row.requirements.escalation(row.stage)
+    timed_from = reviewing.timed_from(row.created_at, row.decisions)
     cut_off = row.kind == "outcome" and row.status == "pending"
     call = values.digest(row.tool, row.args)
     return Review(
@@ -91,7 +92,7 @@ def view(tx: Tx, row: ReviewRow) -> Review:
         via=row.via,
         assignee=row.assignee,
         escalate_to=escalation.to if escalation else None,
-        escalate_at=routing.timed_from(row) + escalation.after if escalation else None,
+        escalate_at=timed_from + escalation.after if escalation else None,
         escalated=row.escalated_to is not None,
         flag=row.flag,
         holder=liveness.living_holder(tx, find.step(tx, row.run_id, row.step)) if cut_off else None,

@@ -45,13 +45,14 @@ def route(tx: Tx, run: RunState, review: ReviewRow) -> bool:
 def reroute(tx: Tx, run: RunState, review: ReviewRow, *, edited: bool = False) -> bool:
     """Route a review again, and announce what changed. False if it has every approval."""
     review.assignee = review.assignee and people.canonical_name(tx, review.assignee)
-    turn, assignee = _turn(review), review.assignee
+    turn, assignee, was_theirs = _turn(review), review.assignee, review.for_requester
     if not route(tx, run, review):
         return False
     if edited or turn != _turn(review):
         if review.flag and review.flag.code == "outside":
             review.flag = None
-        announce(tx, run, review, "advanced", stage=review.stage)
+        confirmed = was_theirs and not review.for_requester
+        announce(tx, run, review, "advanced", stage=review.stage, confirmed=confirmed or None)
     elif review.assignee != assignee:
         announce(tx, run, review, "assigned")
     take_timed_steps(tx, run, review)
@@ -168,12 +169,6 @@ def assignment(review: ReviewRow) -> dict[str, Any]:
     }
 
 
-def timed_from(review: ReviewRow) -> datetime:
-    """When reminders and escalations count from. A wait for the requester is not the staff's."""
-    first = review.decisions[0] if review.decisions else None
-    return max(first.at, review.created_at) if first and first.requester else review.created_at
-
-
 def announce(tx: Tx, run: RunState, review: ReviewRow, what: str, **data: Any) -> None:
     """Add a `review.…` event that says who has the review now."""
     if what != "flagged":  # Every other event is sent to all who are responsible now.
@@ -214,7 +209,8 @@ def _timed_steps(review: ReviewRow) -> list[tuple[datetime, str]]:
     """The times of the escalation, with its group, and of the reminder, with "". In order."""
     if review.for_requester:
         return []
-    requirements, since = review.requirements, timed_from(review)
+    requirements = review.requirements
+    since = reviewing.timed_from(review.created_at, review.decisions)
     steps = [(since + requirements.remind_after, "")] if requirements.remind_after else []
     if escalation := requirements.escalation(review.stage):
         steps.append((since + escalation.after, escalation.to))

@@ -51,9 +51,15 @@ def take_back(
     message = f"{outcome}. {who} withdrew it{said}"
     latest.withdrawn_by = "requester" if by else "agent"
     transitions.close_review(
-        run, latest, "cancelled", by, why=message, withdrawn_by=latest.withdrawn_by
+        run, latest, "cancelled", by, comment=comment or None, withdrawn_by=latest.withdrawn_by
     )
     # Like a rejection it ends this call alone, and the run goes on.
-    problem = Problem(kind="rejected", message=message, by=by, comment=comment or None)
+    problem = Problem(
+        kind="rejected",
+        message=message,
+        by=by,
+        comment=comment or None,
+        withdrawn_by=latest.withdrawn_by,
+    )
     transitions.end_call(run, step, "refused", problem=problem)
     transitions.schedule_resume(run)

@@ -7,6 +7,7 @@ from signoff._channels.delivery import handovers, outbox, queue
 from signoff._channels.delivery.queue import Job
 from signoff._channels.delivery.recipients import recipients
 from signoff._channels.delivery.spec import ChannelSpec
+from signoff._core import reviewing
 from signoff._core.records import Event
 from signoff._core.state import ReviewRow
 from signoff._store.schema.channels import deliveries, links, receipts
@@ -69,7 +70,10 @@ def _add_messages(tx: Tx, spec: ChannelSpec, event: Event, review: ReviewRow) ->
         elif closed and wanted:
             jobs += [("notify", person) for person in notified]
     released = event.type == "review.assigned" and not review.assignee and not spec.personal
-    if wanted and review.status == "pending" and not released:
+    # For staff, a review opens when the requester passes it on.
+    wanted |= bool(event.data.get("confirmed")) and "review.opened" in spec.events
+    is_theirs = review.status == "pending" and not event.data.get("for_requester")
+    if wanted and is_theirs and not released:
         jobs += [("notify", person) for person in recipients(tx, spec, review, event.type)]
     if event.type == "review.rerouted" and review.status == "pending":
         jobs += [("notify", person) for person in _newly_responsible(tx, spec, event, review)]
@@ -99,4 +103,7 @@ def _told_only_of_end(tx: Tx, spec: ChannelSpec, review: ReviewRow) -> list[str]
 
 
 def _groups(review: ReviewRow) -> list[str | None]:
-    return [review.escalated_to, *(stage.reviewers for stage in review.requirements.stages)]
+    if review.for_requester and not review.audience:  # No group has had it yet.
+        return []
+    staff = reviewing.of_staff(review.requirements.stages)
+    return [review.escalated_to, *(stage.reviewers for stage in staff)]

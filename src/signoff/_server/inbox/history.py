@@ -49,6 +49,7 @@ _EVENTS = {
     "review.opened": Badge(N_("Opened for every reviewer"), "plain", "inbox"),
     "review.opened:reviewers": Badge(N_("Opened for {reviewers}"), "plain", "inbox"),
     "review.opened:via": Badge(N_("Handed to {via}"), "plain", "inbox"),
+    "review.opened:for_requester": Badge(N_("Opened for the requester"), "plain", "person"),
     "review.opened:erased": Badge(N_("The review opened"), "plain", "inbox"),
     "review.previewed": Badge(N_("The tool described its impact"), "plain", "eye"),
     "review.decided:approve": Badge(N_("{by} approved"), "good", "check"),
@@ -56,10 +57,17 @@ _EVENTS = {
     "review.decided:reject": Badge(N_("{by} rejected"), "bad", "cross"),
     "review.decided:respond": Badge(N_("{by} responded"), "info", "chat"),
     "review.decided:retry": Badge(N_("{by} asked for a retry"), "info", "retry"),
+    "review.decided:requester approve": Badge(N_("The requester {by} confirmed"), "good", "check"),
+    "review.decided:requester edit": Badge(
+        N_("The requester {by} edited and confirmed"), "good", "edit"
+    ),
+    "review.decided:requester reject": Badge(N_("The requester {by} declined"), "bad", "cross"),
+    "review.decided:requester respond": Badge(N_("The requester {by} answered"), "info", "chat"),
     "review.decided:erased": Badge(N_("{by} decided"), "plain", "dot"),
     "review.advanced:erased": Badge(N_("The review was passed on"), "plain", "chevron"),
     "review.advanced": Badge(N_("Passed on to stage {stage}"), "plain", "chevron"),
     "review.advanced:reviewers": Badge(N_("Passed on to {reviewers}"), "plain", "chevron"),
+    "review.advanced:for_requester": Badge(N_("Passed on to the requester"), "plain", "chevron"),
     "review.assigned": Badge(N_("No longer assigned to anyone"), "plain", "person"),
     "review.assigned:assignee": Badge(N_("Assigned to {assignee}"), "plain", "person"),
     "review.assigned:erased": Badge(N_("The assignee changed"), "plain", "person"),
@@ -77,6 +85,8 @@ _EVENTS = {
     "review.closed": Badge(N_("The review closed"), "plain", "dot"),
     "review.closed:expired": Badge(N_("Expired undecided"), "plain", "clock"),
     "review.closed:cancelled": Badge(N_("The review was cancelled"), "plain", "stop"),
+    "review.closed:requester": Badge(N_("The requester {by} withdrew it"), "plain", "stop"),
+    "review.closed:agent": Badge(N_("The agent withdrew it"), "plain", "stop"),
     "call.requested": Badge(N_("The agent proposed {tool}"), "plain", "tool"),
     "call.started": Badge(N_("{tool} started"), "info", "play"),
     "call.released": Badge(N_("{tool} was called off before it began"), "plain", "stop"),
@@ -178,7 +188,12 @@ def _variants(event: Event, parts: Iterable[str]) -> list[str]:
     """The keys of `_EVENTS` that could describe an event, the best first."""
     data = facts(event)
     edited = data.get("action") == "approve" and data.get("edited")
-    found = ["edit" if edited else data.get("action"), data.get("status")]
+    action = "edit" if edited else data.get("action")
+    found = [
+        f"requester {action}" if data.get("requester") else action,
+        data.get("withdrawn_by") or data.get("status"),
+        data.get("for_requester") and "for_requester",
+    ]
     if data.get("tool", data.get("tool_before")) != data.get("tool_before"):
         found.append("replaced")
     # An erasure keeps who held or cancelled a run, so the usual sentence still fits.

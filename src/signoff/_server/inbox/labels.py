@@ -5,7 +5,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from signoff._core.calls import FINAL_ANSWER
-from signoff._core.records import Action, Review, ReviewKind
+from signoff._core.records import Action, Review, ReviewKind, Stage, Withdrawer
 from signoff._display.records import is_late
 from signoff._display.translations import N_
 from signoff._server.inbox import markup, times
@@ -143,5 +143,22 @@ def how_it_closed(review: Review) -> Markup:
         "expired": _("This expired before it was decided."),
         "cancelled": _("This was cancelled, and needs no decision."),
     }
-    person = review.decisions[-1].by if review.decisions else ""
-    return fill(sentences[review.status], person=markup.strong(person))
+    if review.withdrawn_by:
+        return withdrawal(review.withdrawn_by)
+    last = review.decisions[-1] if review.decisions else None
+    if last and last.requester:
+        sentences["approved"] = _("The requester {person} confirmed this.")
+        sentences["rejected"] = _("The requester {person} declined this.")
+        sentences["answered"] = _("The requester {person} answered this.")
+    return fill(sentences[review.status], person=markup.strong(last.by if last else ""))
+
+
+def withdrawal(by: Withdrawer) -> Markup:
+    agent, requester = _("The agent withdrew this."), _("The requester withdrew this.")
+    return fill(agent if by == "agent" else requester)
+
+
+def who_decides(stage: Stage) -> str:
+    if stage.requester:
+        return _("The requester")
+    return stage.reviewers or stage.via or _("Any reviewer")

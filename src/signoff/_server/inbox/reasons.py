@@ -8,7 +8,7 @@ from markupsafe import Markup
 from signoff._core.records import Finding, Problem
 from signoff._display.translations import N_
 from signoff._reviews.approvals import CAUTIONS
-from signoff._server.inbox import markup
+from signoff._server.inbox import labels, markup
 from signoff._server.inbox.language import _
 from signoff._server.inbox.markup import fill
 
@@ -39,6 +39,7 @@ _SENTENCES = {
     ),
     "silent": N_("The call started, but its process went silent. Check whether it took effect."),
     "interrupted": N_("The call started, but was interrupted. Check whether it took effect."),
+    "no_requester": N_("It needs the requester’s answer, and this run has no requester."),
     "erased": N_("The details were erased."),
     "short": N_("Too few people in {group} are left to complete this review."),
     "away": N_(
@@ -85,6 +86,9 @@ def no_result(problem: Problem) -> Markup:
     """Why a call has no result. Without a translation, the English that the agent was told."""
     if problem.findings:
         return denial(problem.findings)
+    if problem.withdrawn_by:
+        sentence = labels.withdrawal(problem.withdrawn_by)
+        return Markup("{} {}").format(sentence, markup.text(problem.comment))
     if problem.kind == "rejected" and problem.by:
         sentence = fill(_("{person} rejected this."), person=markup.strong(problem.by))
         return Markup("{} {}").format(sentence, markup.text(problem.comment))
