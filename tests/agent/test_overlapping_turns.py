@@ -180,3 +180,93 @@ def test_a_conversation_belongs_to_whoever_began_it(so, desk):
     desk.start("t-4", conversation="c")
     for number, name in enumerate([None, "bo", "eve"]):
         assert desk.start(f"s-{number}", conversation="shared", requested_by=name).output
+
+
+def test_a_total_counts_a_call_that_waits_in_another_turn_until_it_is_withdrawn(so, desk):
+    desk.refund = {"review": "conversation.total.amount > 100"}
+    desk.script = [refund_call(150), refund_call(60, "B2"), refund_call(70, "C3"), "Done."]
+    desk.start(**CHAT)
+
+    assert desk.start("t-2", "And B2", **CHAT).status == "paused"
+    for review in so.reviews.list():
+        so.reviews.withdraw(review.id, by="bo")
+
+    assert (desk.start("t-3", "Only C3", **CHAT).status, desk.paid) == ("finished", [70])
+
+
+def test_a_late_call_counts_once_in_the_totals_of_a_long_conversation(so, desk):
+    desk.refund = {"review": "args.amount > 100 || conversation.total.amount > 300"}
+    small = [reply for n in range(24) for reply in (refund_call(1, f"S{n}"), "Done.")]
+    desk.script = [refund_call(250), *small, "Done.", refund_call(76), "Done.", refund_call(1)]
+    _, agent = desk.open()
+    agent.start("Refund order A1", id="t-1", **CHAT)
+    for n in range(24):
+        agent.start(f"Refund S{n}", **CHAT)
+    so.reviews.approve(so.reviews.list()[0].id, by="ana", args={"order_id": "A1", "amount": 200})
+    agent.resume("t-1")
+
+    assert [agent.start("More", **CHAT).status for _ in range(2)] == ["finished", "paused"]
+    assert sum(desk.paid) == 300
+
+
+def test_guidance_for_a_turn_that_waits_reaches_the_next_and_stays_with_its_own(so, desk):
+    desk.script = [refund_call(250), "Not yet.", "Refunded."]
+    desk.start(**CHAT)
+    so.runs.guide("t-1", "Promise no date", by="ana")
+    desk.start("t-2", "When?", **CHAT)
+    approve(so)
+
+    assert desk.resume().output == "Refunded."
+    assert "Promise no date" in words(desk.asked[1])
+    assert "Promise no date" in desk.asked[2][0]["content"]
+    assert said(desk.asked[2])[-3:] == ["refund", "refunded 250", "note"]
+
+
+def test_a_hold_stops_new_turns_and_a_cancel_ends_only_its_own(so, desk):
+    desk.script = [refund_call(250), refund_call(300, "B2"), "B2 is done."]
+    desk.start(**CHAT)
+    desk.start("t-2", "And B2", **CHAT)
+    so.runs.hold("t-1", by="ana")
+    raised(Conflict, desk.start, "t-3", "Hello?", **CHAT, match="t-1.*held")
+
+    so.runs.cancel("t-1", by="ana")
+    approve(so)
+
+    assert (desk.resume("t-2").output, desk.paid) == ("B2 is done.", [300])
+    assert "was cancelled, so refund does not run" in words(desk.asked[-1])
+
+
+def test_a_turn_can_be_rewound_until_another_has_gone_on_from_its_answer(so, desk):
+    desk.script = [refund_call(250), "Not yet.", "Refunded 80.", "It is done: 80."]
+    desk.start(**CHAT)
+    desk.start("t-2", "Make it 80", **CHAT)
+
+    so.runs.rewind("t-1", 3, by="ana", args={"order_id": "A1", "amount": 80})
+    assert (desk.resume().output, desk.paid) == ("Refunded 80.", [80])
+    raised(Conflict, so.runs.rewind, "t-2", 2, by="ana", match="Only its last turn, run 't-1'")
+    so.runs.rewind("t-1", so.runs.get("t-1").steps[-1].number, by="ana")
+    desk.resume()
+
+    assert shown(so) == [
+        "Refund order A1",
+        "refund done",
+        "Make it 80",
+        "Not yet.",
+        "It is done: 80.",
+    ]
+    assert (said(desk.asked[-1])[:3], desk.paid) == (
+        ["Refund order A1", "Make it 80", "Not yet."],
+        [80],
+    )
+
+
+def test_a_turn_whose_process_is_killed_after_its_return_still_answers_last(so, desk, spawn, clock):
+    desk.script = [refund_call(250), "Not yet.", "Refunded."]
+    desk.start(**CHAT)
+    desk.start("t-2", "Any news?", **CHAT)
+    approve(so)
+    spawn(desk.resume, stops=["model"]).wait_at("model").kill()
+    clock.advance("1h")
+
+    assert (desk.resume().output, desk.paid) == ("Refunded.", [250])
+    assert said(desk.asked[-1])[2:] == ["Not yet.", "note", "refund", "refunded 250"]

@@ -19,7 +19,7 @@ from signoff._runs import (
     steering,
     toolsets,
 )
-from signoff._store import find, policies
+from signoff._store import find, policies, turns
 from signoff._store.transaction import Tx
 
 
@@ -175,15 +175,18 @@ def _check(tx: Tx, run: RunState, target: StepRow) -> None:
     if run.parent_id and run.parent_step:
         find.run(tx, run.parent_id)
     elif run.conversation:
-        tx.runs.lock_name(f"conversation {run.conversation}")
+        turns.lock(tx, run.conversation)
     if refusal := obstacle(tx, run):
         raise refusal
     check_step(tx, target)
 
 
 def _last_turn(tx: Tx, run: RunState) -> str | None:
-    if run.kind == "agent" and run.conversation and run.agent:
-        return (tx.runs.last_turn(run.conversation, run.agent) or run).id
+    """The turn that keeps this one from being rewound, if there is one."""
+    if run.kind == "agent":
+        # Others may have gone on from its answer. Without one, it goes on after them in any case.
+        later = [each for each in turns.others(tx, run) if each.last_place > turns.last_place(run)]
+        return max(later, key=lambda each: each.last_place).id if later and run.ended else None
     return saved_state.newest_turn_after(tx, run) if run.abilities else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import func, select
 
 from signoff._core.state import RunState
 from signoff._store.database import agent_lock
@@ -23,18 +23,6 @@ _CHILDREN = "SELECT id FROM signoff_runs WHERE parent_id = ? ORDER BY seq"
 _ENDED = runs.c.status.in_(["finished", "cancelled"])
 _UNFINISHED = (
     select(runs.c.id).where(runs.c.status.in_(["running", "paused", "failed"])).order_by(runs.c.seq)
-)
-_LAST_TURN = (
-    select(runs)
-    .where(
-        runs.c.conversation == bindparam("conversation"),
-        runs.c.agent == bindparam("agent"),
-        runs.c.kind == "agent",
-        runs.c.parent_step.is_(None),
-        runs.c.seq < bindparam("before"),
-    )
-    .order_by(runs.c.seq.desc())
-    .limit(1)
 )
 
 
@@ -63,14 +51,6 @@ class Runs:
         self._tx.flush()
         query = select(runs.c.id).where(runs.c.agent == agent, runs.c.held)
         return list(self._tx.reader.scalars(query.order_by(runs.c.seq)))
-
-    def last_turn(
-        self, conversation: str, agent: str, before: int | None = None
-    ) -> RunState | None:
-        """An agent's latest run in a conversation, to read. `before` is a run's `seq`."""
-        which = {"conversation": conversation, "agent": agent, "before": before or 2**62}
-        found = self._tx.reader.execute(_LAST_TURN, which).mappings().first()
-        return RunState(**found) if found else None
 
     def callers(self) -> list[tuple[str | None, str, str]]:
         """Each agent, with the name and id of each definition that it called, the latest last."""
