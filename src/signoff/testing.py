@@ -1,7 +1,8 @@
 """For your own tests: a model, a reviewer and a clock that do as the test says."""
 
 import json
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any, Self, TypeVar
 
@@ -110,3 +111,10 @@ class ScriptedModel:
             for index, (tool, args) in enumerate(reply if isinstance(reply, list) else [reply])
         ]
         return {"role": "assistant", "content": None, "tool_calls": calls}
+
+    def stream(self, messages: list[Message], tools: list[dict[str, Any]]) -> Iterator[Any]:
+        """The reply's text a word at a time, and then the whole reply."""
+        reply = self(messages, tools)
+        if isinstance(reply, dict) and isinstance(text := reply.get("content"), str):
+            yield from re.findall(r"\s*\S+|\s+", text)
+        yield reply

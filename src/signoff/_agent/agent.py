@@ -1,11 +1,13 @@
 """`so.agent`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, TypedDict, Unpack
 
 from signoff._agent import answering, prompts
 from signoff._agent.loop import Loop, Setup
 from signoff._agent.models import Model, ModelFunction
+from signoff._agent.reporting import Reporter
 from signoff._agent.runner import run_sessions
 from signoff._agent.subagents import delegate
 from signoff._agent.toolbox import Toolbox
@@ -14,6 +16,8 @@ from signoff._core.calls import FINAL_ANSWER, RunOptions
 from signoff._core.errors import Invalid
 from signoff._core.forks import cached_property
 from signoff._core.records import Run
+from signoff._core.streams import Listener, StreamEvent
+from signoff._executor import streams
 from signoff._executor.executor import Executor
 from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._executor.run_options import StartOptions, check_run_options
@@ -89,6 +93,21 @@ class Agent:
     async def aresume(self, id: str, *, wait: bool | float = False) -> Run:
         return await self._run(AWAITING, self._existing(id), wait)
 
+    def stream(
+        self, prompt: str | None = None, *, id: str | None = None, **options: Unpack[StartOptions]
+    ) -> Iterator[StreamEvent]:
+        """As `start`, but yields what happens. With an `id` and no prompt, as `resume`.
+
+        The turn goes on if the caller stops reading.
+        """
+        work = partial(self._stream, BLOCKING, prompt, id, options)
+        return streams.events(lambda listener: run_blocking(work(listener)))
+
+    def astream(
+        self, prompt: str | None = None, *, id: str | None = None, **options: Unpack[StartOptions]
+    ) -> AsyncIterator[StreamEvent]:
+        return streams.aevents(partial(self._stream, AWAITING, prompt, id, options))
+
     def as_tool(self, **options: Unpack[ToolOptions]) -> Callable[[str], Any]:
         """This agent as another's tool, which works in a child run. Takes `so.tool`'s options."""
         about = self._options.get("description") or f"Hand a task to the agent {self.name}."
@@ -99,32 +118,59 @@ class Agent:
     def __repr__(self) -> str:
         return f"Agent({self.name!r})"
 
-    async def _start(self, mode: Mode, goal: str, id: str | None, options: StartOptions) -> Run:
+    async def _stream(
+        self,
+        mode: Mode,
+        prompt: str | None,
+        id: str | None,
+        options: StartOptions,
+        listener: Listener,
+    ) -> Run:
+        reporter = Reporter(listener)
+        if prompt is None and id is not None:
+            run = await self._run(mode, self._existing(id), options.get("wait", False), reporter)
+        else:
+            run = await self._start(mode, prompt, id, options, reporter)
+        if run.status == "finished":
+            reporter.rest_of(run.id, run.output)
+        return run.model_copy(update={"steps": [], "messages": []})
+
+    async def _start(
+        self,
+        mode: Mode,
+        goal: str | None,
+        id: str | None,
+        options: StartOptions,
+        reporter: Reporter | None = None,
+    ) -> Run:
         if not isinstance(goal, str) or not goal.strip():
             raise Invalid(f"{self.name} needs a goal, as in `agent.start('Refund order A1')`.")
         about: Any = {"goal": goal, "agent": self.name, **options}
         wait = about.pop("wait", False)
         new = check_run_options(id, about, self._backend.limits)
-        return await self._run(mode, new.model_copy(update={"kind": "agent"}), wait)
+        return await self._run(mode, new.model_copy(update={"kind": "agent"}), wait, reporter)
 
     def _existing(self, id: str) -> RunOptions:
         return RunOptions(
             id=values.name(id, "A run's id"), agent=self.name, kind="agent", resumes=True
         )
 
-    async def _run(self, mode: Mode, run: RunOptions, wait: bool | float) -> Run:
+    async def _run(
+        self, mode: Mode, run: RunOptions, wait: bool | float, reporter: Reporter | None = None
+    ) -> Run:
         mode.check(f"A tool or the model of {self.name}", self._is_async, "agent.astart")
         specs = [tool.spec for tool in self._setup.toolbox.tools.values()]
         if not self._defined:
             await mode.do(self._executor.declarations.define_tools, specs)
             self._defined = True
         run = run.model_copy(update={"tools": [spec.id for spec in specs]})
-        return await run_sessions(self._executor, mode, run, wait, self._loop)
+        body = partial(self._loop, reporter)
+        return await run_sessions(self._executor, mode, run, wait, body, reporter)
 
-    async def _loop(self, mode: Mode, session: Session) -> None:
+    async def _loop(self, reporter: Reporter | None, mode: Mode, session: Session) -> None:
         # A rewind names a tool, and another agent in this process may have one of the same name.
         session.tools = self._setup.toolbox.tools
-        await Loop(self._setup, mode, session).run()
+        await Loop(self._setup, mode, session, reporter).run()
 
     async def _answer(self, mode: Mode, review_id: str, place: int | None = None) -> None:
         """Answer one question on a review, or all that are open. The model is offered no tool."""

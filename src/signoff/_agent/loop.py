@@ -2,9 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from signoff._agent import explaining, prompts, replies, summaries
 from signoff._agent.models import Model
+from signoff._agent.providers.pieces import OnText
+from signoff._agent.reporting import Reporter
 from signoff._agent.toolbox import Request, Toolbox, check_whole
 from signoff._core import history, model_text, values
 from signoff._core.calls import FINAL_ANSWER
@@ -48,8 +51,11 @@ class Setup:
 
 
 class Loop:
-    def __init__(self, setup: Setup, mode: Mode, session: Session) -> None:
+    def __init__(
+        self, setup: Setup, mode: Mode, session: Session, reporter: Reporter | None
+    ) -> None:
         assert session.transcript
+        self._reporter, session.on_call = reporter, reporter.call if reporter else None
         self._setup, self._mode, self._session = setup, mode, session
         self._backend, self._id, self._lease = session.backend, session.run.id, session.lease
         self._transcript = session.transcript
@@ -62,6 +68,8 @@ class Loop:
             tools = [*self._setup.toolbox.tools, FINAL_ANSWER]
             read = self._backend.recent_corrections
             self._corrections = await self._mode.do(read, self._id, tools, count)
+        if self._reporter:
+            await self._report_ended_calls(self._reporter)
         replies_made = 0
         while not self._session.left_as:
             if is_stopping():
@@ -77,14 +85,28 @@ class Loop:
                     "`max_steps`. Resume the run to give it as many again."
                 )
 
+    async def _report_ended_calls(self, reporter: Reporter) -> None:
+        """A call that a person rejected or answered during the pause is not made again."""
+        own = [each for each in self._transcript.segments if each.run_id == self._id]
+        for reply in [each for each in own if each.kind in ("calls", "answer")][-1:]:
+            for place in range(len(reply.message.get("tool_calls", ()))):
+                if place not in reply.open:
+                    key, look_up = history.call_key(reply.step, place), self._backend.look_up_call
+                    if call := (await self._mode.do(look_up, self._session.run, None, key)).call:
+                        reporter.call(call)
+
     async def _take_turn(self) -> None:
         """Ask the model. A reply with calls is stored by the request for its first call."""
         transcript = self._transcript
         await self._summarize_if_long()
+        if self._reporter:
+            self._reporter.new_reply()
         message = await self._next_message()
         secrets = self._setup.toolbox.secrets(message)
         reply = transcript.unsent = Reply(seen=transcript.seen, message=message, secrets=secrets)
         calls = message.get("tool_calls")
+        if calls and self._reporter:  # The text came with calls, so it is not the answer.
+            self._reporter.rest_of(self._id, message["content"])
         if calls and not self._is_slow_to_propose(calls[0]):
             step, places = reply.seen + 1, list(range(len(calls)))
             try:
@@ -153,8 +175,18 @@ class Loop:
         )
         messages = [system, *prompts.conversation(segments)]
         return toolbox.with_real_names(
-            await setup.model.reply(self._mode, messages, toolbox.offered)
+            await setup.model.reply(self._mode, messages, toolbox.offered, await self._on_text())
         )
+
+    async def _on_text(self) -> OnText | None:
+        """Where the model's text goes as it is written. Nowhere, if it may be an answer to hold."""
+        answer = self._setup.final_answer
+        if not self._reporter or self._reporter.has_text or answer.has_checks:
+            return None
+        found = await self._mode.do(
+            self._backend.look_up_call, self._session.run, answer.spec, None
+        )
+        return None if found.possible_actions.holds else partial(self._reporter.text, self._id)
 
     async def _make_calls(self, reply: Segment) -> None:
         """Take every call of a reply as far as it can go, so that their reviews wait together."""
@@ -164,6 +196,8 @@ class Loop:
             try:
                 await self._make_call(reply, place)
             except Paused as paused:
+                if pause:
+                    pause.reviews = [*pause.reviews, *paused.reviews]
                 pause = pause or paused
         if pause:
             raise pause

@@ -1,59 +1,74 @@
 """Calling a model, and normalizing its reply to the form that is stored."""
 
-import inspect
 import json
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from signoff._agent import names, replies
+from signoff._agent.providers.anthropic import Anthropic
+from signoff._agent.providers.functions import Function
+from signoff._agent.providers.functions import ModelFunction as ModelFunction
+from signoff._agent.providers.openai import OpenAI
+from signoff._agent.providers.pieces import OnText
+from signoff._agent.providers.sdk import Sdk
 from signoff._core import model_text, values
 from signoff._core.errors import Invalid
-from signoff._core.forks import cached_property
 from signoff._core.records import Message
 from signoff._core.values import Limits
 from signoff._executor.modes import Mode
 
-ModelFunction = Callable[[list[Message], list[dict[str, Any]]], Any]
+_SDKS: dict[str, type[Sdk]] = {"openai": OpenAI, "anthropic": Anthropic}
 
 
 class Model:
     def __init__(
         self, given: str | ModelFunction, options: Mapping[str, Any] | None, limits: Limits
     ) -> None:
-        provider, _, name = given.partition(":") if isinstance(given, str) else ("", "", "")
+        prefix, _, name = given.partition(":") if isinstance(given, str) else ("", "", "")
+        self._provider: Function | Sdk
         if callable(given):
-            self._function = given
-        elif provider.strip().lower() == "openai" and name.strip():
-            self._function = _OpenAI(name.strip(), dict(options or {}))
+            self._provider = Function(given)
+        elif (sdk := _SDKS.get(prefix.strip().lower())) and name.strip():
+            self._provider = sdk(name.strip(), options or {})
         else:
             raise Invalid(
                 f'The model is {given!r}. Give "openai:NAME", for any OpenAI-compatible server, '
-                "or a function of the messages and the tools that returns an assistant message."
+                '"anthropic:NAME", or a function of the messages and the tools that returns an '
+                "assistant message."
             )
         self._limits, options = limits, options or {}
         self._most_tokens = options.get("max_completion_tokens", options.get("max_tokens"))
-        forms = (self._function, type(self._function).__call__)
-        self.is_async = any(map(inspect.iscoroutinefunction, forms))
+        self.is_async = self._provider.is_async
 
     async def reply(
-        self, mode: Mode, messages: list[Message], tools: list[dict[str, Any]]
+        self,
+        mode: Mode,
+        messages: list[Message],
+        tools: list[dict[str, Any]],
+        on_text: OnText | None = None,
     ) -> Message:
         """Raises `IncompleteReply` if the reply was cut off or filtered."""
-        return self._stored(await self._ask(mode, messages, tools))
+        show = on_text and (lambda piece: on_text(_storable(piece)))
+        return self._stored(await self._ask(mode, messages, tools, show))
 
     async def text(self, mode: Mode, messages: list[Message]) -> str | None:
         """The model's reply when it is offered no tool. A refusal raises `FilteredReply`."""
-        given = await self._ask(mode, messages, [])
+        given = await self._ask(mode, messages, [], None)
         if isinstance(given, Mapping) and given.get("refusal"):
             raise replies.FilteredReply("The model's reply was a refusal")
         return self._stored(given)["content"] or None
 
-    async def _ask(self, mode: Mode, messages: list[Message], tools: list[dict[str, Any]]) -> Any:
+    async def _ask(
+        self,
+        mode: Mode,
+        messages: list[Message],
+        tools: list[dict[str, Any]],
+        on_text: OnText | None,
+    ) -> Any:
         sent = (
             [names.renamed(m, names.safe) for m in messages] if tools else _calls_as_text(messages)
         )
-        given = await mode.invoke(partial(self._function, sent, tools), self.is_async)
+        given = await self._provider.ask(mode, sent, tools, on_text)
         return replies.whole_message(given, self._most_tokens)
 
     def _stored(self, given: Any) -> Message:
@@ -127,33 +142,3 @@ def _with_unique_ids(calls: list[Message]) -> list[Message]:
 
 def _storable(text: object) -> str:
     return str(text).encode(errors="backslashreplace").decode()
-
-
-class _OpenAI:
-    def __init__(self, name: str, options: dict[str, Any]) -> None:
-        self._name, self._options = name, options
-
-    def __call__(self, messages: list[Message], tools: list[dict[str, Any]]) -> Any:
-        # Servers refuse an empty list of tools, and the options that are about tools without it.
-        about_tools = () if tools else ("tool_choice", "parallel_tool_calls")
-        options = {k: v for k, v in self._options.items() if k not in about_tools}
-        return self._client.chat.completions.create(
-            model=self._name, messages=messages, **({"tools": tools} if tools else {}), **options
-        )
-
-    @cached_property
-    def _client(self) -> Any:
-        try:
-            import openai
-        except ImportError:
-            raise Invalid(
-                f"The model openai:{self._name} needs the `openai` extra. In Signoff's folder, "
-                'run `pip install ".[openai]"`.'
-            ) from None
-        try:
-            return openai.OpenAI()
-        except openai.OpenAIError as error:
-            raise Invalid(
-                f"The model openai:{self._name} cannot be reached. Set OPENAI_API_KEY, and "
-                f"OPENAI_BASE_URL for a server other than OpenAI's. {error}"
-            ) from None

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from signoff._agent.replies import StepLimit
+from signoff._agent.reporting import Reporter
 from signoff._backends.protocol import Backend
 from signoff._core.calls import RunOptions
 from signoff._core.errors import Cancelled, Paused
@@ -27,7 +28,12 @@ _STOP_CHECK = 0.1
 
 
 async def run_sessions(
-    executor: Executor, mode: Mode, options: RunOptions, wait: bool | float, body: Body
+    executor: Executor,
+    mode: Mode,
+    options: RunOptions,
+    wait: bool | float,
+    body: Body,
+    reporter: Reporter | None = None,
 ) -> Run:
     """Run `body` in a session, and again whenever the run can go on within `wait`.
 
@@ -39,8 +45,10 @@ async def run_sessions(
         session = Session(executor, options, wait=False)
         session.top.waits_in_place |= until == math.inf
         try:
-            await _run_session(mode, session, body)
+            await _run_session(mode, session, body, is_stream=reporter is not None)
         except Paused as pause:
+            if reporter:
+                reporter.reviews(pause.reviews)
             if time.monotonic() < until:
                 for review in pause.reviews:
                     wait_log.waiting_for(review)
@@ -61,7 +69,7 @@ async def run_sessions(
             return await mode.do(backend.get_run, options.id)
 
 
-async def _run_session(mode: Mode, session: Session, body: Body) -> None:
+async def _run_session(mode: Mode, session: Session, body: Body, is_stream: bool) -> None:
     if not await session.enter(mode):
         return
     token = current.set(session.top)
@@ -72,7 +80,9 @@ async def _run_session(mode: Mode, session: Session, body: Body) -> None:
         error = raised
     finally:
         current.reset(token)
-    leaving = session.leave(mode, error, output)
+    # Only the end of its event loop cancels a stream's turn. Leave it for another process.
+    is_left_over = is_stream and isinstance(error, asyncio.CancelledError)
+    leaving = session.leave(mode, Paused("busy", session.run.id) if is_left_over else error, output)
     await (asyncio.shield(leaving) if mode is AWAITING else leaving)
     if error:
         raise error

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from signoff._backends import location
 from signoff._core import process_pools, values
-from signoff._core.calls import CallResponse, End, Entry, RunOptions, SessionContext
+from signoff._core.calls import Call, CallResponse, End, Entry, RunOptions, SessionContext
 from signoff._core.errors import Invalid, Paused, SignoffError, ToolFailed, Unavailable
 from signoff._core.records import Run
 from signoff._executor.executor import Executor, cannot_pause
@@ -51,6 +51,8 @@ class Session:
         self.replay = Replay(())
         self.transcript: Transcript | None = None
         """Only the run of a built-in agent has one."""
+        self.on_call: Callable[[Call], None] | None = None
+        """Is given each call of the transcript before it runs or waits, and again afterwards."""
         self.paused: dict[str, Paused] = {}
         """The calls that are waiting, by key."""
         self.left_as: Run | None = None
@@ -161,6 +163,8 @@ class Session:
             transcript.unsent, self.left_as = None, response.run
             if response.history:
                 transcript.update(response.history)
+            if self.on_call:
+                self.on_call(response.call)
 
     async def _try_to_enter(self, mode: Mode) -> Entry:
         try:

@@ -150,6 +150,8 @@ async def _outcome(
         raise session.paused.setdefault(proposal.key, Paused("busy", session.run.id))
     call = await session.executor.execute(mode, invocation, in_flight)
     session.paused.pop(proposal.key, None)
+    if invocation.transcript and session.on_call:
+        session.on_call(call)
     try:
         return typed_result(invocation, call) if typed else call.outcome()
     except Paused as pause:
