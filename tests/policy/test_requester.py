@@ -81,10 +81,11 @@ def test_the_requester_withdraws_a_call_until_it_starts(shop, approvers):
     assert [event.by for event in shop.events("call.refused")] == ["u-1"]
 
 
-def test_reviews_are_listed_by_conversation(shop):
+def test_a_conversations_reviews_include_those_of_child_runs(shop):
     shop.rules(CONFIRM)
     ours, _ = (shop.pay(10, requested_by="u-1", conversation=each) for each in ("c-1", "c-2"))
-    assert shop.so.reviews.list(conversation="c-1") == [ours]
+    childs = shop.pay(10, parent=ours.run_id)
+    assert shop.so.reviews.list(conversation="c-1") == [ours, childs]
     assert shop.so.reviews.list("approved", conversation="c-1") == []
 
 

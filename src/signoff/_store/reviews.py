@@ -70,23 +70,26 @@ class Reviews:
     ) -> list[ReviewRow]:
         """Oldest first. `equal` gives columns their wanted values, where None is any."""
         wanted = {name: value for name, value in equal.items() if value is not None}
-        if (caller := self._tx.caller) is None or caller.sees_all:
+        caller = self._tx.caller
+        if conversation is None and (caller is None or caller.sees_all):
             tests = "".join(f" AND {name} = ?" for name in wanted if name != "status")
             if status := wanted.pop("status", None):
                 # SQLite would plan the query anew for each value, to see if a partial index fits.
                 assert status in get_args(ReviewStatus)
                 tests += f" AND status = '{status}'"
-            given = [*wanted.values()]
-            if conversation is not None:
-                tests += " AND run_id IN (SELECT id FROM signoff_runs WHERE conversation = ?)"
-                given.append(conversation)
-            return self._read(f"seq > ?{tests} ORDER BY seq LIMIT ?", after, *given, limit)
+            return self._read(
+                f"seq > ?{tests} ORDER BY seq LIMIT ?", after, *wanted.values(), limit
+            )
         query = (
             select(reviews).where(reviews.c.seq > after, reviews_seen(caller)).filter_by(**wanted)
         )
         if conversation is not None:
+            # A child run need not name the conversation that it works for.
             turns = select(runs.c.id).where(runs.c.conversation == conversation)
-            query = query.where(reviews.c.run_id.in_(turns))
+            ours = turns.cte("ours", recursive=True)
+            below = runs.c.parent_id == ours.c.id, runs.c.conversation.is_(None)
+            ours = ours.union_all(select(runs.c.id).where(*below))
+            query = query.where(reviews.c.run_id.in_(select(ours.c.id)))
         found = self._tx.reader.execute(query.order_by(reviews.c.seq).limit(limit))
         return [ReviewRow(**row) for row in found.mappings()]
 
