@@ -1,6 +1,7 @@
 """All that a person needs to judge one review or one run, read in one snapshot."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from signoff._accounts import access, people
 from signoff._core import reviewing
@@ -45,6 +46,8 @@ class ReviewDetail:
     waiting_for: list[str]
     candidates: list[str]
     """To whom this person could assign it."""
+    unstaffed: Literal["no value", "no members"] | None
+    """Why it has fallen to the admins, if it has."""
 
 
 def of_review(tx: Tx, caller: Caller, id: str) -> ReviewDetail:
@@ -62,6 +65,7 @@ def of_review(tx: Tx, caller: Caller, id: str) -> ReviewDetail:
         rights=own,
         waiting_for=eligibility.responsible(tx, run, row) if pending else [],
         candidates=_candidates(tx, run, row) if assigns else [],
+        unstaffed=_why_unstaffed(tx, row),
     )
 
 
@@ -104,6 +108,12 @@ def _candidates(tx: Tx, run: RunState, row: ReviewRow) -> list[str]:
         for each in able
         if each.name not in out and not eligibility.check(tx, run, row, each).obstacle
     ]
+
+
+def _why_unstaffed(tx: Tx, row: ReviewRow) -> Literal["no value", "no members"] | None:
+    if not row.reviewers or row.via or row.for_requester or people.members(tx, row.reviewers):
+        return None
+    return "no value" if policies.current(tx).template(row.reviewers) else "no members"
 
 
 def _secrets_of(tx: Tx, run_id: str) -> list[str]:

@@ -129,6 +129,7 @@ def show(
         obstacle=error_text.obstacle(rights.obstacle, real),
         waiting_for=found.waiting_for,
         candidates=found.candidates,
+        unstaffed=found.unstaffed,
         edit=edits.diff(real.proposed_args, real.args, real.secrets),
         has_hidden=hides_something([shown.args, shown.result]),
         is_answer=real.tool == FINAL_ANSWER,
