@@ -14,7 +14,7 @@ from signoff._core.waiters import Waiter, Watchers
 from signoff._grants import grants
 from signoff._insight import corrections, exports, opinions, stats, suggestions
 from signoff._publishing import names, policy_files, publishing
-from signoff._reviews import decisions, reviews, samples, withdrawals
+from signoff._reviews import decisions, late_grants, reviews, samples, withdrawals
 from signoff._runs import (
     agents,
     calls,
@@ -92,7 +92,7 @@ class LocalBackend(Service):
     take_review_to_advise = _write(opinions.take)
     save_opinion = _write(opinions.give)
     list_grants = _peek(grants.page)
-    create_grant = _write(grants.create)
+    create_grant = _write(late_grants.create)
     revoke_grant = _write(grants.revoke)
 
     # protocol/runs.py

@@ -12,6 +12,7 @@ from signoff._core.reviewing import Actor, ReviewRequirements
 from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._core.translatable import say
 from signoff._core.values import Args
+from signoff._grants import grants
 from signoff._policy import business_keys, verdict
 from signoff._reviews import (
     approvals,
@@ -24,6 +25,7 @@ from signoff._reviews import (
     reviews,
     routing,
     stages,
+    waivers,
 )
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
@@ -188,6 +190,7 @@ def close_or_reroute(
     """Close the review if this was the last decision that it needed. Otherwise route it on."""
     staged = reviewing.needs_stages(review.kind, decision.action)
     if staged and routing.reroute(tx, run, review, edited=decision.args is not None):
+        use_grant(tx, run, step, review)
         return
     transitions.conclude_review(run, step, review, decision)
     if decision.action != "retry" or run.held or step.ended:
@@ -195,6 +198,15 @@ def close_or_reroute(
     if not transitions.refuse_if_too_late(run, step):
         # If others must agree to the retry too, they hear of it now.
         approvals.check(tx, run, step, cases.of(tx, run, step), step.cautions)
+
+
+def use_grant(tx: Tx, run: RunState, step: StepRow, review: ReviewRow) -> None:
+    """If a grant covers a review's current stage, count it as its maker's approval."""
+    if found := waivers.for_stage(tx, run, step, review):
+        grant, waived = found
+        grants.use(tx, run, step, grant, waived, review.id)
+        digest = reviews.view(tx, review).digest
+        decide(tx, review.id, "approve", grant.maker, comment=grant.comment, digest=digest)
 
 
 def _completed(tx: Tx, review: ReviewRow, args: Args) -> Args:
