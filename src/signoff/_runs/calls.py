@@ -253,7 +253,7 @@ def _add(tx: Tx, run: RunState, proposal: Proposal) -> StepRow:
         reviewed_calls.store(tx).save_embedding(run.id, step.number, proposal.meaning)
     step.cautions = [
         *code_changes.cautions(tx, run, proposal),
-        *duplicates.cautions(tx, proposal),
+        *duplicates.cautions(tx, run, proposal),
         *directions.cautions(tx, run, proposal),
     ]
     return step

@@ -31,7 +31,7 @@ _FIRST_EVENT = "SELECT min(id) FROM signoff_events WHERE run_id = ?"
 _EVENTS_OF_STEP = "SELECT id, type FROM signoff_events WHERE run_id = ? AND step = ?"
 
 
-def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
+def cautions(tx: Tx, run: RunState, proposal: Proposal) -> list[Finding]:
     if (siblings := proposal.siblings) is None or proposal.tool.idempotent:
         return []
     found = [
@@ -39,6 +39,7 @@ def cautions(tx: Tx, proposal: Proposal) -> list[Finding]:
         for other in tx.steps.uncollected(siblings.prefix)
         if other.tool not in siblings.other_tools
         and any(_agree(proposal.args, args) for args in (other.args, other.proposed_args))
+        and find.run(tx, other.run_id, lock=False).tenant == run.tenant
         and _is_in_doubt(tx, other)
         and access.may_see_run(tx, other.run_id)
     ]

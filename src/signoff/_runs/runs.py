@@ -1,20 +1,24 @@
 """Making, reading and finishing runs."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from signoff._accounts import access
-from signoff._core import history, transitions, values
+from signoff._core import history, secrets, tenants, transitions, values
 from signoff._core.calls import Lease, RunOptions
 from signoff._core.errors import Cancelled, Conflict
 from signoff._core.records import Problem, Run, RunStatus
 from signoff._core.state import RunState, StepRow
 from signoff._core.translatable import say
 from signoff._reviews import deadlines
-from signoff._runs import conversations, transcripts, views
-from signoff._store import find
+from signoff._runs import conversations, tenancy, transcripts, views
+from signoff._store import find, policies
 from signoff._store.transaction import Tx
+
+_MOST_ANNOUNCED = 16_000
+"""Bytes of JSON. Standard Webhooks advises a payload of under 20 kB."""
 
 
 def begin(tx: Tx, run_options: RunOptions) -> RunState:
@@ -26,6 +30,7 @@ def begin(tx: Tx, run_options: RunOptions) -> RunState:
     )
     access.own_run(tx, run)  # Another agent may have made it since the request was let in.
     check_not_erased(run)
+    tenancy.check_run(run, run_options)
     for field, given, known in (
         ("goal", run_options.goal, (run.first_goal, run.goal)),
         ("agent", run_options.agent, (run.agent,)),
@@ -138,7 +143,7 @@ def try_to_finish(tx: Tx, run: RunState, output: Any) -> StepRow | None:
             why = "The run finished without using this approval."
             cancel_call(tx, run, step, transitions.too_late(run, step.tool), why)
     run.output = output
-    transitions.set_status(run, "finished")
+    transitions.set_status(run, "finished", **_announced(tx, run))
     return None
 
 
@@ -160,6 +165,19 @@ def cancelled(run: RunState) -> Cancelled:
     return Cancelled(say("Run {id!r} was cancelled. New work needs a new run id.", id=run.id))
 
 
+def _announced(tx: Tx, run: RunState) -> dict[str, Any]:
+    """The output as `run.finished` carries it: masked, and only if it is small."""
+    if run.output is None:
+        return {}
+    if len(json.dumps(run.output, ensure_ascii=False).encode()) > _MOST_ANNOUNCED:
+        return {"output_omitted": True}
+    if not isinstance(run.output, dict | list):  # Only a field can be a secret.
+        return {"output": run.output}
+    tools = {None, *(step.tool_id for step in tx.steps.of_run(run.id))}
+    names = {name for tool in tools for name in policies.secret_names(tx, tool)}
+    return {"output": secrets.mask(run.output, names)}
+
+
 def _create(tx: Tx, run_options: RunOptions) -> RunState:
     # The parent is locked so that a hold on it cannot miss a child that is being made.
     parent = find.run(tx, run_options.parent) if run_options.parent else None
@@ -170,6 +188,7 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
         parent.has_children = True
     serves = parent if run_options.parent_step else None
     is_held = run_options.agent is not None and tx.runs.is_agent_held(run_options.agent)
+    context = (parent.context if parent else {}) | (run_options.context or {})
     run = RunState(
         id=run_options.id,
         agent=run_options.agent,
@@ -179,7 +198,8 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
         conversation=run_options.conversation or (serves.conversation if serves else None),
         parent_id=run_options.parent,
         requested_by=run_options.requested_by or (parent.requested_by if parent else None),
-        context=(parent.context if parent else {}) | (run_options.context or {}),
+        context=context,
+        tenant=tenants.of(context),
         held=is_held or (parent is not None and parent.held),
         kind=run_options.kind,
         input=run_options.input,
@@ -188,6 +208,7 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
         created_at=tx.now,
         updated_at=tx.now,
     )
+    tenancy.check_conversation(tx, run)
     conversations.begin_turn(tx, run)
     tx.create(run)
     about = run_options.model_dump(include={"goal", "agent", "conversation", "parent"})
