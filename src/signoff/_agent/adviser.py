@@ -9,7 +9,7 @@ from collections.abc import Callable
 from signoff._agent.models import Model, ModelFunction
 from signoff._agent.replies import IncompleteReply
 from signoff._backends.protocol import Backend
-from signoff._core import model_text, text_files, values
+from signoff._core import images, model_text, text_files, values
 from signoff._core.records import Message, Opinion, Review, Run
 from signoff._display.records import masked
 from signoff._executor.modes import BLOCKING, run_blocking
@@ -65,7 +65,10 @@ class Adviser:
             "goal": run.goal,
             "before": [
                 values.shorten(
-                    model_text.as_text(s.message or [s.tool, s.args, s.result]), _LONGEST_PART
+                    model_text.as_text(
+                        images.as_words(s.message) if s.message else [s.tool, s.args, s.result]
+                    ),
+                    _LONGEST_PART,
                 )
                 for s in masked(run).steps
             ],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from signoff._agent import toolbox
-from signoff._core import history, model_text, secrets, values
+from signoff._core import history, images, model_text, secrets, values
 from signoff._core.calls import ASK_TOOL, FINAL_ANSWER
 from signoff._core.errors import Invalid
 from signoff._core.history import Segment
@@ -95,7 +95,7 @@ def _repaired(message: Message) -> Message:
         return message | {"tool_calls": [_repaired_call(call) for call in calls]}
     if message["role"] == "assistant" and not (message["content"] or "").strip():
         return message | {"content": "(No answer.)"}  # Many providers refuse an empty message.
-    return message.copy()
+    return images.for_model(message)
 
 
 def _repaired_call(call: Message) -> Message:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from signoff._agent import prompts, replies
 from signoff._agent.models import Model
-from signoff._core import model_text, values
+from signoff._core import images, model_text, values
 from signoff._core.history import Segment
 from signoff._core.records import Message
 from signoff._executor.modes import Mode
@@ -50,7 +50,9 @@ async def write(mode: Mode, model: Model | None, segments: Sequence[Segment]) ->
 
 def digest(segments: Sequence[Segment]) -> str:
     """A summary made without a model, from the beginning of each message."""
-    messages = prompts.without_secrets(segments)
+    messages = prompts.without_secrets(
+        [each.model_copy(update={"message": images.as_words(each.message)}) for each in segments]
+    )
     if segments[0].kind != "summary":
         return _digest([], messages)
     return _digest(messages[0]["content"].splitlines()[1:], messages[1:])

@@ -140,7 +140,7 @@ class Signoff:
         return Block(self._executor, check_run_options(id, about, self._backend.limits), wait)
 
     def current_run(self) -> RunContext:
-        """The run that this code is in: for a tool or a workflow to `ask`, or to read its `id`."""
+        """The run that this code is in: for a tool to `ask`, or to read its `id` or `context`."""
         if (session := current_session()) is None:
             raise Invalid("This code is in no run. Call it from a tool, a workflow or a block.")
         return RunContext(session)
@@ -155,17 +155,19 @@ class Signoff:
     ) -> Agent:
         """A model with tools, whose runs any process can resume.
 
-        `model` is `"openai:NAME"`, or a function of the messages and the tools that returns an
-        assistant message. A plain function among `tools` is put behind the gate.
+        `model` is `"openai:NAME"`, `"anthropic:NAME"`, or a function of the messages and the tools
+        that returns an assistant message. A plain function among `tools` is put behind the gate.
 
-        - `instructions`: for the model. `description`: for another agent that has it as a tool.
+        - `instructions`: for the model, as text or a function of the `Run`.
+        - `description`: for another agent that has it as a tool.
+        - `output_type`: the type of its answer, such as a Pydantic model (`str`).
         - `verify`, `sample`, `reviewers`, `timeout`: as for a tool, on the final answer.
         - `ask`: whether it has the built-in tool to ask a person (True).
         - `max_steps`: the most replies of the model between two pauses (50).
         - `window`: the most messages to send before older ones become a summary (100).
         - `summarizer`: the model that writes it. None keeps the beginning of each message.
         - `corrections`: how many of reviewers' latest corrections of each tool it is told (0).
-        - `model_options`: further arguments for an `openai:` model, such as `temperature`.
+        - `model_options`: further arguments for the provider's SDK, such as `max_tokens`.
         """
         made = Agent(self._executor, self.tool, name, model, tools, options)
         self.calls.declare(made.name)

@@ -83,6 +83,8 @@ class RunOptions(Record):
     context: dict[str, Any] | None = None
     kind: RunKind | None = None
     input: Any = None
+    images: list[str] | None = None
+    """For the first message of a built-in agent's run."""
     parent_step: int | None = None
     tools: list[Annotated[str, Field(pattern="^[0-9a-f]{32}$")]] | None = None
     """The ids of the agent's tools, if it says which it has."""
@@ -283,3 +285,7 @@ class Entry(Record):
     earlier: list[EarlierStep] = Field(default_factory=list)
     full_history: History | None = None
     """The history, if the run is a built-in agent's."""
+    input: Any = None
+    """With the history, what else the run began with."""
+    requested_by: str | None = None
+    context: dict[str, Any] = Field(default_factory=dict)

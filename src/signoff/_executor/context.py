@@ -1,5 +1,6 @@
 """What the code inside a run can do."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -24,6 +25,16 @@ class RunContext:
     @property
     def id(self) -> str:
         return self._session.run.id
+
+    @property
+    def requested_by(self) -> str | None:
+        """Whom the run acts for, as the application said when it began."""
+        return self._session.requested_by
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """A copy of the context that the run began with. No model sees or sets it."""
+        return copy.deepcopy(self._session.run_context)
 
     @property
     def goal(self) -> str | None:

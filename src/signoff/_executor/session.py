@@ -49,6 +49,10 @@ class Session:
         self.tools = executor.tools
         """The tools that a rewind can put in a call's place."""
         self.replay = Replay(())
+        self.input: Any = None
+        self.requested_by: str | None = None
+        self.run_context: dict[str, Any] = {}
+        """These three are as stored, whatever the options of this session say."""
         self.transcript: Transcript | None = None
         """Only the run of a built-in agent has one."""
         self.on_call: Callable[[Call], None] | None = None
@@ -85,6 +89,10 @@ class Session:
                 raise Paused(entry.status, self.run.id)
         self.executor.heartbeat.keep(self.lease.token, self.run.id)
         self.replay = Replay(entry.earlier)
+        self.input, self.run_context = entry.input, entry.context
+        self.requested_by = entry.requested_by
+        if self.run.images:  # The options are sent again with each call.
+            self.run = self.run.model_copy(update={"images": None})
         if entry.full_history:
             self.transcript = Transcript(self.run.id, entry.full_history)
         return True

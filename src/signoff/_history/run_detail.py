@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from signoff._accounts import access
+from signoff._core import images
 from signoff._core.calls import ToolSpec
+from signoff._core.errors import Invalid, NotFound
 from signoff._core.people import Caller
 from signoff._core.queues import EventsView, RunsView
 from signoff._core.records import Effect, Event, Review, Run, Step
+from signoff._core.translatable import say
 from signoff._history import review_detail
 from signoff._history.queries import HistoryQueries
 from signoff._history.review_detail import Window
@@ -68,6 +72,16 @@ def runs(tx: Tx, caller: Caller, view: RunsView) -> tuple[list[Run], int | None]
     rows = HistoryQueries(tx.reader).runs(caller, view, PAGE + 1)
     more = rows[PAGE - 1].seq if len(rows) > PAGE else None
     return [views.run(tx, row, [], []) for row in rows[:PAGE]], more
+
+
+def image(tx: Tx, caller: Caller, id: str, step: int, number: int) -> images.Picture:
+    """One image of a message, counted from 1."""
+    access.see_run(tx, caller, id)
+    urls = images.of(find.step(tx, id, step).message or {})
+    if 1 <= number <= len(urls):
+        with suppress(Invalid):
+            return images.picture(urls[number - 1])
+    raise NotFound(say("This run has no such image."))
 
 
 def agent_hold(tx: Tx, agent: str) -> Holds:

@@ -62,7 +62,15 @@ def enter(tx: Tx, run_options: RunOptions, lease: Lease) -> Entry:
         if step.key is not None
     ]
     watch = Watch(run_id=run.id, events=run.events)
-    return Entry(status="entered", watch=watch, earlier=earlier, full_history=history)
+    return Entry(
+        status="entered",
+        watch=watch,
+        earlier=earlier,
+        full_history=history,
+        input=run.input if is_agent else None,
+        requested_by=run.requested_by,
+        context=run.context,
+    )
 
 
 def lock_with_lease(tx: Tx, run_id: str, lease: Lease | None, claims: bool = False) -> RunState:

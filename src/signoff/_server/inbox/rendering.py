@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
-from signoff._core import questions, reviewing
+from signoff._core import images, questions, reviewing
 from signoff._display.records import masked
 from signoff._reviews.queues import MOST_COUNTED
 from signoff._server.inbox import (
@@ -82,6 +82,8 @@ _environment.filters.update(
     count=_count,
     parsed=messages.parsed,
     gist=markup.gist,
+    images=images.of,
+    is_stored=images.is_stored,
     kept_goal=reviewing.kept_goal,
     labels=_labels,
     first_unfolded=messages.first_unfolded,

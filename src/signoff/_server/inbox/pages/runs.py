@@ -37,6 +37,11 @@ class RunQuery(Record):
     before: Cursor | None = None
 
 
+class ImageQuery(Record):
+    step: Cursor = 1
+    image: Cursor = 1
+
+
 async def _query(page: SignedInPage) -> RunQuery:
     return page.query(RunQuery)
 
@@ -71,6 +76,13 @@ def run(page: SignedInPage, id: str, query: Query) -> Response:
 def live(page: SignedInPage, id: str, version: int = 0) -> dict[str, Any]:
     changed = page.service.read(run_detail.change_count, page.person, id) != version
     return {"news": _("This run has news.") if changed else None}
+
+
+@router.get("/images/runs/{id:path}")
+def image(page: SignedInPage, id: str) -> Response:
+    query = page.query(ImageQuery)
+    found = page.service.read(run_detail.image, page.person, id, query.step, query.image)
+    return Response(found.data, media_type=found.media_type)
 
 
 @router.post("/runs/{id:path}")
