@@ -148,7 +148,11 @@ class Agent:
         about: Any = {"goal": goal, "agent": self.name, **options}
         wait = about.pop("wait", False)
         new = check_run_options(id, about, self._backend.limits)
-        return await self._run(mode, new.model_copy(update={"kind": "agent"}), wait, reporter)
+        new = new.model_copy(update={"kind": "agent"})
+        if new.conversation and new.requested_by:
+            asking = await mode.do(self._backend.answer_with_message, new, goal)
+            new = self._existing(asking) if asking else new
+        return await self._run(mode, new, wait, reporter)
 
     def _existing(self, id: str) -> RunOptions:
         return RunOptions(

@@ -8,8 +8,8 @@ from signoff._agent import explaining, prompts, replies, summaries
 from signoff._agent.models import Model
 from signoff._agent.providers.pieces import OnText
 from signoff._agent.reporting import Reporter
-from signoff._agent.toolbox import Request, Toolbox, check_whole
-from signoff._core import history, model_text, values
+from signoff._agent.toolbox import Request, Toolbox, arguments, check_whole
+from signoff._core import history, model_text, values, withdrawing
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import (
     Cancelled,
@@ -107,7 +107,7 @@ class Loop:
         calls = message.get("tool_calls")
         if calls and self._reporter:  # The text came with calls, so it is not the answer.
             self._reporter.rest_of(self._id, message["content"])
-        if calls and not self._is_slow_to_propose(calls[0]):
+        if calls and not (self._is_slow_to_propose(calls[0]) or self._withdraws(calls[0])):
             step, places = reply.seen + 1, list(range(len(calls)))
             try:
                 await self._make_calls(
@@ -124,6 +124,10 @@ class Loop:
         """The user's code may be slow or may crash, so a reply is stored before that runs."""
         tool = self._setup.toolbox.tools.get(call["function"]["name"])
         return tool is not None and self._session.executor.proposer.runs_user_code(tool)
+
+    def _withdraws(self, call: Message) -> bool:
+        name: str = call["function"]["name"]
+        return name == withdrawing.NAME and name not in self._setup.toolbox.tools
 
     async def _store_reply(self, reply: Reply, ends: bool) -> None:
         stored = await self._mode.do(self._backend.save_reply, self._id, self._lease, reply, ends)
@@ -154,12 +158,15 @@ class Loop:
             return await self._ask(segments)
         except Exception as error:
             # This turn is kept whole, or the model would repeat its calls.
-            earlier = [each for each in segments if each.covered_run != self._id]
+            ends = (end for end, each in enumerate(segments, 1) if each.covered_run != self._id)
+            earlier = segments[: max(ends, default=0)]
+            pinned = [each for each in earlier if history.is_pinned(each, self._id)]
             if not (earlier and _is_about_the_conversation(error, earlier[-1])):
                 raise
             for text in (summaries.digest(earlier), summaries.outline(earlier)):
                 try:
-                    message = await self._ask([self._summary(text), *segments[len(earlier) :]])
+                    rest = [*pinned, *segments[len(earlier) :]]
+                    message = await self._ask([self._summary(text), *rest])
                 except Exception as again:
                     if replies.failure(again) != "refused":
                         raise
@@ -174,8 +181,11 @@ class Loop:
             setup.instructions, toolbox.asks, self._transcript.guidance, segments, self._corrections
         )
         messages = [system, *prompts.conversation(segments)]
+        offered = toolbox.offered
+        if self._transcript.can_withdraw and withdrawing.NAME not in toolbox.tools:
+            offered = [*offered, {"type": "function", "function": withdrawing.DEFINITION}]
         return toolbox.with_real_names(
-            await setup.model.reply(self._mode, messages, toolbox.offered, await self._on_text())
+            await setup.model.reply(self._mode, messages, offered, await self._on_text())
         )
 
     async def _on_text(self) -> OnText | None:
@@ -202,7 +212,7 @@ class Loop:
         if pause:
             raise pause
         if transcript.outdated_from:
-            await self._read_history(reply.step)
+            await self._read_history(transcript.outdated_from)
         if (still := transcript.open_reply()) and still.step == reply.step:
             for place in still.open:
                 why = "The tool ran, but its result is not JSON or is too large, so it is lost."
@@ -214,6 +224,9 @@ class Loop:
         try:
             if len(calls) - 1 in reply.open:
                 check_whole(calls)
+            if self._withdraws(calls[place]):
+                await self._withdraw(calls[place], history.call_key(reply.step, place))
+                return
             request = self._setup.toolbox.read(calls[place], reply.message["content"])
             await self._execute(
                 request, history.call_key(reply.step, place), place == reply.open[-1]
@@ -256,11 +269,17 @@ class Loop:
             repeats=rejected.get(values.digest(tool.name, tool.encode(args))) if rejected else None,
         )
 
+    async def _withdraw(self, call: Message, key: str) -> None:
+        review_id = str(arguments(call).get(withdrawing.ARGUMENT, ""))
+        withdraw = self._backend.withdraw_and_report
+        await self._mode.do(withdraw, self._id, self._lease, key, call["id"], review_id)
+        self._transcript.outdated_from = 1  # Another turn has changed, so all is read again.
+
     async def _refuse(self, reply: Segment, place: int, why: str, if_new: bool = False) -> None:
         key = history.call_key(reply.step, place)
         result = history.result(reply.message["tool_calls"][place], why)
         await self._mode.do(self._backend.refuse_call, self._id, self._lease, key, result, if_new)
-        self._transcript.outdated_from = reply.step
+        self._transcript.outdated_from = self._transcript.outdated_from or reply.step
 
     async def _give_answer(self, reply: Segment) -> None:
         """Take an answer through the gate, as the tool `final_answer`, and finish the run."""

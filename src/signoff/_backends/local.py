@@ -148,6 +148,7 @@ class LocalBackend(Service):
     save_reply = _write(agents.save_reply)
     finish_agent = _write(agents.finish)
     refuse_call = _write(agents.refuse)
+    withdraw_and_report = _write(agents.withdraw)
     record_model_failure = _write(agents.note_failure)
     save_summary = _write(agents.summarize)
     is_due = _read(agents.is_due)

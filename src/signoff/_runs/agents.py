@@ -8,7 +8,7 @@ from signoff._core.errors import Invalid, Paused
 from signoff._core.history import History, Reply
 from signoff._core.records import Message, Problem, Run
 from signoff._core.state import RunState, StepRow
-from signoff._runs import leases, runs, transcripts
+from signoff._runs import leases, pending_calls, runs, transcripts
 from signoff._store import find, policies, turns
 from signoff._store.transaction import Tx
 
@@ -79,6 +79,15 @@ def refuse(tx: Tx, run_id: str, lease: Lease, key: str, message: Message, if_new
     else:
         problem = Problem(kind="failed", message=why)
         transitions.end_call(run, step, "failed" if step.starts else "refused", problem=problem)
+
+
+def withdraw(tx: Tx, run_id: str, lease: Lease, key: str, call_id: str, review_id: str) -> None:
+    """Take back another turn's call, and store the result of the model's call that asks for it."""
+    run = leases.lock_with_lease(tx, run_id, lease)
+    _check_not_stopped(run)
+    if tx.steps.by_key(run_id, key) is None:  # Otherwise it is a resend, or guidance came first.
+        told = pending_calls.withdraw(tx, run_id, review_id)
+        transitions.add_message(run, key, history.result({"id": call_id}, told))
 
 
 def note_failure(tx: Tx, run_id: str, lease: Lease, why: history.Failure) -> None:

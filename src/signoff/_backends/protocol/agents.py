@@ -115,6 +115,12 @@ class AgentOperations(Protocol):
         """Answer a model's call with an error."""
 
     @client_route(run="run_id")
+    def withdraw_and_report(
+        self, run_id: str, lease: Lease, key: str, call_id: str, review_id: str
+    ) -> None:
+        """Withdraw a call for the built-in agent, and store what its model is told."""
+
+    @client_route(run="run_id")
     def record_model_failure(self, run_id: str, lease: Lease, why: history.Failure) -> None:
         """Record that the model gave no reply."""
 
