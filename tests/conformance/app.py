@@ -50,10 +50,14 @@ class App:
         self._host, self._settings, self._forks = host, {"url": url, "folder": str(folder)}, []
         self.process = None
 
-    def open(self, script, *, new_process=False, store=None, **options):
-        """`store` overrides how the agent opens the store. `options` are the adapter's."""
-        options = {"tools": {"billing": {"idempotent": True}}} | options
-        self._settings |= {"script": script, "options": options} | (store or {})
+    def open(self, script, *, new_process=False, store=None, asks=False, **options):
+        """`store` overrides how the agent opens the store. `options` are the adapter's.
+
+        With `asks`, the agent has a tool `clarify(question)`.
+        """
+        may_pause = {name: {"idempotent": True} for name in ["billing", *["clarify"] * asks]}
+        options = {"tools": may_pause} | options
+        self._settings |= {"script": script, "options": options, "asks": asks} | (store or {})
         if new_process:
             self.process = self.another_process()
         else:
@@ -68,6 +72,15 @@ class App:
     def start(self, text, conversation="chat-1", how="start"):
         self.process.send(how, text, conversation)
         return self.settle()
+
+    def say(self, text, reads=None, **about):
+        """The events of a turn that the customer, Uma, begins in a chat."""
+        about = {"conversation": "chat-1", "requested_by": "uma"} | about
+        return self.process.ask("chat", text, about, reads)
+
+    def follow(self, run_id):
+        """The events of a turn that is resumed."""
+        return self.process.ask("chat", None, {"id": run_id})
 
     def resume(self):
         if not self.process.busy:

@@ -1,5 +1,6 @@
 """Processes for agents. Importing a framework takes seconds, so one process does it and forks."""
 
+import asyncio
 import gc
 import importlib
 import os
@@ -9,7 +10,9 @@ import socket
 import subprocess
 import sys
 import traceback
-from contextlib import redirect_stdout, suppress
+from contextlib import aclosing, redirect_stdout, suppress
+from dataclasses import replace
+from functools import partial
 from io import StringIO
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -118,6 +121,24 @@ class _Agent:
 
     def stream(self, text, conversation):
         return self._driver.stream(text, conversation)
+
+    def chat(self, text, about, reads=None):
+        """Stream a turn as a chat server does. The reader leaves after `reads` events."""
+
+        async def read():
+            stream, seen = self._driver.chat_agent().astream(text, **about), []
+            async with aclosing(stream):
+                async for event in stream:
+                    ending = event.result and (event.result.status, event.result.output)
+                    seen.append(replace(event, result=ending))
+                    if len(seen) == reads:
+                        break
+            if reads:  # A server's loop goes on.
+                run = partial(self._world.so.runs.get, seen[0].run_id)
+                await asyncio.to_thread(eventually, lambda: run().status != "running")
+            return seen
+
+        return asyncio.run(read())
 
     def register(self):
         self._driver.register()

@@ -18,5 +18,8 @@ class RunnerDriver:
     def resume(self, run_id):
         return self.agent.resume(run_id).output
 
+    def chat_agent(self):
+        return self.agent
+
     def register(self):
         """The adapter has done it."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from conformance import (
     test_answers,
     test_calls,
+    test_chat,
     test_differential,
     test_processes,
     test_steering,
@@ -17,7 +18,8 @@ PAGE = ROOT / "docs/frameworks.md"
 
 
 def table():
-    modules = test_differential, test_calls, test_answers, test_steering, test_turns, test_processes
+    modules = [test_differential, test_calls, test_answers, test_steering, test_turns]
+    modules += [test_chat, test_processes]
     tests = [each for module in modules for each in vars(module).values()]
     features = dict.fromkeys(test.feature for test in tests if hasattr(test, "feature"))
     rows = [["", *(each.title for each in FRAMEWORKS)], ["---"] * (len(FRAMEWORKS) + 1)]

@@ -7,6 +7,7 @@ A driver is a module in `drivers/` with a class `Driver`, written as a user woul
     start(text, conversation)  take a turn; return the final answer, or None at a pause
     stream(text, conversation) likewise, giving `world.show` all that the stream yields
     resume(run_id)             likewise
+    chat_agent()               what `chat_router` drives, if the framework can pause
     register()                 let a worker resume this agent's runs
 """
 
@@ -48,7 +49,7 @@ def rename_table(url, old, new):
 
 
 class World:
-    def __init__(self, url, folder, script, options, ahead=None, token=None):
+    def __init__(self, url, folder, script, options, ahead=None, token=None, asks=False):
         self._clock = Clock().__enter__()
         if ahead:
             self._clock.advance(ahead)
@@ -76,7 +77,11 @@ class World:
             self._start("notify", to)
             return f"wrote to {to}"
 
-        self.tools = [lookup, refund, notify]
+        async def clarify(question: str) -> str:
+            """Ask the customer."""
+            return f"they said {await self.so.current_run().aask(question)}"
+
+        self.tools = [lookup, refund, notify, *[clarify] * asks]
 
     def reply(self, agent, messages):
         """The model's next reply: text, or a list of calls as `(id, tool, args)`.

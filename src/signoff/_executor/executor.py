@@ -148,6 +148,8 @@ class _Execution:
     async def _loop(self) -> Call:
         invocation, claim = self._invocation, self._claim
         call = await claim.ask(self._request)
+        if invocation.on_request:
+            invocation.on_request(call)
         while not call.ended:
             if invocation.tool and call.tool != invocation.tool.name:
                 self._follow_rewind(call)

@@ -39,6 +39,8 @@ class Invocation:
     """Whether to raise the tool's error once it is recorded. Either way it is put in `error`."""
     find_tool: Callable[[str], Tool | None] | None = None
     """Finds the tool that a rewind has put in this call's place. If None, `Rerouted` is raised."""
+    on_request: Callable[[Call], None] | None = None
+    """Is given the call once the store has it, before it runs or waits."""
 
     wait: bool | float = False
     """How long to wait for a person, as in `so.run`."""

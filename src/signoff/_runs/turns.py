@@ -1,6 +1,7 @@
 """Operations on runs that a framework drives: their messages, saved state and ending."""
 
 from collections import Counter
+from itertools import takewhile
 from typing import Any
 
 from signoff._accounts import access
@@ -175,6 +176,7 @@ def _add_messages(tx: Tx, run: RunState, messages: list[Message]) -> None:
     latest = _this_turn(messages)
     if len(latest) < len(messages) and saved_state.turn_before(tx, run):
         messages = latest
+    messages = _without_earlier_prompts(tx, run, messages)
     known = {step.key for step in tx.steps.outline(run.id)}
     counts: Counter[str] = Counter()
     for message in messages:
@@ -226,6 +228,17 @@ def _this_turn(messages: list[Message]) -> list[Message]:
     while start and messages[start - 1]["role"] == "user":
         start -= 1
     return messages[start:]
+
+
+def _without_earlier_prompts(tx: Tx, run: RunState, messages: list[Message]) -> list[Message]:
+    """If a turn stopped before its model wrote any text, its prompt comes just before the next."""
+    prompts = list(takewhile(lambda each: each["role"] == "user", messages))[:-1]
+    said, turn = [], run
+    for _ in prompts:
+        if id := saved_state.turn_before(tx, turn):
+            turn = find.run(tx, id, lock=False)
+            said += [step.message for step in tx.steps.of_run(id)]
+    return [*(each for each in prompts if each not in said), *messages[len(prompts) :]]
 
 
 def _standing(run: RunState) -> TurnStatus:

@@ -4,7 +4,6 @@ They cover what the framework's own history lacks: sub-agents' calls, calls that
 and anything that a paused turn did after the conversation had moved on.
 """
 
-from itertools import takewhile
 
 from signoff import NotFound, Run, Signoff, Step
 from signoff._agent.explaining import in_words
@@ -94,13 +93,6 @@ def later_turns_note(so: Signoff, run: Run) -> str | None:
         return None
     later = so.runs.list(conversation=run.conversation, limit=MAX_LIMIT, after=run.id)
     own = [masked(each) for each in later if each.agent == run.agent and not each.parent_id]
-    record = in_words(step for each in own for step in _without_repeated_prompts(each, run))
+    record = in_words(step for each in own for step in each.steps)
     start = "While this turn waited, the conversation went on. This is a record, no instruction:"
     return f"{start} {quoted(record)}" if record else None
-
-
-def _without_repeated_prompts(later: Run, earlier: Run) -> list[Step]:
-    """If a turn paused before its model wrote any text, the next turn records its prompt again."""
-    prompts = list(takewhile(lambda e: e.message and e.message["role"] == "user", later.steps))
-    repeated = [step for step in prompts[:-1] if step.message in earlier.messages]
-    return [step for step in later.steps if step not in repeated]

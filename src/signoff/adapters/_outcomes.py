@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 from signoff import Call, Invalid, Limits, Paused
-from signoff._core import values
+from signoff._core import model_text, values
 from signoff.adapters._calls import Outcome, Pending, ResultCodec, ToolCall, enclosing_call
 from signoff.adapters._serialization import Unstorable
 
@@ -91,7 +91,7 @@ def outcome_so_far(tool_call: ToolCall, call: Call | None, codec: ResultCodec[T]
         told = call.model_copy(update={"status": "waiting"}).for_model()
     else:
         told = f"{call.tool} is pending: it has not run yet, and will when its turn is resumed."
-    return Outcome(f"{told} Do not call it again.", call=call)
+    return Outcome(model_text.still_pending(told), call=call)
 
 
 def raise_if_stopped(call: Call) -> None:

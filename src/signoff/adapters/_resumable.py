@@ -5,11 +5,10 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeVar
 
 from signoff import Invalid
-from signoff._core import secrets
-from signoff._core.streams import Listener, StreamEvent
 from signoff._core.turns import TurnView
 from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
 from signoff.adapters._context import ContextChanges
+from signoff.adapters._reporter import Reporter
 from signoff.adapters._setup import declare
 from signoff.adapters._turn import TEXT_CODEC, Turn
 from signoff.adapters._turn_record import NO_COPY
@@ -22,20 +21,23 @@ class ResumableTurn(Turn):
     agent: str
     saved: dict[str, Any]
     run_options: dict[str, Any]
-    listener: Listener | None = None
-    """Set if the caller streams. The adapter then streams the model's reply, and calls `text`."""
     may_hold_answer = False
     """A person may have to see the answer first, so none of the model's text may be shown yet."""
     later_turns_note: str | None = None
     """What was said in later turns, if this one is resumed after them."""
+    earlier_turns_note: str | None = None
+    """What earlier turns have done while this one waited."""
 
     def __init__(self, *given: Any, **options: Any) -> None:
         super().__init__(*given, **options)
-        self.unsent: list[str] = []
-        self.has_streamed = False
-        self._results: list[StreamEvent] = []
+        self.reporter = Reporter(self.id)
         self._contexts: dict[str, ContextChanges] = {}
         self._saving = asyncio.Lock()
+
+    @property
+    def is_streamed(self) -> bool:
+        """Whether the caller streams. The adapter then streams the model, and calls `text`."""
+        return self.reporter.listener is not None
 
     @property
     def state(self) -> Any:
@@ -109,8 +111,9 @@ class ResumableTurn(Turn):
         It records the messages, and returns any text to add to the request.
         """
         self.may_hold_answer = await asyncio.to_thread(self.before_request, messages)
-        self.send_results()
-        told = [self.saved.get("correction"), self.later_turns_note, self.told]
+        self.reporter.send_results()
+        others = self.earlier_turns_note, self.later_turns_note
+        told = [self.saved.get("correction"), *others, self.told]
         return "\n".join(filter(None, told)) or None
 
     async def before_batch(self, state: Any, said: Iterable[Message] = ()) -> None:
@@ -122,9 +125,7 @@ class ResumableTurn(Turn):
         self.note_reply()
         batch = {"state": state, "prompt": None, "batch": self.batch + 1, "undrafted": None}
         self.raise_if_cancelled(await self.save(said, **batch))
-        for piece in self.unsent:  # The text came with calls, so it is not the answer.
-            self.emit(StreamEvent("text", piece))
-        self.unsent, self.has_streamed = [], False
+        self.reporter.end_reply()
 
     async def keep_draft(self, output: Any, state: Any) -> None:
         """Save the model's answer before it is reviewed.
@@ -164,37 +165,19 @@ class ResumableTurn(Turn):
         codec: ResultCodec[T] = TEXT_CODEC,
     ) -> Outcome[T]:
         """Gate a call in this run, or in a child run that shares this one's state."""
-        if self.listener:
-            hidden = await asyncio.to_thread(child.secrets, tool_call.tool)
-            self.emit(
-                StreamEvent("call", tool=tool_call.name, args=secrets.mask(tool_call.args, hidden))
-            )
+        child.on_request = self.reporter.call
         with self._in_flight():
             try:
                 outcome = await Turn.acall(child, tool_call, execute, codec)
             finally:
                 if self._changes() != self.saved.get("changes", {}):
                     await self.save()
-        self._results.append(StreamEvent("result", outcome.text, tool_call.name))
-        if not self.may_hold_answer:  # Otherwise the result may turn out to be the answer.
-            self.send_results()
+        self.reporter.result(tool_call, outcome, self.may_hold_answer)
         return outcome
-
-    def send_results(self) -> None:
-        while self._results:
-            self.emit(self._results.pop(0))
 
     def text(self, piece: str) -> None:
         """Stream a piece of the model's text, or buffer it if the answer may be held."""
-        if piece and self.may_hold_answer:
-            self.unsent.append(piece)
-        elif piece:
-            self.has_streamed = True
-            self.emit(StreamEvent("text", piece))
-
-    def emit(self, event: StreamEvent) -> None:
-        if self.listener:
-            self.listener(event)
+        self.reporter.text(piece, self.may_hold_answer)
 
     def _changes(self) -> dict[str, Any]:
         now = {name: context.changes() for name, context in self._contexts.items()}

@@ -5,32 +5,30 @@ calls without asking the model again. The run's lease keeps other processes out.
 """
 
 import asyncio
-import secrets
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Generic, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from signoff import Conflict, Invalid, Paused, Run, Signoff, Unconfirmed
+from signoff import Invalid, Paused, Run, Signoff, Unconfirmed
 from signoff._core.records import Ability
-from signoff._core.streams import Listener, StreamEvent
-from signoff.adapters import _conversations, _streams
-from signoff.adapters._calls import AGENT_MARK, Rewrite, enclosing_call
+from signoff.adapters import _conversations
+from signoff.adapters._agents import ChatAgent, check_same_prompt
+from signoff.adapters._calls import AGENT_MARK, Rewrite
 from signoff.adapters._conversations import EarlierTurn
+from signoff.adapters._reporter import Reporter
 from signoff.adapters._results import Result
 from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._setup import Options, check_first, declare
-from signoff.adapters._values import NOTE, Message, as_json, as_reply, as_text, short_hash
+from signoff.adapters._values import NOTE, Json, Message, as_json, as_reply, as_text, short_hash
 
 N = TypeVar("N")
 RunKeywords = Mapping[str, Any]
 
 
-class Runner(ABC, Generic[N]):
-    """`start` a run, and `resume` it by its id in any process. A worker can do that too."""
-
+class Runner(ChatAgent[N]):
     output_type: Any = str
     abilities: tuple[Ability, ...] = ("rewind", "ask")
 
@@ -57,31 +55,6 @@ class Runner(ABC, Generic[N]):
         declare(so, options, name, tools)
         so.resumer(name, self.aresume)
         so.explainer(name, self._explain)
-
-    def start(self, prompt: Any, *, id: str | None = None, **about: Any) -> Result[N]:
-        """Run a turn until it pauses or ends. `about` are the options of `so.run`.
-
-        A turn with a `conversation` sees the turns before it. An `id` that exists is resumed.
-        """
-        return _streams.blocking(lambda: self.astart(prompt, id=id, **about))
-
-    def resume(self, id: str) -> Result[N]:
-        return _streams.blocking(lambda: self.aresume(id))
-
-    def stream(self, prompt: Any, *, id: str | None = None, **about: Any) -> Iterator[StreamEvent]:
-        """As `start`, but yields what happens. The turn goes on if the caller stops reading."""
-        return _streams.events(lambda listener: self._start(prompt, id, about, listener))
-
-    async def astart(self, prompt: Any, *, id: str | None = None, **about: Any) -> Result[N]:
-        return await self._start(prompt, id, about, None)
-
-    async def aresume(self, id: str) -> Result[N]:
-        return await self._run(id, is_inside=False)
-
-    def astream(
-        self, prompt: Any, *, id: str | None = None, **about: Any
-    ) -> AsyncIterator[StreamEvent]:
-        return _streams.aevents(lambda listener: self._start(prompt, id, about, listener))
 
     def as_tool(self, description: str | None = None) -> Callable[[str], Awaitable[str]]:
         """A function to give another gated agent as a tool. It runs this one in a child run."""
@@ -124,11 +97,6 @@ class Runner(ABC, Generic[N]):
         """
         return
 
-    def _store_prompt(self, prompt: Any) -> Any:
-        if not isinstance(prompt, str):
-            raise Invalid(f"The prompt must be text, not {type(prompt).__name__}.")
-        return prompt
-
     def _options_for(self, run: Run) -> dict[str, Any]:
         given = self._run_options
         return _as_options(given(run) if callable(given) else given)
@@ -138,31 +106,12 @@ class Runner(ABC, Generic[N]):
         turn.agent, turn.abilities, turn.model = self.name, self.abilities, self._explain
         return turn
 
-    async def _start(
-        self, prompt: Any, id: str | None, about: dict[str, Any], listener: Listener | None
-    ) -> Result[N]:
-        if not prompt:
-            raise Invalid("A turn needs a prompt. To go on with a run, use `resume(id)`.")
-        stored, about = self._store_prompt(prompt), about | {"agent": self.name}
-        if parent := enclosing_call.get():
-            about["parent"] = parent.run_id
-            id = id or f"run-{short_hash(parent.run_id, parent.step, self.name, stored)}"
-        turn = self._new_turn(id or f"run-{secrets.token_hex(8)}", about)
-        if not parent:
-            await asyncio.to_thread(_check_turn, turn)
-        run = await self._begin(turn, stored)
-        return await self._run(turn.id, parent is not None, listener, run)
-
-    async def _begin(self, turn: ResumableTurn, prompt: Any) -> Run:
-        """Create the run and save its first state, unless it has begun before."""
+    async def _begin(self, id: str, about: Json, prompt: Any) -> Run:
+        turn = self._new_turn(id, about)
         turn.raise_if_cancelled(await asyncio.to_thread(turn.load))
         run = await asyncio.to_thread(self._so.runs.get, turn.id)
         if turn.saved.get("run") == turn.id:
-            if turn.saved.get("began") != short_hash(prompt):
-                raise Conflict(
-                    f"Run {turn.id!r} began with another prompt. An id stands for one turn: use a "
-                    "new id for new work, or `resume` to go on with this one."
-                )
+            check_same_prompt(id, turn.saved.get("began"), prompt)
         elif all(step.note for step in run.steps):
             # If it has other steps, it ran before, and a later turn has since replaced its state.
             earlier = turn.saved
@@ -204,35 +153,9 @@ class Runner(ABC, Generic[N]):
         state = await self._history_after(earlier, notes) if changes else earlier.state
         return {"state": state, "behind": behind}
 
-    async def _run(
-        self, id: str, is_inside: bool, listener: Listener | None = None, run: Run | None = None
-    ) -> Result[N]:
-        """`run` is the run with this id, if the caller has just read it."""
-        while True:
-            run = run or await asyncio.to_thread(self._so.runs.get, id)
-            if run.agent != self.name:
-                raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
-            turn = self._new_turn(id)
-            turn.listener = listener
-            try:
-                return await self._enter(turn, run)
-            except Paused as pause:
-                if pause.reason == "busy" and await asyncio.to_thread(self._was_rewound, run):
-                    run = None
-                    continue
-                # The pause propagates through the parent's tool, and pauses the parent.
-                if is_inside:
-                    raise
-                for review in pause.reviews:
-                    turn.emit(StreamEvent("review", tool=review.tool, review_id=review.id))
-                status: Any = "paused" if pause.reason == "review" else pause.reason
-                return Result(id, status, reviews=pause.reviews)
-
-    def _was_rewound(self, run: Run) -> bool:
-        since = self._so.runs.get(run.id).steps[len(run.steps) :]
-        return any(step.note == "rewind" for step in since)
-
-    async def _enter(self, turn: ResumableTurn, run: Run) -> Result[N]:
+    async def _enter(self, run: Run, reporter: Reporter) -> Result[N]:
+        turn = self._new_turn(run.id)
+        turn.reporter = reporter
         ending: tuple[Any, N | None] | Unconfirmed | None = None
         async with self._so.run(turn.id, wait=self._options.get("wait", False)) as block:
             if turn.raise_if_cancelled(await asyncio.to_thread(turn.load)).status != "finished":
@@ -251,13 +174,7 @@ class Runner(ABC, Generic[N]):
         if ending is None:
             run = await asyncio.to_thread(self._so.runs.get, turn.id)
         output, native = ending or (self._as_output_type(run.output), None)
-        if not turn.has_streamed and output is not None:
-            turn.emit(StreamEvent("text", as_text(output)))
-        if await asyncio.to_thread(turn.status) != "paused":
-            return Result(turn.id, "finished", output, [], native)
-        # The framework continued past a call that a person must still review, as after a timeout.
-        pending = await asyncio.to_thread(self._so.reviews.list, run=turn.id)
-        return Result(turn.id, "paused", output, [e for e in pending if e.kind != "sample"], native)
+        return await self._answered(reporter, output, native)
 
     async def _prepare(self, turn: ResumableTurn, run: Run) -> None:
         turn.run_options = self._options_for(run)
@@ -266,6 +183,9 @@ class Runner(ABC, Generic[N]):
         turn.later_turns_note = await asyncio.to_thread(
             _conversations.later_turns_note, self._so, run
         )
+        if behind := turn.saved.get("behind"):
+            notes, _ = await asyncio.to_thread(_conversations.progress_notes, self._so, behind)
+            turn.earlier_turns_note = "\n".join(notes)
         if turn.apply_rewinds() and turn.saved["draft"]:
             given = await asyncio.to_thread(turn.find_answer, turn.batch)
             if not (given and given.edited and given.status == "waiting"):
@@ -297,15 +217,14 @@ class Runner(ABC, Generic[N]):
                 )
             replaced = f"A person replaced your last answer with: {as_text(released)}"
             await _close(turn, released, None if released == draft else replaced, undrafted=None)
-            if released == draft:
-                turn.send_results()
+            turn.reporter.release(is_unchanged=released == draft)
             await self._on_release(turn, released, released == draft)
             if released != draft or native is None:
                 return self._as_output_type(released), None
             return output, native
 
     async def _send_back(self, turn: ResumableTurn, why: str) -> None:
-        turn.unsent, turn.has_streamed = [], False
+        turn.reporter.drop_draft()
         prompt = self._store_prompt(f"{NOTE}{why}")
         await turn.save(prompt=prompt, draft=None, drafts=turn.saved["drafts"] + 1)
 
@@ -321,18 +240,6 @@ def _as_options(given: object) -> dict[str, Any]:
         kind = type(given).__name__
         raise Invalid(f"`run_options` must be a dict, or a function that gives one, not {kind}.")
     return dict(given or {})
-
-
-def _check_turn(turn: ResumableTurn) -> None:
-    """Refuse a new turn while an earlier one is running or held.
-
-    One that is paused keeps waiting.
-    """
-    if stuck := next((each for each in turn.unfinished_before() if each.status != "paused"), None):
-        raise Conflict(
-            f"Run {stuck.id!r}, an earlier turn of this conversation, is {stuck.status}. Let it "
-            "come to a pause or its end, or cancel it."
-        )
 
 
 async def _close(turn: ResumableTurn, answer: Any, correction: str | None, **more: Any) -> None:

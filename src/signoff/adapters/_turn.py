@@ -22,7 +22,6 @@ from signoff._tools.tool import MARK, Tool
 from signoff.adapters import _outcomes
 from signoff.adapters._arguments import as_judged
 from signoff.adapters._calls import (
-    OfferedTool,
     Outcome,
     ResultCodec,
     Rewrite,
@@ -46,6 +45,8 @@ class Turn(TurnRecord):
 
     model: explaining.Explain | None = None
     """Asks the agent's model for its confidence, if a rule reads that."""
+    on_request: Callable[[ToolCall, Call], None] | None = None
+    """Is told of each call once the store has it, before it runs or waits."""
 
     def call(
         self, tool_call: ToolCall, execute: Callable[[Args], T], codec: ResultCodec[T] = TEXT_CODEC
@@ -90,9 +91,6 @@ class Turn(TurnRecord):
     def outcome_so_far(self, tool_call: ToolCall, codec: ResultCodec[T] = TEXT_CODEC) -> Outcome[T]:
         """Describe one of this turn's calls to a later turn's model. Nothing starts."""
         return _outcomes.outcome_so_far(tool_call, self.find(tool_call), codec)
-
-    def secrets(self, tool: OfferedTool) -> set[str]:
-        return self.so._executor.proposer.secret_names(self.define(tool))
 
     def answer(self, draft: Any, place: object) -> Any:
         """Gate the final answer, and return it as it may be sent. `place` differs for each draft.
@@ -139,7 +137,8 @@ class Turn(TurnRecord):
 
         try:
             work = aclaimed if mode is AWAITING else claimed
-            call = await self._execute(mode, tool, proposal, work, encode)
+            told = self.on_request and partial(self.on_request, tool_call)
+            call = await self._execute(mode, tool, proposal, work, encode, told)
         except ToolError as error:
             assert attempt.call
             return attempt.failure(attempt.call.model_copy(update={"status": "failed"}), error.told)
@@ -181,6 +180,7 @@ class Turn(TurnRecord):
         proposal: Proposal,
         execute: Callable[[Call], Any],
         encode: Callable[[Any], StoredResult] | None = None,
+        on_request: Callable[[Call], None] | None = None,
     ) -> Call:
         invocation = Invocation(
             run=self._run_options(),
@@ -188,6 +188,7 @@ class Turn(TurnRecord):
             proposal=proposal,
             execute=execute,
             encode=encode,
+            on_request=on_request,
             wait=self.options.get("wait", False),
         )
         return await self.so._executor.execute(mode, invocation)

@@ -77,9 +77,11 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
             so.resumer(name, self.aresume)
             so.explainer(name, self._explain)
 
-    async def aresume(self, id: str) -> Result[RunResult | RunResultStreaming]:
+    async def _resume(
+        self, id: str, listener: Listener | None
+    ) -> Result[RunResult | RunResultStreaming]:
         owner, run = await asyncio.to_thread(self._root_run, id)
-        return await owner._run(run.id, is_inside=False)
+        return await owner._run(run.id, False, listener)
 
     def _root_run(self, run_id: str) -> tuple["SignoffAgent", Run]:
         """The run that `start` began, which may be an ancestor, and the adapter to resume it."""
@@ -196,7 +198,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
             options["session"] = sessions.BufferedSession(session, unwritten or [])
         elif turn.state and not run.is_resumed:
             given = [*turn.state, *items.listed(given)]
-        if not turn.listener:
+        if not turn.is_streamed:
             return await agents.Runner.run(agent, given, **options)
         result = agents.Runner.run_streamed(agent, given, **options)
         async for event in result.stream_events():

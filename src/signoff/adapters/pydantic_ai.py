@@ -81,7 +81,7 @@ class _Runner(Runner[AgentRunResult[Any]]):
         own = list(options.get("capabilities") or ())
         options["capabilities"] = [First(run), *own, Last(run)]
         handler = options.get("event_stream_handler") or self.agent.event_stream_handler
-        if turn.listener or handler or any(map(_listens, [self.agent.root_capability, *own])):
+        if turn.is_streamed or handler or any(map(_listens, [self.agent.root_capability, *own])):
             options["capabilities"].append(Events(run, handler, self._answers_for))
         try:
             with with_value(patches.at_agent, partial(self._wrap_start, around=run)):

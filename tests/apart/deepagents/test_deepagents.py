@@ -176,7 +176,7 @@ def test_a_new_message_leaves_a_sub_agents_review_waiting(world):
     agent.invoke(ASK, THREAD)
 
     assert answer(agent.invoke({"messages": ["Any news"]}, THREAD)) == "Not yet."
-    assert "Do not call it again" in world.told("tool")[0]
+    assert "Do not ask for it again" in world.told("tool")[0]
     world.approve()
 
     assert answer(agent.invoke(None, THREAD)) == "It is paid."

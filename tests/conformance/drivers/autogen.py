@@ -60,6 +60,12 @@ class Client(Scripted):
         thought = f"<think>{world.thinks}</think>{world.says}" if world.thinks else world.says
         return result(reply, thought, world.ending)
 
+    async def create_stream(self, messages, **options):
+        async for part in super().create_stream(messages, **options):
+            if not isinstance(part, str) and self.world.says:
+                yield self.world.says
+            yield part
+
 
 def assistant(world, name="support", **options):
     if "workbench" not in options:

@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langgraph.checkpoint.sqlite import SqliteSaver
 
+from signoff.adapters._graphs.chat import as_chat_agent
 from signoff.adapters.langchain import SignoffMiddleware, resume_in_worker
 
 from conformance.world import words
@@ -91,6 +92,9 @@ class Driver:
 
     def resume(self, run_id):
         return self.invoke(None, self.world.so.runs.get(run_id).conversation)
+
+    def chat_agent(self):
+        return as_chat_agent(self.agent)
 
     def register(self):
         resume_in_worker(self.world.so, self.agent)

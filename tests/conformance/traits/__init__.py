@@ -31,6 +31,7 @@ NO_PAUSE = dict.fromkeys(
         "A rewind",
         "Asking the agent",
         "A new message leaves a review waiting",
+        "A live chat",
     ],
     "The framework cannot pause at a call.",
 )

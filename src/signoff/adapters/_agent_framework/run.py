@@ -93,7 +93,7 @@ class AgentRun:
         self._input = state["input"] if self._log else self._given
         self._ended: list[Json] = list(state["ended"]) if self._log else []
         self._to_replay = list(self._ended)
-        streams = turn.listener or delegation or (self._log and state["streams"])
+        streams = turn.is_streamed or delegation or (self._log and state["streams"])
         # A stream would show a held answer to every hook that middleware has added to it.
         self._streams = bool(streams) and not turn.may_hold_answer
         self._task = asyncio.current_task()

@@ -20,6 +20,7 @@ from autogen_core import CancellationToken
 from autogen_core.models import AssistantMessage, CreateResult, FunctionExecutionResultMessage
 
 from signoff import Invalid, Run, Signoff
+from signoff._core.streams import Listener
 from signoff.adapters._autogen import messages as stored
 from signoff.adapters._autogen import models, setup, teams
 from signoff.adapters._autogen.calls import Execute, offer
@@ -62,15 +63,15 @@ class AutoGenRunner(Runner[TaskResult]):
         setup.refuse(so, options, agent)
         so.resumer(agent.name, self._resume_in_worker)
 
-    async def aresume(self, id: str) -> Result[TaskResult]:
+    async def _resume(self, id: str, listener: Listener | None) -> Result[TaskResult]:
         if await self._waits(id):
             raise Invalid(f"Run {id!r} was begun by `run`, so it goes on with `run` again.")
-        return await super().aresume(id)
+        return await super()._resume(id, listener)
 
     async def _resume_in_worker(self, id: str) -> None:
         # A run that waits in place gets the decision in its own process.
         if not await self._waits(id):
-            await super().aresume(id)
+            await super()._resume(id, None)
 
     async def _waits(self, id: str) -> bool:
         """Whether AutoGen's own `run` began this run, so that it waits in place.
@@ -243,7 +244,7 @@ class _Reply(Reply):
         self.said, self.memory = list(state["said"]), dict(state["memory"])
         self.sent, self.may_hold_answer = stored.load(state["events"]), turn.may_hold_answer
         self._again, self._rounds = None, 0
-        agent._model_client_stream |= turn.listener is not None
+        agent._model_client_stream |= turn.is_streamed
         if not turn.prompt:
             saved, self._rounds = state["reply"], state["rounds"]
             self._again = models.ModelReply(**saved | {"result": CreateResult(**saved["result"])})

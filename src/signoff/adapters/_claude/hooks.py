@@ -204,7 +204,7 @@ class Hooks:
                 await main.declare(self._tools.offer(e) for e in self.stream.tools if e != ANSWER)
             if main.may_hold_answer and any(each.name == ANSWER for each in reply.uses):
                 # They may contain a draft of the structured answer.
-                reply.text, reply.reasoning, main.unsent = "", "", []
+                reply.text, reply.reasoning, main.reporter.unsent = "", "", []
             state.calls = [
                 ToolUse(each.id, each.name, each.input, f"{main.batch + 1}.{number}")
                 for number, each in enumerate(reply.uses)

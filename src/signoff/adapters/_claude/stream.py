@@ -108,7 +108,7 @@ class Stream:
             broken.is_streaming, broken.ending = False, broken.ending or "incomplete"
         # Text that is still buffered had no call beside it, so it was an answer, and is dropped.
         if reply.parent is None:
-            self._main.unsent = []
+            self._main.reporter.unsent = []
         self.latest[reply.parent] = reply
 
     def _see_hook(self, kind: str, data: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ from signoff.adapters._graphs.held_answers import STRUCTURED
 from signoff.adapters._graphs.layout import Gate, write_marks
 from signoff.adapters._graphs.messages import field, last_reply, messages_of
 from signoff.adapters._graphs.tools import tool_call_of
-from signoff.adapters._graphs.visits import Visit, place, uncatchable
+from signoff.adapters._graphs.visits import Visit, driven_turn, place, uncatchable
 from signoff.adapters._values import NOTE, Json, as_json, as_text
 
 _OUTDATED = (
@@ -57,6 +57,8 @@ def gate_answer(gate: Gate, state: Any) -> tuple[Json, bool]:
             # into the state.
             visit.save(waiting=None, drafts={}, rewritten=True, unsent=as_text(draft))
             _flush_withheld(visit, is_released=False)
+            if driven := driven_turn(visit.config, turn.id):
+                driven.reporter.drop_draft()
             note = f"{NOTE}{why}" if gate.is_middleware else turn.rewrite_request(why)
             return {visit.key: [HumanMessage(note)]}, True
         except Unconfirmed:
@@ -67,6 +69,8 @@ def gate_answer(gate: Gate, state: Any) -> tuple[Json, bool]:
             write_marks(visit.config, answered=turn.id)
             visit.scope.unfinished.pop(turn.id, None)
         _flush_withheld(visit, is_released=released == draft)
+        if driven := driven_turn(visit.config, turn.id):
+            driven.reporter.release(is_unchanged=released == draft)
         if released == draft:
             was_withheld = typed is not None and field(state, STRUCTURED) is None
             return _put(visit, _released(visit)) | (

@@ -16,6 +16,7 @@ from signoff import Run, Signoff
 from signoff.adapters._calls import OfferedTool, enclosing_call
 from signoff.adapters._graphs.internals import READ, SEND
 from signoff.adapters._graphs.state import GraphTurn, RunCopy
+from signoff.adapters._reporter import Reporter
 from signoff.adapters._setup import Options
 from signoff.adapters._values import Json, Message
 
@@ -30,6 +31,8 @@ It holds a gate and a role.
 """
 SCOPE = "__pregel_signoff_scope"
 """The key of the `Scope` in `configurable`. LangGraph neither stores nor streams this prefix."""
+DRIVEN = "__pregel_signoff_driven"
+"""The key of the `DrivenTurn` in `configurable`."""
 MARKS = "signoff:marks"
 """A channel for Signoff's own markers. It is checkpointed with the state, but no caller sees it.
 
@@ -84,11 +87,27 @@ class Layout:
     """In an agent, the name of the answer node that the middleware has added."""
     replaces_by_id: bool = True
     """Whether writing a message replaces an existing one with the same id."""
+    options: Json = field(default_factory=dict)
+    """The options for `invoke` that the application gave to `resume_in_worker`."""
+
+    def all_tool_nodes(self) -> Iterator[str]:
+        yield from self.tool_nodes
+        for each in self.below:
+            yield from each.all_tool_nodes()
 
     def all_gates(self) -> Iterator[Gate]:
         yield from self.gates
         for each in self.below:
             yield from each.all_gates()
+
+
+class DrivenTurn:
+    """The one turn that an invocation is for, when a `GraphAgent` holds that run's lease."""
+
+    def __init__(self, id: str, reporter: Reporter) -> None:
+        self.id, self.reporter = id, reporter
+        self.answer: list[Any] = []
+        """Gets the answer, since only the lease's holder can finish the run."""
 
 
 @dataclass

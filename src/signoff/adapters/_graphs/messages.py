@@ -17,6 +17,11 @@ M = TypeVar("M", bound=BaseMessage)
 
 _ROLES = {"human": "user", "ai": "assistant"}
 
+RESUMED = (
+    f"{NOTE}A person has decided on what was pending from an earlier message, so it goes on now. "
+    "This is the same request as before, not a second one."
+)
+
 
 def field(state: Any, name: str) -> Any:
     return state.get(name) if isinstance(state, Mapping) else getattr(state, name, None)
@@ -122,8 +127,15 @@ def open_calls(messages: Sequence[BaseMessage]) -> list[NativeCall]:
 def for_reviewers(messages: Sequence[BaseMessage]) -> list[Message]:
     """The messages to record for reviewers.
 
-    An answer at the end is left out, as it may yet be held.
+    An answer at the end is left out, as it may yet be held. So is all that came before an
+    earlier turn was resumed, which is on record in the turn that it belongs to.
     """
+    for index in reversed(range(len(messages))):
+        if messages[index].type == "human" and messages[index].text == RESUMED:
+            messages = messages[index:]
+            break
+        if prompts([messages[index]]):
+            break
     shown = messages[:-1] if messages and is_answer(messages[-1]) else messages
     return [
         chat_message(_ROLES.get(each.type, each.type), each.text, _reasoning(each))

@@ -13,6 +13,7 @@ from signoff.adapters._conversations import EarlierTurn, calls_in_words
 from signoff.adapters._graphs import held_answers, results
 from signoff.adapters._graphs.internals import READ, SEND, TASK, trigger_of
 from signoff.adapters._graphs.layout import (
+    DRIVEN,
     SCOPE,
     Config,
     Gate,
@@ -20,7 +21,14 @@ from signoff.adapters._graphs.layout import (
     read_marks,
     write_marks,
 )
-from signoff.adapters._graphs.messages import field, messages_in, messages_of, open_calls, prompts
+from signoff.adapters._graphs.messages import (
+    RESUMED,
+    field,
+    messages_in,
+    messages_of,
+    open_calls,
+    prompts,
+)
 from signoff.adapters._graphs.state import GraphTurn
 from signoff.adapters._graphs.tools import tool_call_of
 from signoff.adapters._graphs.visits import (
@@ -34,11 +42,6 @@ from signoff.adapters._graphs.visits import (
 from signoff.adapters._turn import Turn
 from signoff.adapters._turn_record import ANSWER
 from signoff.adapters._values import NOTE, Json, short_hash
-
-_RESUMED = (
-    f"{NOTE}A person has decided on what was pending from an earlier message, so it goes on now. "
-    "This is the same request as before, not a second one."
-)
 
 
 class Start(Runnable[Any, Any]):
@@ -97,7 +100,7 @@ class _TurnStart:
                 shown = held_answers.blank(draft := AIMessage(waiting["answer"]))
                 draft.id = shown.id
                 saved.setdefault("drafts", {})[shown.id] = results.stored(draft)
-                self._send([(self._key, [HumanMessage(_RESUMED), shown])])
+                self._send([(self._key, [HumanMessage(RESUMED), shown])])
                 write_marks(self._config, latest=waiting["mark"])
             else:
                 write_marks(self._config, review=waiting)
@@ -110,7 +113,7 @@ class _TurnStart:
             calls.append(each["made"] | {"id": id})
             marks[id] = {"heard": (each["mark"] or {}).get("heard", {}), "id": None, "step": step}
             marks[id] |= {"place": each["place"], "began_in": each["began_in"]}
-        self._send([(self._key, [HumanMessage(_RESUMED), AIMessage("", tool_calls=calls)])])
+        self._send([(self._key, [HumanMessage(RESUMED), AIMessage("", tool_calls=calls)])])
         write_marks(self._config, calls=marks, latest=next(iter(marks.values())))
 
     def _begin(self, gate: Gate) -> str:
@@ -120,6 +123,8 @@ class _TurnStart:
         if not gate.is_middleware and gate.marks_key in scope.joined:
             return scope.joined[gate.marks_key]
         id, about = new_run(gate, config, self._seed(gate))
+        if DRIVEN in config["configurable"] and not (scope.in_call or scope.outer_steps):
+            id, about = config["configurable"][DRIVEN].id, {}
         turn = make_turn(gate, config, id)
         turn.about = about
         if not scope.invocation.is_ours:

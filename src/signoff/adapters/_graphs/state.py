@@ -37,6 +37,7 @@ class RunCopy:
 class GraphTurn(Turn):
     view: TurnView
     """The store's answer to the latest `try_update`."""
+    on_finish: Callable[[Any], None] | None = None
     _lookup: tuple[Tool, str, Lookup] | None = None
 
     def __init__(self, *given: Any, copy: RunCopy | None = None, **options: Any) -> None:
@@ -118,6 +119,11 @@ class GraphTurn(Turn):
         if (state := as_json(state)) != self.saved:
             self.so.calls.save(self.id, state)
             self.copy.state = state
+
+    def finish(self, output: Any = None) -> None:
+        super().finish(output)
+        if self.on_finish:
+            self.on_finish(as_json(output))
 
     def _look_up(self, tool: Tool, tool_call: ToolCall) -> Lookup:
         known, self._lookup = self._lookup, None

@@ -24,16 +24,17 @@ from signoff.adapters._graphs.commands import (
     scope_inside,
 )
 from signoff.adapters._graphs.internals import RESUMING, TASK
-from signoff.adapters._graphs.layout import SCOPE, Config, Invocation, Layout, Scope
+from signoff.adapters._graphs.layout import DRIVEN, SCOPE, Config, Invocation, Layout, Scope
 from signoff.adapters._graphs.messages import field, last_reply, messages_in, messages_of
 from signoff.adapters._graphs.state import ListedTurn
 from signoff.adapters._graphs.tools import tool_call_of
 from signoff.adapters._graphs.unfinished import (
     abandon_turn,
-    answer_was_rejected,
+    is_queued,
     is_resumable,
     is_rewound,
     keep_for_later,
+    rejected_answer,
     stopped_at,
 )
 from signoff.adapters._graphs.visits import (
@@ -82,6 +83,8 @@ class _Thread:
         self._conversation = given_about(config).get("conversation", self._id)
         self._gates = list(scope.layout.all_gates())
         self._names = {name for gate in self._gates for name in (gate.agent, gate.name(config))}
+        self._is_driven = DRIVEN in self._configurable
+        """The caller holds one turn's lease, and resumes the other turns itself."""
 
     def commands(self, input: Any) -> Commands:
         at, fork = self._configurable.get("checkpoint_id"), None
@@ -101,8 +104,10 @@ class _Thread:
             elif input is None and (owing := [e for e in turns if e.saved.get("owed")]):
                 ready = [each for each in turns if self._is_decided(each)]
                 wanted = self._configurable.get(FOR_RUN)
-                earlier_turn = next((each for each in ready if wanted in (None, each.id)), None)
-                is_free = _waits_only_for_gate(tip) and all(each in owing for each in ready)
+                mine = [each for each in ready if each in owing and wanted in (None, each.id)]
+                earlier_turn = next(iter(mine), None)
+                is_next = self._is_driven or all(each in owing for each in ready)
+                is_free = is_next and _waits_only_for_gate(tip)
                 if earlier_turn and (is_free or (wanted and _has_ended(tip))):
                     yield from self._resume_earlier(earlier_turn)
                     return (yield from self._resume_all_ready())
@@ -112,7 +117,7 @@ class _Thread:
                         # worker must try again.
                         set_paused(earlier_turn)
                     return None
-        if is_new and turns and not at and not _has_results(input):
+        if is_new and turns and not (at or self._is_driven or _has_results(input)):
             yield from self._resume_before_input(turns)
             turns = self._unfinished()
         yield from self._stream(input, at, fork, turns)
@@ -187,13 +192,13 @@ class _Thread:
 
     def _resume_all_ready(self, at_once: bool = False) -> Commands:
         """Resume each earlier turn that is ready, if the thread is free."""
-        for turn in self._unfinished():
+        for turn in () if self._is_driven else self._unfinished():
             can = turn.load().get("owed") and self._can_resume_alone(turn)
             if can and (at_once or _has_ended((yield ReadState()))):
                 yield from _in_background(turn, self._resume_earlier(turn, is_background=True))
 
     def _resume_earlier(self, earlier_turn: ListedTurn, is_background: bool = False) -> Commands:
-        if answer_was_rejected(earlier_turn):
+        if rejected_answer(earlier_turn):
             abandon_turn(earlier_turn)
         else:
             yield from self._stream({}, None, None, self._unfinished(), earlier_turn, is_background)
@@ -225,7 +230,7 @@ class _Thread:
 
     def _unfinished(self) -> list[ListedTurn]:
         turns = self._turns("running", "paused", "failed")
-        return [each for each in turns if not each.saved.get("left")]
+        return [each for each in turns if not (each.saved.get("left") or is_queued(each.saved))]
 
     def _just_cancelled(self) -> list[ListedTurn]:
         """The previous turn if it was cancelled, since its subgraph may have made calls that the

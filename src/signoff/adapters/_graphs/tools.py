@@ -12,7 +12,7 @@ from langchain_core.messages import BaseMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp, ParentCommand
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from signoff import Cancelled, Invalid, Paused, SignoffError
+from signoff import Call, Cancelled, Invalid, Paused, SignoffError
 from signoff._core import finish_reasons
 from signoff.adapters._calls import Outcome, Refused, Rerouted, Suspended, ToolCall, enclosing_call
 from signoff.adapters._graphs import callbacks, edit_checks, held_answers, results
@@ -22,7 +22,7 @@ from signoff.adapters._graphs.layout import Gate
 from signoff.adapters._graphs.messages import each_message, last_reply, with_text
 from signoff.adapters._graphs.results import Handoff, Reply
 from signoff.adapters._graphs.state import Change
-from signoff.adapters._graphs.visits import Visit, place, uncatchable
+from signoff.adapters._graphs.visits import Visit, driven_turn, place, uncatchable
 from signoff.adapters._setup import declare
 from signoff.adapters._values import NOTE, Args, Json
 
@@ -93,6 +93,8 @@ class _Call:
         self.turn, self.codec = visit.turn, results.codec(request.tool_call, visit.key)
         self.outcome: Outcome[Any] | None = None
         self._has_begun = False
+        self._driven = driven_turn(visit.config, self.turn.id)
+        self.turn.on_request = self._report if self._driven else None
         nodes = visit.scope.layout.tool_nodes if visit.scope else {}
         self._node = nodes.get(visit.config["metadata"].get("langgraph_node", ""))
         # All the tools are known only now, since middleware may add some.
@@ -178,6 +180,8 @@ class _Call:
 
     def reply(self, outcome: Outcome[Any]) -> Reply:
         visit = self.visit
+        if self._driven:
+            self._driven.reporter.result(self.tool_call, outcome, self.turn.answer_may_be_held)
         reply = results.reply(outcome, self._request.tool_call, visit.key)
         if isinstance(reply, Handoff):
             raise ParentCommand(reply.command)
@@ -193,6 +197,11 @@ class _Call:
             reply = self._with_directions(reply)
         given: Reply = reply
         return given
+
+    def _report(self, tool_call: ToolCall, call: Call) -> None:
+        assert self._driven
+        self._driven.reporter.end_reply()
+        self._driven.reporter.call(tool_call, call)
 
     def _marked(self) -> Json | None:
         """The call's marker. None for a call that no node made, such as one from `update_state`."""

@@ -1,5 +1,6 @@
 """A thread's unfinished turns: what each waits for, and keeping it for later or abandoning it."""
 
+from signoff import Call
 from signoff.adapters._graphs.state import GraphTurn, ListedTurn
 from signoff.adapters._graphs.tools import tool_call_of
 from signoff.adapters._values import Json
@@ -38,6 +39,11 @@ def stopped_at(turns: list[ListedTurn], at: str | None = None) -> ListedTurn | N
     return next((each for each in reversed(stopped) if not each.saved.get("owed")), None)
 
 
+def is_queued(saved: Json) -> bool:
+    """Whether the turn has its prompt, which the thread has yet to be given."""
+    return "prompt" in saved and "began" not in saved
+
+
 def is_resumable(turn: GraphTurn) -> bool:
     """Whether the turn saved what it waits for.
 
@@ -50,18 +56,19 @@ def _awaits_review(turn: GraphTurn, record: Json) -> bool:
     call = turn.find(tool_call_of(record))
     if call is None or call.ended:
         return False
-    below = [run for run in turn.so.runs.family(turn.id) if run.parent_id]
-    waits_below = call.status == "started" and any(run.status == "paused" for run in below)
-    return call.review is not None or waits_below
+    # A sub-agent waits inside it, or a question that the tool has asked.
+    family = turn.so.runs.family(turn.id)
+    waits_inside = call.status == "started" and any(run.status == "paused" for run in family)
+    return call.review is not None or waits_inside
 
 
-def answer_was_rejected(turn: GraphTurn) -> bool:
-    """Whether the turn waited only for its answer, and a person rejected that."""
+def rejected_answer(turn: GraphTurn) -> Call | None:
+    """The turn's answer, if it waited only for that and a person rejected it."""
     saved = turn.load()
     if saved["owed"]["calls"] or "answer" not in saved["waiting"]:
-        return False
+        return None
     call = turn.find_answer(saved["waiting"]["mark"]["place"])
-    return bool(call and call.problem and call.problem.kind != "withdrawn")
+    return call if call and call.problem and call.problem.kind != "withdrawn" else None
 
 
 def is_rewound(turn: GraphTurn) -> bool:

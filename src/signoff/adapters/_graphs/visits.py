@@ -17,7 +17,16 @@ from signoff._core.turns import TurnSummary
 from signoff.adapters._calls import Suspended, ToolCall, enclosing_call, stops_the_run
 from signoff.adapters._graphs import callers
 from signoff.adapters._graphs.internals import CHECKPOINTER, DURABILITY, TASK
-from signoff.adapters._graphs.layout import SCOPE, Config, Gate, Invocation, Scope, read_marks
+from signoff.adapters._graphs.layout import (
+    DRIVEN,
+    SCOPE,
+    Config,
+    DrivenTurn,
+    Gate,
+    Invocation,
+    Scope,
+    read_marks,
+)
 from signoff.adapters._graphs.messages import field, for_reviewers, last_reply, messages_of, prompts
 from signoff.adapters._graphs.state import Change, GraphTurn, RunCopy
 from signoff.adapters._turn import Turn
@@ -279,7 +288,14 @@ def make_turn(gate: Gate, config: Config, id: str, about: Json | None = None) ->
     }
     turn.abilities = tuple(name for name, has in abilities.items() if has)
     turn.model = None if gate.model is None else gate.explain
+    if driven := driven_turn(config, id):
+        turn.on_finish = driven.answer.append
     return turn
+
+
+def driven_turn(config: Config, id: str) -> DrivenTurn | None:
+    driven: DrivenTurn | None = config["configurable"].get(DRIVEN)
+    return driven if driven and driven.id == id else None
 
 
 def place(config: Config) -> tuple[str, int]:

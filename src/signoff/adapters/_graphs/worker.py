@@ -1,24 +1,20 @@
 """Resumes a graph in a worker, with its original caller's settings."""
 
 import asyncio
-import copy
 import inspect
 from collections.abc import Mapping
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
-from langgraph.checkpoint.base import BaseCheckpointSaver
-
-from signoff import Invalid, Run, Signoff, Unavailable
-from signoff.adapters._graphs import callers
+from signoff import Invalid, Run, Signoff, Unavailable, Unconfirmed
+from signoff.adapters._graphs import resuming
+from signoff.adapters._graphs.agent import GraphAgent
 from signoff.adapters._graphs.compiling import dependents, layout_of
 from signoff.adapters._graphs.layout import Graph
 from signoff.adapters._graphs.state import GraphTurn
 from signoff.adapters._graphs.threads import FOR_RUN
 from signoff.adapters._setup import check_first
 from signoff.adapters._values import Json
-
-_NOT_THE_CALLERS = ("source", "step", "parents", "writes", "run_id")
 
 
 def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) -> None:
@@ -35,6 +31,8 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
     known = [gate.agent for gate in layout.all_gates()] if layout else [graph.get_name()]
     if not (names := {*agents, *filter(None, known)}):
         raise Invalid("A worker finds an agent's runs by its name. Give `create_agent` a `name`.")
+    if layout:
+        layout.options = options
 
     async def resume(id: str) -> None:
         root, saved = await asyncio.to_thread(_root, so, id)
@@ -48,16 +46,12 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
         # A turn that has ended has left its thread to a later turn, which this must not run.
         if thread is None or root.status in ("finished", "cancelled") or saved.get("left"):
             return
-        given = {
-            name: value(root)
-            if name in ("config", "context") and inspect.isroutine(value)
-            else value
-            for name, value in options.items()
-        }
-        awaitable = await _awaitable(graph, thread)
-        state = await awaitable.aget_state({"configurable": {"thread_id": thread}})
-        given |= _as_called(saved, given, dict(state.metadata or {}))
-        given["config"]["configurable"] |= {"thread_id": thread, FOR_RUN: root.id}
+        if layout and "prompt" in saved:  # A chat began it.
+            with suppress(Unconfirmed):  # A rejected answer has finished the run.
+                await GraphAgent(graph, layout, layout.gates[0]).aresume(root.id)
+            return
+        awaitable, given = await resuming.prepare(graph, options, root, saved)
+        given["config"]["configurable"][FOR_RUN] = root.id
         if saved.get("caller", {}).get("async"):
             await awaitable.ainvoke(None, **given)
         else:
@@ -82,36 +76,3 @@ def _check_options(graph: Graph, options: Json) -> None:
 def _root(so: Signoff, id: str) -> tuple[Run, Json]:
     root = so.runs.family(id)[0]
     return root, GraphTurn(so, root.id).load()
-
-
-def _as_called(saved: Json, given: Json, metadata: Json) -> Json:
-    config = dict(given.get("config") or {})
-    # A checkpoint's metadata has the plain values of its caller's `configurable`.
-    plain = {
-        name: value
-        for name, value in metadata.items()
-        if name not in _NOT_THE_CALLERS and isinstance(value, str | int | float)
-    }
-    if "caller" not in saved:
-        return {"config": config | {"configurable": plain | config.get("configurable", {})}}
-    config, context = callers.restored(saved["caller"], config, given.get("context"), plain)
-    return {"config": config, "context": context}
-
-
-async def _awaitable(graph: Graph, thread: str) -> Graph:
-    """The graph with a checkpointer that can be awaited.
-
-    A worker sets up its graphs outside any event loop, so their checkpointers are often sync.
-    """
-    saver = graph.checkpointer
-    if not isinstance(saver, BaseCheckpointSaver):
-        raise Invalid("A worker cannot resume a graph that has no checkpointer. Give it one.")
-    try:
-        await saver.aget_tuple({"configurable": {"thread_id": thread}})
-    except NotImplementedError:
-        threaded = copy.copy(saver)
-        for name, _ in inspect.getmembers(BaseCheckpointSaver, inspect.iscoroutinefunction):
-            if clone := getattr(saver, name.removeprefix("a"), None):
-                setattr(threaded, name, partial(asyncio.to_thread, clone))
-        return graph.copy({"checkpointer": threaded})
-    return graph
