@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from signoff._accounts import access
-from signoff._core import history, secrets, tenants, transitions, values
+from signoff._core import history, images, secrets, tenants, transitions, values
 from signoff._core.calls import Lease, RunOptions
 from signoff._core.errors import Cancelled, Conflict
 from signoff._core.records import Problem, Run, RunStatus
@@ -216,7 +216,8 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
     if is_held:
         run.emit("run.held", why=f"All runs of {run.agent} are held.")
     if run.kind == "agent":
-        asked = {"role": "user", "content": run.goal}
+        shown = {"images": images.checked(run_options.images)} if run_options.images else {}
+        asked = {"role": "user", "content": run.goal, **shown}
         note_tools(
             transitions.add_step(run, kind="message", key=history.GOAL, message=asked), run_options
         )

@@ -223,12 +223,15 @@ def _answer(
         run_id=run.id, step=reply.number, kind="answer", message=message, written=message["content"]
     )
     step = by_key.get(history.call_key(reply.number, 0))
+    if step and step.message:  # It was not of the agent's type, and never reached the gate.
+        told = {"role": "user", "content": model_text.from_signoff(step.message["content"])}
+        return segment.model_copy(update={"following": [told]})
     if step and step.problem:
         withdrawn = step.problem.kind == "withdrawn"
         why = step.problem.message if withdrawn else model_text.unsent(step.problem.message)
         text = [{"role": "user", "content": model_text.from_signoff(why)}]
         return segment.model_copy(update={"following": text, "open": [] if withdrawn else [0]})
-    if step and step.status == "done" and step.result != message["content"]:
+    if step and step.status == "done" and _was_replaced(step):
         sent = {"role": "assistant", "content": model_text.as_text(step.result)}
         by = step.actor or "a person"
         return segment.model_copy(update={"message": sent, "replaced_by": by, "open": [0]})
@@ -237,6 +240,12 @@ def _answer(
         text = [{"role": "user", "content": model_text.from_signoff(why)}]
         return segment.model_copy(update={"following": text})
     return segment.model_copy(update={"open": [0]})
+
+
+def _was_replaced(answer: StepRow) -> bool:
+    if not (answer.actor or answer.proposed_args):
+        return False
+    return not values.same(answer.result, (answer.proposed_args or answer.args).get("answer"))
 
 
 def _result_text(tx: Tx, run: RunState, step: StepRow) -> str:
