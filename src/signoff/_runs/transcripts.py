@@ -69,11 +69,11 @@ def since_summary(tx: Tx, run: RunState, own: Sequence[StepRow]) -> list[Segment
     summaries: list[tuple[Position, Position, Segment]] = []
     covered: Position = (0, 0), 0
     others = sorted(turns.others(tx, run), key=lambda each: each.last_place, reverse=True)
+    loaded = turns.with_steps(tx, others)
     for other in (None, *others):
         if other and other.last_place < covered[0]:
             break
-        turn = find.run(tx, other.id, lock=False) if other else run
-        steps = tx.steps.of_run(turn.id) if other else own
+        turn, steps = next(loaded) if other else (run, own)
         segments = _with_leads(turn, of(tx, turn, steps))
         for segment in _from_outside(turn, steps, segments) if other else segments:
             position = turns.place(turn, segment.step, for_model=True), segment.step

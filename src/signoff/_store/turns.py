@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from signoff._core import turn_order
 from signoff._core.records import RunStatus
-from signoff._core.state import RunState
+from signoff._core.state import RunState, StepRow
 from signoff._core.turn_order import Place
 from signoff._store import find
+from signoff._store.rows import RUN, STEP
 from signoff._store.schema.runs import Json, runs
 
 if TYPE_CHECKING:
@@ -21,6 +24,10 @@ _TURNS = (
     "((kind = 'agent' AND parent_step IS NULL) OR (abilities IS NOT NULL AND parent_id IS NULL)) "
     "ORDER BY seq"
 )
+_BATCH_SIZE = 32
+_BATCH = ", ".join("?" * _BATCH_SIZE)
+_RUNS = f"{RUN.select} WHERE id IN ({_BATCH})"
+_STEPS = f"{STEP.select} WHERE run_id IN ({_BATCH}) ORDER BY run_id, number"
 
 
 class Turn(NamedTuple):
@@ -61,6 +68,22 @@ def others(tx: Tx, run: RunState) -> list[Turn]:
     if not (run.conversation and is_turn(run)):
         return []
     return [each for each in of_conversation(tx, run.conversation, run.agent) if each.id != run.id]
+
+
+def with_steps(tx: Tx, turns: Sequence[Turn]) -> Iterator[tuple[RunState, list[StepRow]]]:
+    """Each turn's run and steps, for reading. A batch is read when its first turn is reached."""
+    for first in range(0, len(turns), _BATCH_SIZE):
+        ids = [each.id for each in turns[first : first + _BATCH_SIZE]]
+        padded = ids + ids[:1] * (_BATCH_SIZE - len(ids))  # So that it is one prepared statement.
+        found = {run.id: run for run in map(RUN.decode, tx.database.rows(_RUNS, *padded))}
+        steps = defaultdict(list)
+        for step in map(STEP.decode, tx.database.rows(_STEPS, *padded)):
+            steps[step.run_id].append(step)
+        for id in ids:
+            if id in tx.locked or id not in found:
+                yield find.run(tx, id, lock=False), tx.steps.of_run(id)
+            else:
+                yield found[id], steps[id]
 
 
 def above(tx: Tx, run: RunState) -> RunState | None:
