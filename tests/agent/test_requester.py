@@ -1,6 +1,5 @@
 """The built-in agent asks its requester, and hears when they take a call back."""
 
-
 from signoff import Signoff
 
 from support.desk import refund_call, words

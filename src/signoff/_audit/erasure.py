@@ -15,7 +15,7 @@ from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._reviews import liveness
 from signoff._runs import holds, runs, saved_state
-from signoff._store import find, policies
+from signoff._store import find, policies, turns
 from signoff._store.operations import Transactions
 from signoff._store.transaction import Tx
 
@@ -104,7 +104,9 @@ def _trim_later_turns(tx: Tx, run: RunState, erased: dict[str, RunState]) -> lis
     if not run.conversation:
         return []
     trimmed = []
-    for id in queries.runs_of_conversation(tx, run.conversation, run.seq or 0):
+    # An earlier turn that went on after this one has read it too.
+    returned = [e.id for e in turns.others(tx, run) if e.seq < (run.seq or 0) <= e.last_place[0]]
+    for id in (*returned, *queries.runs_of_conversation(tx, run.conversation, run.seq or 0)):
         if id in erased or (later := find.run(tx, id)).agent != run.agent:
             continue
         steps = tx.steps.of_run(id)
@@ -176,7 +178,7 @@ def _blank_step(step: StepRow) -> None:
 def _blank_review(review: ReviewRow) -> None:
     review.result = review.agent_reason = review.confidence = review.preview = None
     review.advice = review.tenant = None
-    review.message = review.exchanges = review.ask_at = review.flag = None
+    review.message = review.since = review.exchanges = review.ask_at = review.flag = None
     review.args, review.proposed_args = {}, None if review.proposed_args is None else {}
     review.decisions = [_blank_decision(each) for each in review.decisions]
     findings = [

@@ -51,6 +51,7 @@ _STILL_ALIVE = N_(
     "Process {pid} on {host} is still alive, so the call may yet take effect. It cannot be "
     "retried until that process is stopped."
 )
+_CONTINUED = N_("The user has written since. Open the review to read that and decide.")
 # Without quotes, such text would look like another type of value, or hide its whitespace.
 _NEEDS_QUOTES = re.compile(
     r"|-?\d+(\.\d+)?|true|false|null|[\s\"\[{].*|.*\s|.*[\x00-\x1f].*", re.DOTALL
@@ -99,7 +100,10 @@ class Composer:
             link=f"{self.url}/decide/{token}" if token else f"{self.url}/reviews/{review.id}",
             action=self._say("Review and decide") if asks else self._say("Open the review"),
             footer=self._say("This link decides in your name. Do not forward it.") if token else "",
-            buttons=buttons and asks and review.kind in ("approval", "verification", "sample"),
+            buttons=buttons
+            and asks
+            and not review.said_since
+            and review.kind in ("approval", "verification", "sample"),
             review_id=review.id,
         )
 
@@ -164,6 +168,8 @@ class Composer:
         if review.earlier_preview:
             yield N_("Before the edit, it affected"), review.earlier_preview.text
         yield N_("Goal"), review.message
+        written = [each.text for each in review.said_since if each.role == "user"]
+        yield N_("The user last wrote"), f"“{shorten(written[-1], 200)}”" if written else None
         yield N_("The agent says"), review.agent_reason and f"“{review.agent_reason}”"
         yield N_("Requested by"), snapshot.requested_by
         group = self._say("The requester") if review.for_requester else review.reviewers
@@ -192,6 +198,7 @@ class Composer:
             people = self._listed([self._name(each) for each in standing])
             parts = [
                 review.holder and _one_line(self._say(_STILL_ALIVE, **review.holder.model_dump())),
+                review.said_since and self._say(_CONTINUED),
                 review.flag and _one_line(shorten(self._reason(review.flag), 300)),
                 len(review.stages) > 1 and self._say("Stage {stage} of {stages}.", **stage),
                 people and self._say("Approved so far by {people}.", people=people),

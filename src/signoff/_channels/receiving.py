@@ -19,6 +19,7 @@ _ANSWERS = {
     "stranger": N_("Signoff does not know you as a reviewer of this. Ask an admin."),
     "closed": N_("This review is already closed."),
     "outdated": N_("This card is out of date. Open the review to decide."),
+    "continued": N_("The user has written since. Open the review to read that and decide."),
     "requester": N_("You requested this run, so someone else must review it."),
     "counted": N_("Your approval is already counted."),
     "group": N_("This waits for a group that you are not in."),

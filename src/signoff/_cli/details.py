@@ -57,6 +57,7 @@ def review(original: Review) -> None:
             ("Agent", it.agent and chain),
             ("Run", f"{it.run_id}, step {it.step}"),
             ("Goal", it.message),
+            *(("User since" if e.role == "user" else "Agent since", e.text) for e in it.said_since),
             ("Question" if it.question else "Why", it.question or why),
             ("Options", it.options and as_json(it.options)),
             ("Impact", it.preview or _earlier_impact(it)),

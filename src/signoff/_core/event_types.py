@@ -25,7 +25,7 @@ FOR_PROGRAMS = (
 )
 """What a webhook gets unless its settings list other events."""
 
-ON_REQUEST = ("run.started", "run.paused", "run.resumed")
+ON_REQUEST = ("run.started", "run.paused", "run.resumed", "review.continued")
 """What a webhook gets only if its settings list them."""
 
 DELIVERABLE = frozenset({*FOR_PROGRAMS, *ON_REQUEST, "review.previewed", "review.rerouted"})

@@ -116,6 +116,15 @@ class Exchange(Record):
     at: datetime
 
 
+class Said(Record):
+    """A message of the conversation that came after a review's call was asked for."""
+
+    role: Literal["user", "agent"]
+    text: str
+    run_id: str
+    at: datetime
+
+
 class Factor(Record):
     """One thing that raises a call's risk. `text` says it in English."""
 
@@ -204,7 +213,7 @@ class Review(Record):
     question: str | None
     options: list[Any] | None
     digest: str
-    """Stands for the tool, the arguments and, while the review is pending, its stage."""
+    """Stands for the tool, the arguments and, while pending, the stage and what was said since."""
     rules: list[str]
     reason: str
     """Why it stopped, in plain words."""
@@ -243,6 +252,8 @@ class Review(Record):
     """What the agent was asked to do: its run's goal, which a sub-agent has from its parent."""
     parents: list[Parent] = []
     """The runs above this one, from the top down."""
+    said_since: list[Said] = []
+    """How the conversation went on while the call waited, oldest first."""
     exchanges: list[Exchange] = []
     advice: Advice
     created_at: datetime

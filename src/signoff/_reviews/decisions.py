@@ -24,6 +24,7 @@ from signoff._reviews import (
     previews,
     reviews,
     routing,
+    said_since,
     stages,
     waivers,
 )
@@ -45,7 +46,7 @@ def decide(
     """Record one person's answer.
 
     `digest` stands for what the person saw. Without it, they are taken to have seen the arguments
-    as first proposed, at the current stage.
+    as first proposed, at the current stage, and all that the user has said since.
     """
     values.name(by.name, "The person who decides (`by`)")
     run, step, review = find.locked_review(tx, id)
@@ -78,6 +79,7 @@ def decide(
     check_open(tx, run, review, seen)
     if digest is not None:
         stages.check(tx, review, by.name, digests.split(digest).stage)
+        said_since.check(review, digests.split(digest).said)
     seat = eligibility.check(tx, run, review, by, action, edits=decision.args is not None)
     if seat.refusal:
         raise Forbidden(seat.refusal)
@@ -193,6 +195,8 @@ def close_or_reroute(
         use_grant(tx, run, step, review)
         return
     transitions.conclude_review(run, step, review, decision)
+    if review.kind == "question" and decision.requester and decision.action == "respond":
+        said_since.note(tx, run, step.number)
     if decision.action != "retry" or run.held or step.ended:
         return
     if not transitions.refuse_if_too_late(run, step):

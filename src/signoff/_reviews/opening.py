@@ -10,7 +10,7 @@ from signoff._core.records import Decision, Finding, ReviewKind
 from signoff._core.reviewing import ReviewRequirements
 from signoff._core.state import ReviewRow, RunState, StepRow
 from signoff._policy import verdict
-from signoff._reviews import cases, routing
+from signoff._reviews import cases, routing, said_since
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -44,6 +44,7 @@ def open_review(
         confidence=step.confidence,
         message=reviewing.kept_goal(run.goal),
         parents=find.parents(tx, run) or None,
+        since=said_since.at_opening(tx, run) if kind != "sample" else None,
         requirements=requirements.model_copy(update={"policy": policies.replaced(tx)}),
         decisions=[consent.model_copy(update={"action": "approve"}) for consent in consents],
         created_at=tx.now,

@@ -6,7 +6,7 @@ from signoff._core.errors import Invalid
 from signoff._core.people import Caller
 from signoff._core.records import Advice, Review, ReviewKind, ReviewStatus
 from signoff._core.state import ReviewRow
-from signoff._reviews import liveness, previews
+from signoff._reviews import liveness, previews, said_since
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -57,6 +57,7 @@ def view(tx: Tx, row: ReviewRow) -> Review:
     timed_from = reviewing.timed_from(row.created_at, row.decisions)
     cut_off = row.kind == "outcome" and row.status == "pending"
     call = values.digest(row.tool, row.args)
+    seen = digests.join(call, row.stage, said_since.count(row))
     return Review(
         id=row.id,
         run_id=row.run_id,
@@ -75,7 +76,7 @@ def view(tx: Tx, row: ReviewRow) -> Review:
         result=row.result,
         question=asked.get("question"),
         options=asked.get("options"),
-        digest=digests.join(call, row.stage) if row.status == "pending" else call,
+        digest=seen if row.status == "pending" else call,
         rules=list(dict.fromkeys(finding.rule for finding in findings)),
         reason=" ".join(reasons),
         findings=findings,
@@ -99,6 +100,7 @@ def view(tx: Tx, row: ReviewRow) -> Review:
         decisions=row.decisions,
         message=row.message,
         parents=row.parents or [],
+        said_since=said_since.of(tx, row),
         exchanges=[questions.as_of(each, tx.now) for each in row.exchanges or ()],
         advice=_advice(row),
         created_at=row.created_at,

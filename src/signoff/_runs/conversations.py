@@ -4,6 +4,7 @@ from signoff._core import transitions, turn_order
 from signoff._core.errors import Conflict, Forbidden
 from signoff._core.state import RunState
 from signoff._core.turn_order import Return
+from signoff._reviews import said_since
 from signoff._runs import transcripts
 from signoff._store import find, turns
 from signoff._store.transaction import Tx
@@ -19,6 +20,8 @@ def begin_turn(tx: Tx, run: RunState) -> None:
     for turn in earlier:
         if run.kind == "agent" and not turn.ended:  # An adapter knows its framework's own rule.
             _pass(tx, find.run(tx, turn.id), run.id)
+    if run.kind == "agent" and not all(turn.ended for turn in earlier):
+        said_since.note(tx, run)  # A framework's prompt is noted when it is recorded.
 
 
 def check_owner(conversation: str, earlier: list[turns.Turn], requested_by: str | None) -> None:

@@ -58,7 +58,8 @@ def needs_update(card: CardRow, review: ReviewRow) -> bool:
 
 def state_hash(review: ReviewRow) -> str:
     """A hash that changes whenever a card of this review should be redrawn."""
-    return values.fingerprint([review.status, review.stage, len(review.decisions), review.preview])
+    state = [review.status, review.stage, len(review.decisions), review.preview]
+    return values.fingerprint([*state, len(review.since)] if review.since else state)
 
 
 def digest_of(review: ReviewRow) -> str:

@@ -51,6 +51,8 @@ def click(
         code = "closed"
     elif is_outdated(card, review) or not card.decides:
         code = "outdated"
+    elif review.since:  # No card has room for a conversation.
+        code = "continued"
     else:
         code = _decide(tx, card, name, action)
     return Outcome(code, card, take_snapshot(tx, review, "review.decided", card))

@@ -18,7 +18,13 @@ _AT_ONCE = 100
 _KEPT_IN_OUTBOX = timedelta(days=1)
 _KEPT = timedelta(days=30)
 _AFFECT_HANDOVERS = ("review.opened", "review.advanced", "review.closed")
-_AFFECT_CARDS = ("review.decided", "review.advanced", "review.previewed", "review.closed")
+_AFFECT_CARDS = (
+    "review.decided",
+    "review.advanced",
+    "review.previewed",
+    "review.continued",
+    "review.closed",
+)
 
 
 def fan_out(tx: Tx, specs: Mapping[str, ChannelSpec]) -> None:

@@ -16,7 +16,7 @@ from signoff._core.records import Action, Review, Run
 from signoff._core.state import ReviewRow
 from signoff._core.translatable import say
 from signoff._history import review_detail
-from signoff._reviews import decisions, reviews, stages
+from signoff._reviews import decisions, reviews, said_since, stages
 from signoff._runs import views
 from signoff._store import find
 from signoff._store.marks import Marks
@@ -84,12 +84,12 @@ def look(tx: Tx, token: str) -> Opened:
     link = _valid_link(tx, token)
     caller, review = people.caller(tx, link.person, link.channel), find.review(tx, link.review_id)
     access.see_review(tx, caller, review.id)
-    call, stage = digests.split(link.digest)
+    call, stage, _ = digests.split(link.digest)
     moved = stages.has_moved(tx, review, link.person, stage)
     return Opened(
         link.channel,
         link.person,
-        link.digest if moved else digests.join(call, review.stage),
+        link.digest if moved else digests.join(call, review.stage, said_since.count(review)),
         link.used_at is not None,
         reviews.view(tx, review),
         views.run(tx, find.run(tx, review.run_id, lock=False), [], []),
@@ -97,15 +97,20 @@ def look(tx: Tx, token: str) -> Opened:
     )
 
 
-def decide(tx: Tx, token: str, action: Action, comment: str, result: Any = None) -> Review:
+def decide(
+    tx: Tx, token: str, action: Action, comment: str, shown: str, result: Any = None
+) -> Review:
+    """`shown` is the digest on the page. The link fixes the call, and the page what was said."""
     link = _valid_link(tx, token, lock=True)
     if link.used_at:
         raise Conflict(say("This link has been used. Sign in to see the review."))
     caller = people.caller(tx, link.person, link.channel)
     access.act_on_review(tx, caller, link.review_id)
     _LINKS.update(tx, link, used_at=tx.now)
+    call, stage, _ = digests.split(link.digest)
+    seen = digests.join(call, stage, digests.split(shown).said)
     return decisions.decide(
-        tx, link.review_id, action, caller.actor, result=result, comment=comment, digest=link.digest
+        tx, link.review_id, action, caller.actor, result=result, comment=comment, digest=seen
     )
 
 

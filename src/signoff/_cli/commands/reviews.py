@@ -10,7 +10,7 @@ from signoff._cli.store import connect
 from signoff._client.signoff import Signoff
 from signoff._core import values
 from signoff._core.batches import BatchAction
-from signoff._core.digests import join
+from signoff._core.digests import join, split
 from signoff._core.errors import Invalid
 from signoff._core.records import Review
 from signoff._display import answers, records
@@ -222,7 +222,10 @@ def _batch(
     if digests and len(digests) != len(ids):
         raise Invalid(f"There are {len(ids)} ids. Give one --digest for each, in order, or none.")
     found = [_find(so, id) for id in ids]
-    seen = digests or [join(values.digest(it.tool, it.proposed_args), it.stage) for it in found]
+    seen = digests or [
+        join(values.digest(it.tool, it.proposed_args), it.stage, split(it.digest).said)
+        for it in found
+    ]
     digests_by_id = {it.id: digest for it, digest in zip(found, seen, strict=True)}
     outcomes = so.reviews.batch(action, digests_by_id, by=by, comment=comment)
     if as_json:

@@ -42,6 +42,8 @@ def what_changed(review: Review, seen: str) -> Markup | None:
         return None
     if digests.same_call(seen, review.digest):
         stage = digests.split(seen).stage
+        if stage == review.stage:
+            return fill(_("The user has written since. Read that before you decide."))
         return translated(stages.what_passed(review.progress, stage, review.stage))
     editor = next((each.by for each in review.decisions[::-1] if each.args is not None), None)
     if editor is None:

@@ -51,6 +51,7 @@ _EVENTS = {
     "review.opened:via": Badge(N_("Handed to {via}"), "plain", "inbox"),
     "review.opened:for_requester": Badge(N_("Opened for the requester"), "plain", "person"),
     "review.opened:erased": Badge(N_("The review opened"), "plain", "inbox"),
+    "review.continued": Badge(N_("The user wrote again"), "plain", "chat"),
     "review.previewed": Badge(N_("The tool described its impact"), "plain", "eye"),
     "review.decided:approve": Badge(N_("{by} approved"), "good", "check"),
     "review.decided:edit": Badge(N_("{by} edited and approved"), "good", "edit"),

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from typing import cast
 
 from fastapi import APIRouter, Response
+from markupsafe import Markup
 
 from signoff._channels.delivery import links
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.errors import Conflict, Forbidden, Invalid, NotFound
-from signoff._core.records import Action
+from signoff._core.records import Action, Review
 from signoff._display.records import masked
 from signoff._server.channels import channel_context
 from signoff._server.inbox import edits, error_text
+from signoff._server.inbox.language import _
+from signoff._server.inbox.markup import fill
 from signoff._server.inbox.page_context import PageContext, PublicPage
 from signoff._server.inbox.pages.review import form_for, hides_something
 
@@ -33,7 +36,8 @@ def decide(page: PublicPage, token: str) -> Response:
         return _show(page, token, 409)
     try:
         result = form.value() if form and action == "respond" else None
-        page.service.write(links.decide, token, action, page.field("comment"), result)
+        comment, shown = page.field("comment"), page.field("digest")
+        page.service.write(links.decide, token, action, comment, shown, result)
     except Invalid as error:
         return _show(page, token, 422, error.fields, None if error.fields else error)
     except (Conflict, Forbidden):
@@ -60,6 +64,12 @@ def _actions(found: links.Opened) -> list[Action]:
 def _responds(page: PageContext, found: links.Opened) -> bool:
     chosen = "respond" in (page.request.query_params.get("do"), page.field("action"))
     return "respond" in _actions(found) and (chosen or found.review.kind == "question")
+
+
+def _unrecorded(page: PageContext, review: Review, status: int) -> Markup | None:
+    seen = page.field("digest")
+    why = error_text.what_changed(review, seen) if seen and status == 409 else None
+    return why and fill(_("Your answer was not recorded. {why}"), why=why)
 
 
 def _show(
@@ -96,7 +106,7 @@ def _show(
             here=page.url(f"/decide/{token}"),
             respond_at=page.url(f"/decide/{token}", do="respond"),
             form=form and form.html(errors),
-            problem=problem and error_text.translated(problem),
+            problem=error_text.translated(problem) if problem else _unrecorded(page, real, status),
             comment=page.field("comment"),
         )
     response.headers.update({"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"})

@@ -1,0 +1,92 @@
+"""What a conversation's user has said since a call was asked for, which its reviewer must see.
+
+A review keeps only where each message is, so erasing a turn leaves no copy.
+"""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from signoff._core import model_text
+from signoff._core.errors import Conflict
+from signoff._core.records import Said
+from signoff._core.state import ReviewRow, RunState, StepRow
+from signoff._core.translatable import say
+from signoff._store import find, turns
+from signoff._store.transaction import Tx
+
+PROMPT = 0
+"""Stands for the step of the message that began a turn."""
+
+
+def note(tx: Tx, run: RunState, step: int = PROMPT) -> None:
+    """Tell the conversation's pending reviews of a new turn, or of a question's answer."""
+    turn = turns.above(tx, run)
+    if turn is None or (step == PROMPT and turn is not run):
+        return
+    waiting = [each.id for each in turns.others(tx, turn) if not each.ended]
+    for id in waiting if step == PROMPT else [*waiting, turn.id]:
+        for each in find.tree(tx, id):
+            for review in each.blocking_reviews:
+                review.since = [*(review.since or ()), (run.id, step)]
+                each.emit("review.continued", step=review.step, review=review.id, run=run.id)
+
+
+def at_opening(tx: Tx, run: RunState) -> list[tuple[str, int]] | None:
+    """A turn that others have overtaken may open a review for a request that they have outdated."""
+    turn = turns.above(tx, run)
+    if not (turn and turn.returns):
+        return None
+    return [(e.id, PROMPT) for e in turns.others(tx, turn) if e.seq > (turn.seq or 0)] or None
+
+
+def count(review: ReviewRow) -> int:
+    """How many messages a decision must have seen. The requester knows their own."""
+    return 0 if review.for_requester else len(review.since or ())
+
+
+def check(review: ReviewRow, seen: int) -> None:
+    if not review.for_requester and seen != count(review):
+        raise Conflict(
+            say(
+                "Review {id} is not as you saw it: the user has written since. Read what was said, "
+                "and decide with its current digest. See `signoff reviews show {id}`.",
+                id=review.id,
+            )
+        )
+
+
+def of(tx: Tx, review: ReviewRow) -> list[Said]:
+    """The user's messages, each with the agent's answer if that was released by the decision."""
+    found = [said for place in review.since or () for said in _exchange(tx, *place)]
+    return [each for each in found if review.closed_at is None or each.at <= review.closed_at]
+
+
+def _exchange(tx: Tx, run_id: str, number: int) -> Iterator[Said]:
+    run = find.run(tx, run_id, lock=False)
+    if run.erased_at:
+        return
+    if number != PROMPT:
+        step = find.step(tx, run_id, number)
+        asked = find.latest_review(tx, step)
+        yield Said(role="agent", text=step.args["question"], run_id=run_id, at=step.created_at)
+        at = (asked and asked.closed_at) or step.created_at
+        yield Said(role="user", text=model_text.as_text(step.result), run_id=run_id, at=at)
+        return
+    if prompt := _prompt(tx, run):
+        yield Said(role="user", text=prompt, run_id=run_id, at=run.created_at)
+    if run.status == "finished" and run.output is not None:
+        text = model_text.as_text(run.output)
+        yield Said(role="agent", text=text, run_id=run_id, at=run.updated_at)
+
+
+def _prompt(tx: Tx, run: RunState) -> str | None:
+    if run.kind == "agent":
+        return run.first_goal
+    # A framework's record may begin with the prompts of earlier turns that have no answer yet.
+    opening = takewhile(lambda step: _role(step) in ("system", "user"), tx.steps.of_run(run.id))
+    prompts = [e.message["content"] for e in opening if e.message and _role(e) == "user"]
+    return model_text.as_text(prompts[-1]) if prompts else run.first_goal
+
+
+def _role(step: StepRow) -> str | None:
+    return "system" if step.actor else (step.message and step.message["role"]) or None
