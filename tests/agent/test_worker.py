@@ -43,6 +43,20 @@ def test_workers_resume_a_run_once_after_each_decision(so, desk, spawn):
     assert all(each.is_alive() for each in workers)
 
 
+def test_a_worker_resumes_a_run_that_a_later_grant_has_released(so, desk, spawn, tmp_path):
+    (file := tmp_path / "policy.yaml").write_text(
+        "rules: [{tools: refund, action: review, waivable: true}]"
+    )
+    so.policy.apply(file, by="root")
+    desk.script = [refund_call(5), "Done."]
+    desk.start(conversation="c")
+    spawn(desk.work)
+
+    so.grants.create("refund", conversation="c", by="ana")
+
+    assert (reaches(so, "finished").output, desk.paid) == ("Done.", [5])
+
+
 def test_a_run_whose_process_died_is_recovered(so, desk, spawn):
     desk.script, desk.lease = [LOOKUP, "Done."], 1
     spawn(desk.start, stops=["lookup"]).wait_at("lookup").kill()

@@ -38,6 +38,19 @@ def test_an_application_hears_of_a_review_from_its_opening_to_the_end_of_its_run
     assert "hunter2" not in json.dumps(app.events)
 
 
+def test_a_channel_takes_the_groups_that_fit_a_template(office, app, tmp_path):
+    shop = office({"app": app.settings(groups=["desk-{context.tenant}"], events=["review.opened"])})
+    shop.refund()
+    (file := tmp_path / "desks.yaml").write_text(
+        "groups: {desk-acme: [ana]}\nrules: [{action: review, reviewers: 'desk-{context.tenant}'}]"
+    )
+    shop.so.policy.apply(file, by="root")
+    shop.refund(about={"context": {"tenant": "acme"}})
+    shop.wait_until_sent()
+
+    assert [event["data"]["reviewers"] for event in app.events] == ["desk-acme"]
+
+
 def test_a_channel_takes_only_its_events_and_groups(office, app, fake):
     finance = fake(Endpoint)
     shop = office(

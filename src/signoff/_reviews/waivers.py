@@ -48,7 +48,7 @@ def for_stage(
     row = grants.covering(
         tx, step, case, lambda row: not eligibility.check(tx, run, review, row.maker).obstacle
     )
-    return row and (row, judged.waivable)
+    return (row, judged.waivable) if row else None
 
 
 def _is_waivable(review: ReviewRow, judged: Verdict) -> bool:
