@@ -4,7 +4,6 @@ They cover what the framework's own history lacks: sub-agents' calls, calls that
 and anything that a paused turn did after the conversation had moved on.
 """
 
-
 from signoff import NotFound, Run, Signoff, Step
 from signoff._agent.explaining import in_words
 from signoff._core import model_text
