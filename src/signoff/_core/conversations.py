@@ -27,8 +27,13 @@ class ConversationEntry(Record):
     step: int
     """0 for an answer."""
     content: Any = None
+    images: list[str] = []
+    """Those of a user's message, as URLs."""
     call: Call | None = None
-    """As it stands now. Its secrets are not masked, and it has the reviewers' comments."""
+    """As it stands now. Its secrets are not masked, and it has the reviewers' comments.
+
+    A result that may be an answer which was not released is left out.
+    """
     at: datetime
 
 
@@ -36,6 +41,9 @@ class Conversation(Record):
     id: str
     requested_by: str | None
     """Whoever began it."""
+    tenant: str | None = None
+    is_foreign: bool = False
+    """Its first run is no turn of this agent. A turn would still share its grants and totals."""
     turns: list[TurnState]
     entries: list[ConversationEntry]
     watches: list[Watch]

@@ -6,15 +6,16 @@ from itertools import zip_longest
 from typing import Any
 
 from signoff._accounts import access
-from signoff._core import history, values
+from signoff._core import history, tenants, values
 from signoff._core.calls import FINAL_ANSWER
 from signoff._core.conversations import Conversation, ConversationEntry, TurnState
 from signoff._core.state import RunState, StepRow
 from signoff._runs import agents, runs, transcripts, views, watches
-from signoff._store import find, turns
+from signoff._store import find, policies, turns
 from signoff._store.transaction import Tx
 
 _BATCH_SIZE = 1000
+_FIRST_RUN = "SELECT id FROM signoff_runs WHERE conversation = ? ORDER BY seq LIMIT 1"
 
 
 def read(tx: Tx, conversation: str, agent: str) -> Conversation:
@@ -29,9 +30,12 @@ def read(tx: Tx, conversation: str, agent: str) -> Conversation:
             steps[step.run_id].append(step)
     placed = [each for run in rows for each in _placed(tx, run, steps[run.id])]
     states = [_state(tx, run) for run in rows]
+    began = tx.database.rows(_FIRST_RUN, name)
     return Conversation(
         id=name,
         requested_by=rows[0].requested_by if rows else None,
+        tenant=tenants.of(rows[0].context) if rows else None,
+        is_foreign=bool(began) and not (rows and rows[0].id == began[0][0]),
         turns=states,
         entries=[entry for _, entry in sorted(placed, key=lambda each: each[0])],
         watches=[
@@ -58,14 +62,17 @@ def _placed(
 ) -> Iterator[tuple[tuple[int, int], ConversationEntry]]:
     below = _reviewed_calls_below(tx, run)
     words = _own_words(steps) if run.kind == "agent" else _recorded_words(steps)
+    withheld = set() if run.kind == "agent" else _possible_drafts(tx, run, steps)
     for step in steps:
         place = turns.place(run, step.number, for_model=False)
         if step.abandoned:
             continue
         if said := words.get(step.number):
-            yield place, _entry(said[0], run, step, content=said[1])
+            shown = (step.message or {}).get("images") if run.kind == "agent" else None
+            yield place, _entry(said[0], run, step, content=said[1], images=shown or [])
         elif _is_shown(step):
-            yield place, _entry("call", run, step, call=views.call(tx, run, step))
+            hidden: dict[str, Any] = {"result": None} if step.number in withheld else {}
+            yield place, _entry("call", run, step, call=views.call(tx, run, step, **hidden))
         for entry in below.pop(step.number, ()):
             yield place, entry
     end = turns.last_place(run)
@@ -102,6 +109,24 @@ def _recorded_words(steps: Sequence[StepRow]) -> dict[int, tuple[str, Any]]:
             found[step.number] = "user", step.message["content"]
         elif step.message["role"] == "assistant" and following and _is_shown(following):
             found[step.number] = "text", step.message["content"]
+    return found
+
+
+def _possible_drafts(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> set[int]:
+    """The calls just before an unreleased answer. A framework may answer with a call's result."""
+    found: set[int] = set()
+    batch: list[StepRow] = []
+    for step in steps:
+        if _is_shown(step):
+            batch.append(step)
+            continue
+        is_changed = step.problem or step.actor or step.proposed_args is not None
+        if step.tool == FINAL_ANSWER and (is_changed or step.status != "done" or step.abandoned):
+            found |= {each.number for each in batch}
+        batch = []
+    is_next = batch and not run.ended and all(each.ended for each in batch)
+    if is_next and policies.current(tx).covering(FINAL_ANSWER, run.agent):
+        found |= {each.number for each in batch}
     return found
 
 

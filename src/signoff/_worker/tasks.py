@@ -5,9 +5,13 @@ The job queue and the sweep both hand their work to `TaskRunner`.
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from datetime import timedelta
+from typing import Any
 
-from signoff._client.signoff import Signoff
+from signoff._agent.explaining import Explainer
+from signoff._backends.protocol import Backend
 from signoff._core.errors import Paused, SignoffError, Unavailable
 from signoff._core.records import Task
 from signoff._core.workers import Failure
@@ -21,9 +25,16 @@ _PAUSE_AFTER_FAILURE = 0.5
 
 
 class TaskRunner:
-    def __init__(self, so: Signoff, concurrency: int) -> None:
-        self._backend, self.lease = so._backend, so._executor.heartbeat.length
-        self._resumers, self._agents = dict(so._resumers), so._agents
+    def __init__(
+        self,
+        backend: Backend,
+        lease: timedelta,
+        resumers: Mapping[str, Callable[[str], Awaitable[Any]]],
+        explainers: Mapping[str, Explainer],
+        concurrency: int,
+    ) -> None:
+        self._backend, self.lease = backend, lease
+        self._resumers, self._agents = dict(resumers), explainers
         self.agents, self.concurrency = sorted(self._resumers), concurrency
         self._running: dict[asyncio.Task[bool], tuple[Task, str]] = {}
 

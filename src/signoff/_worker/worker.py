@@ -34,7 +34,8 @@ class Worker:
     """
 
     def __init__(self, so: Signoff, concurrency: int = 16) -> None:
-        self._backend, self._runner = so._backend, TaskRunner(so, concurrency)
+        self._backend, lease = so._backend, so._executor.heartbeat.length
+        self._runner = TaskRunner(so._backend, lease, so._resumers, so._agents, concurrency)
         self.agents = self._runner.agents
         self._queue: JobQueue | None = None
         if self.agents and (local := self._backend.local) and local.conninfo:

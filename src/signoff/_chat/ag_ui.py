@@ -1,0 +1,228 @@
+"""AG-UI 1.0. It needs the `chat` extra."""
+
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from typing import Any
+
+from ag_ui import core
+from ag_ui.encoder import EventEncoder
+from pydantic import BaseModel, Field, StrictBool, ValidationError
+
+from signoff._chat import http, posts
+from signoff._chat.posts import Answer, Post
+from signoff._chat.replies import Failure, Piece, Reply
+from signoff._chat.view import Chat, Confirmation, ShownCall, Text, UserMessage
+from signoff._core import model_text, values
+from signoff._core.values import Args
+
+Body = core.RunAgentInput
+
+_encoder = EventEncoder()
+
+
+class _Payload(BaseModel):
+    approved: StrictBool
+    reason: str | None = None
+    edited_args: Args | None = Field(None, alias="editedArgs")
+
+
+class _Props(BaseModel):
+    wait: StrictBool = False
+    withdraw: str | None = None
+
+
+class Run:
+    """One request, which AG-UI calls a run. It keeps little of its body, as it may wait long."""
+
+    def __init__(self, body: Body) -> None:
+        given = body.forwarded_props
+        try:
+            props = _Props.model_validate(given if isinstance(given, dict) else {})
+        except ValidationError as error:
+            raise http.malformed(error, "`forwardedProps`") from None
+        last = body.messages[-1] if body.messages else None
+        message = _message(last) if isinstance(last, core.UserMessage) else None
+        # The client sends nothing until it has covered every interrupt. So where it has something
+        # else to say, `cancelled` is how it leaves a confirmation for later.
+        declines = not (message or props.wait or props.withdraw)
+        answers = [
+            _answer(entry) for entry in body.resume or () if entry.status == "resolved" or declines
+        ]
+        self.post = Post(body.thread_id, message, answers, props.withdraw)
+        self.waits = props.wait and not (answers or props.withdraw)
+        self._ids: dict[str, Any] = {"thread_id": body.thread_id, "run_id": body.run_id}
+        self._shown = [each.id for each in body.messages]
+        self._mark = _mark(body.messages)
+        self._text: str | None = None
+
+    def is_news(self, chat: Chat) -> bool:
+        return _mark(_messages(chat)) != self._mark
+
+    async def stream(self, reply: Reply) -> AsyncIterator[str]:
+        yield self._started()
+        async for update in reply.updates():
+            if isinstance(update, Piece):
+                yield _encode(self._piece(update.id, update.text))
+            elif isinstance(update, Text):
+                if update.id not in self._shown:
+                    yield _encode([*self._piece(update.id, update.text), *self._end_text()])
+            elif isinstance(update, ShownCall):
+                yield _encode([*self._end_text(), *self._call(update)])
+            elif isinstance(update, Failure):
+                yield _encode([*self._end_text(), core.RunErrorEvent(message=update.text)])
+            else:
+                yield _encode([*self._end_text(), *self._finish(update)])
+
+    async def wait(self, follow: Callable[[], Awaitable[Chat | Failure]]) -> AsyncIterator[str]:
+        yield self._started()
+        end = await follow()
+        yield _encode(
+            self._finish(end) if isinstance(end, Chat) else [core.RunErrorEvent(message=end.text)]
+        )
+
+    def _started(self) -> str:
+        return _encode([core.RunStartedEvent(**self._ids, protocol_version=core.PROTOCOL_VERSION)])
+
+    def _piece(self, id: str, text: str) -> Iterator[core.BaseEvent]:
+        if id != self._text:
+            yield from self._end_text()
+            self._text = id
+            self._shown.append(id)
+            yield core.TextMessageStartEvent(message_id=id, role="assistant")
+        yield core.TextMessageContentEvent(message_id=id, delta=text)
+
+    def _end_text(self) -> Iterator[core.BaseEvent]:
+        if self._text:
+            yield core.TextMessageEndEvent(message_id=self._text)
+        self._text = None
+
+    def _call(self, call: ShownCall) -> Iterator[core.BaseEvent]:
+        """A call that the client has gets only its result. The snapshot brings edited arguments."""
+        id = call.id
+        if id not in self._shown:
+            self._shown.append(id)
+            yield core.ToolCallStartEvent(
+                tool_call_id=id, tool_call_name=call.tool, parent_message_id=id
+            )
+            yield core.ToolCallArgsEvent(tool_call_id=id, delta=_json(call.args))
+            yield core.ToolCallEndEvent(tool_call_id=id)
+        if result := _result(call):
+            if result.id not in self._shown:
+                self._shown.insert(self._shown.index(id) + 1, result.id)
+            yield core.ToolCallResultEvent(
+                message_id=result.id, tool_call_id=id, content=result.content, role="tool"
+            )
+
+    def _finish(self, chat: Chat) -> Iterator[core.BaseEvent]:
+        messages = _messages(chat)
+        order = [each.id for each in messages if each.role != "tool"]
+        wanted = set(order)
+        kept = [id for id in self._shown if id in wanted]
+        # A snapshot leaves the client's messages in their order, and adds the new ones at the end.
+        if kept != order[: len(kept)]:
+            yield core.MessagesSnapshotEvent(messages=[])
+        yield core.MessagesSnapshotEvent(messages=messages)
+        about = {"waiting": chat.is_waiting}
+        calls = chat.calls.values()
+        if asked := [_interrupt(e, e.confirmation, about) for e in calls if e.confirmation]:
+            outcome = core.RunFinishedInterruptOutcome(interrupts=asked)
+            yield core.RunFinishedEvent(**self._ids, outcome=outcome)
+        else:
+            success = core.RunFinishedSuccessOutcome()
+            yield core.RunFinishedEvent(**self._ids, outcome=success, result=about)
+
+
+def _message(given: core.UserMessage) -> posts.Message:
+    if isinstance(given.content, str):
+        return posts.message(given.id, [given.content], [])
+    texts, images = [], []
+    for part in given.content:
+        if isinstance(part, core.TextPart):
+            texts.append(part.text)
+        elif not isinstance(part, core.ImagePart):
+            raise posts.unusable_file()
+        elif isinstance(source := part.source, core.DataSource):
+            images.append(f"data:{source.mime_type};base64,{source.value}")
+        else:
+            images.append(source.value)
+    return posts.message(given.id, texts, images)
+
+
+def _answer(entry: core.ResumeEntry) -> Answer:
+    if entry.status != "resolved":
+        return Answer(entry.interrupt_id, approved=False)
+    try:
+        given = _Payload.model_validate(entry.payload)
+    except ValidationError as error:
+        raise http.malformed(error, "A resume's payload") from None
+    return Answer(entry.interrupt_id, given.approved, given.edited_args, given.reason)
+
+
+def _messages(chat: Chat) -> list[Any]:
+    found: list[Any] = []
+    for item in chat.items:
+        if isinstance(item, UserMessage):
+            found.append(core.UserMessage(id=item.id, content=_content(item)))
+        elif isinstance(item, Text):
+            found.append(core.AssistantMessage(id=item.id, content=item.text))
+        else:
+            function = core.FunctionCall(name=item.tool, arguments=_json(item.args))
+            calls = [core.ToolCall(id=item.id, function=function)]
+            found.append(core.AssistantMessage(id=item.id, tool_calls=calls))
+            found += filter(None, [_result(item)])
+    return found
+
+
+def _content(message: UserMessage) -> Any:
+    if not message.images:
+        return message.text
+    images = [core.ImagePart(source=_source(url)) for url in message.images]
+    return [core.TextPart(text=message.text)] * bool(message.text) + images
+
+
+def _source(url: str) -> core.DataSource | core.UrlSource:
+    kind, is_data, data = url.removeprefix("data:").partition(";base64,")
+    return core.DataSource(value=data, mime_type=kind) if is_data else core.UrlSource(value=url)
+
+
+def _result(call: ShownCall) -> core.ToolMessage | None:
+    """A wait for staff has a result too, or the client would take the call for its own to run."""
+    if call.status in ("confirm", "running"):
+        return None
+    content = _json({"status": call.status, "message": call.sentence})
+    if call.status == "done" and call.result is not None:
+        content = model_text.as_text(call.result)
+    return core.ToolMessage(id=f"{call.id}:result", tool_call_id=call.id, content=content)
+
+
+def _interrupt(call: ShownCall, asked: Confirmation, about: dict[str, Any]) -> core.Interrupt:
+    edit = dict(asked.parameters or {"type": "object"})
+    schema: dict[str, Any] = {"$defs": edit.pop("$defs")} if "$defs" in edit else {}
+    fields = {"approved": {"type": "boolean"}, "editedArgs": edit, "reason": {"type": "string"}}
+    return core.Interrupt(
+        id=asked.id,
+        reason="tool_call",
+        message=f"Confirm {asked.title or call.tool}?",
+        tool_call_id=call.id,
+        response_schema=schema | {"type": "object", "properties": fields, "required": ["approved"]},
+        expires_at=asked.expires_at.isoformat() if asked.expires_at else None,
+        metadata=about,
+    )
+
+
+def _mark(messages: Iterable[Any]) -> str:
+    """Tells whether a client is up to date: it has these messages, and these results."""
+    states = [
+        (each.id, str(each.content) if each.role == "tool" else "")
+        for each in messages
+        if each.role in ("user", "assistant", "tool")
+    ]
+    return values.fingerprint(sorted(states))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _encode(events: Iterable[core.BaseEvent]) -> str:
+    return "".join(map(_encoder.encode, events))
