@@ -1,10 +1,13 @@
 """The chat goes on while a review waits."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 from signoff import Conflict, Forbidden
+from signoff.testing import ScriptedModel
 
 from support import eventually, internals
 from support.desk import LOOKUP, refund_call, words
@@ -270,3 +273,49 @@ def test_a_turn_whose_process_is_killed_after_its_return_still_answers_last(so, 
 
     assert (desk.resume().output, desk.paid) == ("Refunded.", [250])
     assert said(desk.asked[-1])[2:] == ["Not yet.", "note", "refund", "refunded 250"]
+
+
+def test_turns_that_race_take_the_conversation_one_at_a_time(so):
+    working, overlaps, paid = threading.Lock(), [], []
+
+    def refund(order_id: str, amount: int):
+        paid.append(order_id)
+
+    def model(messages, tools):
+        if not working.acquire(blocking=False):
+            overlaps.append(messages)
+            return {"content": "Too early."}
+        so.runs.list()  # Other threads get their chance meanwhile.
+        working.release()
+        verb, _, order = messages[-1]["content"].partition(" ")
+        return ScriptedModel(refund_call(5, order) if verb == "Refund" else "Done.")([], tools)
+
+    def go_on(id):
+        while True:
+            with suppress(Conflict):
+                if agent.start(orders.get(id, "Hello"), id=id, **CHAT).status == "finished":
+                    return
+
+    agent = so.agent("support", model=model, tools=[so.tool(refund, review=True)])
+    orders = {f"t-{n}": f"Refund A{n}" for n in range(3)}
+    for id, text in orders.items():
+        agent.start(text, id=id, **CHAT)
+        approve(so)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(go_on, [*orders, "t-0", "new-1", "new-2"]))
+
+    assert (overlaps, sorted(paid), shown(so).count("Done.")) == ([], ["A0", "A1", "A2"], 5)
+
+
+def test_erasing_a_turn_removes_it_from_the_summary_of_one_that_went_on_after_it(so, desk):
+    desk.script = [refund_call(250), "Noted.", "Noted.", "Refunded."]
+    desk.start(**CHAT)
+    desk.start("t-2", "I live at 9 Elm Street", **CHAT)
+    desk.start("t-3", "Any news?", **CHAT)
+    approve(so)
+    desk.options = {"window": 4}
+    assert "Elm Street" in str(desk.resume().steps)
+
+    so.runs.erase("t-2", by="ana")
+
+    assert "Elm Street" not in str(so.runs.get("t-1").steps)

@@ -14,8 +14,7 @@ def begin_turn(tx: Tx, run: RunState) -> None:
     """Let a new run into its conversation as a turn, or refuse it."""
     if not (run.conversation and turns.is_turn(run)):
         return
-    turns.lock(tx, run.conversation)
-    earlier = turns.others(tx, run)
+    earlier = [e for e in turns.lock_all(tx, run.conversation, run.agent) if e.id != run.id]
     check_owner(run.conversation, earlier, run.requested_by)
     for turn in earlier:
         if run.kind == "agent" and not turn.ended:  # An adapter knows its framework's own rule.

@@ -100,6 +100,18 @@ def lock(tx: Tx, conversation: str) -> None:
     tx.runs.lock_name(f"conversation {conversation}")
 
 
+def lock_all(tx: Tx, conversation: str, agent: str | None) -> list[Turn]:
+    """As `lock`, for an operation that may change the unfinished turns. Returns all the turns.
+
+    Those are locked first, as entering one does it. The other order would deadlock with that.
+    """
+    for turn in of_conversation(tx, conversation, agent):
+        if not turn.ended:
+            tx.lock(turn.id)
+    lock(tx, conversation)
+    return of_conversation(tx, conversation, agent)
+
+
 def place(run: RunState, step: int, *, for_model: bool) -> Place:
     return turn_order.place_of(run.seq or _NEWEST, run.returns, step, for_model)
 
