@@ -6,6 +6,7 @@ from signoff import Conflict
 
 from support.chats import Customer
 from support.gate import raised
+from support.toy import Toy
 
 CHANGE = "Wait, <b>only</b> the lamp was broken"
 
@@ -52,6 +53,20 @@ def test_a_review_that_a_late_turn_opens_has_the_turns_that_overtook_it(office, 
     customer.hears(customer.review.run_id, ("refund", {"order": "B2", "amount": 300}))
 
     assert said(*office.so.reviews.list()) == [("user", CHANGE), ("agent", "I see.")]
+
+
+def test_a_frameworks_review_has_it_too(any_office):
+    def pay(context, amount):
+        raise AssertionError
+
+    plan = [("pay", {"amount": 5}), "I see."]
+    agent = Toy(any_office.so, plan, [pay], tools={"pay": {"review": True}})
+    [seen] = agent.start("Refund it", conversation="c").reviews
+
+    agent.start("Refund it", conversation="c")
+
+    assert said(any_office.now(seen)) == [("user", "Refund it"), ("agent", "I see.")]
+    raised(Conflict, any_office.so.reviews.approve, seen.id, by="ana", digest=seen.digest)
 
 
 def test_a_page_that_lacks_a_message_decides_nothing_and_keeps_the_comment(office, customer):

@@ -4,9 +4,9 @@ A review keeps only where each message is, so erasing a turn leaves no copy.
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
-from signoff._core import model_text
+from signoff._core import images, model_text
 from signoff._core.errors import Conflict
 from signoff._core.records import Said
 from signoff._core.state import ReviewRow, RunState, StepRow
@@ -29,6 +29,11 @@ def note(tx: Tx, run: RunState, step: int = PROMPT) -> None:
             for review in each.blocking_reviews:
                 review.since = [*(review.since or ()), (run.id, step)]
                 each.emit("review.continued", step=review.step, review=review.id, run=run.id)
+
+
+def is_prompt(step: StepRow) -> bool:
+    """Whether it is a user's message, and not the guidance of someone who oversees the run."""
+    return step.message is not None and step.message["role"] == "user" and step.actor is None
 
 
 def at_opening(tx: Tx, run: RunState) -> list[tuple[str, int]] | None:
@@ -79,14 +84,8 @@ def _exchange(tx: Tx, run_id: str, number: int) -> Iterator[Said]:
         yield Said(role="agent", text=text, run_id=run_id, at=run.updated_at)
 
 
-def _prompt(tx: Tx, run: RunState) -> str | None:
-    if run.kind == "agent":
-        return run.first_goal
-    # A framework's record may begin with the prompts of earlier turns that have no answer yet.
-    opening = takewhile(lambda step: _role(step) in ("system", "user"), tx.steps.of_run(run.id))
-    prompts = [e.message["content"] for e in opening if e.message and _role(e) == "user"]
-    return model_text.as_text(prompts[-1]) if prompts else run.first_goal
-
-
-def _role(step: StepRow) -> str | None:
-    return "system" if step.actor else (step.message and step.message["role"]) or None
+def _prompt(tx: Tx, run: RunState) -> str:
+    """A framework may begin a turn with several messages."""
+    steps = [find.step(tx, run.id, 1)] if run.kind == "agent" else tx.steps.of_run(run.id)
+    first = takewhile(is_prompt, dropwhile(lambda step: not is_prompt(step), steps))
+    return "\n\n".join(images.as_words(each.message)["content"] for each in first if each.message)

@@ -11,6 +11,7 @@ from signoff._core.records import Ability, Message, Problem, RunStatus
 from signoff._core.state import RunState
 from signoff._core.turns import Lookup, TurnStatus, TurnSummary, TurnView
 from signoff._policy import possible_actions
+from signoff._reviews import said_since
 from signoff._runs import conversations, directions, holds, leases, runs, saved_state, views
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
@@ -177,7 +178,7 @@ def _add_messages(tx: Tx, run: RunState, messages: list[Message]) -> None:
     if len(latest) < len(messages) and saved_state.turn_before(tx, run):
         messages = latest
     messages = _without_earlier_prompts(tx, run, messages)
-    known = {step.key for step in tx.steps.outline(run.id)}
+    known, steps = {step.key for step in tx.steps.outline(run.id)}, run.steps
     counts: Counter[str] = Counter()
     for message in messages:
         # The reasoning is no part of the key, since a framework may drop it from its history.
@@ -185,6 +186,10 @@ def _add_messages(tx: Tx, run: RunState, messages: list[Message]) -> None:
         counts[content := values.fingerprint(words if words["content"] else message)] += 1
         if (key := values.fingerprint("recorded", content, counts[content])) not in known:
             transitions.add_message(run, key, message)
+    if any(map(said_since.is_prompt, tx.steps.since(run.id, steps + 1))) and not any(
+        map(said_since.is_prompt, tx.steps.of_run(run.id)[:steps])
+    ):
+        said_since.note(tx, run)
 
 
 def _save(tx: Tx, run: RunState, state: Any) -> None:
