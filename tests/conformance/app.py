@@ -122,6 +122,11 @@ class App:
     def told(self, role=None, agent="support"):
         return told(self.folder, role, agent)
 
+    @property
+    def offered(self):
+        """The names of the tools that the model had when it was last asked."""
+        return lines(self.folder / "seen.jsonl")[-1]["tools"]
+
     def close(self):
         for process in self._forks:
             process.kill()

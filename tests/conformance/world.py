@@ -83,14 +83,14 @@ class World:
 
         self.tools = [lookup, refund, notify, *[clarify] * asks]
 
-    def reply(self, agent, messages):
+    def reply(self, agent, messages, tools=()):
         """The model's next reply: text, or a list of calls as `(id, tool, args)`.
 
         `messages` is all that the model was given, as `(role, text)`, with role "tool" once for
         each result. The script maps a phrase of the user's to the replies that follow it, so the
-        model keeps no state and goes on rightly in a new process.
+        model keeps no state and goes on rightly in a new process. `tools` are the names on offer.
         """
-        self._log("seen", {"agent": agent, "messages": messages})
+        self._log("seen", {"agent": agent, "messages": messages, "tools": list(tools)})
         while (self.folder / "ponder").exists():
             time.sleep(0.01)
         self.ending = self.says = self.thinks = None

@@ -29,6 +29,7 @@ class ChatAgent(ABC, Generic[N]):
         """Run a turn until it pauses or ends. `about` are the options of `so.run`.
 
         A turn with a `conversation` sees the turns before it. An `id` that exists is resumed.
+        While a question waits for `requested_by`, the prompt answers it, and that turn goes on.
         """
         return _streams.blocking(lambda: self.astart(prompt, id=id, **about))
 
@@ -83,8 +84,9 @@ class ChatAgent(ABC, Generic[N]):
             about["parent"] = parent.run_id
             id = id or f"run-{short_hash(parent.run_id, parent.step, self.name, stored)}"
         id = id or f"run-{secrets.token_hex(8)}"
-        if not parent:
-            await asyncio.to_thread(_check_turn, TurnRecord(self._so, id, about))
+        turn = TurnRecord(self._so, id, about)
+        if not parent and (asker := await asyncio.to_thread(_answer_or_check, turn, prompt)):
+            return await self._resume(asker, listener)
         run = await self._begin(id, about, stored)
         return await self._run(id, parent is not None, listener, run)
 
@@ -139,13 +141,16 @@ def check_same_prompt(id: str, began: str | None, prompt: Any) -> None:
         )
 
 
-def _check_turn(turn: TurnRecord) -> None:
-    """Refuse a new turn while an earlier one is running or held.
+def _answer_or_check(turn: TurnRecord, prompt: Any) -> str | None:
+    """The id of the turn whose question the prompt has answered, or None if a new one may begin.
 
-    One that is paused keeps waiting.
+    It may not while an earlier one is running or held. One that is paused keeps waiting.
     """
+    if isinstance(prompt, str) and (asker := turn.answer_with(prompt)):
+        return asker
     if stuck := next((each for each in turn.unfinished_before() if each.status != "paused"), None):
         raise Conflict(
             f"Run {stuck.id!r}, an earlier turn of this conversation, is {stuck.status}. Let it "
             "come to a pause or its end, or cancel it."
         )
+    return None

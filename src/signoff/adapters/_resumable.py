@@ -13,6 +13,7 @@ from signoff.adapters._setup import declare
 from signoff.adapters._turn import TEXT_CODEC, Turn
 from signoff.adapters._turn_record import NO_COPY
 from signoff.adapters._values import Args, Message, as_json
+from signoff.adapters._withdrawing import Withdraw
 
 T = TypeVar("T")
 
@@ -27,6 +28,8 @@ class ResumableTurn(Turn):
     """What was said in later turns, if this one is resumed after them."""
     earlier_turns_note: str | None = None
     """What earlier turns have done while this one waited."""
+    withdraw: Withdraw | None = None
+    """A tool to add to the agent's own, if a call of another turn is pending."""
 
     def __init__(self, *given: Any, **options: Any) -> None:
         super().__init__(*given, **options)

@@ -6,15 +6,16 @@ calls without asking the model again. The run's lease keeps other processes out.
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any, Self, TypeVar, Unpack
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from signoff import Invalid, Paused, Run, Signoff, Unconfirmed
+from signoff._core import withdrawing
 from signoff._core.records import Ability
-from signoff.adapters import _conversations
+from signoff.adapters import _conversations, _withdrawing
 from signoff.adapters._agents import ChatAgent, check_same_prompt
 from signoff.adapters._calls import AGENT_MARK, Rewrite
 from signoff.adapters._conversations import EarlierTurn
@@ -42,7 +43,7 @@ class Runner(ChatAgent[N]):
         so: Signoff,
         name: str | None,
         run_options: RunKeywords | Callable[[Run], RunKeywords] | None,
-        tools: Iterable[str] | None,
+        tools: Collection[str] | None,
         /,
         **options: Unpack[Options],
     ) -> None:
@@ -52,6 +53,7 @@ class Runner(ChatAgent[N]):
         if not callable(run_options):
             _as_options(run_options)
         self.name, self._so, self._options, self._run_options = name, so, options, run_options
+        self._has_own_withdraw = tools is not None and withdrawing.NAME in tools
         declare(so, options, name, tools)
         so.resumer(name, self.aresume)
         so.explainer(name, self._explain)
@@ -180,16 +182,28 @@ class Runner(ChatAgent[N]):
         turn.run_options = self._options_for(run)
         if turn.saved.get("run") != turn.id:
             raise Invalid(f"Run {turn.id!r} has no saved state. Begin it with `start`.")
-        turn.later_turns_note = await asyncio.to_thread(
-            _conversations.later_turns_note, self._so, run
-        )
-        if behind := turn.saved.get("behind"):
-            notes, _ = await asyncio.to_thread(_conversations.progress_notes, self._so, behind)
-            turn.earlier_turns_note = "\n".join(notes)
+        if run.conversation and not run.parent_id:
+            await asyncio.to_thread(self._look_at_other_turns, turn, run)
         if turn.apply_rewinds() and turn.saved["draft"]:
             given = await asyncio.to_thread(turn.find_answer, turn.batch)
             if not (given and given.edited and given.status == "waiting"):
                 await self._send_back(turn, "A person took your answer back. Write it again.")
+
+    def _look_at_other_turns(self, turn: ResumableTurn, run: Run) -> None:
+        so, saved = self._so, turn.saved
+        turn.later_turns_note = _conversations.later_turns_note(so, run)
+        notes, _ = _conversations.progress_notes(so, saved.get("behind", {}))
+        turn.earlier_turns_note = "\n".join(notes)
+        may_have_pending = saved.get("behind") or turn.later_turns_note
+        # The tool stays for the rest of the turn, since a saved reply may call it.
+        if (
+            may_have_pending
+            and not self._has_own_withdraw
+            and so._backend.list_withdrawable(run.id)
+        ):
+            saved["withdraws"] = True
+        if saved.get("withdraws"):
+            turn.withdraw = _withdrawing.tool_for(so, run.id)
 
     async def _run_to_answer(self, turn: ResumableTurn) -> tuple[Any, N | None]:
         while True:

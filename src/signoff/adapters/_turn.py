@@ -19,7 +19,7 @@ from signoff._executor.modes import AWAITING, BLOCKING, Mode, run_blocking
 from signoff._executor.proposals import explicit_key
 from signoff._tools.results import StoredResult
 from signoff._tools.tool import MARK, Tool
-from signoff.adapters import _outcomes
+from signoff.adapters import _outcomes, _withdrawing
 from signoff.adapters._arguments import as_judged
 from signoff.adapters._calls import (
     Outcome,
@@ -72,6 +72,8 @@ class Turn(TurnRecord):
 
     async def arequest(self, tool_call: ToolCall) -> None:
         """Open the review of a call that must not run before an earlier one. Nothing starts."""
+        if _withdrawing.is_ours(tool_call.function):
+            return
         tool, found = await AWAITING.do(self._define_and_look_up, tool_call)
         if (
             found.call
@@ -90,7 +92,12 @@ class Turn(TurnRecord):
 
     def outcome_so_far(self, tool_call: ToolCall, codec: ResultCodec[T] = TEXT_CODEC) -> Outcome[T]:
         """Describe one of this turn's calls to a later turn's model. Nothing starts."""
-        return _outcomes.outcome_so_far(tool_call, self.find(tool_call), codec)
+        call = self.find(tool_call)
+        if not call and (
+            told := _withdrawing.outcome_so_far(self.so, tool_call.name, tool_call.args)
+        ):
+            return told
+        return _outcomes.outcome_so_far(tool_call, call, codec)
 
     def answer(self, draft: Any, place: object) -> Any:
         """Gate the final answer, and return it as it may be sent. `place` differs for each draft.
@@ -112,6 +119,8 @@ class Turn(TurnRecord):
     ) -> Outcome[T]:
         if finish_reasons.is_cut(tool_call.ending):
             return _outcomes.cut_off(tool_call)
+        if _withdrawing.is_ours(tool_call.function):
+            return Outcome(await mode.do(_withdrawing.run, tool_call.function, tool_call.judged))
         tool, found = await mode.do(self._define_and_look_up, tool_call)
         try:
             proposal = await self._propose(mode, tool_call, tool, found)

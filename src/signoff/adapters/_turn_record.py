@@ -17,7 +17,7 @@ from signoff._executor.recorder import shortened
 from signoff._executor.run_options import check_run_options
 from signoff._executor.scope import lease_on
 from signoff._tools.tool import Tool
-from signoff.adapters import _setup
+from signoff.adapters import _setup, _withdrawing
 from signoff.adapters._calls import OfferedTool, ToolCall, enclosing_call
 from signoff.adapters._setup import Options
 from signoff.adapters._values import NOTE, Message, as_json, as_reply, chat_message
@@ -110,7 +110,7 @@ class TurnRecord:
         The next update sends their ids to the store.
         """
         specs = []
-        for tool in tools:
+        for tool in (each for each in tools if not _withdrawing.is_ours(each.function)):
             with suppress(Invalid):  # If the tool is ever called, that call reports the error.
                 specs.append(self.define(tool).spec)
         self._tools = [spec.id for spec in specs]
@@ -130,6 +130,15 @@ class TurnRecord:
             if each.id != self.id and each.agent == self.about.get("agent") and not each.parent_id
             if each.status != "failed"  # One that is also held has the status "held".
         ]
+
+    def answer_with(self, text: str) -> str | None:
+        """Give this new turn's prompt to a question that waits for its requester, if one does.
+
+        Returns the id of the turn that asked, which then goes on in place of this one.
+        """
+        if not (self.about.get("conversation") and self.about.get("requested_by")):
+            return None
+        return self.so._backend.answer_with_message(self._run_options(), text)
 
     def branch(self) -> None:
         """Tell the store that the application has gone back in this run. See `turns.branch`."""

@@ -26,7 +26,7 @@ from langgraph.runtime import Runtime
 from pydantic import TypeAdapter
 
 from signoff import Invalid, Signoff
-from signoff.adapters._graphs import compiling, deep_agents
+from signoff.adapters._graphs import compiling, deep_agents, withdrawing
 from signoff.adapters._graphs.answers import gate_answer
 from signoff.adapters._graphs.callbacks import refuse_hosted
 from signoff.adapters._graphs.held_answers import STRUCTURED
@@ -166,6 +166,8 @@ def _prepared(request: Request) -> Request | Response:
     refuse_hosted(visit.gate, visit.gate.name(visit.config), request.tools)
     if (draft := visit.saved.get("draft")) and visit.saved["place"] == as_json(place(visit.config)):
         return _restored(request, **draft)
+    if added := withdrawing.on_offer(visit):
+        request = request.override(tools=[*request.tools, *added])
     unsent = visit.saved.get("unsent")
     draft = unsent and f"The answer of yours that was held back: {unsent}"
     if directions := "\n".join(filter(None, [visit.turn.told, draft])):

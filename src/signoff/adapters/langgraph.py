@@ -17,9 +17,10 @@ from langgraph.types import Command
 
 from signoff import Call, Invalid, Signoff
 from signoff.adapters._calls import ToolCall
-from signoff.adapters._graphs import compiling, held_answers
+from signoff.adapters._graphs import compiling, held_answers, withdrawing
 from signoff.adapters._graphs.answers import gate_answer
 from signoff.adapters._graphs.layout import PART, Gate, write_marks
+from signoff.adapters._graphs.nodes import visiting
 from signoff.adapters._graphs.results import Reply
 from signoff.adapters._graphs.tools import AsyncHandler, Handler, acall_tool, call_tool
 from signoff.adapters._graphs.visits import Visit, uncatchable
@@ -68,6 +69,14 @@ class SignoffGraph:
         setattr(node, PART, (self._gate, "tools"))
         self._gate.tools.update(node.tools_by_name)
         return node
+
+    def withdraw_tools(self) -> list[dict[str, Any]]:
+        """In the model's node, bind these too: `model.bind_tools(tools + gate.withdraw_tools())`.
+
+        While a call of another turn is pending, the list has the tool that takes it back, whose
+        calls `tool_node` answers. Otherwise it is empty.
+        """
+        return withdrawing.on_offer(visiting.get())
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Handler) -> Reply:
         return call_tool(self._gate, request, handler)

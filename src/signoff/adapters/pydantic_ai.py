@@ -73,6 +73,9 @@ class _Runner(Runner[AgentRunResult[Any]]):
             if options.get("run_id") in {each.run_id for each in history}:
                 options["run_id"] = None
         turn.track_context("deps", options.get("deps"))
+        if turn.withdraw:
+            added = FunctionToolset[Any]([turn.withdraw])
+            options["toolsets"] = [*(options.get("toolsets") or ()), added]
         functions = outputs.names(options.get("output_type") or self.agent.output_type)
         run = GatedRun(turn, list(functions), self._shares_usage)
         # A sub-agent that has no adapter of its own has its parent's options, which name these.

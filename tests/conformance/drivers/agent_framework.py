@@ -58,7 +58,9 @@ class Client(Scripted):
                     said.append(("tool", content.result))
                 elif content.type == "text":
                     said.append((message.role, content.text))
-        reply = world.reply(self.agent, said)
+        reply = world.reply(
+            self.agent, said, [getattr(each, "name", "") for each in options.get("tools") or ()]
+        )
         if isinstance(reply, str):
             return ChatResponse(messages=[Message("assistant", [reply])])
         contents = [Content.from_text_reasoning(text=world.thinks)] if world.thinks else []

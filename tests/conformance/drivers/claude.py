@@ -23,9 +23,10 @@ def model(world, agent):
                     said += [("tool", result.split("hook error: ")[-1].strip()), ("system", aside)]
                 elif text := block.get("text", "").strip():
                     said.append(("system" if text.startswith(ASIDES) else message["role"], text))
-        if not isinstance(reply := world.reply(agent, said), str):
+        tools = {each["name"].split("__")[-1]: each["name"] for each in body.get("tools", ())}
+        if not isinstance(reply := world.reply(agent, said, tools), str):
             reply = [
-                (id, name if name[0].isupper() else f"mcp__shop__{name}", args)
+                (id, tools.get(name, name if name[0].isupper() else f"mcp__shop__{name}"), args)
                 for id, name, args in reply
             ]
         ending = "max_tokens" if world.ending == "length" else world.ending

@@ -6,6 +6,7 @@ from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from signoff.adapters._graphs.chat import as_chat_agent
@@ -20,13 +21,15 @@ MODES = ["values", "updates", "messages", "custom", "tools", "checkpoints", "tas
 class Model(BaseChatModel):
     world: Any
     agent: str
+    offered: list[str] = []
 
     @property
     def _llm_type(self):
         return "scripted"
 
     def bind_tools(self, tools, **_):
-        return self
+        names = [convert_to_openai_tool(each).get("function", {}).get("name") for each in tools]
+        return self.model_copy(update={"offered": names})
 
     def _generate(self, messages, stop=None, run_manager=None, **_):
         return ChatResult(generations=[ChatGeneration(message=self._reply(messages))])
@@ -44,7 +47,8 @@ class Model(BaseChatModel):
 
     def _reply(self, messages):
         world = self.world
-        reply = world.reply(self.agent, [(ROLES.get(m.type, m.type), m.text) for m in messages])
+        said = [(ROLES.get(each.type, each.type), each.text) for each in messages]
+        reply = world.reply(self.agent, said, self.offered)
         if isinstance(reply, str):
             return AIMessage(reply)
         return AIMessage(

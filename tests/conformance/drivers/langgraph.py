@@ -9,8 +9,12 @@ class Driver(langchain.Driver):
     def build(self, name, tools, checkpointer=None):
         model = langchain.Model(world=self.world, agent=name)
         gate = SignoffGraph(self.world.so, name, model=model, **self.world.options)
+
+        def ask(state):
+            return {"messages": [model.bind_tools(gate.withdraw_tools()).invoke(state["messages"])]}
+
         builder = StateGraph(MessagesState)
-        builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+        builder.add_node("model", ask)
         builder.add_node("tools", gate.tool_node(tools))
         builder.add_node("answer", gate.answer_node(rewrite="model"))
         builder.add_edge(START, "model")

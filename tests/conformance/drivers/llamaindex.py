@@ -43,8 +43,9 @@ def calling(calls, says=None, thinks=None):
 
 
 def model(world, agent="support"):
-    def respond(messages, _):
-        reply = world.reply(agent, [(each.role.value, each.content or "") for each in messages])
+    def respond(messages, tools):
+        said = [(each.role.value, each.content or "") for each in messages]
+        reply = world.reply(agent, said, [each.metadata.name for each in tools or ()])
         if isinstance(reply, str):
             return ChatMessage(reply, role="assistant")
         return calling(reply, world.says, world.thinks)

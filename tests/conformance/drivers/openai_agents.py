@@ -51,7 +51,8 @@ def tool_calls(calls):
 def model(world, agent):
     def respond(body):
         messages = [(each["role"], str(each.get("content") or "")) for each in body["messages"]]
-        if isinstance(reply := world.reply(agent, messages), str):
+        tools = [each["function"]["name"] for each in body.get("tools", ())]
+        if isinstance(reply := world.reply(agent, messages, tools), str):
             return {"content": reply}, "stop"
         beside = {"content": world.says, "reasoning_content": world.thinks}
         return beside | {"tool_calls": tool_calls(reply)}, world.ending or "tool_calls"

@@ -14,7 +14,11 @@ def model(world, agent):
     def respond(messages, info):
         parts = [part for each in messages for part in each.parts if part.part_kind in ROLES]
         said = [(ROLES[part.part_kind], str(part.content)) for part in parts]
-        reply = world.reply(agent, [("system", info.instructions or ""), *said])
+        reply = world.reply(
+            agent,
+            [("system", info.instructions or ""), *said],
+            [each.name for each in info.function_tools],
+        )
         if isinstance(reply, str):
             return ModelResponse([TextPart(reply)])
         beside = [ThinkingPart(world.thinks)] * bool(world.thinks)

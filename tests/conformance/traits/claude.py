@@ -17,5 +17,6 @@ FRAMEWORK = Framework(
         "Calls in a cut-off reply do not run": (
             "The CLI does not report how a reply from its own sub-agent ended."
         ),
+        "A live chat": "Once `withdraw_call` has been offered, the CLI lists it in later turns.",
     },
 )

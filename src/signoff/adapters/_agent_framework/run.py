@@ -16,6 +16,7 @@ from agent_framework import (
     Message,
     ResponseStream,
     ToolApprovalMiddleware,
+    normalize_tools,
 )
 
 from signoff import Invalid, Paused
@@ -70,6 +71,8 @@ class AgentRun:
             raise Invalid(
                 "Signoff keeps the session, so drop it and give `start` a `conversation`."
             )
+        if turn.withdraw:
+            self._options["tools"] = [*normalize_tools(self._options.get("tools")), turn.withdraw]
         self._session = sessions.load(state["session"]) if state else agent.create_session()
         if delegation:  # For state that it shares with its parent, the parent's copy is newer.
             delegation.session.state.update(self._session.state | delegation.session.state)

@@ -18,6 +18,7 @@ from autogen_agentchat.base import Response, TaskResult
 from autogen_agentchat.messages import BaseChatMessage, TextMessage
 from autogen_core import CancellationToken
 from autogen_core.models import AssistantMessage, CreateResult, FunctionExecutionResultMessage
+from autogen_core.tools import FunctionTool, StaticWorkbench
 
 from signoff import Invalid, Run, Signoff
 from signoff._core.streams import Listener
@@ -91,7 +92,11 @@ class AutoGenRunner(Runner[TaskResult]):
         heard = _messages(turn.prompt) if turn.prompt else []
         if turn.prompt and not turn.saved["drafts"]:
             state = state | {"task": stored.dump(heard), "events": [], "said": []}
-        reply = _Reply(self, await self._restored_agent(state), turn, state)
+        agent = await self._restored_agent(state)
+        if turn.withdraw:
+            added = FunctionTool(turn.withdraw, turn.withdraw.__doc__ or "")
+            agent._workbench = [*agent._workbench, StaticWorkbench([added])]
+        reply = _Reply(self, agent, turn, state)
         if heard:
             reply.said.append({"role": "user", "content": stored.in_words(heard)})
         await reply.restore()

@@ -14,7 +14,15 @@ from signoff.adapters._claude.calls import Ending, Execution, LiveCall, Restart
 from signoff.adapters._claude.checks import Checked, HookOutput, denial, hook_output
 from signoff.adapters._claude.shell import Shell
 from signoff.adapters._claude.state import State, ToolUse
-from signoff.adapters._claude.tools import Run, Tools, as_result, notice_left_out, read, result_of
+from signoff.adapters._claude.tools import (
+    WITHDRAW,
+    Run,
+    Tools,
+    as_result,
+    notice_left_out,
+    read,
+    result_of,
+)
 from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import Args, as_text
 
@@ -59,6 +67,8 @@ class Gate:
         await self.wait_for_results()
         if checked.decision == "deny":
             return {}
+        if live.tool == WITHDRAW and self._main.withdraw:
+            return hook_output("PreToolUse", permissionDecision="allow")
         if use.changed is not None and live.shown == use.args:
             checked.args, checked.decision = use.changed, "allow"
         if self.stop and (live.turn is self._main or not isinstance(self.stop, Paused | Restart)):

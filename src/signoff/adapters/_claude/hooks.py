@@ -17,7 +17,7 @@ from signoff.adapters._claude.gate import NOT_YET, Gate
 from signoff.adapters._claude.sessions import Sessions
 from signoff.adapters._claude.state import ANSWER, State, ToolUse
 from signoff.adapters._claude.stream import Reply, Stream
-from signoff.adapters._claude.tools import Tools
+from signoff.adapters._claude.tools import WITHDRAW, Tools
 from signoff.adapters._helpers import with_value
 from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._turn import Turn
@@ -201,7 +201,8 @@ class Hooks:
             main, state = self._main, self._state
             await self._sessions.wait_for(given["transcript_path"], reply.entries[-1])
             if self.stream.tools != state.tools:
-                await main.declare(self._tools.offer(e) for e in self.stream.tools if e != ANSWER)
+                own = [each for each in self.stream.tools if each not in (ANSWER, WITHDRAW)]
+                await main.declare(map(self._tools.offer, own))
             if main.may_hold_answer and any(each.name == ANSWER for each in reply.uses):
                 # They may contain a draft of the structured answer.
                 reply.text, reply.reasoning, main.reporter.unsent = "", "", []

@@ -1,18 +1,25 @@
 """The agent's tools, and their results as the gate stores them."""
 
+import asyncio
 import contextvars
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
 from typing import Any
 
 import mcp
-from claude_agent_sdk import ClaudeAgentOptions
+from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
 from mcp.types import CallToolResult, TextContent
 
+from signoff._core.withdrawing import DEFINITION, NAME
+from signoff.adapters import _withdrawing
 from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolError
 from signoff.adapters._values import Args, as_json, as_text, from_text
 
 Run = Callable[[], Coroutine[Any, Any, Any]]
 Serve = Callable[[str | None, Args, Run], Awaitable[Any]]
+
+_OUR_SERVER = "signoff-turns"
+WITHDRAW = f"mcp__{_OUR_SERVER}__{NAME}"
 
 serving: contextvars.ContextVar[Serve | None] = contextvars.ContextVar("signoff", default=None)
 """Handles each call to an in-process server. It is None for the server's other users."""
@@ -37,6 +44,23 @@ class Tools:
         if about := self.served.get(tool):
             return OfferedTool(about.name, about.description, about.input_schema)
         return OfferedTool(tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool)
+
+
+def with_withdrawing(
+    options: ClaudeAgentOptions, withdraw: _withdrawing.Withdraw
+) -> ClaudeAgentOptions:
+    """The options with a server for that tool. Servers that a file names are kept."""
+
+    @tool(NAME, DEFINITION["description"], DEFINITION["parameters"])
+    async def handler(args: Args) -> Args:
+        told = await asyncio.to_thread(_withdrawing.run, withdraw, args)
+        return {"content": [{"type": "text", "text": told}]}
+
+    servers, flags = options.mcp_servers, options.extra_args
+    if not isinstance(servers, dict):
+        servers, flags = {}, flags | {"mcp-config": str(servers)}
+    ours = {_OUR_SERVER: create_sdk_mcp_server(_OUR_SERVER, tools=[handler])}
+    return replace(options, mcp_servers=servers | ours, extra_args=flags)
 
 
 async def _every_tool(client: mcp.Client) -> list[mcp.Tool]:

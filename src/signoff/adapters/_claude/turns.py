@@ -28,7 +28,7 @@ from signoff.adapters._claude.hooks import Ended, Hooks
 from signoff.adapters._claude.options import for_gating
 from signoff.adapters._claude.sessions import Sessions
 from signoff.adapters._claude.state import State, ToolUse, added
-from signoff.adapters._claude.tools import CODEC, Tools, serving
+from signoff.adapters._claude.tools import CODEC, Tools, serving, with_withdrawing
 from signoff.adapters._resumable import ResumableTurn
 from signoff.adapters._values import NOTE
 
@@ -84,6 +84,8 @@ class ClaudeTurn:
     async def _launch(self, hooks: Hooks, prompt: str | None) -> ResultMessage:
         state, sessions = self._state, self._sessions
         options = for_gating(self._options)
+        if self._main.withdraw:
+            options = with_withdrawing(options, self._main.withdraw)
         if prompt is None:
             options = await self._prepare_resume(hooks, options)
         hooks.app_hooks.own_prompt = prompt is None or prompt.startswith(NOTE)

@@ -125,6 +125,8 @@ class Invocation:
     """The run whose rewind is being carried out."""
     earlier: list[GraphTurn] = field(default_factory=list)
     """The unfinished runs that were interrupted by this invocation's new input."""
+    has_other_turns: bool = False
+    """Whether the thread has an unfinished turn beside the one that this invocation is for."""
     earlier_turn: GraphTurn | None = None
     """The earlier run that this invocation resumes, if it is not the thread's latest."""
     caller: Json | None = None

@@ -8,6 +8,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Command
 
 from signoff import Invalid
+from signoff.adapters import _withdrawing
 from signoff.adapters._calls import Outcome, enclosing_call
 from signoff.adapters._conversations import EarlierTurn, calls_in_words
 from signoff.adapters._graphs import held_answers, results
@@ -216,7 +217,11 @@ class _TurnStart:
             for record in turn.load().get("calls", {}).values():
                 if record["made"]["id"] == call["id"]:
                     return turn.outcome_so_far(tool_call_of(record), results.codec(call, self._key))
-        return Outcome(f"{call['name']} has no result: the turn was interrupted.", is_error=True)
+        told = _withdrawing.outcome_so_far(
+            self._scope.layout.gates[0].so, call["name"], call["args"]
+        )
+        unknown = f"{call['name']} has no result: the turn was interrupted."
+        return told or Outcome(unknown, is_error=True)
 
     def _tell(self, call: Config, outcome: Outcome[Any]) -> None:
         reply = results.reply(outcome, call, self._key)

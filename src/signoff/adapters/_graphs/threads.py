@@ -159,6 +159,7 @@ class _Thread:
                 changes[RESUMING] = False
             if resumed := earlier_turn or (None if is_new else stopped_at(turns, at)):
                 invocation.caller = resumed.saved.get("caller")
+            invocation.has_other_turns = len(turns) > (0 if is_new and not earlier_turn else 1)
             invocation.copies = {each.id: each.copy for each in turns}
             try:
                 yield from attempt(

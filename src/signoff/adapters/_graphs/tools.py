@@ -15,7 +15,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from signoff import Call, Cancelled, Invalid, Paused, SignoffError
 from signoff._core import finish_reasons
 from signoff.adapters._calls import Outcome, Refused, Rerouted, Suspended, ToolCall, enclosing_call
-from signoff.adapters._graphs import callbacks, edit_checks, held_answers, results
+from signoff.adapters._graphs import callbacks, edit_checks, held_answers, results, withdrawing
 from signoff.adapters._graphs.arguments import Validated, must_be_awaited, offer
 from signoff.adapters._graphs.internals import RESUMING, RUNTIME, SCRATCHPAD
 from signoff.adapters._graphs.layout import Gate
@@ -42,6 +42,8 @@ def call_tool(gate: Gate, request: ToolCallRequest, handler: Handler) -> Reply:
 
     edit_checks.stop_if_checking(request)
     with uncatchable():
+        if withdrawing.is_called(request):
+            return withdrawing.answer(gate, request)
         call = _Call(gate, request, can_await=False)
         if call.cannot_run:
             return handler(call.cannot_run)
@@ -64,6 +66,8 @@ async def acall_tool(gate: Gate, request: ToolCallRequest, handler: AsyncHandler
 
     edit_checks.stop_if_checking(request)
     with uncatchable():
+        if withdrawing.is_called(request):
+            return await asyncio.to_thread(withdrawing.answer, gate, request)
         call = await asyncio.to_thread(_Call, gate, request, can_await=True)
         if call.cannot_run:
             return await handler(call.cannot_run)

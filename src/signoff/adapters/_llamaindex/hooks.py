@@ -3,9 +3,9 @@
 import functools
 from typing import Any
 
-from llama_index.core.agent.workflow import AgentWorkflow
+from llama_index.core.agent.workflow import AgentWorkflow, CodeActAgent
 from llama_index.core.llms import ChatMessage
-from llama_index.core.tools import AsyncBaseTool
+from llama_index.core.tools import AsyncBaseTool, FunctionTool
 from workflows import Context
 from workflows.events import Event
 
@@ -33,7 +33,8 @@ def _gated(base: Any) -> type:
         return base.run(self, *args, **kwargs)
 
     async def get_tools(self: Any, *args: Any, **kwargs: Any) -> list[AsyncBaseTool]:
-        return [guarded(tool) for tool in await base.get_tools(self, *args, **kwargs)]
+        tools = [*await base.get_tools(self, *args, **kwargs), *_added_tools(self)]
+        return [guarded(tool) for tool in tools]
 
     async def take_step(self: Any, ctx: Context, llm_input: Any, tools: Any, memory: Any) -> Any:
         def step(messages: list[ChatMessage]) -> Any:
@@ -53,6 +54,16 @@ def _gated(base: Any) -> type:
     made = type(base)(base.__name__, (base, agents.Gated), names | {e.__name__: e for e in hooks})
     made._step_functions = base._step_functions  # Each class has its own, for `add_step`.
     return made  # type: ignore[no-any-return]
+
+
+def _added_tools(flow: Any) -> list[AsyncBaseTool]:
+    """A CodeActAgent gets none, since its code runs where only the application's functions are."""
+    execution = current.get()
+    if not (execution and execution.flow is flow and execution.turn.withdraw):
+        return []
+    if any(isinstance(each, CodeActAgent) for each in agents.members(flow).values()):
+        return []
+    return [FunctionTool.from_defaults(execution.turn.withdraw)]
 
 
 def _around(base: Any, name: str) -> Any:

@@ -69,6 +69,8 @@ def gate(agent: Agent[Any], only_gated: bool = False) -> None:
         for member in team(agent, with_tools=False):  # The application may have added to them.
             gate(member)
         found = await plain(run_context)
+        if run.turn.withdraw:
+            found = [*found, agents.function_tool(run.turn.withdraw)]
         await asyncio.to_thread(check, run.root.so, run.team.options(agent.name), agent.name, found)
         if agent.name == run.agent:
             run.member, run.tools, run.usage = agent, found, run_context.usage
