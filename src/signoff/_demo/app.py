@@ -8,14 +8,24 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from signoff import Invalid, Signoff
+from signoff._backends.protocol import require_local
 from signoff._backends.sqlite_urls import url_of
 from signoff._core.reviewing import Actor
+from signoff._demo.chat import model as chat_model
+from signoff._demo.chat.customer import Customer
+from signoff._demo.chat.routes import routes
 from signoff._demo.model import scripted
 from signoff._demo.sample_data import FINANCE, SUPPORT, SampleData
 from signoff._demo.shop import Shop
+from signoff._server.serving import Server
+from signoff._worker import Worker
 
 YOU = "you"
 _INSTRUCTIONS = "You answer a shop's customers. Look an order up before you act on it."
+_CHAT_INSTRUCTIONS = (
+    "You chat with a shop's customer, briefly and in their language. List their orders before you "
+    "refund one. Do not ask them to confirm: the page does that."
+)
 _ENOUGH_PENDING, _SECONDS_BETWEEN_TICKETS = 5, 20
 
 log = logging.getLogger("signoff")
@@ -33,7 +43,7 @@ class Demo:
         # Not signoff.db, so that a wrong --folder cannot put sample data in a real store.
         self.so = so = Signoff(url_of(folder / "demo.db"))
         self.shop = Shop(folder / "shop.db")
-        tools = self.shop.tools(so)
+        _, refund_order, _ = tools = self.shop.tools(so)
 
         def sample_data(model: str | None) -> SampleData:
             agent = so.agent(
@@ -48,14 +58,35 @@ class Demo:
         self._sample_data = sample_data(
             model
         )  # First, so that a mistake in the model's name costs no wait.
-        if not so.runs.list(limit=1):
+        self._model, self.customer = model, Customer(self.shop)
+        self.chat_agent = so.agent(
+            "shop-chat",
+            model=model or chat_model.scripted,
+            tools=[
+                so.tool(self.customer.orders, name="list_orders", idempotent=True),
+                refund_order,
+            ],
+            instructions=_CHAT_INSTRUCTIONS,
+        )
+        is_new = not so.runs.list(limit=1)
+        if is_new or not self.customer.orders():
             self._add_people_and_policy()
+            self.customer.buy()
+        if is_new:
             sample_data(None).create_history()
             self._sample_data = sample_data(model)
             with suppress(Invalid):  # The `insight` extra may not be there.
                 so.policy.learn(by="demo")
         if not so.reviews.list(limit=1):
             self._sample_data.open_todays_tickets()
+
+    def server(self, port: int = 0) -> Server:
+        """The inbox and the customer's chat, with a worker and the simulation behind them."""
+        server = Server(require_local(self.so._backend), port=port)
+        server.site.sample = True
+        server.site.background += [Worker(self.so).in_background(), self.simulating()]
+        server.app.include_router(routes(self.so, self.chat_agent, self.customer, self._model))
+        return server
 
     @contextmanager
     def simulating(self) -> Iterator[None]:

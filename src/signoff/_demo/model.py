@@ -24,6 +24,11 @@ def scripted(messages: list[Message], tools: list[dict[str, Any]]) -> Message:
     return ScriptedModel(ticket.next_step() if tools else ticket.explanation())([], tools)
 
 
+def directions(messages: list[Message]) -> str:
+    """People's guidance to the run, which the system message lists."""
+    return " ".join(re.findall(r", priority -?\d+: (.*)", messages[0]["content"]))
+
+
 class _Ticket:
     def __init__(self, messages: list[Message]) -> None:
         from_user = [
@@ -32,7 +37,7 @@ class _Ticket:
         goals = [(n, text.partition(_NEW_GOAL)[2]) for n, text in from_user if _NEW_GOAL in text]
         start, self.request = [from_user[0], *goals][-1]
         self.orders = _ORDER.findall(self.request) or _ORDER.findall(from_user[0][1])
-        self.guidance = " ".join(re.findall(r", priority -?\d+: (.*)", messages[0]["content"]))
+        self.guidance = directions(messages)
         self.results: dict[str, str] = {}
         self.args: dict[str, dict[str, Any]] = {}
         for reply, result in zip(messages[start:], messages[start + 1 :], strict=False):

@@ -6,6 +6,13 @@ groups:
   finance: [sample-finance]
 
 rules:
+  - name: customer-confirms
+    description: A customer who asks in the chat confirms the refund first.
+    agents: shop-chat
+    tools: refund_order
+    action: review
+    reviewers: requester
+
   - name: refund-over-100
     description: Refunds of more than 100 are checked by the support team.
     tools: refund_order
@@ -33,6 +40,7 @@ rules:
 
   - name: answers-that-promise
     description: A promise binds the shop, so a person reads it first.
+    agents: shop-support
     tools: final_answer
     when: mentions(result, ['guarantee'])
     action: verify

@@ -1,6 +1,7 @@
 """The shop: orders in a SQLite file of its own, and the tools that act on them."""
 
 import sqlite3
+import threading
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -15,9 +16,8 @@ CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, item TEXT, price REAL, e
 CREATE TABLE IF NOT EXISTS refunds (order_id TEXT, amount REAL, reason TEXT, method TEXT);
 CREATE TABLE IF NOT EXISTS mails (order_id TEXT, recipient TEXT);
 """
-_ORDER = """
-SELECT *, (SELECT total(amount) FROM refunds WHERE order_id = id) AS refunded
-FROM orders WHERE id = ?
+_ORDERS = """
+SELECT *, (SELECT total(amount) FROM refunds WHERE order_id = id) AS refunded FROM orders
 """
 OrderId = Annotated[str, Field(title="Order")]
 
@@ -25,18 +25,23 @@ OrderId = Annotated[str, Field(title="Order")]
 class Shop:
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._selling = threading.Lock()
         with closing(sqlite3.connect(file)) as database:
             database.executescript(_TABLES)
 
-    def sell(self, item: str, price: float) -> str:
-        """Returns the order's id."""
-        number = 1001 + self._execute("SELECT count(*) AS sold FROM orders")[0]["sold"]
-        order = f"A{number}", item, price, f"customer{number}@customers.example"
-        self._execute("INSERT INTO orders VALUES (?, ?, ?, ?)", *order)
+    def sell(self, item: str, price: float, email: str | None = None) -> str:
+        """Returns the order's id. With no `email`, the customer is a new one."""
+        with self._selling:
+            number = 1001 + self._execute("SELECT count(*) AS sold FROM orders")[0]["sold"]
+            order = f"A{number}", item, price, email or f"customer{number}@customers.example"
+            self._execute("INSERT INTO orders VALUES (?, ?, ?, ?)", *order)
         return order[0]
 
+    def orders_of(self, email: str) -> list[dict[str, Any]]:
+        return self._execute(f"{_ORDERS} WHERE email = ? ORDER BY rowid", email)
+
     def order(self, id: str) -> dict[str, Any]:
-        if not (found := self._execute(_ORDER, id)):
+        if not (found := self._execute(f"{_ORDERS} WHERE id = ?", id)):
             raise LookupError(f"There is no order {id}.")
         return found[0]
 

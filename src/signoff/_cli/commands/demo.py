@@ -9,7 +9,6 @@ from typing import Annotated
 
 import typer
 
-from signoff._backends.protocol import require_local
 from signoff._cli import output
 from signoff._core.errors import Invalid, SignoffError
 
@@ -20,7 +19,11 @@ Open the inbox. This link signs you in, once:
 
   {link}
 
-Things to try:
+Or begin as the customer, in the shop's chat. Ask for a refund, confirm it, and approve it as staff:
+
+  {chat}
+
+Things to try in the inbox:
   1. Open the office chair's refund of 420. Ask the agent why, then edit it to 84 and approve.
   2. Open its run, and rewind it to before the refund. Signoff warns that it would pay twice.
   3. Approve the refund of 1,290. It needs finance too, where a sample colleague agrees.
@@ -45,8 +48,6 @@ def demo(
 ) -> None:
     """Try Signoff on a sample shop. It needs no key."""
     from signoff._demo.app import YOU, Demo
-    from signoff._server.serving import Server
-    from signoff._worker import Worker
 
     output.note("Setting up the sample shop…")
     try:
@@ -60,13 +61,12 @@ def demo(
             f"The model {model} failed: {error} Check its name, OPENAI_API_KEY and OPENAI_BASE_URL."
         ) from None
     with made.so as so:
-        server = Server(require_local(so._backend), port=port)
-        server.site.sample = True
-        server.site.background += [Worker(so).in_background(), made.simulating()]
+        server = made.server(port)
         link = server.entry_link(YOU)
         output.say(
             _TOUR.format(
                 link=link,
+                chat=server.entry_link(YOU, "/chat"),
                 model=f"The model is {model}." if model else "The agent's model is scripted.",
                 shop=made.shop.file,
                 url=shlex.quote(so._backend.url),

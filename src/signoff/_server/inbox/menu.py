@@ -27,3 +27,4 @@ ITEMS = (
     MenuItem("/admin/channels", N_("Channels"), "bell", ("admin",), N_("Manage")),
     MenuItem("/admin/tokens", N_("Tokens"), "key", ("admin",), N_("Manage")),
 )
+DEMO_CHAT = MenuItem("/chat", N_("Customer’s chat"), "chat", section=N_("Demo"))

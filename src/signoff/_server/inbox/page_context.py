@@ -59,7 +59,8 @@ class PageContext:
 
     @property
     def menu_items(self) -> list[menu.MenuItem]:
-        return [item for item in menu.ITEMS if self.person.role in item.roles]
+        items = (*menu.ITEMS, menu.DEMO_CHAT) if self.site.sample else menu.ITEMS
+        return [item for item in items if self.person.role in item.roles]
 
     @property
     def confirmation(self) -> str | None:
