@@ -27,7 +27,8 @@ def pytest_itemcollected(item):
 @pytest.fixture(autouse=True)
 def _nothing_of_the_developers(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
-    for name in [name for name in os.environ if name.startswith(("SIGNOFF_", "OPENAI_"))]:
+    prefixes = "SIGNOFF_", "OPENAI_", "ANTHROPIC_"
+    for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
 
 

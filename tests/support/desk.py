@@ -32,7 +32,10 @@ def check_history(messages):
             assert isinstance(json.loads(call["function"]["arguments"]), dict)
             owed.append(call["id"])
         assert len(set(owed)) == len(owed)
-        assert owed or isinstance(message["content"], str)
+        if message["role"] == "user" and isinstance(message["content"], list):
+            assert {part["type"] for part in message["content"]} == {"text", "image_url"}
+        else:
+            assert owed or isinstance(message["content"], str)
     assert not owed
     assert messages[-1]["role"] != "assistant"
 

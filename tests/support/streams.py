@@ -32,3 +32,13 @@ def read(agent, how, *args, **options):
 
 def text_of(events):
     return "".join(event.text for event in events if event.type == "text")
+
+
+def take_turn(agent, how, prompt=None, **options):
+    """The run as `start`, `astart`, `stream` or `astream` leaves it. With no prompt, resume it."""
+    if how.endswith("stream"):
+        return read(agent, how, prompt, **options)[-1].result
+    if prompt is None:
+        return agent.resume(**options) if how == "start" else asyncio.run(agent.aresume(**options))
+    start = getattr(agent, how)
+    return start(prompt, **options) if how == "start" else asyncio.run(start(prompt, **options))

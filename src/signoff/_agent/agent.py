@@ -5,14 +5,15 @@ from functools import partial
 from typing import Any, TypedDict, Unpack
 
 from signoff._agent import answering, prompts
+from signoff._agent.final_answer import FinalAnswer
 from signoff._agent.loop import Loop, Setup
 from signoff._agent.models import Model, ModelFunction
 from signoff._agent.reporting import Reporter
 from signoff._agent.runner import run_sessions
 from signoff._agent.subagents import delegate
 from signoff._agent.toolbox import Toolbox
-from signoff._core import clock, values
-from signoff._core.calls import FINAL_ANSWER, RunOptions
+from signoff._core import clock, images, values
+from signoff._core.calls import RunOptions
 from signoff._core.errors import Invalid
 from signoff._core.forks import cached_property
 from signoff._core.records import Run
@@ -26,7 +27,8 @@ from signoff._tools.tool import Condition, Tool, ToolOptions, is_gated, tool_of
 
 
 class AgentOptions(TypedDict, total=False):
-    instructions: str | None
+    instructions: str | Callable[[Run], str | None] | None
+    output_type: Any
     description: str | None
     verify: Condition | None
     sample: float | None
@@ -38,6 +40,11 @@ class AgentOptions(TypedDict, total=False):
     corrections: int
     summarizer: str | ModelFunction | None
     model_options: Mapping[str, Any] | None
+
+
+class TurnOptions(StartOptions, total=False):
+    instructions: str | None
+    images: Sequence[images.Image] | None
 
 
 class Agent:
@@ -64,7 +71,6 @@ class Agent:
         self._setup = Setup(
             model=Model(model, settings, limits),
             toolbox=Toolbox(name, [self._gated(tool) for tool in tools], options.get("ask", True)),
-            instructions=values.text(options.get("instructions"), "the instructions", limits),
             final_answer=self._final_answer(),
             reviews_answers=bool(options.get("verify") or options.get("sample")),
             max_steps=_count(options.get("max_steps", 50), "max_steps", 1),
@@ -72,29 +78,32 @@ class Agent:
             corrections=_count(options.get("corrections", 0), "corrections", 0),
             summarizer=None if summarizer is None else Model(summarizer, settings, limits),
         )
+        if not callable(instructions := options.get("instructions")):
+            self._check_instructions(instructions)
         self._defined = False
 
-    def start(self, goal: str, *, id: str | None = None, **options: Unpack[StartOptions]) -> Run:
+    def start(self, goal: str, *, id: str | None = None, **options: Unpack[TurnOptions]) -> Run:
         """Begin a run, and return it at its end or its first pause. Takes `so.run`'s options.
 
+        `instructions` are added to the agent's for this run, and `images` go with the goal.
         Starting it again with the same id and goal resumes it.
         """
-        return run_blocking(self._start(BLOCKING, goal, id, options))
+        return self._typed(run_blocking(self._start(BLOCKING, goal, id, options)))
 
     async def astart(
-        self, goal: str, *, id: str | None = None, **options: Unpack[StartOptions]
+        self, goal: str, *, id: str | None = None, **options: Unpack[TurnOptions]
     ) -> Run:
-        return await self._start(AWAITING, goal, id, options)
+        return self._typed(await self._start(AWAITING, goal, id, options))
 
     def resume(self, id: str, *, wait: bool | float = False) -> Run:
         """Go on from where the run stands, in any process."""
-        return run_blocking(self._run(BLOCKING, self._existing(id), wait))
+        return self._typed(run_blocking(self._run(BLOCKING, self._existing(id), wait)))
 
     async def aresume(self, id: str, *, wait: bool | float = False) -> Run:
-        return await self._run(AWAITING, self._existing(id), wait)
+        return self._typed(await self._run(AWAITING, self._existing(id), wait))
 
     def stream(
-        self, prompt: str | None = None, *, id: str | None = None, **options: Unpack[StartOptions]
+        self, prompt: str | None = None, *, id: str | None = None, **options: Unpack[TurnOptions]
     ) -> Iterator[StreamEvent]:
         """As `start`, but yields what happens. With an `id` and no prompt, as `resume`.
 
@@ -104,7 +113,7 @@ class Agent:
         return streams.events(lambda listener: run_blocking(work(listener)))
 
     def astream(
-        self, prompt: str | None = None, *, id: str | None = None, **options: Unpack[StartOptions]
+        self, prompt: str | None = None, *, id: str | None = None, **options: Unpack[TurnOptions]
     ) -> AsyncIterator[StreamEvent]:
         return streams.aevents(partial(self._stream, AWAITING, prompt, id, options))
 
@@ -123,36 +132,48 @@ class Agent:
         mode: Mode,
         prompt: str | None,
         id: str | None,
-        options: StartOptions,
+        options: TurnOptions,
         listener: Listener,
     ) -> Run:
         reporter = Reporter(listener)
-        if prompt is None and id is not None:
+        if prompt is None and id and not (options.get("images") or options.get("instructions")):
             run = await self._run(mode, self._existing(id), options.get("wait", False), reporter)
         else:
             run = await self._start(mode, prompt, id, options, reporter)
         if run.status == "finished":
             reporter.rest_of(run.id, run.output)
-        return run.model_copy(update={"steps": [], "messages": []})
+        return self._typed(run).model_copy(update={"steps": [], "messages": []})
 
     async def _start(
         self,
         mode: Mode,
         goal: str | None,
         id: str | None,
-        options: StartOptions,
+        options: TurnOptions,
         reporter: Reporter | None = None,
     ) -> Run:
         if not isinstance(goal, str) or not goal.strip():
             raise Invalid(f"{self.name} needs a goal, as in `agent.start('Refund order A1')`.")
         about: Any = {"goal": goal, "agent": self.name, **options}
         wait = about.pop("wait", False)
+        instructions = self._check_instructions(about.pop("instructions", None))
+        shown = about.pop("images", None)
+        urls = None if shown is None else await mode.do(images.checked, shown)
+        # The store compares `input` when an id is used again.
+        more = {"instructions": instructions, "images": urls and values.fingerprint(urls)}
+        began = {name: value for name, value in more.items() if value} or None
         new = check_run_options(id, about, self._backend.limits)
-        new = new.model_copy(update={"kind": "agent"})
+        new = new.model_copy(update={"kind": "agent", "input": began, "images": urls})
         if new.conversation and new.requested_by:
             asking = await mode.do(self._backend.answer_with_message, new, goal)
             new = self._existing(asking) if asking else new
         return await self._run(mode, new, wait, reporter)
+
+    def _typed(self, run: Run) -> Run:
+        answer = self._setup.final_answer
+        if not (answer.is_typed and run.status == "finished"):
+            return run
+        return run.model_copy(update={"output": answer.restore(run.output)})
 
     def _existing(self, id: str) -> RunOptions:
         return RunOptions(
@@ -174,13 +195,29 @@ class Agent:
     async def _loop(self, reporter: Reporter | None, mode: Mode, session: Session) -> None:
         # A rewind names a tool, and another agent in this process may have one of the same name.
         session.tools = self._setup.toolbox.tools
-        await Loop(self._setup, mode, session, reporter).run()
+        given = await self._instructions(mode, session.run.id, session.input)
+        instructions = "\n\n".join(filter(None, [given, self._setup.final_answer.instructions]))
+        await Loop(self._setup, mode, session, instructions, reporter).run()
+
+    async def _instructions(self, mode: Mode, run_id: str, began: Any) -> str:
+        """The agent's instructions, and then the run's. `began` is the run's stored input."""
+        own = self._options.get("instructions")
+        if callable(own):
+            run = await mode.do(self._backend.get_run, run_id)
+            own = await mode.invoke(partial(own, run), False)
+        parts = self._check_instructions(own), (began or {}).get("instructions")
+        return "\n\n".join(filter(None, parts))
+
+    def _check_instructions(self, given: Any) -> str | None:
+        return values.text(given, "the instructions", self._backend.limits)
 
     async def _answer(self, mode: Mode, review_id: str, place: int | None = None) -> None:
         """Answer one question on a review, or all that are open. The model is offered no tool."""
         backend, setup = self._backend, self._setup
         review, history = await mode.do(backend.get_question_context, review_id)
-        system = prompts.system(setup.instructions, False, history.guidance, history.segments)
+        began = await mode.do(backend.get_run_input, review.run_id)
+        instructions = await self._instructions(mode, review.run_id, began)
+        system = prompts.system(instructions, False, history.guidance, history.segments)
         known = [system, *prompts.without_secrets(history.segments)]
         await answering.answer(
             backend, mode, review, place, lambda how, asked: setup.model.text(how, known + asked)
@@ -207,15 +244,11 @@ class Agent:
         tool.check_callable()
         return tool
 
-    def _final_answer(self) -> Tool:
-        def final_answer(answer: str) -> str:
-            """The agent's answer, before whoever asked receives it."""
-            return answer
-
+    def _final_answer(self) -> FinalAnswer:
         shared = ("verify", "sample", "reviewers", "timeout")
-        options: Any = {name: value for name, value in self._options.items() if name in shared}
-        options |= {"name": FINAL_ANSWER, "idempotent": True, "returns": {}}
-        return Tool(final_answer, options, self._backend.limits, self._backend.url)
+        options = {name: value for name, value in self._options.items() if name in shared}
+        kind = self._options.get("output_type") or str
+        return FinalAnswer(kind, options, self._backend.limits, self._backend.url)
 
 
 def _count(value: int, option: str, least: int) -> int:

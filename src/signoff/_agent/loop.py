@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from signoff._agent import explaining, prompts, replies, summaries
+from signoff._agent.final_answer import FinalAnswer
 from signoff._agent.models import Model
 from signoff._agent.providers.pieces import OnText
 from signoff._agent.reporting import Reporter
@@ -28,7 +29,9 @@ from signoff._core.records import Message, Run
 from signoff._executor import session_calls
 from signoff._executor.modes import Mode
 from signoff._executor.session import Session, is_stopping
-from signoff._tools.tool import Tool
+
+_MOST_MISFITS = 3
+"""How many answers of the wrong type one session takes before it gives up."""
 
 
 class SubAgentFailed(Exception):
@@ -41,8 +44,7 @@ class Setup:
 
     model: Model
     toolbox: Toolbox
-    instructions: str | None
-    final_answer: Tool
+    final_answer: FinalAnswer
     reviews_answers: bool
     max_steps: int
     window: int
@@ -52,13 +54,19 @@ class Setup:
 
 class Loop:
     def __init__(
-        self, setup: Setup, mode: Mode, session: Session, reporter: Reporter | None
+        self,
+        setup: Setup,
+        mode: Mode,
+        session: Session,
+        instructions: str,
+        reporter: Reporter | None,
     ) -> None:
         assert session.transcript
         self._reporter, session.on_call = reporter, reporter.call if reporter else None
         self._setup, self._mode, self._session = setup, mode, session
         self._backend, self._id, self._lease = session.backend, session.run.id, session.lease
         self._transcript = session.transcript
+        self._instructions, self._misfits = instructions, 0
         self._corrections: list[Correction] = []
         session.replay.skip_ended()
 
@@ -118,7 +126,8 @@ class Loop:
                     raise
                 # That request failed. Store the reply alone, and `run` will come back to its calls.
         if transcript.unsent:
-            await self._store_reply(reply, ends=not (calls or self._setup.reviews_answers))
+            is_checked = self._setup.reviews_answers or self._setup.final_answer.is_typed
+            await self._store_reply(reply, ends=not (calls or is_checked))
 
     def _is_slow_to_propose(self, call: Message) -> bool:
         """The user's code may be slow or may crash, so a reply is stored before that runs."""
@@ -178,7 +187,7 @@ class Loop:
     async def _ask(self, segments: list[Segment]) -> Message:
         setup, toolbox = self._setup, self._setup.toolbox
         system = prompts.system(
-            setup.instructions, toolbox.asks, self._transcript.guidance, segments, self._corrections
+            self._instructions, toolbox.asks, self._transcript.guidance, segments, self._corrections
         )
         messages = [system, *prompts.conversation(segments)]
         offered = toolbox.offered
@@ -190,8 +199,8 @@ class Loop:
 
     async def _on_text(self) -> OnText | None:
         """Where the model's text goes as it is written. Nowhere, if it may be an answer to hold."""
-        answer = self._setup.final_answer
-        if not self._reporter or self._reporter.has_text or answer.has_checks:
+        answer, is_typed = self._setup.final_answer.tool, self._setup.final_answer.is_typed
+        if not self._reporter or self._reporter.has_text or answer.has_checks or is_typed:
             return None
         found = await self._mode.do(
             self._backend.look_up_call, self._session.run, answer.spec, None
@@ -249,7 +258,7 @@ class Loop:
             options, schema = args.get("options") or None, args.get("schema") or None
             if not isinstance(options, list | None) or not isinstance(schema, dict | None):
                 raise Invalid("`options` must be a list, and `schema` a JSON Schema object.")
-            spec = self._setup.final_answer.spec
+            spec = self._setup.final_answer.tool.spec
             asked = args.get("question", ""), options, schema, spec.reviewers, spec.timeout
             await session_calls.ask(
                 session, mode, *asked, key=key, transcript=transcript, is_last=is_last
@@ -284,13 +293,18 @@ class Loop:
     async def _give_answer(self, reply: Segment) -> None:
         """Take an answer through the gate, as the tool `final_answer`, and finish the run."""
         session, transcript = self._session, self._transcript
-        key, args = history.call_key(reply.step, 0), {"answer": reply.written}
+        key = history.call_key(reply.step, 0)
+        try:
+            args = await self._mode.do(self._setup.final_answer.arguments, reply.written or "")
+        except Invalid as misfit:
+            await self._refuse_answer(reply, misfit)
+            return
         confidence = await self._confidence(reply, key)
         try:
             output = await session_calls.call_tool(
                 session,
                 self._mode,
-                self._setup.final_answer,
+                self._setup.final_answer.tool,
                 args,
                 key=key,
                 transcript=transcript,
@@ -308,16 +322,32 @@ class Loop:
         if not session.left_as:
             await self._read_history(reply.step)
 
+    async def _refuse_answer(self, reply: Segment, misfit: Invalid) -> None:
+        """Have the model write an answer again that is not of the agent's type."""
+        why = model_text.unsent(f"{misfit} Write it again, as JSON alone.")
+        key, told = history.call_key(reply.step, 0), {"role": "tool", "content": why}
+        await self._mode.do(self._backend.refuse_call, self._id, self._lease, key, told, False)
+        await self._read_history(reply.step)
+        self._misfits += 1
+        if self._misfits >= _MOST_MISFITS:
+            await self._mode.do(
+                self._backend.record_model_failure, self._id, self._lease, "incomplete"
+            )
+            raise replies.StepLimit(
+                f"The model wrote {self._misfits} answers that do not fit `output_type`. Resume "
+                f"the run to give it as many tries again. Of the last: {misfit}"
+            )
+
     async def _confidence(self, reply: Segment, key: str) -> float | None:
         """An answer has no argument for a confidence, so the model is asked if a rule reads it."""
         setup, transcript = self._setup, self._transcript
         look_up = self._backend.look_up_call
-        found = await self._mode.do(look_up, self._session.run, setup.final_answer.spec, key)
+        found = await self._mode.do(look_up, self._session.run, setup.final_answer.tool.spec, key)
         if found.call or not found.possible_actions.reads_confidence:
             return None
         before = [each for each in transcript.segments if each is not reply]
         known = [
-            prompts.system(setup.instructions, False, transcript.guidance, before),
+            prompts.system(self._instructions, False, transcript.guidance, before),
             *prompts.conversation(before),
             {"role": "assistant", "content": reply.written},
         ]

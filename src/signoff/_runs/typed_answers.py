@@ -44,7 +44,8 @@ def answer(tx: Tx, run_options: RunOptions, text: str) -> str | None:
         result = text
     if review.status != "pending" or result is _UNFIT:
         return None
-    if tx.caller:  # An agent's token decides nothing, so the model gets the words in a new turn.
+    # An agent's token decides nothing, and an answer holds no image. A new turn gets the message.
+    if tx.caller or run_options.images:
         if by_a_model:
             pending_calls.take_back(tx, review, f"for run {run_options.id!r}")
         return None
