@@ -55,11 +55,13 @@ class Anthropic(Sdk):
         return _Events(on_text)
 
     def _connect(self, sdk: Any, is_async: bool) -> tuple[Any, Callable[..., Any]]:
-        client = sdk.AsyncAnthropic() if is_async else sdk.Anthropic()
+        no_key = f"The model anthropic:{self._name} cannot be reached. Set ANTHROPIC_API_KEY."
+        try:
+            client = sdk.AsyncAnthropic() if is_async else sdk.Anthropic()
+        except sdk.AnthropicError as error:
+            raise Invalid(f"{no_key} {error}") from None
         if not (client.api_key or client.auth_token or client.credentials):
-            raise Invalid(
-                f"The model anthropic:{self._name} cannot be reached. Set ANTHROPIC_API_KEY."
-            )
+            raise Invalid(no_key)
         return client, client.messages.create
 
 
