@@ -119,6 +119,49 @@ def test_the_same_call_is_a_new_one_once_the_model_has_seen_the_first_ones_outco
     assert desk.start("t-2", "Once more", **CHAT).status == "paused"
 
 
+def test_a_call_that_has_expired_is_not_pending_and_can_be_asked_for_again(so, desk, clock):
+    desk.script = [refund_call(250), refund_call(250)]
+    desk.start(**CHAT)
+    clock.advance("8d")
+
+    assert desk.start("t-2", "Try again", **CHAT).status == "paused"
+
+    assert "pending" not in words(desk.asked[-1][1:])
+    assert [each.status for each in so.reviews.list(status=None)] == ["expired", "pending"]
+
+
+@pytest.mark.parametrize("text", ["Yes", "No", "Explain it first"])
+def test_a_message_neither_gives_a_confirmation_nor_loses_it(so, desk, text):
+    desk.refund = {"review": True, "reviewers": "requester"}
+    desk.script = [refund_call(250), LOOKUP, "Please confirm.", "It is on its way.", "Refunded."]
+    desk.start(**CHAT)
+    [seen] = so.reviews.list()
+    assert desk.start("t-2", text, **CHAT).output == "Please confirm."
+    assert (so.reviews.get(seen.id).decisions, desk.paid) == ([], [])
+
+    so.reviews.approve(seen.id, by="bo", digest=seen.digest)
+    desk.start("t-3", "Done?", **CHAT)
+
+    assert "has been approved, and has no result yet" in words(desk.asked[-1])
+    assert (desk.resume().output, desk.paid) == ("Refunded.", [250])
+
+
+def test_a_turn_that_waits_in_place_lets_the_chat_go_on(so, desk):
+    desk.script = [refund_call(250), "Not yet.", "Refunded."]
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(desk.start, wait=30, **CHAT)
+        eventually(so.reviews.list)
+
+        def ask():
+            with suppress(Conflict):  # It has opened its review, and is about to wait.
+                return desk.start("t-2", "Any news?", **CHAT)
+
+        assert eventually(ask).output == "Not yet."
+        approve(so)
+
+    assert (first.result().output, desk.paid) == ("Refunded.", [250])
+
+
 def test_a_turn_that_is_resumed_waits_for_the_one_that_runs(so, desk):
     desk.script = [refund_call(250), "Not yet.", "Refunded."]
     desk.start(**CHAT)
@@ -178,6 +221,7 @@ def test_a_conversation_belongs_to_whoever_began_it(so, desk):
     raised(
         Forbidden, desk.start, "t-2", conversation="c", requested_by="eve", match="someone other"
     )
+    raised(Forbidden, desk.start, "t-1", conversation="c", requested_by="eve", match="requested by")
     assert ([run.id for run in so.runs.list()], len(desk.asked)) == (["t-1"], 1)
     desk.start("t-3", conversation="c", requested_by="bo")
     desk.start("t-4", conversation="c")

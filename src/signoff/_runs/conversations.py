@@ -1,10 +1,11 @@
 """How the turns of a conversation share it. Many may be paused, but only one works at a time."""
 
 from signoff._core import transitions, turn_order
+from signoff._core.calls import RunOptions
 from signoff._core.errors import Conflict, Forbidden
 from signoff._core.state import RunState
 from signoff._core.turn_order import Return
-from signoff._reviews import said_since
+from signoff._reviews import deadlines, said_since
 from signoff._runs import transcripts
 from signoff._store import find, turns
 from signoff._store.transaction import Tx
@@ -16,8 +17,9 @@ def begin_turn(tx: Tx, run: RunState) -> None:
         return
     earlier = [e for e in turns.lock_all(tx, run.conversation, run.agent) if e.id != run.id]
     check_owner(run.conversation, earlier, run.requested_by)
-    for turn in earlier:
-        if run.kind == "agent" and not turn.ended:  # An adapter knows its framework's own rule.
+    for turn in (each for each in earlier if not each.ended):
+        _apply_deadlines(tx, turn.id)
+        if run.kind == "agent":  # An adapter knows its framework's own rule.
             _pass(tx, find.run(tx, turn.id), run.id)
     if run.kind == "agent" and not all(turn.ended for turn in earlier):
         said_since.note(tx, run)  # A framework's prompt is noted when it is recorded.
@@ -31,6 +33,17 @@ def check_owner(conversation: str, earlier: list[turns.Turn], requested_by: str 
             f"Conversation {conversation!r} was begun by someone other than {requested_by}, and "
             "a new turn would see its history. Give each person their own conversation id. For "
             "one that several people share, begin it with a turn that has no `requested_by`."
+        )
+
+
+def check_requester(run: RunState, options: RunOptions) -> None:
+    """Starting a turn again gives back its answer, which is for its own requester alone."""
+    named = options.requested_by
+    is_chat = run.kind == "agent" and turns.is_turn(run)
+    if is_chat and named and run.requested_by not in (None, named):
+        raise Forbidden(
+            f"Run {run.id!r} was requested by someone other than {named}. An id stands for one "
+            "task: use a new id for new work."
         )
 
 
@@ -54,6 +67,13 @@ def pause(run: RunState) -> None:
     """A turn that was entered only to wait on keeps its old place."""
     if run.returns and run.returns[-1].step > run.steps:
         run.returns = run.returns[:-1] or None
+
+
+def _apply_deadlines(tx: Tx, turn_id: str) -> None:
+    """With no worker, the new turn's model would be told that an expired call is still pending."""
+    for each in find.tree(tx, turn_id):
+        for review in each.blocking_reviews:
+            deadlines.update_review(tx, each, review)
 
 
 def _is_busy(tx: Tx, turn: RunState) -> bool:

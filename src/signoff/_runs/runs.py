@@ -31,6 +31,7 @@ def begin(tx: Tx, run_options: RunOptions) -> RunState:
     access.own_run(tx, run)  # Another agent may have made it since the request was let in.
     check_not_erased(run)
     tenancy.check_run(run, run_options)
+    conversations.check_requester(run, run_options)
     for field, given, known in (
         ("goal", run_options.goal, (run.first_goal, run.goal)),
         ("agent", run_options.agent, (run.agent,)),
@@ -208,7 +209,8 @@ def _create(tx: Tx, run_options: RunOptions) -> RunState:
         created_at=tx.now,
         updated_at=tx.now,
     )
-    tenancy.check_conversation(tx, run)
+    if run.conversation and not run.parent_step:
+        tenancy.check_conversation(tx, run.conversation, run.agent, run.tenant)
     conversations.begin_turn(tx, run)
     tx.create(run)
     about = run_options.model_dump(include={"goal", "agent", "conversation", "parent"})

@@ -10,6 +10,7 @@ from signoff._core import tenants
 from signoff._core.calls import RunOptions
 from signoff._core.errors import Conflict
 from signoff._core.state import RunState
+from signoff._store import turns
 from signoff._store.schema.runs import runs
 from signoff._store.transaction import Tx
 
@@ -28,13 +29,12 @@ def check_run(run: RunState, options: RunOptions) -> None:
         raise _taken(f"Run {run.id!r}")
 
 
-def check_conversation(tx: Tx, new: RunState) -> None:
-    """Refuse a new run in another tenant's conversation."""
-    if new.tenant and new.conversation and not new.parent_step:
-        tx.runs.lock_name(f"conversation {new.conversation}")
-        owner = tx.reader.scalar(_TENANT_OF_CONVERSATION, {"id": new.conversation})
-        if owner not in (None, new.tenant):
-            raise _taken(f"Conversation {new.conversation!r}")
+def check_conversation(tx: Tx, conversation: str, agent: str | None, tenant: str | None) -> None:
+    """Refuse a new run or message in another tenant's conversation."""
+    if tenant:
+        turns.lock_all(tx, conversation, agent)
+        if tx.reader.scalar(_TENANT_OF_CONVERSATION, {"id": conversation}) not in (None, tenant):
+            raise _taken(f"Conversation {conversation!r}")
 
 
 def _taken(what: str) -> Conflict:
