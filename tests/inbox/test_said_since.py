@@ -69,6 +69,27 @@ def test_a_frameworks_review_has_it_too(any_office):
     raised(Conflict, any_office.so.reviews.approve, seen.id, by="ana", digest=seen.digest)
 
 
+@pytest.mark.parametrize("next_run", ["t-1", "t-2"])
+def test_a_program_with_its_own_loop_gives_it_by_sending_the_conversation(any_office, next_run):
+    http = any_office.http(any_office.token(agent="support"))
+    history = [{"role": "user", "content": "Refund it"}, {"role": "assistant", "content": "Wait."}]
+
+    def post(what, **body):
+        return http.post(f"/api/v1/calls/{what}", json=body).raise_for_status().json()
+
+    post("record", run="t-1", conversation="c", messages=history)
+    seen = post("request", run="t-1", tool="pay", args={}, options={"review": True})["review"]
+    history.append({"role": "user", "content": CHANGE})
+    for _ in range(2):
+        post("record", run=next_run, conversation="c", messages=history)
+    post("record", run="other", conversation="d", messages=history)
+    post("record", run="child", parent="t-1", conversation="c", messages=history)
+
+    reviews = any_office.so.reviews
+    assert said(reviews.get(seen["id"])) == [("user", CHANGE)]
+    raised(Conflict, reviews.approve, seen["id"], by="ana", digest=seen["digest"])
+
+
 def test_a_page_that_lacks_a_message_decides_nothing_and_keeps_the_comment(office, customer):
     page = office.open("bo", customer.review)
     customer.writes(CHANGE)

@@ -3,7 +3,7 @@
 A review keeps only where each message is, so erasing a turn leaves no copy.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import dropwhile, takewhile
 
 from signoff._core import images, model_text
@@ -24,16 +24,29 @@ def note(tx: Tx, run: RunState, step: int = PROMPT) -> None:
     if turn is None or (step == PROMPT and turn is not run):
         return
     waiting = [each.id for each in turns.others(tx, turn) if not each.ended]
-    for id in waiting if step == PROMPT else [*waiting, turn.id]:
-        for each in find.tree(tx, id):
-            for review in each.blocking_reviews:
-                review.since = [*(review.since or ()), (run.id, step)]
-                each.emit("review.continued", step=review.step, review=review.id, run=run.id)
+    _tell(tx, waiting if step == PROMPT else [*waiting, turn.id], run, step)
 
 
-def is_prompt(step: StepRow) -> bool:
-    """Whether it is a user's message, and not the guidance of someone who oversees the run."""
-    return step.message is not None and step.message["role"] == "user" and step.actor is None
+def note_recorded(tx: Tx, run: RunState, first: int) -> None:
+    """As `note`, for the messages that a framework or a program has added from step `first` on."""
+    new = [each.number for each in tx.steps.since(run.id, first) if _is_prompt(each)]
+    if not new or run.parent_id:  # What a child run is told comes from its parent.
+        return
+    begins = not any(map(_is_prompt, tx.steps.of_run(run.id)[: first - 1]))
+    if run.abilities is not None:  # A framework begins a turn for each message.
+        if begins:
+            note(tx, run)
+        return
+    # A program with its own loop may begin a run for each message, or keep one for them all.
+    ids = tx.runs.unfinished(conversation=run.conversation) if run.conversation else []
+    runs = (find.run(tx, id, lock=False) for id in ids if id != run.id)
+    others = [each.id for each in runs if each.agent == run.agent and not each.parent_id]
+    if begins:
+        _tell(tx, others, run, PROMPT)
+        opening = {each.number for each in _opening(tx.steps.of_run(run.id))}
+        new = [number for number in new if number not in opening]
+    for number in new:
+        _tell(tx, [*others, run.id], run, number)
 
 
 def at_opening(tx: Tx, run: RunState) -> list[tuple[str, int]] | None:
@@ -66,26 +79,45 @@ def of(tx: Tx, review: ReviewRow) -> list[Said]:
     return [each for each in found if review.closed_at is None or each.at <= review.closed_at]
 
 
+def _tell(tx: Tx, waiting: list[str], run: RunState, step: int) -> None:
+    for id in waiting:
+        for each in find.tree(tx, id):
+            for review in each.blocking_reviews:
+                review.since = [*(review.since or ()), (run.id, step)]
+                each.emit("review.continued", step=review.step, review=review.id, run=run.id)
+
+
 def _exchange(tx: Tx, run_id: str, number: int) -> Iterator[Said]:
     run = find.run(tx, run_id, lock=False)
     if run.erased_at:
         return
     if number != PROMPT:
         step = find.step(tx, run_id, number)
+        if step.message:
+            yield Said(role="user", text=_words([step]), run_id=run_id, at=step.created_at)
+            return
         asked = find.latest_review(tx, step)
         yield Said(role="agent", text=step.args["question"], run_id=run_id, at=step.created_at)
         at = (asked and asked.closed_at) or step.created_at
         yield Said(role="user", text=model_text.as_text(step.result), run_id=run_id, at=at)
         return
-    if prompt := _prompt(tx, run):
+    steps = [find.step(tx, run.id, 1)] if run.kind == "agent" else tx.steps.of_run(run.id)
+    if prompt := _words(_opening(steps)):
         yield Said(role="user", text=prompt, run_id=run_id, at=run.created_at)
     if run.status == "finished" and run.output is not None:
         text = model_text.as_text(run.output)
         yield Said(role="agent", text=text, run_id=run_id, at=run.updated_at)
 
 
-def _prompt(tx: Tx, run: RunState) -> str:
+def _opening(steps: Iterable[StepRow]) -> Iterator[StepRow]:
     """A framework may begin a turn with several messages."""
-    steps = [find.step(tx, run.id, 1)] if run.kind == "agent" else tx.steps.of_run(run.id)
-    first = takewhile(is_prompt, dropwhile(lambda step: not is_prompt(step), steps))
-    return "\n\n".join(images.as_words(each.message)["content"] for each in first if each.message)
+    return takewhile(_is_prompt, dropwhile(lambda step: not _is_prompt(step), steps))
+
+
+def _words(steps: Iterable[StepRow]) -> str:
+    return "\n\n".join(images.as_words(each.message)["content"] for each in steps if each.message)
+
+
+def _is_prompt(step: StepRow) -> bool:
+    """Whether it is a user's message, and not the guidance of someone who oversees the run."""
+    return step.message is not None and step.message["role"] == "user" and step.actor is None

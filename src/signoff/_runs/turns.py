@@ -186,10 +186,8 @@ def _add_messages(tx: Tx, run: RunState, messages: list[Message]) -> None:
         counts[content := values.fingerprint(words if words["content"] else message)] += 1
         if (key := values.fingerprint("recorded", content, counts[content])) not in known:
             transitions.add_message(run, key, message)
-    if any(map(said_since.is_prompt, tx.steps.since(run.id, steps + 1))) and not any(
-        map(said_since.is_prompt, tx.steps.of_run(run.id)[:steps])
-    ):
-        said_since.note(tx, run)
+    if run.steps > steps:
+        said_since.note_recorded(tx, run, steps + 1)
 
 
 def _save(tx: Tx, run: RunState, state: Any) -> None:
