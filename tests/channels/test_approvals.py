@@ -110,6 +110,25 @@ def test_an_instance_is_withdrawn_on_an_edit_or_expiry_and_then_cannot_count(off
 
 
 @pytest.mark.parametrize("kind", SYSTEMS)
+def test_an_approval_that_lacks_the_users_messages_is_asked_for_again(office, kind):
+    oa = Oa(office, kind)
+    chat = {"agent": "support", "conversation": "c"}
+    review, old = oa.open(about=chat)
+    texts = ["A cheaper one will do", "Any news?"]
+    for number, text in enumerate(texts):
+        oa.shop.so.calls.record(f"t-{number}", [{"role": "user", "content": text}], **chat)
+
+    oa.finish(old, "approved", "cy")
+
+    [new] = eventually(lambda: oa.vendor.instances[1:])
+    oa.shop.wait_until_sent()
+    assert all(text in new.fields["Details"] for text in texts)
+    assert oa.shop.now(review).decisions == []
+    oa.finish(new, "approved", "cy")
+    assert oa.closed(review) == ("approved", ["cy"])
+
+
+@pytest.mark.parametrize("kind", SYSTEMS)
 def test_an_instance_whose_confirmation_is_lost_is_found_and_not_made_twice(office, kind, clock):
     oa = Oa(office, kind)
 

@@ -100,7 +100,7 @@ def _form(context: ChannelContext, channel: Approvals, task: Task) -> Form:
             # A decimal is stored as text, and a field for numbers would not take its quotes.
             fields[label] = shown(value) if _number(value) is None else value
     about = {"run_id", "agent", "kind", "tool", "args", "result", "reason", "expires_at"}
-    data = review.model_dump(mode="json", include=about)
+    data = review.model_dump(mode="json", include={*about, "said_since"})
     data |= {"review_id": review.id, "requested_by": snapshot.requested_by, "url": message.link}
     data["digest"] = task.handover.digest
     return Form(id, message, fields, data)

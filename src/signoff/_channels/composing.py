@@ -56,6 +56,7 @@ _CONTINUED = N_("The user has written since. Open the review to read that and de
 _NEEDS_QUOTES = re.compile(
     r"|-?\d+(\.\d+)?|true|false|null|[\s\"\[{].*|.*\s|.*[\x00-\x1f].*", re.DOTALL
 )
+_MESSAGES_IN_FORM = 10
 _TOOLS_IN_DIGEST = 5
 
 
@@ -109,9 +110,20 @@ class Composer:
 
     def form(self, snapshot: Snapshot, id: str) -> Message:
         """The message for an outside approval system. The id lets its instance be searched for."""
-        as_seen_there = snapshot.review.model_copy(update={"via": None, "flag": None})
+        review = snapshot.review
+        as_seen_there = review.model_copy(update={"via": None, "flag": None, "said_since": []})
         message = self.review(replace(snapshot, review=as_seen_there), id)
-        return replace(message, action=self._say("Open the review"), footer=f"Signoff {id}")
+        written = [
+            Fact(self._say("The user wrote since"), _one_line(f"“{each.text}”"))
+            for each in review.said_since
+            if each.role == "user"
+        ][-_MESSAGES_IN_FORM:]
+        return replace(
+            message,
+            details=[*written, *message.details],
+            action=self._say("Open the review"),
+            footer=f"Signoff {id}",
+        )
 
     def digest(self, id: str, waiting: Sequence[str], closed: Sequence[str]) -> Message:
         tools = Counter(waiting).most_common(_TOOLS_IN_DIGEST)

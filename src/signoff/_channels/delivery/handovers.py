@@ -13,10 +13,11 @@ from signoff._channels.delivery import channel_state, outbox, queue
 from signoff._channels.delivery.cards import digest_of
 from signoff._channels.delivery.snapshots import Snapshot, take_snapshot
 from signoff._channels.delivery.spec import ChannelSpec
+from signoff._core import digests
 from signoff._core.errors import Conflict, Forbidden, Invalid
 from signoff._core.records import Event
 from signoff._core.state import ReviewRow
-from signoff._reviews import eligibility, outside_approvals
+from signoff._reviews import eligibility, outside_approvals, said_since
 from signoff._store import find
 from signoff._store.row_table import RowTable
 from signoff._store.schema.channels import handovers
@@ -36,6 +37,7 @@ class HandoverRow:
     channel: str
     review_id: str
     digest: str
+    """Of the call, and of how much the user had said since when it was handed over."""
     open: bool = True
     form: dict[str, str] | None = None
     """A hash of each field that was sent. None means that no attempt to send it has begun."""
@@ -85,7 +87,7 @@ def sync(tx: Tx, specs: Mapping[str, ChannelSpec], event: Event, review: ReviewR
         why = f"The server's settings have no approval channel named {review.via}."
         _flag(tx, review.id, review.via, why)
         return
-    id, digest = secrets.token_hex(16), digest_of(review)
+    id, digest = secrets.token_hex(16), digests.join(digest_of(review), 1, said_since.count(review))
     row = HandoverRow(
         id=id, channel=review.via, review_id=review.id, digest=digest, created_at=tx.now
     )
@@ -208,6 +210,12 @@ def conclude(
     """Record a confirmed result. A result for a withdrawn handover is ignored."""
     if not (review := _close(tx, handover)):
         return
+    call, _, said = digests.split(handover.digest)
+    if approved and said != said_since.count(review):
+        # An instance cannot be changed, so its approvers get a new one with the later messages.
+        if event := outbox.first_event_of(tx, review.run_id, review.id):
+            sync(tx, {spec.name: spec}, event, review)
+        return
     excluded = _excluded_without_id(tx, spec, review) if approved else []
     unlisted = [each.name for each in deciders if excluded and not each.listed]
     barred = people.barred(tx) | people.canonical_names(tx, unlisted) if approved else ()
@@ -217,7 +225,7 @@ def conclude(
             tx,
             handover.review_id,
             handover.channel,
-            digest=handover.digest,
+            digest=call,
             approved=approved,
             deciders=[(name, comment) for name, comment in named if name not in barred],
             instance=handover.instance or handover.id,
@@ -271,7 +279,7 @@ def _is_needed(job: str, row: HandoverRow, review: ReviewRow) -> bool:
 
 def _is_current(row: HandoverRow, review: ReviewRow) -> bool:
     wanted = review.status, review.via, digest_of(review)
-    return wanted == ("pending", row.channel, row.digest)
+    return wanted == ("pending", row.channel, digests.split(row.digest).call)
 
 
 def _flag(tx: Tx, id: str, channel: str, why: str) -> None:
