@@ -53,3 +53,27 @@ def test_the_applications_webhook_hears_of_a_confirmation_and_a_groups_does_not(
     shop.refund(about=USER)
     shop.wait_until_sent()
     assert ([each["data"]["for_requester"] for each in app.events], managers.events) == ([True], [])
+
+
+def test_the_webhook_tells_an_application_all_that_it_needs_to_confirm(office, fake):
+    app = fake(Endpoint)
+    shop = office({"app": app.settings()})
+    http = shop.served.http(shop.served.command("tokens", "create", "--application").out.strip())
+
+    def confirm(event):
+        answer = {"by": event["requested_by"], "digest": event["digest"]}
+        return http.post(f"/api/v1/reviews/{event['review_id']}/approve", json=answer)
+
+    def last_asked():
+        shop.wait_until_sent()
+        return [each["data"] for each in app.events if each["data"].get("for_requester")][-1]
+
+    review = shop.refund(about=USER, pin="hunter2")
+    first = last_asked()
+    confirmed = confirm(first)
+    shop.so.reviews.approve(review.id, by="ana", args=review.args | {"amount": 200})
+    second = last_asked()
+
+    assert (confirmed.status_code, confirm(first).status_code) == (200, 409)
+    assert (second["args"]["amount"], confirm(second).json()["status"]) == (200, "approved")
+    assert "hunter2" not in f"{app.events} {confirmed.text}"

@@ -54,15 +54,14 @@ def open_review(
     risk_scores.note(tx, run, step, review)
     routing.route(tx, run, review)
     run.loaded_reviews[review.id] = review
+    call = {"tool": step.tool, "args": policies.masked(tx, step.tool_id, step.args)}
     run.emit(
         "review.opened",
         step=step.number,
         review=review.id,
         kind=kind,
-        tool=step.tool,
-        args=policies.masked(tx, step.tool_id, step.args),
         why=[finding.text for finding in requirements.findings],
-        **routing.assignment(review),
+        **(call | routing.assignment(tx, run, review)),
         approved_by=[consent.by for consent in consents] or None,
     )
     routing.check_completable(tx, run, review)

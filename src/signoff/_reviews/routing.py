@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from signoff._accounts import pending_reviews, people
-from signoff._core import reviewing
+from signoff._core import digests, reviewing, values
 from signoff._core.records import Finding
 from signoff._core.reviewing import Actor
 from signoff._core.state import ReviewRow, RunState
@@ -160,12 +160,17 @@ def pick(tx: Tx, run: RunState, review: ReviewRow, besides: str | None = None) -
     return chosen
 
 
-def assignment(review: ReviewRow) -> dict[str, Any]:
-    return {
-        "reviewers": review.reviewers,
-        "assignee": review.assignee,
-        "via": review.via,
-        "for_requester": review.for_requester or None,
+def assignment(tx: Tx, run: RunState, review: ReviewRow) -> dict[str, Any]:
+    """Who has a review, for its events."""
+    who = {"reviewers": review.reviewers, "assignee": review.assignee, "via": review.via}
+    if not review.for_requester:
+        return who
+    # An application's token reads nothing, so its webhook gets all that it needs to ask and answer.
+    return who | {
+        "for_requester": True,
+        "requested_by": run.requested_by,
+        "args": policies.masked(tx, review.tool_id, review.args),
+        "digest": digests.join(values.digest(review.tool, review.args), review.stage),
     }
 
 
@@ -173,7 +178,8 @@ def announce(tx: Tx, run: RunState, review: ReviewRow, what: str, **data: Any) -
     """Add a `review.…` event that says who has the review now."""
     if what != "flagged":  # Every other event is sent to all who are responsible now.
         review.asked = _asked(tx, run, review)
-    run.emit(f"review.{what}", step=review.step, review=review.id, **assignment(review), **data)
+    data |= assignment(tx, run, review)
+    run.emit(f"review.{what}", step=review.step, review=review.id, **data)
 
 
 def _turn(review: ReviewRow) -> tuple[str | None, str | None, bool]:
