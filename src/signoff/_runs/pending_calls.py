@@ -14,8 +14,7 @@ def withdrawable(tx: Tx, run_id: str) -> list[str]:
     run = tx.runs.get(run_id)
     waiting = (
         step
-        for turn in (_own_turns(tx, run) if run else ())
-        if not turn.ended
+        for turn in (_own_turns(tx, run, unfinished=True) if run else ())
         for each in find.tree(tx, turn.id, lock=False)
         for step in tx.steps.unfinished(each.id)
     )
@@ -59,5 +58,6 @@ def take_back(tx: Tx, review: ReviewRow, where: str) -> bool:
     return run.ended
 
 
-def _own_turns(tx: Tx, run: RunState) -> list[turns.Turn]:
-    return [each for each in turns.others(tx, run) if each.requested_by == run.requested_by]
+def _own_turns(tx: Tx, run: RunState, unfinished: bool = False) -> list[turns.Turn]:
+    others = turns.others(tx, run, unfinished=unfinished)
+    return [each for each in others if each.requested_by == run.requested_by]

@@ -6,6 +6,7 @@ None of it is trusted by itself. Runs and settings each carry a version, which t
 import secrets
 import threading
 import time
+from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from signoff._core.values import Limits
 from signoff._store.rows import Values
 
 _MOST_RUNS = 256
+_MOST_DERIVED = 16_000_000
+"""Roughly in bytes."""
 
 
 class StoredRun(NamedTuple):
@@ -40,6 +43,36 @@ class Settings:
     cached: dict[Hashable, Any] = field(default_factory=dict)
 
 
+class Derived:
+    """What was worked out from a run. It is given back only for the versions that it came from."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[str, tuple[Hashable, Any, int]] = OrderedDict()
+        self._size = 0
+        self._changing = threading.Lock()
+
+    def get(self, id: str, versions: Hashable) -> Any:
+        """None if there is nothing for these versions. Never change the value."""
+        with self._changing:
+            if (kept := self._kept.get(id)) is None or kept[0] != versions:
+                return None
+            self._kept.move_to_end(id)
+            return kept[1]
+
+    def keep(self, id: str, versions: Hashable, value: Any, size: int) -> None:
+        """When there is too much, what was used longest ago goes."""
+        with self._changing:
+            self._size += size - self._kept.pop(id, (None, None, 0))[2]
+            self._kept[id] = versions, value, size
+            while self._size > _MOST_DERIVED:
+                self._size -= self._kept.popitem(last=False)[1][2]
+
+    def clear(self) -> None:
+        with self._changing:
+            self._kept.clear()
+            self._size = 0
+
+
 class Memory:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -48,6 +81,8 @@ class Memory:
         self.settings: Settings | None = None
         self.tools: dict[str, ToolSpec] = {}
         """Stored definitions. An id is a hash of the content, so they never go out of date."""
+        self.ended_turns = Derived()
+        """As a later turn's model sees them."""
         self._runs: dict[str, StoredRun] = {}
         self._changing = threading.Lock()
         self._clock_difference = 0

@@ -90,7 +90,9 @@ class Store:
         return self._run(mark, write=True)
 
     def forget(self) -> None:
-        """After an erasure, drop what the database keeps beside its tables."""
+        """After an erasure, drop what this process remembers, and what is beside the tables."""
+        with forks.guard():
+            self._memory.ended_turns.clear()
         if self._sqlite:
             try:
                 with forks.guard():

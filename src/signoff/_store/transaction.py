@@ -45,6 +45,7 @@ class Tx:
         """`waits` are the `patience` and the `silence` of `Database.begin`."""
         self._memory, self._write, self._waits = memory, write, waits
         self.limits, self.own_policy = memory.limits, memory.own_policy
+        self.ended_turns = memory.ended_turns
         self.caller: Caller | None = None
         """Set where a request to the API is behind this operation. Lists hold what it may see."""
         self.memo: dict[str, Any] = {}

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
 _NEWEST = 2**62
 _TURNS = (
-    "SELECT id, seq, status, requested_by, returns FROM signoff_runs "
+    "SELECT id, seq, status, requested_by, returns, version FROM signoff_runs "
     "WHERE conversation = ? AND coalesce(agent, '') = ? AND owner IS NULL AND "
     "((kind = 'agent' AND parent_step IS NULL) OR (abilities IS NOT NULL AND parent_id IS NULL)) "
-    "ORDER BY seq"
+    "{more} ORDER BY seq"
 )
+_ENDED = ("finished", "cancelled")
+_ALL, _UNFINISHED = _TURNS.format(more=""), _TURNS.format(more=f"AND status NOT IN {_ENDED}")
 _BATCH_SIZE = 32
 _BATCH = ", ".join("?" * _BATCH_SIZE)
 _RUNS = f"{RUN.select} WHERE id IN ({_BATCH})"
@@ -38,10 +40,11 @@ class Turn(NamedTuple):
     status: RunStatus
     requested_by: str | None
     last_place: Place
+    version: int
 
     @property
     def ended(self) -> bool:
-        return self.status in ("finished", "cancelled")
+        return self.status in _ENDED
 
 
 def is_turn(run: RunState) -> bool:
@@ -52,22 +55,25 @@ def is_turn(run: RunState) -> bool:
     return run.abilities is not None and not run.parent_id
 
 
-def of_conversation(tx: Tx, conversation: str, agent: str | None) -> list[Turn]:
-    """Oldest first, as they are stored."""
+def of_conversation(
+    tx: Tx, conversation: str, agent: str | None, *, unfinished: bool = False
+) -> list[Turn]:
+    """Oldest first, as they are stored. With `unfinished`, only those that have not ended."""
     column = runs.c.returns.type
     assert isinstance(column, Json)
-    rows = tx.database.rows(_TURNS, conversation, agent or "")
+    rows = tx.database.rows(_UNFINISHED if unfinished else _ALL, conversation, agent or "")
     return [
-        Turn(id, seq, status, by, turn_order.last_place(seq, returns and column.read(returns)))
-        for id, seq, status, by, returns in rows
+        Turn(id, seq, status, by, turn_order.last_place(seq, back and column.read(back)), version)
+        for id, seq, status, by, back, version in rows
     ]
 
 
-def others(tx: Tx, run: RunState) -> list[Turn]:
+def others(tx: Tx, run: RunState, *, unfinished: bool = False) -> list[Turn]:
     """The other turns of a run's conversation. None if the run is no turn."""
     if not (run.conversation and is_turn(run)):
         return []
-    return [each for each in of_conversation(tx, run.conversation, run.agent) if each.id != run.id]
+    found = of_conversation(tx, run.conversation, run.agent, unfinished=unfinished)
+    return [each for each in found if each.id != run.id]
 
 
 def with_steps(tx: Tx, turns: Sequence[Turn]) -> Iterator[tuple[RunState, list[StepRow]]]:
@@ -105,9 +111,8 @@ def lock_all(tx: Tx, conversation: str, agent: str | None) -> list[Turn]:
 
     Those are locked first, as entering one does it. The other order would deadlock with that.
     """
-    for turn in of_conversation(tx, conversation, agent):
-        if not turn.ended:
-            tx.lock(turn.id)
+    for turn in of_conversation(tx, conversation, agent, unfinished=True):
+        tx.lock(turn.id)
     lock(tx, conversation)
     return of_conversation(tx, conversation, agent)
 
