@@ -7,10 +7,12 @@ suspends, so `run_blocking` can run such a coroutine to its end without an event
 import asyncio
 import contextvars
 import inspect
+import os
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, ParamSpec, TypeVar
 
 from signoff._core.errors import Invalid
@@ -18,6 +20,8 @@ from signoff._core.waiters import Waiter
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_MAX_USER_THREADS = 1000
 
 
 class Mode:
@@ -68,7 +72,11 @@ class _Awaiting(Mode):
         return await waiter.wait_async(seconds)
 
     async def invoke(self, function: Callable[[], Any], is_async: bool) -> Any:
-        result = function() if is_async else await asyncio.to_thread(for_a_future, function)
+        if is_async:
+            result = function()
+        else:
+            loop, run = asyncio.get_running_loop(), contextvars.copy_context().run
+            result = await loop.run_in_executor(_user_threads(), run, for_a_future, function)
         return await result if inspect.isawaitable(result) else result
 
     def check(self, what: str, is_async: bool, twin: str) -> None:
@@ -77,6 +85,20 @@ class _Awaiting(Mode):
 
 BLOCKING = Mode()
 AWAITING: Mode = _Awaiting()
+
+
+@cache
+def _user_threads() -> ThreadPoolExecutor:
+    """For sync tools and models. It adds a thread only when none is idle.
+
+    The loop's own pool has six threads on two cores. Six slow tools there would keep every other
+    run from reaching the store.
+    """
+    return ThreadPoolExecutor(_MAX_USER_THREADS, "signoff-call")
+
+
+if hasattr(os, "register_at_fork"):  # A child would count on idle threads that it does not have.
+    os.register_at_fork(after_in_child=_user_threads.cache_clear)
 
 
 def run_blocking(flow: Coroutine[Any, Any, T]) -> T:
