@@ -7,6 +7,7 @@ from typing import TypeVar
 from fastapi import Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ValidationError
+from starlette.requests import ClientDisconnect
 
 from signoff._chat.posts import Refusal
 from signoff._core.values import shorten
@@ -29,10 +30,13 @@ async def body(request: Request, model: type[M], limit: int) -> M:
     if length.isdecimal() and int(length) > limit:
         raise too_large
     read = bytearray()
-    async for chunk in request.stream():
-        read += chunk
-        if len(read) > limit:
-            raise too_large
+    try:
+        async for chunk in request.stream():
+            read += chunk
+            if len(read) > limit:
+                raise too_large
+    except ClientDisconnect:
+        raise Refusal(400, "The request was cut off. Send it again.") from None
     try:
         return model.model_validate_json(read)
     except ValidationError as error:
