@@ -82,8 +82,13 @@ async def stream(body: Body, post: Post, reply: Reply) -> AsyncIterator[str]:
     writer = _Writer(continued.parts if continued else [])
     texts = Counter(continued.strings("text", "text") if continued else ())
     yield _encode([{"type": "start", "messageId": id} if id else {"type": "start"}])
+    has_left_out = False
     async for update in reply.updates():
-        if isinstance(update, Piece):
+        is_late = isinstance(update, Piece | Text | ShownCall) and update.turn in reply.other_turns
+        if is_late and body.history and not writer.has(update.id):
+            # It is a message of its own, which only `replay` can begin. Here it would show twice.
+            has_left_out = True
+        elif isinstance(update, Piece):
             yield _encode(writer.piece(update.id, update.text))
         elif isinstance(update, Text):
             if texts[update.text] > 0 and update.id in reply.earlier:
@@ -97,7 +102,7 @@ async def stream(body: Body, post: Post, reply: Reply) -> AsyncIterator[str]:
         elif isinstance(update, Failure):
             yield _encode([*writer.end_text(), {"type": "error", "errorText": update.text}])
         else:
-            yield _encode([*writer.end(update), _finish(update)])
+            yield _encode([*writer.end(update), _finish(update, has_more=has_left_out)])
     yield _DONE
 
 
@@ -108,9 +113,13 @@ async def replay(chat: Chat) -> AsyncIterator[str]:
         return
     reviewed = {item.turn for item in chat.items if item.id in chat.reviews}
     replies = [(id, items) for id, items in _grouped(chat) if not isinstance(items[0], UserMessage)]
-    for place, (id, items) in enumerate(replies, 1):
-        is_late = id.endswith(":late")
-        if place == len(replies) or is_late or items[0].turn in reviewed:
+    changed = {len(replies) - 1}
+    for place, (id, items) in enumerate(replies):
+        if id.endswith(":late") or items[0].turn in reviewed:
+            # The next one too: a post with a confirmation and a message got both answers in it.
+            changed |= {place, place + 1}
+    for place, (id, items) in enumerate(replies):
+        if place in changed:
             writer = _Writer([])
             chunks = [chunk for item in items for chunk in writer.add(item)]
             yield _encode([{"type": "start", "messageId": id}, *chunks, *writer.end(chat)])
@@ -271,10 +280,11 @@ def _question(text: Text) -> Iterator[Json]:
         yield {"type": "data-question", "id": text.id, "data": data}
 
 
-def _finish(chat: Chat, has_message: bool = True) -> Json:
+def _finish(chat: Chat, has_message: bool = True, has_more: bool = False) -> Json:
     asks = any(call.confirmation for call in chat.calls.values())
-    reason = "other" if chat.is_waiting else "tool-calls" if asks else "stop"
-    about = {"messageMetadata": {"waiting": chat.is_waiting}} if has_message else {}
+    waiting = chat.is_waiting or has_more
+    reason = "other" if waiting else "tool-calls" if asks else "stop"
+    about = {"messageMetadata": {"waiting": waiting}} if has_message else {}
     return {"type": "finish", "finishReason": reason, **about}
 
 

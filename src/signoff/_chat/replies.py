@@ -13,6 +13,7 @@ class Piece:
     """A part of a text that the model is still writing."""
 
     id: str
+    turn: str
     text: str
 
 
@@ -47,6 +48,9 @@ class Reply:
                 self.turns.add(item.turn)
             if item.turn not in self.turns:
                 self._sent[item.id] = item
+        asking = {before.open_question.turn} if before.open_question else set()
+        self.other_turns = {turn.id for turn in before.turns} - self.turns - asking
+        """Earlier turns that the post is not about. One may go on meanwhile, if staff decide."""
 
     async def updates(self) -> AsyncIterator[Update]:
         while True:
@@ -63,7 +67,7 @@ class Reply:
             self._pieces.add(id)
             self._streamed_turns.add(turn)
             self.turns.add(turn)
-        self._updates.put_nowait(Piece(self._writing, text))
+        self._updates.put_nowait(Piece(self._writing, turn, text))
 
     def add_call(self, chat: Chat, id: str, has_result: bool) -> None:
         """The store may be ahead of a turn's stream, so only this call is taken from it."""
