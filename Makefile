@@ -5,11 +5,12 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST = $(BIN)/pytest --numprocesses auto
 FRAMEWORKS = tests/conformance
 DEPLOYMENT = tests/operations tests/test_install.py tests/gate/test_prefork_servers.py
+CHAT = tests/apart/chat
 PLATFORMS = x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-apple-darwin \
   x86_64-pc-windows-msvc
 NOT_INTEL_MAC = sys_platform != "darwin" or platform_machine != "x86_64"
 
-.PHONY: check-wheels demo test test-browser test-deployment test-frameworks test-faults lint pin
+.PHONY: check-wheels demo test test-browser test-chat test-deployment test-frameworks test-faults lint pin
 
 demo: .venv/base
 	$(BIN)/signoff demo
@@ -19,6 +20,10 @@ test: lint
 
 test-browser: .venv/dev
 	$(PYTEST) -m browser --ignore $(FRAMEWORKS)
+
+# Without npm, the tests say what is missing.
+test-chat: .venv/dev $(if $(shell command -v npm),$(CHAT)/node_modules)
+	$(BIN)/pytest $(CHAT)
 
 test-deployment: .venv/dev
 	$(PYTEST) $(DEPLOYMENT)
@@ -50,6 +55,10 @@ check-wheels:
 	done; done
 
 include apart.mk
+
+$(CHAT)/node_modules: $(CHAT)/package.json
+	cd $(CHAT) && npm install --loglevel error
+	touch $@
 
 .venv/base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
