@@ -32,7 +32,7 @@ from signoff._executor.embedding import Embed, Embedder
 from signoff._executor.executor import Executor
 from signoff._executor.modes import AWAITING
 from signoff._executor.run_options import RunKeywords, check_run_options
-from signoff._executor.scope import current_session
+from signoff._executor.scope import current, current_session
 from signoff._executor.scoring import Scorer, checked
 from signoff._tools.tool import Tool, ToolOptions
 
@@ -141,9 +141,15 @@ class Signoff:
 
     def current_run(self) -> RunContext:
         """The run that this code is in: for a tool to `ask`, or to read its `id` or `context`."""
-        if (session := current_session()) is None:
-            raise Invalid("This code is in no run. Call it from a tool, a workflow or a block.")
-        return RunContext(session)
+        if session := current_session():
+            return RunContext(session)
+        if (scope := current.get()) and scope.is_external:
+            raise Invalid(
+                "A tool cannot use `current_run` while its framework runs the agent by itself. "
+                "Run the agent with `SignoffAgent.start` or `chat_router`, or let its model ask "
+                "the user in its answer."
+            )
+        raise Invalid("This code is in no run. Call it from a tool, a workflow or a block.")
 
     def agent(
         self,
