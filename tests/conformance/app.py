@@ -19,6 +19,16 @@ def call(tool, id=None, **args):
 LARGE = call("refund", order="A1", amount=250)
 REFUND = {"Refund A1": [[LARGE], "All done."]}
 REFUNDED = ("refund", "A1", 250)
+LOOKUP = call("lookup", order="A1")
+NEWS = REFUND | {"Any news": ["Not yet."], "Thanks": ["Goodbye."]}
+
+
+def text(events):
+    return "".join(each.text for each in events if each.type == "text")
+
+
+def ending(events):
+    return events[-1].result
 
 
 def shows(feature):

@@ -2,26 +2,15 @@
 
 import pytest
 
-from conformance.app import LARGE, REFUND, REFUNDED, call, shows
+from conformance.app import LARGE, LOOKUP, NEWS, REFUND, REFUNDED, call, ending, shows, text
 from conformance.host import Crash
 from support import eventually
-
-LOOKUP = call("lookup", order="A1")
-NEWS = REFUND | {"Any news": ["Not yet."], "Thanks": ["Goodbye."]}
 
 
 def kinds(events):
     """The types of the events, with a run of text as one."""
     types = [each.type for each in events]
     return [kind for at, kind in enumerate(types) if kind != "text" or types[at - 1] != "text"]
-
-
-def text(events):
-    return "".join(each.text for each in events if each.type == "text")
-
-
-def ending(events):
-    return events[-1].result
 
 
 def words_of(so, run_id):
@@ -167,75 +156,3 @@ def test_a_chat_streams_the_review_of_a_sub_agent_but_not_its_words(app, so):
     events = app.follow("t")
     assert (ending(events), app.started) == (("finished", text(events)), [REFUNDED])
     assert "Paid back." not in text(events)
-
-
-@shows("A live chat")
-def test_the_agent_can_withdraw_a_call_only_while_one_is_pending(app, so, tmp_path):
-    app.open(NEWS)
-    app.say("Refund A1", id="t")
-    [review], own = app.pending(), app.offered
-    app.open(NEWS | {"Forget it": [[call("withdraw_call", review_id=review.id)], "Dropped."]})
-    (strict := tmp_path / "strict.yaml").write_text(
-        "default: deny\nrules: [{tools: [final_answer], action: allow}]"
-    )
-    so.policy.apply(strict, by="ana")
-
-    assert text(app.say("Forget it")) == "Dropped."
-
-    assert "refund is withdrawn" in app.told("tool")[-1]
-    assert (so.reviews.get(review.id).withdrawn_by, app.started) == ("agent", [])
-    assert text(app.follow("t")) == ""
-    assert text(app.say("Thanks")) == "Goodbye."
-    assert "withdraw_call" not in own
-    assert app.offered == own or app.framework.name == "claude"
-    assert {run.status for run in so.runs.list()} == {"finished"}
-
-
-@shows("A live chat")
-def test_the_agent_withdraws_a_call_and_asks_for_another_in_one_reply(app, so):
-    app.open(NEWS)
-    app.say("Refund A1")
-    [first] = app.pending()
-    app.say("Any news")
-    assert "withdraw_call" in app.offered
-    both = [call("withdraw_call", review_id=first.id), call("refund", order="A1", amount=200)]
-    app.open(NEWS | {"Make it 200": [both, "Changed."]})
-
-    app.say("Make it 200", id="u")
-    app.say("Any news")
-
-    [second] = app.pending()
-    assert "is withdrawn" in app.told("tool")[-2]
-    so.reviews.approve(second.id, by="ana")
-    assert ending(app.follow("u"))[0] == "finished"
-    assert app.started == [("refund", "A1", 200)]
-
-
-@shows("A live chat")
-def test_a_typed_message_answers_the_agents_question(app, so):
-    script = {"A refund": [[call("clarify", question="Which order?")], "I see."]}
-    app.open(script, asks=True)
-    *_, asked, _ = app.say("A refund", id="t")
-    assert so.reviews.get(asked.review_id).for_requester
-
-    events = app.say("A1, please", id="u")
-
-    assert (events[-1].run_id, text(events)) == ("t", "I see.")
-    assert app.told("tool") == ["they said A1, please"]
-    assert ending(app.say("A1, please", id="u")) == ("finished", "I see.")
-    assert [run.id for run in so.runs.list()] == ["t"]
-
-
-@shows("A live chat")
-def test_a_typed_message_never_confirms_a_call(app, so, tmp_path):
-    rule = "{tools: [lookup], action: review, reviewers: requester}"
-    (file := tmp_path / "confirm.yaml").write_text(f"rules: [{rule}]")
-    so.policy.apply(file, by="ana")
-    app.open({"Look": [[LOOKUP], "Found it."], "Yes": [[LOOKUP], "Please press the button."]})
-    *_, asked, _ = app.say("Look", id="t")
-
-    assert text(app.say("Yes")) == "Please press the button."
-
-    assert ([each.id for each in app.pending()], app.started) == ([asked.review_id], [])
-    so.reviews.approve(asked.review_id, by="uma")
-    assert (ending(app.follow("t"))[0], app.started) == ("finished", [("lookup", "A1")])

@@ -77,9 +77,9 @@ class World:
             self._start("notify", to)
             return f"wrote to {to}"
 
-        async def clarify(question: str) -> str:
+        def clarify(question: str) -> str:
             """Ask the customer."""
-            return f"they said {await self.so.current_run().aask(question)}"
+            return f"they said {self.so.current_run().ask(question)}"
 
         self.tools = [lookup, refund, notify, *[clarify] * asks]
 

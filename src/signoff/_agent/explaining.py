@@ -106,7 +106,8 @@ def _outcome(step: Step) -> str:
     if step.problem:
         return model_text.from_signoff(step.problem.message)
     if step.status != "done":
-        return model_text.from_signoff(f"{step.tool} has no result yet.")
+        review = f" (review {step.review_id})" if step.review_id else ""
+        return model_text.from_signoff(f"{step.tool} has no result yet{review}.")
     result = values.shorten(model_text.as_text(step.result), _LONGEST)
     return model_text.quoted_result(step.tool or "", result)
 

@@ -90,7 +90,8 @@ def outcome_so_far(tool_call: ToolCall, call: Call | None, codec: ResultCodec[T]
     elif call.review and call.review.status == "pending":
         told = call.model_copy(update={"status": "waiting"}).for_model()
     else:
-        told = f"{call.tool} is pending: it has not run yet, and will when its turn is resumed."
+        told = f"{call.tool} is pending: it has not run yet, and will when its turn is resumed"
+        told += f" (review {call.review.id})." if call.review else "."
     return Outcome(model_text.still_pending(told), call=call)
 
 

@@ -561,6 +561,46 @@ def case_a_new_message_is_refused_while_a_turn_is_held(world):
     assert answer(made.invoke(None, THREAD)) == "All done."
 
 
+def case_typing_leaves_a_review_open_and_an_approved_call_to_run(world):
+    made = agent(world, gate={"tools": {"refund": {"review": True}}})
+    world.script["Any news"] = ["Not yet."]
+    made.invoke(ASK, THREAD)
+    [review] = world.so.reviews.list()
+
+    assert answer(made.invoke({"messages": ["Any news"]}, THREAD)) == "Not yet."
+
+    assert world.so.reviews.get(review.id).status == "pending"
+    assert (statuses(world), world.started) == (["paused", "finished"], [])
+    world.approve()
+    assert answer(made.invoke({"messages": ["Any news"]}, THREAD)) == "Not yet."
+    assert world.so.reviews.get(review.id).status == "approved"
+    assert (statuses(world), world.started) == (["finished"] * 3, [REFUNDED])
+
+
+def case_the_agent_withdraws_a_call_under_the_graphs_own_invoke(world):
+    made = agent(world)
+    made.invoke(ASK, THREAD)
+    [review] = world.so.reviews.list()
+    world.script["Forget it"] = [[call("withdraw_call", review_id=review.id)], "Dropped."]
+
+    assert answer(made.invoke({"messages": ["Forget it"]}, THREAD)) == "Dropped."
+
+    assert world.so.reviews.get(review.id).withdrawn_by == "agent"
+    assert (statuses(world), world.started) == (["finished"] * 2, [])
+
+
+def case_a_question_under_the_graphs_own_invoke_is_refused_with_the_way_out(world):
+    def clarify(question: str) -> str:
+        """Ask the customer."""
+        return world.so.current_run().ask(question)
+
+    made = agent(world, [[call("clarify", question="Which order?")], "I see."], [clarify])
+
+    with pytest.raises(Invalid, match="chat_router"):
+        made.invoke(ASK, THREAD)
+    assert world.so.reviews.list() == []
+
+
 def case_a_run_is_paused_while_its_sub_agent_is(world):
     inner = agent(world, name="billing", checkpointer=None)
 
