@@ -70,6 +70,17 @@ def test_nobody_elses_message_answers_it(so, desk):
     assert [review.kind for review in so.reviews.list()] == ["question"]
 
 
+def test_a_namesake_in_another_tenant_neither_answers_it_nor_reads_the_turn(so, desk):
+    acme, globex = ({"context": {"tenant": name}, **CHAT} for name in ("acme", "globex"))
+    desk.script = [question(), "A1 it is."]
+    desk.start(**acme)
+
+    raised(Conflict, desk.start, "m-2", "A1", **globex, match="another tenant")
+    assert [review.kind for review in so.reviews.list()] == ["question"]
+    assert desk.start("m-2", "A1", **acme).output == "A1 it is."
+    raised(Conflict, desk.start, "m-2", "A1", **globex, match="another tenant")
+
+
 def test_words_neither_confirm_a_call_nor_answer_for_the_staff(so, desk):
     desk.refund, desk.options = {"review": True, "reviewers": "requester"}, {"reviewers": "desk"}
     desk.script = [[("refund", {"order_id": "A1", "amount": 5}), question()], "Please confirm."]

@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from signoff._core import schema, values
+from signoff._core import schema, tenants, values
 from signoff._core.calls import RunOptions
 from signoff._core.errors import Conflict, Invalid
 from signoff._core.records import Decision
 from signoff._core.state import ReviewRow
 from signoff._reviews import deadlines, decisions
-from signoff._runs import pending_calls, runs
+from signoff._runs import pending_calls, runs, tenancy
 from signoff._store import find, turns
 from signoff._store.rows import STEP
 from signoff._store.transaction import Tx
@@ -31,7 +31,9 @@ def answer(tx: Tx, run_options: RunOptions, text: str) -> str | None:
     conversation, requester = run_options.conversation, run_options.requested_by
     if not (conversation and requester) or tx.runs.get(run_options.id):
         return None
-    turns.lock(tx, conversation)
+    turns.lock_all(tx, conversation, run_options.agent)
+    tenant = tenants.of(run_options.context or {})
+    tenancy.check_conversation(tx, conversation, run_options.agent, tenant)
     if turn := _answered_before(tx, run_options, text):
         return turn
     if not (found := _question(tx, conversation, run_options.agent, requester)):
