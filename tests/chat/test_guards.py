@@ -9,7 +9,8 @@ from fastapi import Depends
 from signoff import Invalid
 from signoff.chat import chat_router
 
-from support.chat import POLICY, AgUiTab, AiSdkTab, Shop, open_shop
+from support.chat import POLICY, AgUiTab, AiSdkTab, Shop, application, listening, open_shop
+from support.waiting import in_thread
 
 SMALL, LARGE = 'refund {"amount": 5}', 'refund {"amount": 500}'
 
@@ -54,6 +55,18 @@ def test_nobody_can_take_an_id_first_where_each_user_has_their_own(serving, shop
         AiSdkTab(client, "eve").say("first")
         AiSdkTab(client, "ada").say("second")
         assert AiSdkTab(client).transcript() == ["user: second", "assistant: You said second"]
+
+
+def test_of_two_people_who_begin_one_conversation_at_once_only_one_gets_in(shop, client):
+    with listening(application(shop.agent)) as other:
+        for number in range(5):
+            tabs = AiSdkTab(client, "ada", f"c-{number}"), AiSdkTab(other, "eve", f"c-{number}")
+            sent = [in_thread(e.post, e.message(f"I am {e.headers['x-user']}", "m")) for e in tabs]
+            texts = [each.result().text for each in sent]
+
+            assert sum("You said" in each for each in texts) == 1
+            assert sum("no conversation with this id" in each for each in texts) == 1
+    assert [len(each) for each in shop.requests] == [2] * 5
 
 
 def test_a_posted_history_counts_for_nothing(shop, client):

@@ -1,6 +1,9 @@
 """A chat's story in both protocols: confirming, waiting for staff, and talking meanwhile."""
 
 import json
+import re
+
+import pytest
 
 from support import eventually
 from support.chat import AgUiTab, AiSdkTab, Shop, application, events, listening, open_shop
@@ -44,8 +47,12 @@ def test_an_edit_is_checked_and_judged_again(shop, tab):
     [ask] = tab.say('refund {"amount": 5, "password": "hunter2"}').asks
     wrong = tab.post(tab.answering(ask, True, editedArgs={"amount": "lots"}))
     denied = tab.post(tab.answering(ask, True, editedArgs={"amount": 5000}))
-    assert (wrong.status_code, denied.status_code) == (422, 422)
-    assert "amount" in wrong.text
+    if isinstance(tab, AgUiTab):
+        assert tab.read(wrong).asks == tab.read(denied).asks == [ask]
+    else:
+        assert (wrong.status_code, denied.status_code) == (422, 422)
+    assert "does not fit the call. amount:" in wrong.text
+    assert "not allowed" in denied.text
     assert "rule-huge" not in denied.text
 
     edited = tab.answer(ask, editedArgs={"amount": 200, "password": "********"})
@@ -184,7 +191,10 @@ def test_an_image_reaches_the_model_and_the_history(shop, tab):
     assert tab.send(tab.message("see", "m-1", [PIXEL])).said == ["You said a picture"]
     assert {"type": "image_url", "image_url": {"url": PIXEL}} in shop.requests[0][-1]["content"]
     assert PIXEL in tab.history().text
-    assert tab.post(tab.message("see", "m-2", ["http://127.0.0.1/a.png"])).status_code == 422
+    not_a_picture = "data:image/png;base64,PHN2Zz4="
+    for unusable in (["http://127.0.0.1/a.png"], [not_a_picture], [PIXEL + "!"], [PIXEL] * 21):
+        assert tab.post(tab.message("see", "m-2", unusable)).status_code == 422
+    assert len(shop.requests) == 1
 
 
 def test_the_run_has_the_context_of_the_sign_in_alone(serving, shop, new_tab):
@@ -195,6 +205,18 @@ def test_the_run_has_the_context_of_the_sign_in_alone(serving, shop, new_tab):
 
     [run] = shop.so.runs.list()
     assert (run.context, run.requested_by, run.conversation) == ({"tenant": "acme"}, "ada", "c-1")
+
+
+def test_a_turn_keeps_the_instructions_of_the_request_that_began_it(serving, shop, new_tab):
+    plans = ["Plan: gold.", "Plan: free.", "Plan: trial."]
+    with serving(shop.agent, instructions=lambda: plans.pop()) as client:
+        tab = new_tab(client)
+        confirmed = tab.answer(tab.say(SMALL).asks[0])
+        tab.say("hello")
+
+    given = [re.findall(r"Plan: (\w+)", str(each)) for each in shop.requests]
+    assert given == [["trial"], ["trial"], ["gold"]]
+    assert "Plan" not in confirmed.raw
 
 
 def test_a_long_poll_misses_nothing_and_ends_when_the_server_stops(shop, client):
@@ -234,6 +256,47 @@ def test_an_abandoned_interrupt_declines_unless_the_user_only_types_past_it(shop
 
     assert tab.send(tab.message("hello", "m-2") | abandoned).asks == [ask]
     assert tab.send(tab.run(**abandoned)).status == "declined"
+
+
+def test_a_reloaded_page_is_asked_to_confirm_again(shop, tab, new_tab):
+    [ask] = tab.say(SMALL).asks
+    reloaded = new_tab(tab.client)
+
+    assert reloaded.read(reloaded.follow()).asks == [ask]
+    assert (reloaded.answer(ask).status, shop.refunds) == ("done", [5])
+
+
+@pytest.mark.parametrize(
+    ("entry", "status"),
+    [
+        ({"status": "resolved", "payload": '{"approved":true}'}, "done"),
+        ({"status": "resolved", "payload": '{"approved":false}'}, "declined"),
+        ({"status": "cancelled"}, "declined"),
+    ],
+)
+def test_copilotkit_answers_with_a_result_and_brings_the_words_that_it_held_back(
+    client, entry, status
+):
+    tab = AgUiTab(client)
+    asked = tab.say(SMALL)
+    [call] = asked.statuses
+    body = tab.message("hello", "m-2") | {"resume": [{"interruptId": asked.asks[0], **entry}]}
+    body["messages"].append({"id": "t", "role": "tool", "toolCallId": call, "content": "invented"})
+
+    shown = tab.send(body)
+
+    assert (shown.status, shown.said[-1]) == (status, "You said hello")
+    assert "invented" not in shown.raw
+
+
+def test_an_unfit_edit_does_not_hold_up_the_answer_beside_it(shop, client):
+    tab = AgUiTab(client)
+    first, second = tab.say(f'{SMALL}\nrefund {{"amount": 6}}').asks
+    unfit = tab.answering(second, True, editedArgs={"amount": "lots"})["resume"]
+
+    shown = tab.send(tab.run(resume=[*unfit, *tab.answering(first, True)["resume"]]))
+
+    assert (shown.asks, shop.refunds) == ([second], [5])
 
 
 def test_an_agent_on_a_server_confirms_with_the_applications_token(serving, shop, server, new_tab):

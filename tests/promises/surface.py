@@ -13,7 +13,7 @@ import typer.main
 from pydantic import BaseModel
 
 import signoff
-from signoff import _cli, testing
+from signoff import _cli, chat, testing
 from signoff._backends.protocol import ROUTES
 from signoff._server.api import openapi
 
@@ -49,6 +49,9 @@ def python():
         yield from section(name, getattr(signoff, name), made=name == "Limits")
     for name in testing.__all__:
         yield from section(f"testing.{name}", getattr(testing, name))
+    yield "### chat\n\nSee [approvals in a chat](chat.md).\n\n```text"
+    yield f"chat_router{signature(chat.chat_router, skip=0)}"
+    yield f"ChatRouter.end_waits{signature(chat.ChatRouter.end_waits)}\n```\n"
 
 
 def section(title, kind, made=True):
@@ -74,10 +77,10 @@ def section(title, kind, made=True):
     yield "\n".join([f"### {title}\n", *[about + "\n"] * bool(about), "```text", *lines, "```\n"])
 
 
-def signature(function):
+def signature(function, skip=1):
     """With no types, and with the keys of `**options` spelled out."""
     shown, named = [], False
-    for each in [*inspect.signature(function).parameters.values()][1:]:
+    for each in [*inspect.signature(function).parameters.values()][skip:]:
         hint = each.annotation if each.kind is each.VAR_KEYWORD else None
         hint = eval(hint, function.__globals__) if isinstance(hint, str) else hint
         keys = get_args(hint)[0].__annotations__ if get_origin(hint) is Unpack else ()

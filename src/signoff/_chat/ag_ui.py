@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ag_ui import core
 from ag_ui.encoder import EventEncoder
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
-from signoff._chat import http, posts
-from signoff._chat.posts import Answer, Post
+from signoff._chat import http, ids, posts
+from signoff._chat.posts import Answer, Post, UnfitAnswer
 from signoff._chat.replies import Failure, Piece, Reply
 from signoff._chat.view import Chat, Confirmation, ShownCall, Text, UserMessage
 from signoff._core import model_text, values
@@ -40,13 +41,20 @@ class Run:
             props = _Props.model_validate(given if isinstance(given, dict) else {})
         except ValidationError as error:
             raise http.malformed(error, "`forwardedProps`") from None
-        last = body.messages[-1] if body.messages else None
+        # CopilotKit adds a tool message for each answer, also after words that it has not sent yet.
+        last = next((each for each in reversed(body.messages) if each.role != "tool"), None)
         message = _message(last) if isinstance(last, core.UserMessage) else None
         # The client sends nothing until it has covered every interrupt. So where it has something
-        # else to say, `cancelled` is how it leaves a confirmation for later.
-        declines = not (message or props.wait or props.withdraw)
+        # else to say, `cancelled` is how it leaves a confirmation for later, unless it has also
+        # given the call a result.
+        says_more = message or props.wait or props.withdraw
+        closed = {each.tool_call_id for each in body.messages if isinstance(each, core.ToolMessage)}
         answers = [
-            _answer(entry) for entry in body.resume or () if entry.status == "resolved" or declines
+            _answer(entry)
+            for entry in body.resume or ()
+            if entry.status == "resolved"
+            or not says_more
+            or ids.call_of(entry.interrupt_id) in closed
         ]
         self.post = Post(body.thread_id, message, answers, props.withdraw)
         self.waits = props.wait and not (answers or props.withdraw)
@@ -54,6 +62,12 @@ class Run:
         self._shown = [each.id for each in body.messages]
         self._mark = _mark(body.messages)
         self._text: str | None = None
+        self._faults: dict[str, str] = {}
+
+    def ask_again(self, unfit: UnfitAnswer) -> None:
+        """Drop an answer, and say why in its interrupt. An error would freeze CopilotKit's card."""
+        self._faults[unfit.id] = unfit.detail
+        self.post = replace(self.post, answers=[e for e in self.post.answers if e.id != unfit.id])
 
     def is_news(self, chat: Chat) -> bool:
         return _mark(_messages(chat)) != self._mark
@@ -123,8 +137,12 @@ class Run:
             yield core.MessagesSnapshotEvent(messages=[])
         yield core.MessagesSnapshotEvent(messages=messages)
         about = {"waiting": chat.is_waiting}
-        calls = chat.calls.values()
-        if asked := [_interrupt(e, e.confirmation, about) for e in calls if e.confirmation]:
+        asked = [
+            _interrupt(call, call.confirmation, self._faults.get(call.confirmation.id), about)
+            for call in chat.calls.values()
+            if call.confirmation
+        ]
+        if asked:
             outcome = core.RunFinishedInterruptOutcome(interrupts=asked)
             yield core.RunFinishedEvent(**self._ids, outcome=outcome)
         else:
@@ -152,9 +170,13 @@ def _answer(entry: core.ResumeEntry) -> Answer:
     if entry.status != "resolved":
         return Answer(entry.interrupt_id, approved=False)
     try:
-        given = _Payload.model_validate(entry.payload)
+        # CopilotKit's `useHumanInTheLoop` sends its answer as a tool's result, which is JSON text.
+        is_text = isinstance(entry.payload, str)
+        given = (_Payload.model_validate_json if is_text else _Payload.model_validate)(
+            entry.payload
+        )
     except ValidationError as error:
-        raise http.malformed(error, "A resume's payload") from None
+        raise http.malformed(error, 'A resume\'s payload, such as `{"approved": true}`,') from None
     return Answer(entry.interrupt_id, given.approved, given.edited_args, given.reason)
 
 
@@ -195,18 +217,20 @@ def _result(call: ShownCall) -> core.ToolMessage | None:
     return core.ToolMessage(id=f"{call.id}:result", tool_call_id=call.id, content=content)
 
 
-def _interrupt(call: ShownCall, asked: Confirmation, about: dict[str, Any]) -> core.Interrupt:
+def _interrupt(
+    call: ShownCall, asked: Confirmation, fault: str | None, about: dict[str, Any]
+) -> core.Interrupt:
     edit = dict(asked.parameters or {"type": "object"})
     schema: dict[str, Any] = {"$defs": edit.pop("$defs")} if "$defs" in edit else {}
     fields = {"approved": {"type": "boolean"}, "editedArgs": edit, "reason": {"type": "string"}}
     return core.Interrupt(
         id=asked.id,
         reason="tool_call",
-        message=f"Confirm {asked.title or call.tool}?",
+        message=fault or f"Confirm {asked.title or call.tool}?",
         tool_call_id=call.id,
         response_schema=schema | {"type": "object", "properties": fields, "required": ["approved"]},
         expires_at=asked.expires_at.isoformat() if asked.expires_at else None,
-        metadata=about,
+        metadata=about | ({"error": fault} if fault else {}),
     )
 
 

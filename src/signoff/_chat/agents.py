@@ -30,7 +30,8 @@ class Served:
     application: Backend
     """Acts for the users. On a server, the agent's own token cannot."""
     lease: timedelta
-    takes_images: bool
+    is_built_in: bool
+    """Only the built-in agent takes images and instructions with a message."""
 
 
 def served(agent: Any, token: str | None) -> Served:

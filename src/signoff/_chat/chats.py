@@ -12,8 +12,9 @@ from weakref import WeakValueDictionary
 
 from signoff._chat import ids, view
 from signoff._chat.agents import Served
+from signoff._chat.askers import Asker
 from signoff._chat.background import Background
-from signoff._chat.posts import Answer, Message, Post, Refusal
+from signoff._chat.posts import Answer, Message, Post, Refusal, UnfitAnswer
 from signoff._chat.replies import Failure, Reply
 from signoff._chat.view import Chat, UserMessage
 from signoff._core import tenants, values
@@ -21,6 +22,7 @@ from signoff._core.errors import (
     Cancelled,
     Conflict,
     Denied,
+    Forbidden,
     Invalid,
     Paused,
     SignoffError,
@@ -46,9 +48,8 @@ _HELD = "Staff have paused this conversation. Send your message again later."
 class Visit:
     """A signed-in user, at one of the store's conversations."""
 
-    user: str
+    asker: Asker
     conversation: str
-    context: dict[str, Any] | None = None
 
 
 class Chats:
@@ -107,16 +108,16 @@ class Chats:
 
     def _read(self, visit: Visit) -> Chat:
         stored = self._backend.read_conversation(visit.conversation, self._agent.name)
-        owner = visit.user, tenants.of(visit.context or {})
+        owner = visit.asker.name, tenants.of(visit.asker.context)
         if stored.is_foreign or (stored.turns and (stored.requested_by, stored.tenant) != owner):
             raise Refusal(404, "You have no conversation with this id. Begin one with a new id.")
         return view.of(stored)
 
     def _turn_id(self, visit: Visit, message: Message) -> str:
-        return ids.turn(self._agent.name, visit.user, visit.conversation, message.id)
+        return ids.turn(self._agent.name, visit.asker.name, visit.conversation, message.id)
 
     def _check_message(self, message: Message, chat: Chat) -> None:
-        if message.images and not self._served.takes_images:
+        if message.images and not self._served.is_built_in:
             raise Refusal(422, "This assistant cannot read images. Send text alone.")
         try:
             values.text(message.text, "the message", self._backend.limits)
@@ -130,7 +131,7 @@ class Chats:
 
     def _decide(self, visit: Visit, post: Post, chat: Chat) -> None:
         """What does not name an open confirmation of this chat is skipped, as is what is late."""
-        by = Actor(visit.user, admin=False, via="chat", side="requester")
+        by = Actor(visit.asker.name, admin=False, via="chat", side="requester")
         calls = chat.calls
         if post.withdraw in calls and (review := chat.reviews.get(post.withdraw or "")):
             with suppress(Conflict):
@@ -152,10 +153,11 @@ class Chats:
                 digest=review.digest,
             )
         except Denied:
-            raise Refusal(422, "That change is not allowed. Change it again, or decline.") from None
+            why = "That change is not allowed. Change it again, or decline."
+            raise UnfitAnswer(answer.id, why) from None
         except Invalid as error:
             faults = "".join(f" {name}: {fault}." for name, fault in error.fields.items())
-            raise Refusal(422, f"That answer does not fit the call.{faults}") from None
+            raise UnfitAnswer(answer.id, f"That answer does not fit the call.{faults}") from None
 
     async def _answer(
         self, visit: Visit, message: Message | None, chat: Chat, reply: Reply, paused: list[str]
@@ -247,18 +249,21 @@ class Chats:
                     reply.add_call(await self.read(visit), call, event.type == "result")
         except (Unconfirmed, Cancelled):
             pass  # Staff kept the answer back or ended the turn, which the chat now shows.
-        except Conflict:
-            if not (await self.read(visit)).is_working:
+        except (Conflict, Forbidden):
+            # Another process came first. If it served a stranger, this reading refuses the post.
+            now = await self.read(visit)
+            if not now.is_working and now.turns == chat.turns:
                 raise
 
     def _start(self, visit: Visit, turn: str, message: Message) -> AsyncIterator[StreamEvent]:
+        given: dict[str, Any] = {"images": message.images, "instructions": visit.asker.instructions}
         return self._agent.astream(
             message.text,
             id=turn,
             conversation=visit.conversation,
-            requested_by=visit.user,
-            context=visit.context,
-            **({"images": message.images} if message.images else {}),
+            requested_by=visit.asker.name,
+            context=visit.asker.context,
+            **{name: value for name, value in given.items() if value},
         )
 
     def _stop_streaming(self, turns: list[str]) -> None:

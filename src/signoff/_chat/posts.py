@@ -1,20 +1,28 @@
 """All that counts in a browser's post, whatever its protocol."""
 
-import re
 import secrets
 from dataclasses import dataclass, field
 
 from fastapi import HTTPException
 
+from signoff._core import images
+from signoff._core.errors import Invalid
 from signoff._core.values import Args
 
-_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/]+={0,2}")
 _NO_WORDS = "(image)"
 """The text of a message that has only images, since a turn needs a goal."""
 
 
 class Refusal(HTTPException):
     """Its text is fit for a browser, which the text of Signoff's other errors is not."""
+
+
+class UnfitAnswer(Refusal):
+    """The confirmation with this id is still open."""
+
+    def __init__(self, id: str, why: str) -> None:
+        super().__init__(422, why)
+        self.id = id
 
 
 @dataclass(frozen=True)
@@ -43,14 +51,18 @@ class Post:
     """The id of a call."""
 
 
-def message(id: str | None, texts: list[str], images: list[str]) -> Message:
-    # Some frameworks download an image's URL themselves, from inside the application's network.
-    if not all(_IMAGE.fullmatch(url) for url in images):
+def message(id: str | None, texts: list[str], urls: list[str]) -> Message:
+    # A model's server would fetch a link, perhaps from inside the application's network.
+    if not all(map(images.is_stored, urls)):
         raise unusable_file()
+    try:
+        checked = images.checked(urls)
+    except Invalid as error:
+        raise Refusal(422, str(error)) from None
     text = "\n".join(texts)
-    if not (text.strip() or images):
+    if not (text.strip() or urls):
         raise Refusal(400, "The message is empty. Send some text.")
-    return Message(id or secrets.token_hex(8), text if text.strip() else _NO_WORDS, images)
+    return Message(id or secrets.token_hex(8), text if text.strip() else _NO_WORDS, checked)
 
 
 def unusable_file() -> Refusal:

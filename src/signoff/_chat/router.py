@@ -1,26 +1,25 @@
 """The routes. They find out who is asking, and join a translator to the core."""
 
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib.util import find_spec
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import JSONResponse
 
 from signoff._chat import ai_sdk, http
+from signoff._chat.askers import Asker
 from signoff._chat.chats import Chats, Visit
-from signoff._chat.posts import Refusal
+from signoff._chat.posts import Refusal, UnfitAnswer
 from signoff._chat.replies import Failure
 from signoff._chat.view import Chat
 from signoff._core import values
-from signoff._core.errors import Invalid, SignoffError
+from signoff._core.errors import SignoffError
 
 log = logging.getLogger("signoff")
-
-Dependency = Callable[..., Any]
 
 _LONG_POLL = 25
 """Seconds for which a GET is held. It can send no keep-alive, and proxies often allow 30."""
@@ -35,33 +34,25 @@ class ChatRouter(APIRouter):
     def __init__(
         self,
         chats: Chats,
-        user: Dependency,
-        context: Dependency | None,
+        asker: Callable[..., Awaitable[Asker]],
         conversation: Callable[[str, str], str] | None,
         max_body: int,
     ) -> None:
         super().__init__(lifespan=chats.background.lifespan)
         self._chats, self._name, self._max_body = chats, conversation, max_body
         self._has_ag_ui = find_spec("ag_ui") is not None
-
-        async def signed_in(
-            name: Annotated[Any, Depends(user)],
-            about: Annotated[Any, Depends(context or _no_context)],
-        ) -> tuple[Any, Any]:
-            return name, about
-
-        Person = Annotated[tuple[Any, Any], Depends(signed_in)]
+        Person = Annotated[Asker, Depends(asker)]
 
         @self.post("/ag-ui")
         async def chat_in_ag_ui(request: Request, person: Person) -> Response:
             """Run the agent, in AG-UI 1.0."""
-            async with self._serving(request, *person) as visit_to:
+            async with self._serving(request, person) as visit_to:
                 return await self._run_ag_ui(request, visit_to)
 
         @self.post("/ai-sdk")
         async def chat_in_ai_sdk(request: Request, person: Person) -> Response:
             """Send a message or confirm a call, and get the AI SDK's UI message stream."""
-            async with self._serving(request, *person) as visit_to:
+            async with self._serving(request, person) as visit_to:
                 body = await http.body(request, ai_sdk.Body, max_body)
                 post = body.post()
                 reply = await chats.post(visit_to(post.chat), post)
@@ -72,7 +63,7 @@ class ChatRouter(APIRouter):
             request: Request, person: Person, id: str, after: str | None = None
         ) -> Response:
             """Read the messages. With the cursor `after`, first wait for them to change."""
-            async with self._serving(request, *person) as visit_to:
+            async with self._serving(request, person) as visit_to:
                 seconds = 0 if after is None else _LONG_POLL
                 chat = await chats.follow(visit_to(id), lambda now: now.cursor != after, seconds)
                 return JSONResponse(ai_sdk.history(chat), headers=http.NOT_CACHED)
@@ -80,7 +71,7 @@ class ChatRouter(APIRouter):
         @self.get("/ai-sdk/{id}/stream")
         async def follow_chat(request: Request, person: Person, id: str) -> Response:
             """Wait for what staff decide, and get the messages that it changes."""
-            async with self._serving(request, *person) as visit_to:
+            async with self._serving(request, person) as visit_to:
                 # The headers wait too, since with them the client's status would stop the typing.
                 chat = await chats.follow(visit_to(id), _since_first_look(), _LONG_POLL)
                 if not chat.turns:
@@ -93,30 +84,24 @@ class ChatRouter(APIRouter):
 
     @asynccontextmanager
     async def _serving(
-        self, request: Request, user: Any, context: Any
+        self, request: Request, asker: Asker
     ) -> AsyncIterator[Callable[[str], Visit]]:
-        if not values.is_name(user):
-            if user:
-                log.warning("The chat's `user` must give a name, not %s.", type(user).__name__)
-            raise Refusal(401, "Sign in first.")
-        if not isinstance(context, dict | None):
-            raise Invalid(f"The chat's `context` must give a dict, not {type(context).__name__}.")
         # FastAPI keeps dependencies open until the response ends. A sign-in's database session
         # would then hold a connection for every open chat, and soon empty its pool.
         if dependencies := request.scope.get("fastapi_inner_astack"):
             await dependencies.aclose()
         self._chats.background.start()
         try:
-            yield partial(self._visit, user, context)
+            yield partial(self._visit, asker)
         except SignoffError as error:
             log.warning("A chat's request failed. %s", error)
             raise Refusal(503, _UNAVAILABLE) from None
 
-    def _visit(self, user: str, context: dict[str, Any] | None, id: str) -> Visit:
-        name = self._name(user, id) if self._name and values.is_name(id) else id
+    def _visit(self, asker: Asker, id: str) -> Visit:
+        name = self._name(asker.name, id) if self._name and values.is_name(id) else id
         if not values.is_name(name):
             raise Refusal(400, "A conversation's id must be 1 to 200 printable characters.")
-        return Visit(user, name, context)
+        return Visit(asker, name)
 
     async def _run_ag_ui(self, request: Request, visit_to: Callable[[str], Visit]) -> Response:
         if not self._has_ag_ui:
@@ -126,7 +111,11 @@ class ChatRouter(APIRouter):
         run = ag_ui.Run(await http.body(request, ag_ui.Body, self._max_body))
         visit = visit_to(run.post.chat)
         if not run.waits or await self._chats.is_unsent(visit, run.post.message):
-            return http.events(run.stream(await self._chats.post(visit, run.post)), {})
+            while True:
+                try:
+                    return http.events(run.stream(await self._chats.post(visit, run.post)), {})
+                except UnfitAnswer as unfit:
+                    run.ask_again(unfit)
 
         async def follow() -> Chat | Failure:
             try:
@@ -136,10 +125,6 @@ class ChatRouter(APIRouter):
                 return Failure(_UNAVAILABLE)
 
         return http.events(run.wait(follow), {})
-
-
-async def _no_context() -> None:
-    return None
 
 
 def _since_first_look() -> Callable[[Chat], bool]:
