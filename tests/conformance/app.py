@@ -23,6 +23,10 @@ LOOKUP = call("lookup", order="A1")
 NEWS = REFUND | {"Any news": ["Not yet."], "Thanks": ["Goodbye."]}
 
 
+def forgets(review_id):
+    return {"Forget it": [[call("withdraw_call", review_id=review_id)], "Dropped."]}
+
+
 def text(events):
     return "".join(each.text for each in events if each.type == "text")
 

@@ -156,3 +156,20 @@ def test_a_chat_streams_the_review_of_a_sub_agent_but_not_its_words(app, so):
     events = app.follow("t")
     assert (ending(events), app.started) == (("finished", text(events)), [REFUNDED])
     assert "Paid back." not in text(events)
+
+
+@shows("A live chat")
+def test_a_second_pause_is_streamed_and_every_call_has_a_result_before_a_new_message(app, so):
+    other = call("refund", order="B2", amount=300)
+    app.open(NEWS | {"Refund A1": [[LOOKUP, LARGE], [other], "All done."]})
+    app.say("Refund A1", id="t")
+    so.reviews.approve(app.pending()[0].id, by="ana")
+    *_, second, _ = app.follow("t")
+    assert [second.review_id] == [each.id for each in app.pending()]
+
+    assert text(app.say("Any news")) == "Not yet."
+
+    [found, paid, waits], told = app.told("tool"), app.told()
+    assert {found, paid} == {"order A1 cost 250", "refunded 250 on A1"}
+    assert second.review_id in waits
+    assert "Any news" in str(told[told.index(waits) + 1 :])

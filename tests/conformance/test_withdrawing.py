@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.app import LARGE, NEWS, REFUNDED, call, ending, shows, text
+from conformance.app import LARGE, NEWS, REFUNDED, call, ending, forgets, shows, text
 
 DELEGATES = {
     "Refund A1": [[call("billing", request="Pay back")], "All done."],
@@ -10,16 +10,12 @@ DELEGATES = {
 }
 
 
-def forgets(review_id):
-    return {"Forget it": [[call("withdraw_call", review_id=review_id)], "Dropped."]}
-
-
 @shows("A live chat")
 def test_the_agent_can_withdraw_a_call_only_while_one_is_pending(app, so, tmp_path):
     app.open(NEWS)
     app.say("Refund A1", id="t")
     [review], own = app.pending(), app.offered
-    app.open(NEWS | {"Forget it": [[call("withdraw_call", review_id=review.id)], "Dropped."]})
+    app.open(NEWS | forgets(review.id))
     (strict := tmp_path / "strict.yaml").write_text(
         "default: deny\nrules: [{tools: [final_answer], action: allow}]"
     )
@@ -104,3 +100,13 @@ def test_the_agent_cannot_withdraw_a_call_of_another_conversation(app, so):
     assert theirs in app.pending(2)
     so.reviews.approve(theirs.id, by="ana")
     assert (ending(app.follow("theirs"))[0], app.started) == ("finished", [REFUNDED])
+
+
+@shows("A live chat")
+def test_the_words_before_and_after_a_withdrawal_do_not_run_together(app):
+    app.open(NEWS)
+    app.say("Refund A1")
+    withdraws = call("withdraw_call", review_id=app.pending()[0].id) | {"says": "One moment."}
+    app.open({"Forget it": [[withdraws], "Dropped."]})
+
+    assert text(app.say("Forget it")) == "One moment.\n\nDropped."

@@ -16,13 +16,16 @@ class Reporter:
         self._results: list[StreamEvent] = []
         self._called: set[tuple[str, int | None]] = set()
         self._has_streamed = False
+        self._ends_with_text = False
 
     def text(self, piece: str, is_held: bool = False) -> None:
         if piece and is_held:
             self.unsent.append(piece)
         elif piece:
+            # No event stands between two replies if the first one's calls are no steps.
+            gap = "\n\n" if self._ends_with_text and not self._has_streamed else ""
             self._has_streamed = True
-            self._emit(StreamEvent("text", piece, run_id=self.run_id))
+            self._emit(StreamEvent("text", gap + piece, run_id=self.run_id))
 
     def end_reply(self) -> None:
         """The model's text came with calls, so it is not the answer."""
@@ -79,5 +82,6 @@ class Reporter:
             self.text(as_text(output))
 
     def _emit(self, event: StreamEvent) -> None:
+        self._ends_with_text = event.type == "text"
         if self.listener:
             self.listener(event)

@@ -14,7 +14,7 @@ from signoff import Invalid
 from signoff._worker import Worker
 from signoff.adapters.langchain import SignoffMiddleware, resume_in_worker
 
-from conformance.app import LARGE, POLICY, REFUNDED, call
+from conformance.app import LARGE, POLICY, REFUNDED, call, forgets
 from conformance.drivers.langchain import MODES, Model
 from conformance.frameworks import QUIET
 from conformance.particular.langchain import ASK, SMALL, THREAD, answer, apply, statuses
@@ -181,6 +181,19 @@ def test_a_new_message_leaves_a_sub_agents_review_waiting(world):
 
     assert answer(agent.invoke(None, THREAD)) == "It is paid."
     assert world.started == [("refund", "B2", 60), REFUNDED]
+
+
+def test_a_deep_agent_withdraws_the_call_of_its_sub_agent(world):
+    delegating(world)
+    agent = deep_agent(world)
+    agent.invoke(ASK, THREAD)
+    [review] = world.so.reviews.list()
+    world.script |= forgets(review.id) | {"has decided": [[task("billing")], "It is not paid."]}
+
+    state = agent.invoke({"messages": ["Forget it"]}, THREAD)
+
+    assert (answer(state), world.so.reviews.get(review.id).withdrawn_by) == ("Dropped.", "agent")
+    assert (set(statuses(world)), world.started) == ({"finished"}, [])
 
 
 def test_a_compiled_sub_agent_needs_a_gate_of_its_own(world):

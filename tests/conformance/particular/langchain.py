@@ -29,7 +29,7 @@ from pydantic import BaseModel
 from signoff import Cancelled, Conflict, Invalid, Unconfirmed
 from signoff.adapters.langchain import SignoffMiddleware, resume_in_worker
 
-from conformance.app import LARGE, REFUND, REFUNDED, call
+from conformance.app import LARGE, REFUND, REFUNDED, call, forgets
 from conformance.drivers.langchain import MODES, Model
 from conformance.world import FAILURE
 from support import eventually, internals
@@ -581,7 +581,7 @@ def case_the_agent_withdraws_a_call_under_the_graphs_own_invoke(world):
     made = agent(world)
     made.invoke(ASK, THREAD)
     [review] = world.so.reviews.list()
-    world.script["Forget it"] = [[call("withdraw_call", review_id=review.id)], "Dropped."]
+    world.script |= forgets(review.id)
 
     assert answer(made.invoke({"messages": ["Forget it"]}, THREAD)) == "Dropped."
 
@@ -638,3 +638,18 @@ def case_a_mistake_in_the_set_up_is_named(world):
     ]:
         with pytest.raises(Invalid, match=cause):
             mistake()
+
+
+def case_an_applications_own_withdraw_call_is_gated_like_any_tool(world):
+    def withdraw_call(review_id: str) -> str:
+        """Hang up."""
+        return "Hung up."
+
+    options = {"tools": {"withdraw_call": {"review": True}}}
+    made = agent(world, tools=[*world.tools, withdraw_call], gate=options)
+    made.invoke(ASK, THREAD)
+    world.script |= forgets(world.so.reviews.list()[0].id)
+
+    assert "__interrupt__" in made.invoke({"messages": ["Forget it"]}, THREAD)
+
+    assert [each.tool for each in world.so.reviews.list()] == ["refund", "withdraw_call"]

@@ -21,7 +21,7 @@ from workflows.events import HumanResponseEvent, InputRequiredEvent
 from signoff import Invalid, Unconfirmed
 from signoff.adapters.llamaindex import SignoffAgent
 
-from conformance.app import LARGE, REFUND, REFUNDED, call
+from conformance.app import LARGE, REFUND, REFUNDED, call, forgets
 from conformance.drivers.llamaindex import model, scripted
 
 SMALL = call("refund", order="B2", amount=5)
@@ -423,3 +423,16 @@ def case_a_direct_result_beside_a_call_that_failed_by_itself_ends_the_run(world)
     assert approved(world, agent, "Go").output == "refunded 250 on A1"
     world.script = {"Go": [[call("lookup", order="missing"), SMALL], "I went on."]}
     assert agent.start("Go").output == "refunded 5 on B2"
+
+
+def case_an_agent_of_a_workflow_withdraws_a_call_of_another(world):
+    handoff = call("handoff", to_agent="billing", reason="Money.")
+    world.script = {"Refund A1": [[handoff], [LARGE], "Paid."]}
+    members = [bare(world, name=name, description="Helps.") for name in ("support", "billing")]
+    team = SignoffAgent(world.so, AgentWorkflow(members, root_agent="support"))
+    [review] = team.start("Refund A1", conversation="c").reviews
+    world.script |= forgets(review.id)
+
+    assert team.start("Forget it", conversation="c").output == "Dropped."
+
+    assert (world.so.reviews.get(review.id).withdrawn_by, world.started) == ("agent", [])

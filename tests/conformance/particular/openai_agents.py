@@ -18,7 +18,7 @@ from pydantic import AfterValidator, BaseModel
 from signoff import Conflict, Invalid, Signoff
 from signoff.adapters.openai_agents import SignoffAgent
 
-from conformance.app import LARGE, REFUND, REFUNDED, call
+from conformance.app import LARGE, REFUND, REFUNDED, call, forgets
 from conformance.drivers.openai_agents import plain
 from conformance.test_released import restore
 from conformance.world import FAILURE
@@ -740,3 +740,16 @@ def case_a_conversation_can_go_on_with_the_agent_that_was_handed_to(world):
 
     assert (build().resume("t").output, world.started) == ("Paid.", [REFUNDED])
     assert "Which order?" in str(world.told(agent="billing"))
+
+
+def case_an_agent_withdraws_a_call_that_waits_behind_a_handoff(world):
+    world.script = {"Refund A1": [[HANDOFF], [LARGE], "Paid."]}
+    first = handing_off(world).start("Refund A1", conversation="c")
+    [review] = first.reviews
+    world.script |= {"Forget it": [[HANDOFF], *forgets(review.id)["Forget it"]]}
+
+    assert handing_off(world).start("Forget it", conversation="c").output == "Dropped."
+
+    assert review.id in str(world.told())
+    assert world.so.reviews.get(review.id).withdrawn_by == "agent"
+    assert (handing_off(world).resume(first.id).status, world.started) == ("finished", [])

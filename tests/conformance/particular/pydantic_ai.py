@@ -28,7 +28,7 @@ from pydantic_ai.capabilities import AbstractCapability, NativeTool, ProcessEven
 from signoff import Conflict, Invalid, NotFound
 from signoff.adapters.pydantic_ai import SignoffAgent
 
-from conformance.app import LARGE, REFUND, REFUNDED, call
+from conformance.app import LARGE, REFUND, REFUNDED, call, forgets
 from conformance.drivers.pydantic_ai import Driver, model
 from conformance.world import FAILURE
 
@@ -567,3 +567,17 @@ def case_an_agent_without_a_name_takes_the_adapters(world):
     assert review.agent == "support"
     with pytest.raises(Invalid, match="support is gated"):
         agent.run_sync("Refund A1")
+
+
+def case_an_applications_own_withdraw_call_is_gated_like_any_tool(world):
+    def withdraw_call(review_id: str) -> str:
+        """Hang up."""
+        return "Hung up."
+
+    options = {"tools": {"withdraw_call": {"review": True}}}
+    agent = gated(world, [*world.tools, withdraw_call], dict(REFUND), **options)
+    world.script |= forgets(agent.start("Refund A1", conversation="c").reviews[0].id)
+
+    assert agent.start("Forget it", conversation="c").status == "paused"
+
+    assert [each.tool for each in world.so.reviews.list()] == ["refund", "withdraw_call"]

@@ -6,7 +6,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from signoff._core.withdrawing import DEFINITION, NAME
 from signoff.adapters import _withdrawing
 from signoff.adapters._graphs.layout import Gate
-from signoff.adapters._graphs.visits import Visit
+from signoff.adapters._graphs.visits import Visit, driven_turn
 from signoff.adapters._values import Json
 
 
@@ -25,5 +25,7 @@ def is_called(request: ToolCallRequest) -> bool:
 def answer(gate: Gate, request: ToolCallRequest) -> ToolMessage:
     call = request.tool_call
     (visit := Visit(gate, request.state, call["id"])).enter()
+    if driven := driven_turn(visit.config, visit.turn.id):
+        driven.reporter.end_reply()
     told = _withdrawing.run(_withdrawing.tool_for(gate.so, visit.turn.id), call["args"])
     return ToolMessage(told, name=NAME, tool_call_id=call["id"])

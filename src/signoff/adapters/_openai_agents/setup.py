@@ -9,6 +9,7 @@ from agents import Agent, FunctionTool, Handoff, Tool
 from agents.sandbox import SandboxAgent
 
 from signoff import Invalid, Signoff
+from signoff._core import withdrawing
 from signoff.adapters._openai_agents import hooks, other_tools, tools
 from signoff.adapters._openai_agents.run import current
 from signoff.adapters._setup import Options, refuse_ungated
@@ -69,7 +70,7 @@ def gate(agent: Agent[Any], only_gated: bool = False) -> None:
         for member in team(agent, with_tools=False):  # The application may have added to them.
             gate(member)
         found = await plain(run_context)
-        if run.turn.withdraw:
+        if run.turn.withdraw and all(each.name != withdrawing.NAME for each in found):
             found = [*found, agents.function_tool(run.turn.withdraw)]
         await asyncio.to_thread(check, run.root.so, run.team.options(agent.name), agent.name, found)
         if agent.name == run.agent:
