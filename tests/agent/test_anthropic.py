@@ -37,6 +37,21 @@ def local(sqlite_url):
         yield so
 
 
+@pytest.mark.parametrize(
+    "block",
+    [
+        text("Hi") | {"length": 2},
+        {"type": "image_url", "image_url": {"url": "https://shop.invalid/a.png"}},
+        {"type": "image", "source": {"type": "base64", "media_type": "image/bmp", "data": ""}},
+    ],
+)
+def test_the_stand_in_refuses_what_the_sdks_types_do(api, block):
+    messages = [{"role": "user", "content": [block]}]
+
+    with anthropic.Anthropic() as client, pytest.raises(anthropic.BadRequestError, match="valid"):
+        client.messages.create(model="small", max_tokens=10, messages=messages)
+
+
 @pytest.mark.parametrize("how", ["start", "astart", "stream", "astream"])
 def test_thinking_and_parallel_calls_come_back_unchanged_after_a_pause(sqlite_url, api, how):
     hidden = {"type": "redacted_thinking", "data": "xyz"}

@@ -1,22 +1,22 @@
-"""A stand-in for Anthropic's Messages API, on loopback, that enforces its rules for a request."""
+"""A stand-in for Anthropic's Messages API, on loopback, that enforces its rules for a request.
+
+The SDK's own types check each request, each reply and each event.
+"""
 
 import base64
 import json
 import re
+from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
+
+from anthropic.types import Message, MessageCreateParams, RawMessageStreamEvent
+from pydantic import TypeAdapter, ValidationError
 
 from support.completions import Handler, completing, parts
 
 _ID = re.compile(r"[A-Za-z0-9_-]+")
 _THINKING = ("thinking", "redacted_thinking")
-_FIELDS = {
-    "text": {"text"},
-    "image": {"source"},
-    "tool_use": {"id", "name", "input"},
-    "tool_result": {"tool_use_id", "content", "is_error"},
-    "thinking": {"thinking", "signature"},
-    "redacted_thinking": {"data"},
-}
 
 
 def text(words):
@@ -33,7 +33,7 @@ def use(id, name, args):
 
 def reply(*blocks, stop_reason=None):
     usual = "tool_use" if any(each["type"] == "tool_use" for each in blocks) else "end_turn"
-    return {
+    made = {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
@@ -42,6 +42,8 @@ def reply(*blocks, stop_reason=None):
         "stop_reason": stop_reason or usual,
         "usage": {"input_tokens": 1, "output_tokens": 1},
     }
+    Message.model_validate(made)
+    return made
 
 
 def invalid(words):
@@ -69,11 +71,34 @@ def messages_api():
 
 class _Handler(Handler):
     def objection(self, asked):
-        problem = next(_problems(asked), None)
+        problem = _misfit(asked) or next(_problems(asked), None)
         return problem and invalid(problem)
 
     def events(self, whole, asked):
-        return events(whole)
+        for event in events(whole):
+            if event["type"] != "ping":
+                _adapter(RawMessageStreamEvent).validate_python(event)
+            yield event
+
+
+@cache
+def _adapter(kind):
+    return TypeAdapter(kind)
+
+
+def _misfit(asked):
+    try:
+        _exhaust(_adapter(MessageCreateParams).validate_python(asked, strict=True, extra="forbid"))
+    except ValidationError as error:
+        return str(error)
+    return None
+
+
+def _exhaust(value):
+    """Pydantic checks an `Iterable` only as it is read."""
+    if isinstance(value, dict | list | Iterator):
+        for each in value.values() if isinstance(value, dict) else value:
+            _exhaust(each)
 
 
 def _split(block):
@@ -127,8 +152,6 @@ def _problems(asked):
 
 
 def _faults(block):
-    if block.keys() - {"type"} - _FIELDS[block["type"]]:
-        yield "Extra inputs are not permitted"
     if block["type"] == "text" and not block["text"].strip():
         yield "text content blocks must contain non-whitespace text"
     if block["type"] == "thinking" and block != thinking(block["thinking"]):
