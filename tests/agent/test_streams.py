@@ -4,12 +4,12 @@ import asyncio
 import threading
 
 import pytest
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr
 
 from signoff import Invalid, NotFound, Signoff, Unconfirmed
 from signoff.testing import ScriptedModel
 
-from support.__init__ import eventually
+from support import eventually
 from support.desk import refund_call
 from support.streams import Shop, read, text_of
 
@@ -68,6 +68,34 @@ def test_a_call_is_reported_before_it_runs_with_its_secrets_masked(local):
     reported.set()
     assert next(events).text == "true"
     assert list(events)[-1].result.status == "finished"
+
+
+def test_a_secret_in_a_result_reaches_the_model_and_not_the_stream(local):
+    class Account(BaseModel):
+        name: str
+        password: SecretStr
+
+    def register() -> Account:
+        return Account(name="bo", password="hunter2")
+
+    model = ScriptedModel(("register", {}), "Done.")
+    events = list(local.agent("a", model=model, tools=[register]).stream("Go"))
+
+    assert events[1].text == '{"name": "bo", "password": "********"}'
+    assert "hunter2" in model.requests[-1][-1]["content"]
+
+
+def test_a_reply_that_is_written_again_after_guidance_is_set_apart(local):
+    def model(messages, tools):
+        if "Be polite." in messages[0]["content"]:
+            yield from ("No, ", "sorry.")
+        else:
+            yield "No."
+            local.runs.guide("t", "Be polite.", by="ana")
+
+    events = list(local.agent("a", model=model).stream("Go", id="t"))
+
+    assert (text_of(events), events[-1].result.output) == ("No.\n\nNo, sorry.", "No, sorry.")
 
 
 def test_every_waiting_call_has_its_review_and_a_rejected_one_its_result(local):
@@ -147,6 +175,22 @@ def test_an_answer_that_is_rejected_replaced_or_sent_back_is_never_streamed(care
     assert "1234" not in repr(seen)
 
 
+def test_a_call_that_ran_is_remembered_when_its_answer_is_rejected(careful):
+    so, shop = careful
+    first = shop(refund_call(250), SECRET)
+    paused = list(first.agent.stream("Go", id="t", conversation="c"))
+    so.reviews.approve(paused[-2].review_id, by="ana")
+    so.reviews.reject(list(first.agent.stream(id="t"))[-2].review_id, by="ana")
+    with pytest.raises(Unconfirmed):
+        list(first.agent.stream(id="t"))
+
+    model = ScriptedModel("", "", "It is paid.")
+    later = Shop(so, model).agent.start("Well?", conversation="c")
+
+    assert (later.output, first.paid) == ("It is paid.", [250])
+    assert "refunded 250" in [each["content"] for each in model.requests[0]]
+
+
 def test_a_turn_goes_on_when_its_reader_stops_reading(local):
     left = threading.Event()
     agent = Shop(local, ScriptedModel(refund_call(5), "Done."), during=lambda: left.wait(10)).agent
@@ -185,6 +229,28 @@ def test_a_reader_that_is_cancelled_cuts_off_no_call(local):
         return run.output, paid
 
     assert asyncio.run(main()) == ("Done.", [True])
+
+
+def test_turns_that_wait_for_their_model_take_no_thread_each(local):
+    async def main():
+        everyone, threads = asyncio.Barrier(100), []
+
+        async def model(messages, tools):
+            await everyone.wait()
+            threads.append(threading.active_count())
+            yield "Hello."
+
+        async def chat():
+            return text_of([event async for event in agent.astream("Hi")])
+
+        agent = local.agent("a", model=model)
+        return set(await asyncio.gather(*(chat() for _ in range(100)))), max(threads)
+
+    before = threading.active_count()
+    answers, most = asyncio.run(main())
+
+    assert answers == {"Hello."}
+    assert most < before + 40
 
 
 def test_a_turn_whose_event_loop_ends_is_left_for_another_process(local):

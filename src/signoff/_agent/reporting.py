@@ -14,6 +14,7 @@ class Reporter:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._pieces: list[str] = []
+        self._is_in_text = False
         self._reported: set[tuple[object, ...]] = set()
 
     @property
@@ -25,8 +26,11 @@ class Reporter:
         self._pieces = []
 
     def text(self, run_id: str, piece: str) -> None:
+        # A reply that follows another with nothing between, as after guidance, is set apart.
+        gap = "\n\n" if self._is_in_text and not self._pieces else ""
         self._pieces.append(piece)
-        self._listener(StreamEvent("text", piece, run_id=run_id))
+        self._is_in_text = True
+        self._listener(StreamEvent("text", gap + piece, run_id=run_id))
 
     def rest_of(self, run_id: str, whole: object) -> None:
         """Show what is left of a reply. One that differs from what was shown is set apart."""
@@ -43,7 +47,10 @@ class Reporter:
         args, tool, step = secrets.mask(proposed, call.secrets), call.tool, call.step
         self._once(StreamEvent("call", tool=tool, args=args, run_id=call.run_id, step=step))
         if call.ended:
-            self._once(StreamEvent("result", call.for_model(), tool, run_id=call.run_id, step=step))
+            shown = call.model_copy(update={"result": secrets.mask(call.result, call.secrets)})
+            self._once(
+                StreamEvent("result", shown.for_model(), tool, run_id=call.run_id, step=step)
+            )
 
     def reviews(self, reviews: Iterable[Review]) -> None:
         for it in reviews:
@@ -54,4 +61,5 @@ class Reporter:
     def _once(self, event: StreamEvent) -> None:
         if (key := (event.type, event.run_id, event.step, event.review_id)) not in self._reported:
             self._reported.add(key)
+            self._is_in_text = False
             self._listener(event)
