@@ -1,5 +1,6 @@
 """What one run brings: instructions, a context for its tools, and images."""
 
+import asyncio
 import base64
 import json
 import sqlite3
@@ -65,6 +66,29 @@ def test_instructions_hold_for_their_own_turn_and_for_questions_about_it(local):
 
     assert [each[0]["content"][:9] for each in model.requests] == ["In Dutch.", *["In Welsh."] * 2]
     assert "Dutch" not in json.dumps(model.requests[1:])
+
+
+def test_instructions_can_come_from_an_async_function(local):
+    async def instructions(run):
+        return f"Serve {run.requested_by}."
+
+    model = ScriptedModel("Done.")
+    agent = local.agent("a", model=model, instructions=instructions)
+
+    async def main():
+        raised(Invalid, agent.start, "Go", match="astart")
+        await agent.astart("Go", requested_by="u-19")
+
+    asyncio.run(main())
+
+    assert model.requests[0][0]["content"].startswith("Serve u-19.")
+
+
+def test_mistaken_options_are_named(local):
+    model = ScriptedModel()
+
+    raised(Invalid, local.agent, "a", model=model, instructions=lambda: "", match="one argument")
+    raised(Invalid, local.agent("a", model=model).start, "Go", image=png(), match="'image'.*images")
 
 
 def test_an_id_cannot_be_used_again_with_other_instructions_or_images(local):

@@ -1,5 +1,6 @@
 """`so.agent`."""
 
+import inspect
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypedDict, Unpack
@@ -78,7 +79,9 @@ class Agent:
             corrections=_count(options.get("corrections", 0), "corrections", 0),
             summarizer=None if summarizer is None else Model(summarizer, settings, limits),
         )
-        if not callable(instructions := options.get("instructions")):
+        if callable(instructions := options.get("instructions")):
+            _check_takes_a_run(instructions)
+        else:
             self._check_instructions(instructions)
         self._defined = False
 
@@ -154,6 +157,9 @@ class Agent:
     ) -> Run:
         if not isinstance(goal, str) or not goal.strip():
             raise Invalid(f"{self.name} needs a goal, as in `agent.start('Refund order A1')`.")
+        if unknown := options.keys() - TurnOptions.__annotations__.keys():
+            known = ", ".join(["id", *TurnOptions.__annotations__])
+            raise Invalid(f"A run has no option {min(unknown)!r}. Its options are: {known}.")
         about: Any = {"goal": goal, "agent": self.name, **options}
         wait = about.pop("wait", False)
         instructions = self._check_instructions(about.pop("instructions", None))
@@ -183,7 +189,7 @@ class Agent:
     async def _run(
         self, mode: Mode, run: RunOptions, wait: bool | float, reporter: Reporter | None = None
     ) -> Run:
-        mode.check(f"A tool or the model of {self.name}", self._is_async, "agent.astart")
+        mode.check(f"A function that {self.name} calls", self._is_async, "agent.astart")
         specs = [tool.spec for tool in self._setup.toolbox.tools.values()]
         if not self._defined:
             await mode.do(self._executor.declarations.define_tools, specs)
@@ -228,8 +234,11 @@ class Agent:
 
     @cached_property
     def _is_async(self) -> bool:
-        tools = self._setup.toolbox.tools.values()
-        return self._setup.model.is_async or any(tool.is_async for tool in tools)
+        return (
+            self._setup.model.is_async
+            or any(tool.is_async for tool in self._setup.toolbox.tools.values())
+            or inspect.iscoroutinefunction(self._options.get("instructions"))
+        )
 
     def _gated(self, given: Any) -> Tool:
         """A plain function goes behind the gate here, so that the policy covers every tool."""
@@ -249,6 +258,16 @@ class Agent:
         options = {name: value for name, value in self._options.items() if name in shared}
         kind = self._options.get("output_type") or str
         return FinalAnswer(kind, options, self._backend.limits, self._backend.url)
+
+
+def _check_takes_a_run(instructions: Callable[..., Any]) -> None:
+    try:
+        inspect.signature(instructions).bind(None)
+    except (TypeError, ValueError):
+        raise Invalid(
+            "A function for `instructions` must take one argument, the run, as in "
+            "`lambda run: f'You serve {run.requested_by}.'`."
+        ) from None
 
 
 def _count(value: int, option: str, least: int) -> int:
