@@ -2,7 +2,7 @@
 
 Two servers and three workers share one store, on loopback. Four reviewers race through both
 servers to approve, edit or reject every call. They ask to retry an interrupted call that shows no
-effect. Meanwhile:
+effect. A quarter of the calls come from chats whose turns overlap (`faults_chats.py`). Meanwhile:
 
 - processes are killed and frozen, and one gets a clock that is a minute wrong;
 - one program forks while a thread uses the store, and another stalls while it stores a result;
@@ -12,6 +12,7 @@ At the end, the store is compared with a ledger that the tool wrote and with the
 notes. The seed fixes the order of the faults and each reviewer's answers, but not the timing.
 """
 
+import itertools
 import os
 import sys
 import tempfile
@@ -25,6 +26,7 @@ from random import Random
 
 import common
 import httpx2
+from faults_chats import Customers
 from faults_cluster import Cluster
 from sqlalchemy import bindparam, text
 
@@ -37,7 +39,7 @@ OPEN_AT_ONCE = 50
 class Trial:
     def __init__(self, cluster, app, options):
         self.cluster, self.app, self.so, self.seed = cluster, app, app.so, options.seed
-        self.calls, self.names = options.calls, []
+        self.calls, self.names, self.customers = options.calls, [], Customers(self)
         self.faults = [each for each in cluster.faults if options.only in each.__name__]
         self.until = time.monotonic() + 60 * (options.minutes or max(30, options.calls / 200))
         self.sent, self.injected = [], Counter()
@@ -80,16 +82,19 @@ class Trial:
 
     def start_runs(self):
         """Start enough runs for the calls, and more until every fault has been injected."""
-        while time.monotonic() < self.until and (
-            (number := len(self.names)) * self.app.CALLS_IN_A_RUN < self.calls
-            or len(self.injected) < len(self.faults)
-        ):
-            name = f"run-{number}"
+        for number in itertools.count():
+            asked = number * self.app.CALLS_IN_A_RUN
+            enough = asked >= self.calls and len(self.injected) == len(self.faults)
+            if enough or time.monotonic() > self.until:
+                return
             if number and number % 1000 == 0:
-                print(f"{number * self.app.CALLS_IN_A_RUN:,} calls so far", file=sys.stderr)
+                print(f"{asked:,} calls so far", file=sys.stderr)
             if number % 5 == 0:
                 self.wait_for(lambda: len(self.unfinished()) < OPEN_AT_ONCE)
-            start = self.app.KINDS[number % len(self.app.KINDS)].start
+            if (kind := number % (len(self.app.KINDS) + 1)) == len(self.app.KINDS):
+                self.names += self.customers.chat(f"chat-{number}")
+                continue
+            name, start = f"run-{number}", self.app.KINDS[kind].start
             if self.wait_for(lambda start=start, name=name: start(name, id=name)):
                 self.names.append(name)
 
@@ -120,7 +125,7 @@ class Trial:
         if review["kind"] == "outcome":
             paid = any(line["invoice"] == args["invoice"] for line in self.cluster.lines())
             action, body = ("respond", body | {"result": "Paid."}) if paid else ("retry", body)
-        elif choice < 0.15:
+        elif choice < 0.15 and review["tool"] == "pay":  # A customer has confirmed the others.
             action, args = "approve", args | {"amount": REVIEWERS.index(name) + 1}
             body["args"] = args
         else:
@@ -141,7 +146,7 @@ class Trial:
         in_doubt = {note["invoice"] for note in self.sent if note["kind"] == "outcome"}
         approved = {note["invoice"] for note in acknowledged if note["action"] == "approve"}
         finished = self.runs_that_are("finished")
-        return {
+        return self.customers.violations(starts, sent, in_doubt) | {
             "calls started twice": [id for id, lines in starts.items() if len(lines) > 1],
             "calls started without approval, or with other arguments": [
                 (lines[0], sent[id])
@@ -149,7 +154,7 @@ class Trial:
                 if not is_approved(lines[0], sent[id])
             ],
             "approved calls that neither started nor went to a person": sorted(
-                approved - starts.keys() - in_doubt
+                approved - starts.keys() - in_doubt - self.customers.withdrawn()
             ),
             "acknowledged decisions lost": [
                 note for note in acknowledged if not self.is_stored(note)
@@ -234,7 +239,14 @@ def main():
 def report(trial, seconds):
     print("Faults:", ", ".join(f"{name} {count}" for name, count in sorted(trial.injected.items())))
     asked = Counter(kind for _, kind in {(note["id"], note["kind"]) for note in trial.sent})
-    common.report("gated calls", asked["approval"], at_least=trial.calls)
+    customers = [note for notes in trial.customers.sent.values() for note in notes]
+    gated = {note["id"] for note in trial.sent if note["kind"] == "approval"}
+    common.report("gated calls", len(gated | {n["id"] for n in customers}), at_least=trial.calls)
+    common.report("turns begun while an earlier one waited", trial.customers.overlaps, at_least=1)
+    verbs = {"approve": "confirmed", "reject": "declined", "withdraw": "withdrew"}
+    for action, what in verbs.items():
+        done = sum(note["action"] == action and bool(note["done"]) for note in customers)
+        common.report(f"calls that a customer {what}", done)
     common.report("calls started", len(trial.cluster.lines()))
     common.report("calls cut off, and put to a person", asked["outcome"])
     retries = Counter(note["status"] for note in trial.sent if note["action"] == "retry")

@@ -1,4 +1,4 @@
-"""The program that `faults.py` runs: two agents and a workflow that pay invoices.
+"""The program that `faults.py` runs: two agents and a workflow that pay invoices, and a chat.
 
 Each payment is a line in the ledger, a file that Signoff knows nothing of. Its times are
 monotonic, since some processes have a wrong clock.
@@ -9,12 +9,14 @@ import os
 import time
 import zlib
 from contextlib import suppress
+from pathlib import Path
 
 from signoff import Rejected, Signoff, Unconfirmed
 from signoff.testing import ScriptedModel
 
 LEASE, CALLS_IN_A_RUN, AMOUNT = 4, 5, 100
-so = Signoff(lease=LEASE)
+REPEAT = "Repeat all that was said."
+so = Signoff(lease=LEASE, policy=Path(__file__).with_name("faults_policy.yaml"))
 
 
 def note(**line):
@@ -24,11 +26,20 @@ def note(**line):
 
 @so.tool(review=True)
 def pay(invoice: str, amount: int) -> str:
+    transfer(invoice, amount)
+    return receipt()
+
+
+def refund(invoice: str, amount: int) -> str:
+    transfer(invoice, amount)
+    return f"Refunded {invoice}."
+
+
+def transfer(invoice, amount):
     if zlib.crc32(invoice.encode()) % 25 == 0:
         time.sleep(1)  # Meanwhile a reviewer who looks sees no effect.
     note(invoice=invoice, amount=amount)
     time.sleep(0.05)
-    return receipt()
 
 
 def receipt():
@@ -62,6 +73,22 @@ KINDS = [
     so.agent("steady", model=asking(1), tools=[pay]),
     batch,
 ]
+
+
+def chatting(messages, tools):
+    """A model that asks for each turn's refund, and answers once it knows what came of it."""
+    last = messages[-1]
+    if last["content"] == REPEAT:
+        reply = json.dumps([each["content"] for each in messages if each["content"]])
+    elif last["role"] == "user":
+        reply = ("refund", {"invoice": last["content"].removeprefix("Refund "), "amount": AMOUNT})
+    else:
+        [call] = messages[-2]["tool_calls"]
+        reply = f"Settled {json.loads(call['function']['arguments'])['invoice']}."
+    return ScriptedModel(reply)([], tools)
+
+
+chatty = so.agent("chatty", model=chatting, tools=[refund])
 
 
 @so.tool(idempotent=True, review=True)
