@@ -173,3 +173,16 @@ def test_a_second_pause_is_streamed_and_every_call_has_a_result_before_a_new_mes
     assert {found, paid} == {"order A1 cost 250", "refunded 250 on A1"}
     assert second.review_id in waits
     assert "Any news" in str(told[told.index(waits) + 1 :])
+
+
+@shows("A live chat")
+def test_a_stream_masks_the_secrets_in_a_result(app, so, tmp_path):
+    (file := tmp_path / "secrets.yaml").write_text("secrets: [card]")
+    so.policy.apply(file, by="ana")
+    app.open({"Look": [[call("lookup", order="paid")], "Found it."]})
+
+    events = app.say("Look")
+
+    assert "paid_by" in str(events)
+    assert "4242" not in str(events)
+    assert "4242" in app.told("tool")[0]

@@ -59,12 +59,12 @@ class World:
         self.ending = self.says = self.thinks = None
         """Why the latest reply ended, its text and its reasoning, if its first call has these."""
 
-        def lookup(order: str) -> str:
+        def lookup(order: str) -> str | dict:
             """Look an order up."""
             self._start("lookup", order)
             if order == "missing":
                 raise LookupError("no such order")
-            return f"order {order} cost 250"
+            return {"paid_by": {"card": "4242"}} if order == "paid" else f"order {order} cost 250"
 
         def refund(order: str, amount: float) -> str:
             """Refund an order."""

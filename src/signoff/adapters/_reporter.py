@@ -47,10 +47,11 @@ class Reporter:
 
     def result(self, tool_call: ToolCall, outcome: Outcome[object], is_held: bool) -> None:
         if call := outcome.call:
+            text = outcome.text
+            if (result := secrets.mask(call.result, call.secrets)) != call.result:
+                text = call.model_copy(update={"result": result}).for_model()
             self._results.append(
-                StreamEvent(
-                    "result", outcome.text, tool_call.name, run_id=call.run_id, step=call.step
-                )
+                StreamEvent("result", text, tool_call.name, run_id=call.run_id, step=call.step)
             )
         if not is_held:
             self.send_results()
