@@ -67,6 +67,8 @@ class _Handler(BaseHTTPRequestHandler):
         except AssertionError as error:
             self.server.refused.append((str(error), messages))
             return self._send(400, "application/json", json.dumps({"error": {"message": "Bad"}}))
+        if self.server.is_down:  # With a status that no SDK retries.
+            return self._send(403, "application/json", json.dumps({"error": {"message": "Down"}}))
         tools = [each["function"] for each in asked.get("tools") or ()]
         text, calls = reply(messages, [each["name"] for each in tools])
         calls = [
@@ -119,6 +121,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.asked, self.refused, self.enough = [], [], threading.Event()
+        self.is_down = False
         address = f"http://127.0.0.1:{self.server_port}/v1"
         self.env = {"OPENAI_BASE_URL": address, "OPENAI_API_KEY": "none"}
 

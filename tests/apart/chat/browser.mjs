@@ -42,6 +42,7 @@ class Tab {
 
   begin(command, given) {
     this.working++;
+    if (given.afterError) this.errors = [];
     this[command](given)
       .catch((error) => this.errors.push(String(error.message ?? error)))
       .finally(() => this.working--);
@@ -89,6 +90,13 @@ class AgUi extends Tab {
   }
 
   load() {
+    return this.run();
+  }
+
+  // As a chat's button does: drop what follows the user's last message, and run again.
+  regenerate() {
+    const { messages } = this.agent;
+    this.agent.setMessages(messages.slice(0, messages.findLastIndex((m) => m.role === "user") + 1));
     return this.run();
   }
 
@@ -171,6 +179,10 @@ class AiSdk extends Tab {
 
   withdraw({ call }) {
     return this.chat.sendMessage(undefined, { body: { withdraw: call } });
+  }
+
+  regenerate() {
+    return this.chat.regenerate();
   }
 
   async load() {

@@ -47,9 +47,10 @@ def postgres_shop(send, model, tmp_path_factory, postgres):
 def chat(request, send, model):
     store, agent, protocol = request.param
     shop = request.getfixturevalue(f"{store}_shop")
-    logged = len(shop.log.read_text())
+    shop.take_log()
     model.refused.clear()
+    model.is_down = False
     with closing(Chat(shop, send, agent, protocol)) as chat:
         yield chat
     assert not model.refused
-    assert not shop.log.read_text()[logged:]
+    assert not shop.take_log()

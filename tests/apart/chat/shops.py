@@ -35,7 +35,7 @@ class Shop(ExitStack):
     def start(self):
         command = [sys.executable, "-m", "uvicorn", "apart.chat.shop:app", "--no-access-log"]
         command += ["--port", str(self._port), "--app-dir", FOLDER.parents[1]]
-        self.log = self.folder / f"server-{secrets.token_hex(4)}.log"
+        self._logged, self.log = 0, self.folder / f"server-{secrets.token_hex(4)}.log"
         process = self._server.enter_context(running(command, self._env, self.log, ROOT))
 
         def answers():
@@ -48,6 +48,12 @@ class Shop(ExitStack):
 
     def kill(self):
         self._server.close()
+
+    def take_log(self):
+        """What the server has printed since this was last called."""
+        new = self.log.read_text()[self._logged :]
+        self._logged += len(new)
+        return new
 
     def ledger(self):
         lines = (self.folder / "ledger.jsonl").read_text().split("\n")[:-1]

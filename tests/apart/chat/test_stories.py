@@ -217,6 +217,30 @@ def test_a_browser_that_goes_away_cuts_off_no_call(chat):
     assert chat.paid() == [50]
 
 
+def test_regenerating_an_answer_does_not_run_its_call_again(chat):
+    chat.ask_for(50)
+    before = chat.tab.answer(True)
+
+    after = chat.tab.do("regenerate")
+
+    assert (after.said, after.calls, chat.paid()) == (before.said, before.calls, [50])
+
+
+def test_a_model_that_fails_after_a_confirmed_call_loses_neither_it_nor_its_result(chat, model):
+    [id] = chat.ask_for(50).asks
+    model.is_down = True
+    chat.tab.begin("answer", answers=[{"id": id, "approved": True}])
+    eventually(lambda: not chat.tab.view().busy)
+    assert chat.tab.view().errors == ["The assistant could not answer. Try again."]
+    assert "Down" in chat.shop.take_log()
+
+    model.is_down = False
+    view = chat.tab.do("regenerate", afterError=True)
+
+    assert (view.texts[1:], view.asks) == (["One moment.", chat.told(50)], [])
+    assert chat.paid() == [50]
+
+
 @pytest.mark.parametrize(
     "chat", [("sqlite", "built_in", "ag-ui"), ("postgres", "built_in", "ai-sdk")], indirect=True
 )
