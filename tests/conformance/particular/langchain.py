@@ -27,15 +27,18 @@ from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
 from signoff import Cancelled, Conflict, Invalid, Unconfirmed
+from signoff.adapters._graphs.chat import as_chat_agent
 from signoff.adapters.langchain import SignoffMiddleware, resume_in_worker
+from signoff.chat import chat_router
 
-from conformance.app import LARGE, REFUND, REFUNDED, call, forgets
+from conformance.app import LARGE, REFUND, REFUNDED, call, forgets, text
 from conformance.drivers.langchain import MODES, Model
 from conformance.world import FAILURE
 from support import eventually, internals
 
 THREAD = {"configurable": {"thread_id": "chat-1"}}
 ASK = {"messages": ["Refund A1"]}
+CHAT = {"conversation": "chat-1", "requested_by": "uma"}
 SMALL = call("refund", order="B2", amount=60)
 TOTAL = "rules: [{tools: [refund], when: 'run.total.amount > 100', action: review}]"
 AT_ONCE = {"initial_delay": 0, "jitter": False}
@@ -653,3 +656,85 @@ def case_an_applications_own_withdraw_call_is_gated_like_any_tool(world):
     assert "__interrupt__" in made.invoke({"messages": ["Forget it"]}, THREAD)
 
     assert [each.tool for each in world.so.reviews.list()] == ["refund", "withdraw_call"]
+
+
+def case_a_graph_that_is_unfit_for_a_chat_is_refused_with_the_reason(world):
+    unfit = {
+        "not gated": create_agent(Model(world=world, agent="support"), world.tools),
+        "a `name`": agent(world, name=None),
+        "checkpointer": agent(world, checkpointer=None),
+    }
+    for reason, made in unfit.items():
+        with pytest.raises(Invalid, match=reason):
+            chat_router(made, user=lambda: "uma")
+
+
+def case_each_turn_of_a_chat_gets_the_context_that_the_worker_would_give(world):
+    def whose(runtime: ToolRuntime[dict]) -> str:
+        """Say who asks."""
+        return f"{runtime.context['user']} of {world.so.current_run().context['tenant']}"
+
+    async def chat():
+        async with AsyncSqliteSaver.from_conn_string(world.folder / "threads.db") as saver:
+            replies = [[call("whose")], [LARGE], [call("whose")], "All done."]
+            made = agent(world, replies, [whose, *world.tools], checkpointer=saver)
+            resume_in_worker(world.so, made, context=lambda run: {"user": run.requested_by})
+            driven = as_chat_agent(made)
+            await driven.astart("Refund A1", id="t", context={"tenant": "acme"}, **CHAT)
+            world.approve()
+            return await driven.aresume("t")
+
+    assert asyncio.run(chat()).output == "All done."
+    assert world.told("tool")[::2] == ["uma of acme"] * 2
+
+
+def case_a_chat_refuses_an_interrupt_and_takes_the_next_message(world):
+    def check() -> str:
+        """Ask in LangGraph's way."""
+        return interrupt("Sure?")
+
+    chat = as_chat_agent(agent(world, [[call("check")], "All done."], [check]))
+    world.script["Thanks"] = ["Goodbye."]
+
+    with pytest.raises(Invalid, match="reviewers: requester"):
+        chat.start("Refund A1", **CHAT)
+    assert chat.start("Thanks", **CHAT).output == "Goodbye."
+
+
+def case_a_chats_message_is_sent_again_after_the_provider_failed(world):
+    chat = as_chat_agent(agent(world, [[SMALL], FAILURE]))
+    with pytest.raises(RuntimeError, match="provider"):
+        chat.start("Refund A1", id="t", **CHAT)
+    world.script["Refund A1"][1] = "All done."
+
+    assert text(chat.stream("Refund A1", id="t", **CHAT)) == "All done."
+
+    assert (world.told("user"), world.started) == (["Refund A1"], [("refund", "B2", 60)])
+
+
+def case_a_chat_streams_no_words_of_a_middlewares_or_a_tools_model(world):
+    def aside():
+        return Model(world=world, agent="aside").invoke("Sum up").text
+
+    def research() -> str:
+        """Ask another model."""
+        return aside()[:5]
+
+    summarize = before_model(lambda state, runtime: aside() and None)
+    made = agent(world, [[call("research")], "All done."], [research], before=[summarize])
+    world.script["Sum up"] = ["Those are private notes."]
+
+    assert text(as_chat_agent(made).stream("Refund A1", **CHAT)) == "All done."
+
+
+def case_a_chat_streams_a_direct_result_or_a_typed_answer_as_the_answer(world):
+    class Ticket(BaseModel):
+        number: int
+
+    direct = tool(world.tools[0], return_direct=True)
+    made = agent(world, [[call("lookup", order="A1") | {"says": "One moment."}]], [direct])
+    assert text(as_chat_agent(made).stream("Refund A1")) == "One moment.order A1 cost 250"
+
+    made = agent(world, [[call("Ticket", number=7)]], response_format=ToolStrategy(Ticket))
+    *events, end = as_chat_agent(made).stream("Refund A1")
+    assert (text(events), end.result.output) == ('{"number": 7}', {"number": 7})
