@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import DESK, PHONE, TOO_WIDE, press, violations
+from support.browser import DESK, PHONE, TOO_WIDE, look_now, press, violations
 
-ASK = "My headphones arrived broken. Please refund them."
+ASK = "Please refund my broken headphones."
 ENGLISH = {
     "chat": "Customer’s chat",
     "scripted": "The model is scripted.",
@@ -16,7 +16,7 @@ ENGLISH = {
     "waiting": "Waiting for staff",
     "more": "The box was crushed too.",
     "noted": "Whoever reviews your refund will see that.",
-    "review": "Open the review in a new tab",
+    "review": "Open the review",
     "approve": "Approve",
     "answer": "I have refunded $249.00",
 }
@@ -28,10 +28,17 @@ CHINESE = {
     "waiting": "等待员工审核",
     "more": "包装盒也压坏了。",
     "noted": "审核退款的同事会看到这条消息。",
-    "review": "在新标签页打开审核",
+    "review": "打开审核",
     "approve": "批准",
     "answer": "$249.00 已退至您的银行卡",
 }
+LISTEN = """() => {
+    window.heard = [];
+    for (const region of document.querySelectorAll("[aria-live], [role=log], [role=status]")) {
+        new MutationObserver(() => heard.push(region.textContent))
+            .observe(region, { childList: true, characterData: true, subtree: true });
+    }
+}"""
 
 
 @pytest.fixture
@@ -72,6 +79,15 @@ def status(page):
     return page.locator(".refund").last.locator(".pill:visible")
 
 
+def confirmed(made, page):
+    """Asks for a refund and confirms it. Gives the review, which now waits for staff."""
+    click(page, ASK)
+    click(page, "Confirm")
+    expect(status(page)).to_have_text("Waiting for staff")
+    [review] = made.so.reviews.list(conversation=made.customer.chat())
+    return review
+
+
 @pytest.mark.parametrize(
     ("screen", "says"), [(DESK, ENGLISH), (PHONE, CHINESE)], ids=["desk", "phone"]
 )
@@ -87,6 +103,7 @@ def test_ask_confirm_chat_on_approve_as_staff_and_see_the_answer_arrive(visit, p
     expect(status(page)).to_have_text(says["waiting"])
     click(page, says["more"])
     expect(last(page)).to_contain_text(says["noted"])
+    expect(page.get_by_role("button", name=says["more"])).to_be_hidden()
     page.evaluate("window.notReloaded = true")
 
     with page.context.expect_page() as opened:
@@ -110,6 +127,8 @@ def test_ask_confirm_chat_on_approve_as_staff_and_see_the_answer_arrive(visit, p
 def test_a_question_a_reload_and_an_edit_by_keyboard(visit, paid):
     page = visit()
     send(page, "I want my money back")
+    expect(page.locator("#announcer")).to_contain_text("Teapot (")
+    expect(last(page)).to_have_text("Shop: Which order would you like refunded?")
     page.get_by_role("button", name=re.compile("^Teapot")).press("Enter")
     expect(status(page)).to_have_text("Waiting for you")
     page.reload()
@@ -118,6 +137,11 @@ def test_a_question_a_reload_and_an_edit_by_keyboard(visit, paid):
     assert paid() == []
 
     page.get_by_role("button", name="Edit").press("Enter")
+    page.keyboard.type("5")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Edit")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Amount")).to_have_value("34")
     page.keyboard.type("20")
     page.get_by_label("Refund to").select_option("store credit")
     assert violations(page) == ""
@@ -168,3 +192,66 @@ def test_typing_is_safe_from_input_methods_markup_and_a_lost_connection(visit):
     expect(last(page)).to_contain_text("I am only a script")
     expect(page.locator(".bubble.user p")).to_have_text([markup])
     expect(page.get_by_role("alert")).to_be_hidden()
+    expect(field).to_be_focused()
+
+
+def test_a_message_that_a_hold_refused_goes_with_the_next_one(made, visit):
+    page = visit()
+    review = confirmed(made, page)
+    made.so.runs.hold(review.run_id, by="you")
+    send(page, "Any news?")
+    expect(page.get_by_role("alert")).to_contain_text("on hold")
+
+    made.so.runs.release(review.run_id, by="you")
+    send(page, "Thanks")
+
+    expect(last(page)).to_contain_text("You are welcome!")
+    page.reload()
+    expect(page.locator(".bubble.user p")).to_have_text([ASK, "Any news?", "Thanks"])
+
+
+def test_an_edit_by_staff_is_confirmed_again_and_their_comment_stays_theirs(made, visit, paid):
+    page = visit()
+    review = confirmed(made, page)
+
+    made.so.reviews.approve(review.id, by="you", args=review.args | {"amount": 120})
+    expect(status(page)).to_have_text("Waiting for you")
+    expect(page.locator(".refund .amount")).to_have_text("$120.00")
+    click(page, "Decline")
+    expect(last(page)).to_contain_text("will not be refunded")
+
+    made.so.reviews.reject(confirmed(made, page).id, by="you", comment="Looks like fraud")
+    expect(last(page)).to_contain_text("did not go through")
+    expect(status(page)).to_have_text("Not approved")
+    assert ("fraud" in page.content(), paid()) == (False, [])
+
+
+def test_a_screen_reader_hears_each_answer_once_and_whole(visit):
+    page = visit()
+    page.evaluate(LISTEN)
+    send(page, "Hello")
+    expect(page.locator("#announcer")).to_contain_text("Hello!")
+    look_now(page)
+    send(page, "Thanks")
+    expect(page.locator("#announcer")).to_contain_text("welcome")
+
+    assert [" ".join(each.split()) for each in page.evaluate("heard")] == [
+        "Shop: Hello! I can show your orders, or refund one.",
+        "Shop: You are welcome!",
+    ]
+
+
+def test_a_late_answer_leaves_the_draft_and_the_place_in_the_history_alone(made, visit):
+    page = visit(viewport={"width": 360, "height": 560})
+    review = confirmed(made, page)
+    send(page, "Where are my orders?")
+    expect(page.locator("#announcer")).to_contain_text("delivered")
+    page.locator(".scroll").evaluate("each => each.scrollTo(0, 0)")
+    page.get_by_role("textbox").fill("Half a sent")
+
+    made.so.reviews.approve(review.id, by="you")
+
+    expect(last(page)).to_contain_text("I have refunded")
+    expect(page.get_by_role("textbox")).to_have_value("Half a sent")
+    expect(page.get_by_role("textbox")).to_be_focused()
+    assert page.locator(".scroll").evaluate("each => each.scrollTop") == 0

@@ -171,7 +171,9 @@ class _Chat:
         if "has given directions" in refund.result:
             self.text = _plain(refund.args["order_id"])
             return self._refund(refund.args["reason"])
-        if re.match(rf"refund_order did not run\. ({NAME}|The agent)", refund.result):
+        if re.search(
+            rf"refund_order did not run\. ((It was rejected by )?{NAME}|The agent)", refund.result
+        ):
             return self._("All right, the {item} will not be refunded.").format(item=item)
         return self._("I am sorry, the refund for the {item} did not go through.").format(item=item)
 

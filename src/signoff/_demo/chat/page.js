@@ -11,10 +11,11 @@
 
   let items = new Map(); // What is in the chat, in order: texts, calls and questions, by key.
   let unsent = []; // Messages that the server does not have yet.
+  const stranded = new Set(); // The posts of those messages that failed. They go with the next post.
   let known = null; // How each item was when a screen reader was last told.
   let posts = Promise.resolve();
   let posting = 0;
-  let following, retry;
+  let following, retry, lastText;
   const nodes = new Map();
 
   // Reading the chat
@@ -25,7 +26,8 @@
   const absorb = ({ type, toolCallId, input, id, data }) => {
     if (toolCallId && input) merge(toolCallId, { input });
     else if (type === "data-signoff") merge(id, { call: data });
-    else if (type === "data-question") merge(`question ${id}`, { question: data });
+    // A question follows its own text, which lists options that this page shows as buttons.
+    else if (type === "data-question") merge(lastText, { question: data, text: data.question });
   };
 
   const replace = (messages) => {
@@ -33,7 +35,7 @@
     for (const { id, role, parts } of messages) {
       let place = 0;
       for (const part of parts) {
-        if (part.type === "text") merge(`${id} ${place++}`, { role, text: part.text });
+        if (part.type === "text") merge((lastText = `${id} ${place++}`), { role, text: part.text });
         else absorb(part);
       }
     }
@@ -83,6 +85,12 @@
   // Writing to it. Posts go one at a time, in the order in which they were made.
 
   const post = (body) => {
+    const bodies = new Set([...stranded, body]);
+    stranded.clear();
+    bodies.forEach(enqueue);
+  };
+
+  const enqueue = (body) => {
     following?.abort();
     posting += 1;
     report(null);
@@ -91,6 +99,7 @@
       try {
         await stream(body);
       } catch (error) {
+        if (unsent.includes(body.message)) stranded.add(body);
         report(error, () => post(body)); // The server does nothing twice for the same body.
       }
       posting -= 1;
@@ -109,7 +118,7 @@
     unsent = unsent.filter((message) => message !== body.message);
     for await (const chunk of chunksOf(answer)) {
       if (chunk.type === "error") throw new Error(chunk.errorText, { cause: "failed" });
-      if (chunk.type === "text-start") merge(chunk.id, { role: "assistant", text: "" });
+      if (chunk.type === "text-start") merge((lastText = chunk.id), { role: "assistant", text: "" });
       else if (chunk.type === "text-delta") items.get(chunk.id).text += chunk.delta;
       else absorb(chunk);
       render();
@@ -119,7 +128,7 @@
   const asItem = ({ id, role, parts }) => [`${id} 0`, { role, text: parts[0].text }];
 
   const say = (text) => {
-    const message = { id: crypto.randomUUID(), role: "user", parts: [{ type: "text", text }] };
+    const message = { id: crypto.randomUUID().slice(-12), role: "user", parts: [{ type: "text", text }] };
     unsent.push(message);
     post({ message });
   };
@@ -187,6 +196,10 @@
     const options = (openQuestion()?.options ?? []).map(String);
     const state = ["confirm", "waiting"].find((status) => refunds(status).length);
     showOnly(openQuestion() ? null : (state ?? (lastRefund()?.call.status === "done" ? "paid" : "start")), group);
+    const said = new Set([...items.values()].slice(placeOf(lastRefund()) + 1).map((item) => item.text));
+    if (state || lastRefund()?.call.status === "done") {
+      for (const each of all("[data-when]", group)) each.hidden ||= said.has(each.textContent);
+    }
     const offered = all("[data-option]", group);
     if (offered.map((each) => each.textContent).join() === options.join()) return;
     for (const each of offered) each.remove();
@@ -194,11 +207,11 @@
   };
 
   const lastRefund = () => [...items.values()].findLast(isRefund);
+  const placeOf = (item) => [...items.values()].indexOf(item);
 
   const renderTour = () => {
-    const inOrder = [...items.values()];
     const refund = refunds("waiting").at(-1) ?? lastRefund();
-    const chatted = inOrder.slice(inOrder.indexOf(refund)).some((item) => item.role === "user");
+    const chatted = [...items.values()].slice(placeOf(refund)).some((item) => item.role === "user");
     // The tour is about a refund that staff approve, and smaller ones skip that.
     const paid = refund?.input.amount > 100 ? 5 : 0;
     const done = { confirm: 1, waiting: chatted ? 3 : 2, running: 1, done: paid }[refund?.call.status] ?? 0;
@@ -222,7 +235,8 @@
     const news = [...nodes].filter(([key, node]) => known && known.get(key) !== now.get(key) && !node.matches(".user"));
     known = now;
     if (!news.length) return;
-    const lines = news.map(([, node]) => Object.assign(document.createElement("p"), { textContent: node.innerText }));
+    const heard = [...news.map(([, node]) => node), ...all("[data-option]")];
+    const lines = heard.map((node) => Object.assign(document.createElement("p"), { textContent: node.innerText }));
     one("#announcer").replaceChildren(...lines);
     if (document.hidden) document.title = `● ${title}`;
   };
@@ -269,14 +283,35 @@
     answer(card, true, edited ? args : undefined);
   });
 
-  one("button", trouble).addEventListener("click", () => retry());
+  on("keydown", ".refund fieldset", (fields, { key, isComposing }) => {
+    if (key !== "Escape" || isComposing) return;
+    const card = fields.closest(".refund");
+    card.shown = null; // So that its fields are filled in again.
+    render();
+    one("[data-does=edit]", card).focus();
+  });
 
-  // Another tab may have added to the chat.
-  document.addEventListener("visibilitychange", () => {
+  one("button", trouble).addEventListener("click", () => {
+    composer.elements.text.focus(); // The button is about to go.
+    retry();
+  });
+
+  // Where there is room, the review opens beside the chat, so that the answer is seen to arrive.
+  on("click", ".tour a", (link, event) => {
+    const room = one(".window").getBoundingClientRect().left;
+    if (room < 400 || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    open(link.href, "_blank", `noopener,left=${screenX},top=${screenY},width=${Math.round(room) - 16},height=${innerHeight}`);
+  });
+
+  // Staff, or another tab, may have changed a chat in which nothing was open.
+  const comeBack = () => {
     if (document.hidden) return;
     document.title = title;
     if (!posting) follow();
-  });
+  };
+  document.addEventListener("visibilitychange", comeBack);
+  addEventListener("focus", comeBack);
 
   render();
   follow();
