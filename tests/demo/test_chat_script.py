@@ -72,6 +72,19 @@ def test_talk_while_a_refund_waits_neither_repeats_nor_withdraws_it(made, say, p
     assert ("did not go through" in answer, "fraud" in answer, paid()) == (True, False, [])
 
 
+def test_the_script_tells_a_refusal_by_the_customer_from_an_answer_by_staff(made, say, paid):
+    first = say("Refund my headphones")
+    made.so.reviews.reject(pending(made)[0].id, by=CUSTOMER)
+    assert "will not be refunded" in made.chat_agent.resume(first.id).output
+
+    second = say("Refund my headphones")
+    review = made.so.reviews.approve(pending(made)[0].id, by=CUSTOMER)
+    made.so.reviews.respond(review.id, "We will send new ones.", by="you", comment="Cheaper")
+
+    answer = made.chat_agent.resume(second.id).output
+    assert (answer, paid()) == ("Nothing was refunded. Our staff say: We will send new ones.", [])
+
+
 def test_every_text_has_its_chinese():
     folder = ROOT / "src/signoff/_demo/chat"
     sources = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]

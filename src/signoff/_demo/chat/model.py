@@ -40,7 +40,8 @@ _AMOUNT = re.compile(
 )
 _PAID = re.compile(r"(?:^|\nIts result: )Refunded (\$[\d,.]+) by (card|store credit)\.")
 _PENDING = re.compile(r"has not run: it is pending.*\(review (\w+)\)")
-_ANSWER = ", a person, answered: "
+_ANSWER = ", answered: "
+_IN_ITS_PLACE = re.compile(r"answered in its place: (.*)")
 _SECONDS_A_WORD = 0.03
 
 
@@ -168,6 +169,8 @@ class _Chat:
         if paid := _PAID.search(refund.result):
             text = self._("Done! I have refunded {amount} for the {item} to your {method}.")
             return text.format(amount=paid[1], item=item, method=self._(paid[2]))
+        if response := _IN_ITS_PLACE.search(refund.result):
+            return self._("Nothing was refunded. Our staff say: {words}").format(words=response[1])
         if "has given directions" in refund.result:
             self.text = _plain(refund.args["order_id"])
             return self._refund(refund.args["reason"])
