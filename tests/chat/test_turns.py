@@ -312,3 +312,22 @@ def test_an_agent_on_a_server_confirms_with_the_applications_token(serving, shop
 
         assert tab.read(following.result()).said[-1] == "Refunded."
     assert remote.refunds == [500]
+
+
+def test_on_a_server_a_typed_message_answers_a_question_and_confirms_nothing(serving, shop, server):
+    remote = Shop(server.remote(agent="shop"))
+    token = server.command("tokens", "create", "--application", "--agent", "shop").out.strip()
+    with serving(remote.agent, token=token) as client:
+        tab = AiSdkTab(client)
+        tab.say('ask_person {"question": "Which order?", "options": ["A1", "B2"]}')
+        question = shop.pending().id
+        for _ in range(2):
+            assert tab.say("b2", id="m-2").said[-1] == "That is all."
+        assert tab.transcript().count("user: b2") == 1
+
+        tab.say(SMALL)
+        tab.say("yes")
+
+    [answer] = shop.so.reviews.get(question).decisions
+    assert (answer.by, answer.result, answer.requester) == ("ada", "B2", True)
+    assert (shop.pending().for_requester, remote.refunds) == (True, [])

@@ -186,6 +186,8 @@ RULES = {
     "POST /client/branch-conversation": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/read-conversation": (_AGENTS, {"conversation": "c-1", "agent": "support"}),
     "POST /client/answer-with-message": (_AGENTS, {"run_options": {"id": "new"}, "text": "A1"}),
+    "POST /client/answer-review-with-message": (
+        {"application"}, _REVIEW | {"message_id": "new", "text": "A1", "by": "u-1"}),
     "POST /client/list-withdrawable": (_ITS_AGENT, {"run_id": "t-1"}),
     "POST /client/withdraw-for-agent": (_ITS_AGENT, {"run_id": "t-1", "review_id": "0"}),
     "POST /client/save-state": (_ITS_AGENT, {"run_id": "t-1", "state": 1}),
@@ -198,6 +200,8 @@ RULES = {
     "POST /client/finish-agent": (_ITS_AGENT, _INSIDE | {"seen": 2, "output": "Done."}),
     "POST /client/refuse-call": (
         _ITS_AGENT, _INSIDE | {"key": "k", "message": _SAID, "if_new": True}),
+    "POST /client/withdraw-and-report": (
+        _ITS_AGENT, _INSIDE | {"key": "k", "call_id": "c", "review_id": "0"}),
     "POST /client/save-summary": (
         _ITS_AGENT, _INSIDE | {"text": "So far", "last_run": "entered", "last_step": 1}),
     "POST /client/is-due": (_ITS_AGENT, {"run_id": "t-1"}),

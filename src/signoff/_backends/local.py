@@ -137,6 +137,7 @@ class LocalBackend(Service):
     list_turns = _read(turns.of_conversation)
     read_conversation = _read(conversation_view.read)
     answer_with_message = _write(typed_answers.answer)
+    answer_review_with_message = _write(typed_answers.answer_review)
     list_withdrawable = _read(pending_calls.withdrawable)
     withdraw_for_agent = _write(pending_calls.withdraw)
     save_state = _write(turns.save)

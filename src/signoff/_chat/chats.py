@@ -51,6 +51,10 @@ class Visit:
     asker: Asker
     conversation: str
 
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.asker.name, admin=False, via="chat", side="requester")
+
 
 class Chats:
     def __init__(self, served: Served) -> None:
@@ -131,8 +135,7 @@ class Chats:
 
     def _decide(self, visit: Visit, post: Post, chat: Chat) -> None:
         """What does not name an open confirmation of this chat is skipped, as is what is late."""
-        by = Actor(visit.asker.name, admin=False, via="chat", side="requester")
-        calls = chat.calls
+        by, calls = visit.actor, chat.calls
         if post.withdraw in calls and (review := chat.reviews.get(post.withdraw or "")):
             with suppress(Conflict):
                 self._served.application.withdraw_review(review.id, by)
@@ -210,10 +213,17 @@ class Chats:
                     await self._enter(visit, chat, reply, entered, left)
             elif message and own and is_unsent:
                 self._check_message(message, chat)
+                await self._answer_on_server(visit, chat, own, message)
                 await self._enter(visit, chat, reply, entered, own, message)
             else:
                 return chat
             chat = await self.read(visit)
+
+    async def _answer_on_server(self, visit: Visit, chat: Chat, id: str, message: Message) -> None:
+        """An agent takes a message as its question's answer, but on a server its token may not."""
+        if not (self._backend.local or message.images) and (asked := chat.open_question):
+            answer = self._served.application.answer_review_with_message
+            await AWAITING.do(answer, chat.reviews[asked.id].id, id, message.text, visit.actor)
 
     async def _wait(self, chat: Chat) -> bool:
         # Not `Background.wait`: a message that waits for its turn outlasts the followers.

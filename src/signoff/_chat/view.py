@@ -111,8 +111,9 @@ class Chat:
 
     @property
     def open_question(self) -> Text | None:
-        texts = (item for item in reversed(self.items) if isinstance(item, Text))
-        return next((each for each in texts if each.question and each.question.is_open), None)
+        """The one that a message would answer: the first of the turn that asked last."""
+        asked = [e for e in self.items if isinstance(e, Text) and e.question and e.question.is_open]
+        return next((e for e in asked if e.turn == asked[-1].turn), None)
 
     @property
     def is_open(self) -> bool:

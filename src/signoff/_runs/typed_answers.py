@@ -6,10 +6,11 @@ from pydantic_core import from_json
 
 from signoff._core import schema, tenants, values
 from signoff._core.calls import RunOptions
-from signoff._core.errors import Conflict, Invalid
+from signoff._core.errors import Conflict, Forbidden, Invalid
 from signoff._core.records import Decision
-from signoff._core.state import ReviewRow
-from signoff._reviews import deadlines, decisions
+from signoff._core.reviewing import Actor
+from signoff._core.state import ReviewRow, RunState, StepRow
+from signoff._reviews import deadlines, decisions, eligibility
 from signoff._runs import pending_calls, runs, tenancy
 from signoff._store import find, turns
 from signoff._store.rows import STEP
@@ -39,26 +40,61 @@ def answer(tx: Tx, run_options: RunOptions, text: str) -> str | None:
     if not (found := _question(tx, conversation, run_options.agent, requester)):
         return None
     run, step, review = find.locked_review(tx, found.id)
-    deadlines.update_review(tx, run, review)
-    # A model can make sense of any words. Code that asked relies on its options or its schema.
-    by_a_model = step.within is None and (run.kind == "agent" or run.abilities is not None)
-    if (result := _as_asked(tx, review, text)) is _UNFIT and by_a_model:
-        result = text
-    if review.status != "pending" or result is _UNFIT:
+    if (result := _result(tx, run, step, review, text)) is _UNFIT:
         return None
     # An agent's token decides nothing, and an answer holds no image. A new turn gets the message.
     if tx.caller or run_options.images:
-        if by_a_model:
+        if _is_by_a_model(run, step):
             pending_calls.take_back(tx, review, f"for run {run_options.id!r}")
         return None
+    typed = {"message": run_options.id, "text": text}
+    _record(tx, run, step, review, result, Actor(requester), typed)
+    return (turns.above(tx, run) or run).id
+
+
+def answer_review(tx: Tx, id: str, message_id: str, text: str, by: Actor) -> None:
+    """What `answer` cannot do with an agent's token. After this, it finds the message answered.
+
+    Nothing happens unless the review is an open question to the requester that the text fits.
+    """
+    run, step, review = find.locked_review(tx, id)
+    if not eligibility.is_requester(run, by):
+        raise Forbidden(f"Review {id} is in a run that {by.name} did not request. Check `by`.")
+    typed = {"message": values.name(message_id, "A message's id"), "text": text}
+    is_theirs = review.kind == "question" and review.for_requester
+    if is_theirs and (result := _result(tx, run, step, review, text)) is not _UNFIT:
+        _record(tx, run, step, review, result, by, typed)
+
+
+def _result(tx: Tx, run: RunState, step: StepRow, review: ReviewRow, text: str) -> object:
+    deadlines.update_review(tx, run, review)
+    if review.status != "pending":
+        return _UNFIT
+    result = _as_asked(tx, review, text)
+    return text if result is _UNFIT and _is_by_a_model(run, step) else result
+
+
+def _is_by_a_model(run: RunState, step: StepRow) -> bool:
+    """A model can make sense of any words. Code that asked relies on its options or its schema."""
+    return step.within is None and (run.kind == "agent" or run.abilities is not None)
+
+
+def _record(
+    tx: Tx,
+    run: RunState,
+    step: StepRow,
+    review: ReviewRow,
+    result: object,
+    by: Actor,
+    typed: dict[str, str],
+) -> None:
     digest = values.digest(review.tool, review.args)
     decision = Decision(
-        by=requester, action="respond", result=result, at=tx.now, digest=digest, requester=True
+        by=by.name, action="respond", result=result, at=tx.now, digest=digest, requester=True
     )
-    decisions.add(tx, run, review, decision, review.args)
+    decisions.add(tx, run, review, decision, review.args, via=by.via)
     decisions.close_or_reroute(tx, run, step, review, decision)
-    step.native = {"message": run_options.id, "text": text}
-    return (turns.above(tx, run) or run).id
+    step.native = typed
 
 
 def _answered_before(tx: Tx, run_options: RunOptions, text: str) -> str | None:

@@ -2,13 +2,14 @@
 
 from typing import Any, Protocol
 
-from signoff._backends.route import client_route
+from signoff._backends.route import APPLICATION, client_route
 from signoff._core import history
 from signoff._core.calls import Lease, RunOptions, ToolSpec, Watch
 from signoff._core.conversations import Conversation
 from signoff._core.history import History, Reply
 from signoff._core.insight import Correction
 from signoff._core.records import Ability, Message, Review, Run, RunStatus
+from signoff._core.reviewing import Actor
 from signoff._core.turns import TurnStatus, TurnSummary, TurnView
 
 
@@ -65,6 +66,10 @@ class AgentOperations(Protocol):
     @client_route()
     def answer_with_message(self, run_options: RunOptions, text: str) -> str | None:
         """Give a user's message to the question that waits for them, if one does."""
+
+    @client_route(APPLICATION, review="id")
+    def answer_review_with_message(self, id: str, message_id: str, text: str, by: Actor) -> None:
+        """Give a user's message to this question, if it waits for them and the message fits."""
 
     @client_route(run="run_id")
     def list_withdrawable(self, run_id: str) -> list[str]:
