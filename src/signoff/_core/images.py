@@ -85,7 +85,16 @@ def as_words(message: Message) -> Message:
     if not (urls := of(message)):
         return message
     rest = {name: value for name, value in message.items() if name != "images"}
-    return rest | {"content": f"(Attached images: {len(urls)}) {message.get('content')}"}
+    return rest | {"content": f"{_mention(len(urls))}{message.get('content')}"}
+
+
+def without_mention(text: str, shown: int) -> str:
+    """Undo `as_words`, for a page that shows all the images themselves."""
+    return text.removeprefix(_mention(shown)) if shown else text
+
+
+def _mention(count: int) -> str:
+    return f"(Attached images: {count}) "
 
 
 def _read(image: object, what: str, most: int) -> bytes:

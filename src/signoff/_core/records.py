@@ -123,6 +123,8 @@ class Said(Record):
     text: str
     run_id: str
     at: datetime
+    images: int = 0
+    """How many stored images came with it. The inbox shows them, and `text` mentions them."""
 
 
 class Factor(Record):

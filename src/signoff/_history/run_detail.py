@@ -22,6 +22,7 @@ from signoff._reviews.queues import PAGE
 from signoff._runs import rewinding, steering, toolsets, views
 from signoff._runs.hold_queries import HoldEvents
 from signoff._runs.holds import Holds
+from signoff._reviews import said_since
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
@@ -77,7 +78,16 @@ def runs(tx: Tx, caller: Caller, view: RunsView) -> tuple[list[Run], int | None]
 def image(tx: Tx, caller: Caller, id: str, step: int, number: int) -> images.Picture:
     """One image of a message, counted from 1."""
     access.see_run(tx, caller, id)
-    urls = images.of(find.step(tx, id, step).message or {})
+    return _picture(images.of(find.step(tx, id, step).message or {}), number)
+
+
+def later_image(tx: Tx, caller: Caller, review_id: str, id: str, number: int) -> images.Picture:
+    """One that was sent while a review waited. Its reviewers may not see the rest of that run."""
+    access.see_review(tx, caller, review_id)
+    return _picture(said_since.images_of(tx, find.review(tx, review_id), id), number)
+
+
+def _picture(urls: list[str], number: int) -> images.Picture:
     if 1 <= number <= len(urls):
         with suppress(Invalid):
             return images.picture(urls[number - 1])

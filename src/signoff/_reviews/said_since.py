@@ -79,6 +79,18 @@ def of(tx: Tx, review: ReviewRow) -> list[Said]:
     return [each for each in found if review.closed_at is None or each.at <= review.closed_at]
 
 
+def images_of(tx: Tx, review: ReviewRow, run_id: str) -> list[str]:
+    """The stored images with which a later turn began. Empty unless the review was told of it."""
+    if (run_id, PROMPT) not in map(tuple, review.since or ()):
+        return []
+    return _stored_images(_opening(tx.steps.of_run(run_id)))
+
+
+def _stored_images(steps: Iterable[StepRow]) -> list[str]:
+    urls = (url for each in steps for url in images.of(each.message or {}))
+    return list(filter(images.is_stored, urls))
+
+
 def _tell(tx: Tx, waiting: list[str], run: RunState, step: int) -> None:
     for id in waiting:
         for each in find.tree(tx, id):
@@ -103,7 +115,8 @@ def _exchange(tx: Tx, run_id: str, number: int) -> Iterator[Said]:
         return
     steps = [find.step(tx, run.id, 1)] if run.kind == "agent" else tx.steps.of_run(run.id)
     if prompt := _words(_opening(steps)):
-        yield Said(role="user", text=prompt, run_id=run_id, at=run.created_at)
+        count = len(_stored_images(_opening(steps)))
+        yield Said(role="user", text=prompt, run_id=run_id, at=run.created_at, images=count)
     if run.status == "finished" and run.output is not None:
         text = model_text.as_text(run.output)
         yield Said(role="agent", text=text, run_id=run_id, at=run.updated_at)

@@ -84,6 +84,7 @@ _environment.filters.update(
     gist=markup.gist,
     images=images.of,
     is_stored=images.is_stored,
+    without_mention=images.without_mention,
     kept_goal=reviewing.kept_goal,
     labels=_labels,
     first_unfolded=messages.first_unfolded,

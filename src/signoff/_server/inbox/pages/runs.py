@@ -40,6 +40,8 @@ class RunQuery(Record):
 class ImageQuery(Record):
     step: Cursor = 1
     image: Cursor = 1
+    review: str | None = None
+    """The review on whose page a later turn's image is shown."""
 
 
 async def _query(page: SignedInPage) -> RunQuery:
@@ -80,8 +82,11 @@ def live(page: SignedInPage, id: str, version: int = 0) -> dict[str, Any]:
 
 @router.get("/images/runs/{id:path}")
 def image(page: SignedInPage, id: str) -> Response:
-    query = page.query(ImageQuery)
-    found = page.service.read(run_detail.image, page.person, id, query.step, query.image)
+    query, read = page.query(ImageQuery), page.service.read
+    if query.review:
+        found = read(run_detail.later_image, page.person, query.review, id, query.image)
+    else:
+        found = read(run_detail.image, page.person, id, query.step, query.image)
     return Response(found.data, media_type=found.media_type)
 
 
