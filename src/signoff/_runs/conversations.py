@@ -15,7 +15,8 @@ def begin_turn(tx: Tx, run: RunState) -> None:
     """Let a new run into its conversation as a turn, or refuse it."""
     if not (run.conversation and turns.is_turn(run)):
         return
-    earlier = [e for e in turns.lock_all(tx, run.conversation, run.agent) if e.id != run.id]
+    turns.lock_all(tx, run.conversation, run.agent)
+    earlier = turns.others(tx, run)
     check_owner(run.conversation, earlier, run.requested_by)
     for turn in (each for each in earlier if not each.ended):
         _apply_deadlines(tx, turn.id)

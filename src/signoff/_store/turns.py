@@ -106,15 +106,14 @@ def lock(tx: Tx, conversation: str) -> None:
     tx.runs.lock_name(f"conversation {conversation}")
 
 
-def lock_all(tx: Tx, conversation: str, agent: str | None) -> list[Turn]:
-    """As `lock`, for an operation that may change the unfinished turns. Returns all the turns.
+def lock_all(tx: Tx, conversation: str, agent: str | None) -> None:
+    """As `lock`, for an operation that may change the unfinished turns.
 
     Those are locked first, as entering one does it. The other order would deadlock with that.
     """
     for turn in of_conversation(tx, conversation, agent, unfinished=True):
         tx.lock(turn.id)
     lock(tx, conversation)
-    return of_conversation(tx, conversation, agent)
 
 
 def place(run: RunState, step: int, *, for_model: bool) -> Place:
