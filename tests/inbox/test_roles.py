@@ -15,6 +15,7 @@ ROUTES = {
     "GET /live/queue": EVERYONE,
     "GET /batch": EVERYONE,
     "POST /batch": EVERYONE - {AUDITOR},
+    "POST /batch/again": EVERYONE,
     "GET /reviews/{id}": SEE,
     "GET /live/reviews/{id}": SEE,
     "GET /live/reviews/{id}/talk": SEE,
@@ -109,6 +110,7 @@ def test_lists_and_batches_give_an_outsider_nothing_of_another_groups_review(off
         client.get("/batch", params={"like": review.id}),
         client.get("/runs"),
         client.post("/batch", data=item | {"csrf": office.csrf(OUTSIDER)}),
+        client.post("/batch/again", data={"id": review.id, "csrf": office.csrf(OUTSIDER)}),
     ]:
         assert "A-1042" not in response.text
     assert client.get("/live/queue", params={"shown": review.id}).json()["rows"] == {}

@@ -120,8 +120,15 @@ def test_a_batch_shows_the_messages_and_leaves_out_a_review_that_has_more(office
     assert CHANGE in page
     customer.writes("Hello?")
 
-    assert "The user has written since" in page.press("Approve")
+    page = page.press("Approve", comment="Receipt </textarea> checked")
+
+    assert "The user has written since" in page
     assert office.now(customer.review).status == "pending"
+    page = page.press("Look again at those left alone")
+    assert "Hello?" in page
+    page.press("Approve")
+    [decision] = office.now(customer.review).decisions
+    assert decision.comment == "Receipt </textarea> checked"
 
 
 def test_the_api_and_the_command_show_it(office, customer):

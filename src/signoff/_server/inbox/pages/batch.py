@@ -49,7 +49,15 @@ def choose(
     if like:
         page.service.peek(access.see_review, page.person, like)
         id = [like, *page.service.read(queues.similar, page.person, like, MAX_BATCH - 1)]
-    return page.render("batch.html", items=page.service.read(_shown, page.person, id))
+    return page.render("batch.html", items=page.service.read(_shown, page.person, id), comment="")
+
+
+@router.post("/batch/again")
+def choose_again(page: SignedInPage) -> Response:
+    """Show the reviews that had changed. It is a POST to keep the comment out of the address."""
+    ids = [id for id in map(str, page.form.getlist("id")[:MAX_BATCH]) if id.isalnum()]
+    items = page.service.read(_shown, page.person, ids)
+    return page.render("batch.html", items=items, comment=page.field("comment"))
 
 
 @router.post("/batch")
@@ -65,7 +73,8 @@ def decide(page: SignedInPage) -> Response:
     refused = [each.id for each in outcomes if each.error and each.id.isalnum()]
     now = {each.review.id: each for each in page.service.peek(_shown, page.person, refused)}
     results = [_result(each, now.get(each.id), ticked[each.id]) for each in outcomes]
-    return page.render("batch_done.html", outcomes=results)
+    again = [id for id, each in now.items() if not each.obstacle]
+    return page.render("batch_done.html", outcomes=results, again=again, comment=comment)
 
 
 def _shown(tx: "Tx", caller: Caller, ids: list[str]) -> list[Shown]:
