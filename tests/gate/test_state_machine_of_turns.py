@@ -127,13 +127,15 @@ class Chat(RuleBasedStateMachine):
         self.shown.append((turn.id, "answer"))
         self.go_to(turn, "over")
 
-    @initialize(asks=st.booleans(), approves=st.booleans())
-    def start_with_two_calls(self, asks, approves):
+    @initialize(asks=st.booleans(), approves=st.booleans(), regrets=st.booleans())
+    def start_with_two_calls(self, asks, approves, regrets):
         """A head start, since random answers end most calls early."""
         self.ask_for_a_refund("A")
         self.decide(place=0, action="approve", reloads=True)
         self.ask_for_a_refund("B")
         self.decide(place=1, action="approve", reloads=approves)
+        if regrets:
+            self.withdraw(place=1, by_the_agent=asks)
         if asks:
             self.talk(unclear=True)
 
@@ -178,6 +180,7 @@ class Chat(RuleBasedStateMachine):
     def withdraw(self, place, by_the_agent):
         turn = self.pick(place)
         can = turn.phase in WITHDRAWABLE
+        self.visited["approved in vain"] += turn.phase == "approved" and not by_the_agent
         if by_the_agent and self.begin(f"Withdraw {turn.review}") and can:
             self.visited["withdrawn by the agent"] += 1
             self.go_to(turn, "over")
@@ -240,4 +243,4 @@ def test_every_chat_keeps_to_the_model(url, tmp_path):
         run_state_machine_as_test(lambda: Chat(so, visited), settings=seeded)
 
     reached = {*WITHDRAWABLE, "overtaken", "repeated", "stale", "withdrawn by the agent"}
-    assert (+visited).keys() >= reached
+    assert (+visited).keys() >= {*reached, "approved in vain"}
