@@ -24,7 +24,7 @@ def test_the_message_is_the_answer(so, desk):
     run = desk.start("t-2", "A1", **CHAT)
 
     assert (run.id, run.output, len(desk.asked)) == ("t-1", "A1 it is.", 2)
-    assert desk.asked[-1][-1]["content"] == "bo, a person, answered: A1"
+    assert desk.asked[-1][-1]["content"] == "bo, the user, answered: A1"
     [decision] = so.reviews.get(review.id).decisions
     assert (decision.by, decision.result, decision.requester) == ("bo", "A1", True)
     assert [each.id for each in so.runs.list()] == ["t-1"]

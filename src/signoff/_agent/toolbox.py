@@ -23,7 +23,7 @@ _EXTRAS = {
 }
 _ASK = {
     "name": ASK_TOOL,
-    "description": "Ask a person who oversees your work, and wait for the answer.",
+    "description": "Ask a person, who may be the user, and wait for the answer.",
     "parameters": {
         "type": "object",
         "properties": {

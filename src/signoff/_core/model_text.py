@@ -25,13 +25,15 @@ def edit(tool: str, args: Args, hidden: Collection[str], review: Review | None) 
 
 def response(tool: str, by: str, result: Any, review: Review | None) -> str:
     kind = review.kind if review else "approval"
+    last = review.decisions[-1] if review and review.decisions else None
+    # A model must not take its user's answer for the permission of those who oversee it.
+    who = "the user" if last and last.requester else "a person"
     start = {
-        "question": f"{by}, a person, answered",
+        "question": f"{by}, {who}, answered",
         "verification": f"{tool} ran, and {by}, a person, replaced its result with",
         "outcome": f"{tool} was cut off. {by}, a person, found that it took effect, and answered",
     }.get(kind, f"{tool} did not run. {by}, a person, answered in its place")
-    comment = review.decisions[-1].comment if review and review.decisions else None
-    return f"{start}: {as_text(result)}{_said(comment)}"
+    return f"{start}: {as_text(result)}{_said(last.comment if last else None)}"
 
 
 def wait(tool: str, status: str, review: "Review | ReviewRow | None") -> str:
