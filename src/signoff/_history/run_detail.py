@@ -17,12 +17,11 @@ from signoff._core.translatable import say
 from signoff._history import review_detail
 from signoff._history.queries import HistoryQueries
 from signoff._history.review_detail import Window
-from signoff._reviews import queues, reviews
+from signoff._reviews import queues, reviews, said_since
 from signoff._reviews.queues import PAGE
 from signoff._runs import rewinding, steering, toolsets, views
 from signoff._runs.hold_queries import HoldEvents
 from signoff._runs.holds import Holds
-from signoff._reviews import said_since
 from signoff._store import find, policies
 from signoff._store.transaction import Tx
 
