@@ -14,7 +14,8 @@ from signoff._runs import agents, runs, transcripts, views, watches
 from signoff._store import find, policies, turns
 from signoff._store.transaction import Tx
 
-_BATCH_SIZE = 1000
+_Placed = tuple[tuple[int, int], ConversationEntry]
+
 _FIRST_RUN = "SELECT id FROM signoff_runs WHERE conversation = ? ORDER BY seq LIMIT 1"
 
 
@@ -23,28 +24,34 @@ def read(tx: Tx, conversation: str, agent: str) -> Conversation:
     found = turns.of_conversation(tx, name, values.name(agent, "An agent's name"))
     if found and not access.may_see_run(tx, found[0].id):
         found = []
-    rows = [find.run(tx, each.id, lock=False) for each in found]
-    steps = defaultdict(list)
-    for first in range(0, len(rows), _BATCH_SIZE):
-        for step in tx.steps.of_runs([run.id for run in rows[first : first + _BATCH_SIZE]]):
-            steps[step.run_id].append(step)
-    placed = [each for run in rows for each in _placed(tx, run, steps[run.id])]
-    states = [_state(tx, run) for run in rows]
+    shown = list(turns.derived(tx, found, _turn))
+    placed = [each for _, entries in shown for each in entries]
+    first = find.run(tx, found[0].id, lock=False) if found else None
+    unfinished = [find.run(tx, each.id, lock=False) for each in found if not each.ended]
     began = tx.database.rows(_FIRST_RUN, name)
     return Conversation(
         id=name,
-        requested_by=rows[0].requested_by if rows else None,
-        tenant=tenants.of(rows[0].context) if rows else None,
-        is_foreign=bool(began) and not (rows and rows[0].id == began[0][0]),
-        turns=states,
+        requested_by=first.requested_by if first else None,
+        tenant=tenants.of(first.context) if first else None,
+        is_foreign=bool(began) and not (first and first.id == began[0][0]),
+        turns=[state for state, _ in shown],
         entries=[entry for _, entry in sorted(placed, key=lambda each: each[0])],
         watches=[
             watch
-            for run in rows
-            if not run.ended
+            for run in unfinished
             for watch in watches.until_due(tx, run.id) or [watches.of_run(tx, run)]
         ],
     )
+
+
+def _turn(
+    tx: Tx, run: RunState, steps: list[StepRow]
+) -> tuple[tuple[TurnState, list[_Placed]], list[object] | None]:
+    placed = list(_placed(tx, run, steps))
+    # A review tells of other turns, a child has its own version, and a lease runs out unnoticed.
+    can_change = run.has_children or run.lease or any(e.review_id or e.claim_until for e in steps)
+    contents: list[object] = [(entry.content, entry.images, entry.call) for _, entry in placed]
+    return (_state(tx, run), placed), None if can_change else contents
 
 
 def _state(tx: Tx, run: RunState) -> TurnState:
@@ -57,9 +64,7 @@ def _state(tx: Tx, run: RunState) -> TurnState:
     )
 
 
-def _placed(
-    tx: Tx, run: RunState, steps: Sequence[StepRow]
-) -> Iterator[tuple[tuple[int, int], ConversationEntry]]:
+def _placed(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> Iterator[_Placed]:
     below = _reviewed_calls_below(tx, run)
     words = _own_words(steps) if run.kind == "agent" else _recorded_words(steps)
     withheld = set() if run.kind == "agent" else _possible_drafts(tx, run, steps)

@@ -1,6 +1,6 @@
 """An agent's steps as a conversation. A tool's message is made from its call, and is not stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from signoff._core import history, model_text, values
@@ -16,9 +16,6 @@ Position = tuple[Place, int]
 """Orders the steps of all the turns: a place in the conversation, and a step's number."""
 Placed = list[tuple[Position, Segment, Position | None]]
 """A turn's segments, each with its position and, for a summary, the position that it reaches."""
-
-_SEGMENT_BYTES = 2000
-"""About what a segment takes up besides its text."""
 
 
 def of(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> list[Segment]:
@@ -74,7 +71,7 @@ def since_summary(tx: Tx, run: RunState, own: Sequence[StepRow]) -> list[Segment
     summaries: list[tuple[Position, Position, Segment]] = []
     covered: Position = (0, 0), 0
     others = sorted(turns.others(tx, run), key=lambda each: each.last_place, reverse=True)
-    loaded = _other_turns(tx, others)
+    loaded = turns.derived(tx, others, _other_turn)
     for other in (None, *others):
         if other and other.last_place < covered[0]:
             break
@@ -104,19 +101,9 @@ def is_reply(step: StepRow) -> bool:
     return step.kind == "message" and (step.key or "").startswith(history.REPLY)
 
 
-def _other_turns(tx: Tx, others: Sequence[turns.Turn]) -> Iterator[Placed]:
-    """Ended turns are remembered, or each message of a chat would wait for all to be read again."""
-    memory, settings = tx.ended_turns, tx.state.version
-    known = [None if e.id in tx.locked else memory.get(e.id, (e.version, settings)) for e in others]
-    loaded = turns.with_steps(tx, [e for e, it in zip(others, known, strict=True) if it is None])
-    for placed in known:
-        if placed is None:
-            turn, steps = next(loaded)
-            placed = _placed(tx, turn, steps, True)
-            if turn.ended and turn.id not in tx.locked:
-                size = sum(_SEGMENT_BYTES + len(str(each.messages)) for _, each, _ in placed)
-                memory.keep(turn.id, (turn.version, settings), placed, size or _SEGMENT_BYTES)
-        yield placed
+def _other_turn(tx: Tx, turn: RunState, steps: list[StepRow]) -> tuple[Placed, list[object]]:
+    placed = _placed(tx, turn, steps, True)
+    return placed, [segment.messages for _, segment, _ in placed]
 
 
 def _placed(tx: Tx, turn: RunState, steps: Sequence[StepRow], from_outside: bool) -> Placed:

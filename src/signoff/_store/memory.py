@@ -47,11 +47,11 @@ class Derived:
     """What was worked out from a run. It is given back only for the versions that it came from."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[str, tuple[Hashable, Any, int]] = OrderedDict()
+        self._kept: OrderedDict[Hashable, tuple[Hashable, Any, int]] = OrderedDict()
         self._size = 0
         self._changing = threading.Lock()
 
-    def get(self, id: str, versions: Hashable) -> Any:
+    def get(self, id: Hashable, versions: Hashable) -> Any:
         """None if there is nothing for these versions. Never change the value."""
         with self._changing:
             if (kept := self._kept.get(id)) is None or kept[0] != versions:
@@ -59,7 +59,7 @@ class Derived:
             self._kept.move_to_end(id)
             return kept[1]
 
-    def keep(self, id: str, versions: Hashable, value: Any, size: int) -> None:
+    def keep(self, id: Hashable, versions: Hashable, value: Any, size: int) -> None:
         """When there is too much, what was used longest ago goes."""
         with self._changing:
             self._size += size - self._kept.pop(id, (None, None, 0))[2]
@@ -82,7 +82,7 @@ class Memory:
         self.tools: dict[str, ToolSpec] = {}
         """Stored definitions. An id is a hash of the content, so they never go out of date."""
         self.ended_turns = Derived()
-        """As a later turn's model sees them."""
+        """As a later turn's model sees them, and as their user does."""
         self._runs: dict[str, StoredRun] = {}
         self._changing = threading.Lock()
         self._clock_difference = 0

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from signoff._core import turn_order
 from signoff._core.records import RunStatus
@@ -17,7 +17,11 @@ from signoff._store.schema.runs import Json, runs
 if TYPE_CHECKING:
     from signoff._store.transaction import Tx
 
+T = TypeVar("T")
+
 _NEWEST = 2**62
+_ITEM_BYTES = 2000
+"""About what a remembered message takes up besides its text."""
 _TURNS = (
     "SELECT id, seq, status, requested_by, returns, version FROM signoff_runs "
     "WHERE conversation = ? AND coalesce(agent, '') = ? AND owner IS NULL AND "
@@ -76,7 +80,34 @@ def others(tx: Tx, run: RunState, *, unfinished: bool = False) -> list[Turn]:
     return [each for each in found if each.id != run.id]
 
 
-def with_steps(tx: Tx, turns: Sequence[Turn]) -> Iterator[tuple[RunState, list[StepRow]]]:
+def derived(
+    tx: Tx,
+    turns: Sequence[Turn],
+    derive: Callable[[Tx, RunState, list[StepRow]], tuple[T, list[object] | None]],
+) -> Iterator[T]:
+    """What `derive` makes of each turn. For one that has ended, this process remembers it.
+
+    Otherwise each message of a chat would wait for all before it to be read again. `derive` also
+    returns the contents of its value, for their size, or None if the value depends on more than
+    the turn's own rows and the settings.
+    """
+    memory, settings = tx.ended_turns, tx.state.version
+    known = [
+        None if each.id in tx.locked else memory.get((derive, each.id), (each.version, settings))
+        for each in turns
+    ]
+    loaded = _with_steps(tx, [each for each, it in zip(turns, known, strict=True) if it is None])
+    for value in known:
+        if value is None:
+            run, steps = next(loaded)
+            value, contents = derive(tx, run, steps)
+            if contents is not None and run.ended and run.id not in tx.locked:
+                size = _ITEM_BYTES * (len(contents) + 1) + len(str(contents))
+                memory.keep((derive, run.id), (run.version, settings), value, size)
+        yield value
+
+
+def _with_steps(tx: Tx, turns: Sequence[Turn]) -> Iterator[tuple[RunState, list[StepRow]]]:
     """Each turn's run and steps, for reading. A batch is read when its first turn is reached."""
     for first in range(0, len(turns), _BATCH_SIZE):
         ids = [each.id for each in turns[first : first + _BATCH_SIZE]]
