@@ -41,6 +41,8 @@ def before_call(case: Case, cautions: Sequence[Finding] = ()) -> Verdict:
         return _ALLOWED
     denials = [finding for _, found in matches(case, "deny") for finding in found]
     reviews = matches(case, "review")
+    if case.tool.name == FINAL_ANSWER:
+        reviews = [(rule, found) for each, found in reviews if (rule := _for_answers(each))]
     if (default := _default(case, reviews)) != "allow":
         text = f"No rule covers this call, and by default a call {matching.NEEDS[default]}."
         finding = Finding(
@@ -168,6 +170,17 @@ def _stages(case: Case, rules: Sequence[Rule]) -> list[Stage]:
     if not all(rule.stages for rule in rules) and all(stage.requester for stage in stages):
         stages += reviewing.of_staff([_own_stage(case)])
     return case.policy.stages_for(stages, case.run.context)
+
+
+def _for_answers(rule: Rule) -> Rule | None:
+    """An answer is for the requester, who confirms it only if a rule names `final_answer` itself.
+
+    Otherwise a rule that has them confirm every call would leave a chat without any answer.
+    """
+    staff = [stage for stage in rule.stages if not stage.requester]
+    if FINAL_ANSWER in rule.tools or len(staff) == len(rule.stages):
+        return rule
+    return rule.model_copy(update={"stages": staff}) if staff else None
 
 
 def _own_stage(case: Case) -> Stage:
