@@ -109,7 +109,7 @@ def test_what_is_for_staff_does_not_reach_the_browser(shop, tab):
     shown.append(tab.read(tab.follow()))
 
     statuses = [each for each in tab.transcript() if ":" not in each]
-    assert statuses == ["rejected", "rejected", "failed", "done"]
+    assert statuses == ["rejected", "rejected", "failed", "answered"]
     seen = "".join(each.raw for each in shown) + tab.history().text
     # The password is in the message that the user typed, and nowhere else.
     seen = seen.replace('refund {\\"amount\\": 500, \\"password\\": \\"hunter2\\"}', "")

@@ -33,6 +33,25 @@ def test_a_confirmed_call_runs_once_however_often_it_is_posted(shop, tab):
     ]
 
 
+def test_a_rule_that_has_the_user_confirm_every_call_leaves_answers_alone(
+    serving, sqlite_url, tmp_path
+):
+    shop = open_shop(sqlite_url, tmp_path, "rules: [{action: review, reviewers: requester}]")
+    with serving(shop.agent) as client:
+        tab = AiSdkTab(client)
+        assert tab.answer(tab.say(SMALL).asks[0]).said == ["Refunded."]
+
+
+def test_a_staff_stage_for_every_call_still_holds_an_answer(serving, sqlite_url, tmp_path):
+    rule = "{action: review, stages: [{reviewers: requester}, {reviewers: finance}]}"
+    shop = open_shop(sqlite_url, tmp_path, f"{{groups: {{finance: [fay]}}, rules: [{rule}]}}")
+    with serving(shop.agent) as client:
+        tab = AiSdkTab(client)
+        assert tab.say("hello").said == []
+        shop.so.reviews.approve(shop.pending().id, by="fay")
+        assert tab.read(tab.follow()).said == ["You said hello"]
+
+
 def test_a_declined_call_does_not_run_and_the_model_hears_why(shop, tab):
     [ask] = tab.say(SMALL).asks
     declined = tab.answer(ask, False, reason="wrong order")

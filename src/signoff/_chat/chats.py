@@ -159,7 +159,7 @@ class Chats:
             why = "That change is not allowed. Change it again, or decline."
             raise UnfitAnswer(answer.id, why) from None
         except Invalid as error:
-            faults = "".join(f" {name}: {fault}." for name, fault in error.fields.items())
+            faults = "".join(f" {at or 'Its arguments'}: {e}." for at, e in error.fields.items())
             raise UnfitAnswer(answer.id, f"That answer does not fit the call.{faults}") from None
 
     async def _answer(

@@ -22,6 +22,7 @@ Status = Literal[
     "waiting",
     "running",
     "done",
+    "answered",
     "declined",
     "withdrawn",
     "rejected",
@@ -35,6 +36,7 @@ _SENTENCES: dict[Status, str] = {
     "waiting": "Waiting for staff.",
     "running": "In progress.",
     "done": "Done.",
+    "answered": "Staff answered in its place, so it did not run.",
     "declined": "You declined this, so it did not run.",
     "withdrawn": "This was withdrawn, so it did not run.",
     "rejected": "This was not allowed, so it did not run.",
@@ -226,6 +228,8 @@ def _status(call: Call) -> Status:
         return by_kind.get(problem.kind, "cancelled" if call.status == "refused" else "failed")
     if review and review.status == "pending" and review.kind != "sample":
         return "confirm" if review.for_requester else "waiting"
+    if review and (review.kind, review.status) == ("approval", "answered"):
+        return "answered"
     return "done" if call.status == "done" else "running"
 
 

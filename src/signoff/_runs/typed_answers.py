@@ -113,7 +113,7 @@ def _answered_before(tx: Tx, run_options: RunOptions, text: str) -> str | None:
 
 def _question(tx: Tx, conversation: str, agent: str | None, requester: str) -> ReviewRow | None:
     """The first open question of the turn that asked last. None while another turn works."""
-    unfinished = [each for each in turns.of_conversation(tx, conversation, agent) if not each.ended]
+    unfinished = turns.of_conversation(tx, conversation, agent, unfinished=True)
     busy = {e.id for e in unfinished if runs.is_leased(tx, find.run(tx, e.id, lock=False))}
     for turn in sorted(unfinished, key=lambda each: each.last_place, reverse=True):
         for run in find.tree(tx, turn.id, lock=False) if busy <= {turn.id} else ():
