@@ -1,4 +1,4 @@
-"""Installed outside the checkout with no extra, as a user would, the README's example runs."""
+"""Installed outside the checkout with no extra, the README's example and the demo run."""
 
 import os
 import re
@@ -27,6 +27,26 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         print(browser.get(link.partition("/setup")[0] + "/reviews/" + sys.argv[1]).text)
     finally:
         server.terminate()
+"""
+
+DEMO = r"""
+import re, subprocess, sys
+import httpx2
+
+command = [sys.executable.removesuffix("python") + "signoff", "demo"]
+with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+    try:
+        link = next(line.strip() for line in demo.stdout if "secret=" in line and "chat" in line)
+        options = {"headers": {"Accept-Language": "zh-CN"}, "trust_env": False, "timeout": 60}
+        browser = httpx2.Client(follow_redirects=True, **options)
+        page = browser.get(link)
+        for kind in ("js", "css"):
+            browser.get(f"{page.url}/page.{kind}").raise_for_status()
+        browser.headers["X-CSRF-Token"] = re.search(r'name="csrf" value="(\w+)"', page.text)[1]
+        said = {"id": "m", "role": "user", "parts": [{"type": "text", "text": "Refund my teapot"}]}
+        print(page.text, browser.post(f"{page.url}/ai-sdk", json={"id": "c", "message": said}).text)
+    finally:
+        demo.terminate()
 """
 
 
@@ -59,4 +79,7 @@ def test_from_a_wheel_and_from_a_git_url(tmp_path):
         assert "Refund an order" in run(python, "-c", INBOX, id, cwd=folder)
         run(home / "bin/signoff", "reviews", "approve", id, cwd=folder)
         assert "Refunded" in run(python, "-c", example, cwd=folder)
+        if place == 0:  # Its sample data takes a while.
+            chat = run(python, "-X", "utf8", "-c", DEMO, cwd=folder)
+            assert ("示例商店" in chat, "tool-approval-request" in chat) == (True, True)
         run(*pip, "uninstall", "--yes", "signoff", cwd=folder)

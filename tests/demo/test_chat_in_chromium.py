@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from signoff._demo.chat import model
+
 from support.browser import DESK, PHONE, TOO_WIDE, look_now, press, violations
 
 ASK = "Please refund my broken headphones."
@@ -224,6 +226,19 @@ def test_an_edit_by_staff_is_confirmed_again_and_their_comment_stays_theirs(made
     expect(last(page)).to_contain_text("did not go through")
     expect(status(page)).to_have_text("Not approved")
     assert ("fraud" in page.content(), paid()) == (False, [])
+
+
+def test_a_turn_whose_model_failed_is_tried_again_and_shown_once(visit, monkeypatch):
+    page = visit()
+    with monkeypatch.context() as outage:
+        outage.setattr(model._Chat, "next_step", lambda _: 1 / 0)
+        send(page, "Hello")
+        expect(page.get_by_role("alert")).to_contain_text("did not go through")
+
+    click(page, "Try again")
+
+    expect(page.locator("#messages p")).to_have_text(["Hello", re.compile("^Hello! I can")])
+    expect(page.get_by_role("alert")).to_be_hidden()
 
 
 def test_a_screen_reader_hears_each_answer_once_and_whole(visit):

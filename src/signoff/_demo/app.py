@@ -55,9 +55,8 @@ class Demo:
             )
             return SampleData(so, self.shop, agent)
 
-        self._sample_data = sample_data(
-            model
-        )  # First, so that a mistake in the model's name costs no wait.
+        # First, so that a mistake in the model's name costs no wait.
+        self._sample_data = sample_data(model)
         self._model, self.customer = model, Customer(self.shop)
         self.chat_agent = so.agent(
             "shop-chat",
@@ -69,7 +68,7 @@ class Demo:
             instructions=_CHAT_INSTRUCTIONS,
         )
         is_new = not so.runs.list(limit=1)
-        if is_new or not self.customer.orders():
+        if is_new or not self.customer.orders():  # A folder may be older than the chat.
             self._add_people_and_policy()
             self.customer.buy()
         if is_new:

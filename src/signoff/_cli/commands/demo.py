@@ -40,7 +40,10 @@ Press Ctrl+C to stop. Reviews wait until you start it again; delete {folder} to 
 @app.command()
 def demo(
     model: Annotated[
-        str | None, typer.Option(help="A real model, as openai:NAME. Else a script plays it.")
+        str | None,
+        typer.Option(
+            help="A real model, as openai:NAME or anthropic:NAME. Else a script plays it."
+        ),
     ] = None,
     folder: Annotated[Path, typer.Option(help="Where it keeps its files.")] = Path("signoff-demo"),
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
@@ -57,8 +60,10 @@ def demo(
     except Exception as error:
         if model is None:
             raise
+        vendor = model.partition(":")[0].upper()
         raise Invalid(
-            f"The model {model} failed: {error} Check its name, OPENAI_API_KEY and OPENAI_BASE_URL."
+            f"The model {model} failed: {error} "
+            f"Check its name, {vendor}_API_KEY and {vendor}_BASE_URL."
         ) from None
     with made.so as so:
         server = made.server(port)
