@@ -1,5 +1,7 @@
 """Turns what happens in a turn into the events of its stream."""
 
+from typing import Any
+
 from signoff import Call, Review
 from signoff._core import secrets
 from signoff._core.streams import Listener, StreamEvent
@@ -45,7 +47,7 @@ class Reporter:
                 StreamEvent("call", None, tool_call.name, args, run_id=call.run_id, step=call.step)
             )
 
-    def result(self, tool_call: ToolCall, outcome: Outcome[object], is_held: bool) -> None:
+    def result(self, tool_call: ToolCall, outcome: Outcome[Any], is_held: bool) -> None:
         if call := outcome.call:
             text = outcome.text
             if (result := secrets.mask(call.result, call.secrets)) != call.result:

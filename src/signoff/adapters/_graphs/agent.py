@@ -103,7 +103,8 @@ class GraphAgent(ChatAgent[None]):
 
     def _speaks_to_user(self, metadata: Json) -> bool:
         """False for a model that a tool asks, or that a middleware asks in a node of its own."""
-        path = [part.partition(":")[0] for part in metadata["langgraph_checkpoint_ns"].split("|")]
+        namespace: str = metadata["langgraph_checkpoint_ns"]
+        path = [part.partition(":")[0] for part in namespace.split("|")]
         if self._gate.is_middleware:
             return path[0] == "model"
         return not set(path) & set(self._layout.all_tool_nodes())

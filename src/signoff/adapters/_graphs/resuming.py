@@ -18,7 +18,7 @@ _NOT_THE_CALLERS = ("source", "step", "parents", "writes", "run_id")
 
 async def prepare(graph: Graph, options: Json, run: Run, saved: Json) -> tuple[Graph, Json]:
     """The graph in a form that can be awaited, and the arguments for its `invoke`."""
-    thread = saved.get("thread", run.conversation)
+    thread: str = saved.get("thread") or run.conversation or run.id
     given = {
         name: value(run) if name in ("config", "context") and inspect.isroutine(value) else value
         for name, value in options.items()
