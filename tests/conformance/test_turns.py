@@ -107,7 +107,9 @@ def test_a_new_message_neither_cancels_a_review_nor_loses_its_call(app, so, appr
         assert "Any news" in app.told("user")[-1]
         [told] = app.told("tool")
         assert "pending" in told
-        assert (app.started, app.pending()) == ([], [review])
+        [waiting] = app.pending()
+        assert (app.started, waiting.id) == ([], review.id)
+        assert [each.text for each in waiting.said_since] == ["Any news", "I will tell you."]
         so.reviews.approve(review.id, by="ana")
     app.process.ask("resume", review.run_id)
     assert app.started == [REFUNDED]
@@ -125,7 +127,7 @@ def test_a_call_that_the_next_turn_repeats_is_not_asked_for_twice(app, so):
     assert app.start("Any news") == "I will tell you."
 
     assert "still pending in an earlier turn" in app.told("tool")[-1]
-    assert (app.started, so.reviews.list()) == ([], [review])
+    assert (app.started, [each.id for each in so.reviews.list()]) == ([], [review.id])
 
 
 @shows("A new message leaves a review waiting")

@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import json
 
 from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
 from pydantic import TypeAdapter
@@ -50,7 +51,8 @@ def _text(content):
 def served(function):
     async def handler(args):
         is_async = inspect.iscoroutinefunction(function)
-        text = await (function(**args) if is_async else asyncio.to_thread(function, **args))
+        result = await (function(**args) if is_async else asyncio.to_thread(function, **args))
+        text = json.dumps(result) if isinstance(result, dict) else result
         return {"content": [{"type": "text", "text": text}]}
 
     return tool(function.__name__, function.__doc__, TypeAdapter(function).json_schema())(handler)
