@@ -84,8 +84,12 @@ async def stream(body: Body, post: Post, reply: Reply) -> AsyncIterator[str]:
     yield _encode([{"type": "start", "messageId": id} if id else {"type": "start"}])
     has_left_out = False
     async for update in reply.updates():
-        is_late = isinstance(update, Piece | Text | ShownCall) and update.turn in reply.other_turns
-        if is_late and body.history and not writer.has(update.id):
+        if (
+            isinstance(update, Piece | Text | ShownCall)
+            and update.turn in reply.other_turns
+            and body.history
+            and not writer.has(update.id)
+        ):
             # It is a message of its own, which only `replay` can begin. Here it would show twice.
             has_left_out = True
         elif isinstance(update, Piece):
