@@ -15,6 +15,8 @@ from support import eventually
 from support.completions import completion
 from support.gate import raised
 from support.pictures import png
+from support.server import serving
+from support.streams import text_of
 from support.teller import resume, teller, work
 
 DATA = base64.b64encode(png()).decode()
@@ -41,6 +43,34 @@ def test_what_a_run_began_with_reaches_another_process(url, spawn, by):
     assert ("u-19" in answer, "acc-7" in answer) == (False, False)
     assert system["content"].startswith("Speak Dutch.\n\nBe brief.")
     assert prompt["content"][1]["image_url"] == {"url": DATA_URL}
+
+
+def test_it_all_passes_through_a_server_with_the_largest_image(sqlite_url):
+    largest, sent = png().ljust(5_000_000, b"\0"), []
+    about = {"context": {"account": "acc-7"}, "instructions": "Be brief.", "images": [largest]}
+
+    with (
+        serving(sqlite_url) as served,
+        Signoff(served.url, token=served.token(agent="a")) as so,
+    ):
+
+        @so.tool(review=True)
+        def account() -> str:
+            return so.current_run().context["account"]
+
+        def model(messages, tools):
+            sent.append(messages)
+            return ScriptedModel(("account", {}), "[7]")(messages, tools)
+
+        agent = so.agent("a", model=model, tools=[account], output_type=set[int])
+        first = list(agent.stream("Go", id="t", **about))
+        served.so.reviews.approve(first[-2].review_id, by="ana")
+        second = list(agent.stream(id="t"))
+
+    system, prompt, _, result = sent[-1]
+    assert (text_of(second), second[-1].result.output) == ("[7]", {7})
+    assert (system["content"][:9], result["content"]) == ("Be brief.", "acc-7")
+    assert base64.b64decode(prompt["content"][1]["image_url"]["url"].partition(",")[2]) == largest
 
 
 def test_a_sub_agents_tools_have_the_context_too(local):

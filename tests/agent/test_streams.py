@@ -191,6 +191,12 @@ def test_a_call_that_ran_is_remembered_when_its_answer_is_rejected(careful):
     assert "refunded 250" in [each["content"] for each in model.requests[0]]
 
 
+def test_an_answer_that_is_only_sampled_is_streamed(local):
+    agent = local.agent("a", model=ScriptedModel("Good day."), sample=1)
+
+    assert [each.text for each in agent.stream("Hi")] == ["Good", " day.", None]
+
+
 def test_a_turn_goes_on_when_its_reader_stops_reading(local):
     left = threading.Event()
     agent = Shop(local, ScriptedModel(refund_call(5), "Done."), during=lambda: left.wait(10)).agent

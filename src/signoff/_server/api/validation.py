@@ -10,7 +10,7 @@ from typing import Any, NotRequired
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from signoff._core import clock, history, values
+from signoff._core import clock, history, images, values
 from signoff._core.calls import Lease, Proposal, RunOptions, ToolSpec, Watch
 from signoff._core.errors import Invalid
 from signoff._core.records import Record
@@ -53,6 +53,8 @@ def _check(name: str, value: Any, limits: Limits) -> None:
         return
     if name in _OUTPUTS:
         values.plain(value, f"the {name}", limits, "result")
+    elif name == "images":  # They have a limit of their own.
+        images.checked(value)
     elif isinstance(value, ToolSpec):
         _check_tool(value.model_dump_json(), limits)
     elif isinstance(value, Record):
