@@ -12,6 +12,7 @@ import httpx2
 import pytest
 
 from support.chat import AgUiTab, AiSdkTab, Shop, application, listening
+from support.internals import reserve_run
 from support.waiting import in_thread
 
 LARGE = 'refund {"amount": 500}'
@@ -83,6 +84,21 @@ def test_a_post_that_reaches_two_servers_counts_once(shop, tab, new_tab):
 
     assert [(each.status, each.said[-1]) for each in done] == [("done", "Refunded.")] * 2
     assert (shop.refunds, len(shop.requests)) == ([5], 2)
+
+
+def test_a_reply_waits_for_a_worker_that_has_only_just_taken_its_turn(shop):
+    with listening(application(shop.agent)) as client:
+        tab = AgUiTab(client)
+        confirming = tab.answering(tab.say(LARGE).asks[0], True)
+        tab.send(confirming)
+    review = shop.so.reviews.approve(shop.pending().id, by="fay")
+    assert reserve_run(shop.so, review.run_id)
+
+    with listening(application(shop.agent)) as tab.client, waiting(tab) as lines:
+        with tab.client.stream("POST", tab.path, json=confirming, headers=tab.headers) as again:
+            shop.agent.resume(review.run_id)
+            assert b"Refunded." in again.read()
+        assert "Refunded." in "".join(lines)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It passes a socket, and sends a signal.")

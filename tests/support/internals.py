@@ -205,3 +205,8 @@ def stopping_heartbeats():
     for heartbeat in heartbeats:
         heartbeat._held.clear()
         heartbeat._unreleased.clear()
+
+
+def reserve_run(so, id):
+    """What a worker does just before it resumes a run."""
+    return so._backend.reserve_run(id, so._executor.heartbeat.length)

@@ -41,6 +41,8 @@ _MAX_ATTEMPTS = 20
 """How often a post tries to enter a turn, when other processes keep coming first."""
 _PATIENCE = 2.0
 """Seconds after which a running turn that no process has entered counts as left behind."""
+_HANDOVER = 5
+"""How many such waits a worker gets to enter a turn that it has reserved."""
 _HELD = "Staff have paused this conversation. Send your message again later."
 
 
@@ -73,17 +75,20 @@ class Chats:
 
     async def follow(self, visit: Visit, is_news: Callable[[Chat], bool], seconds: float) -> Chat:
         """The chat, once it is news and no turn is at work, or no turn is open, or time is up."""
-        until = time.monotonic() + seconds
+        until, handover = time.monotonic() + seconds, _HANDOVER
         while True:
             chat = await self.read(visit)
             for turn in chat.turns:
                 if turn.due:
                     self.background.resume(turn.id)
             is_over = self.background.is_stopping or time.monotonic() >= until
-            if is_over or not chat.is_open or (is_news(chat) and not chat.is_working):
+            is_ready = is_news(chat) and not chat.is_working
+            is_early = is_ready and handover > 0 and any(turn.scheduled for turn in chat.turns)
+            if is_over or not chat.is_open or (is_ready and not is_early):
                 return chat
+            handover -= is_early
             watches, left = chat.watches, until - time.monotonic()
-            longest = _PATIENCE if chat.is_working else left
+            longest = _PATIENCE if chat.is_working or is_early else left
             del chat  # Hundreds may wait here, and each needs only its watches.
             await self.background.wait(watches, min(left, longest))
 
@@ -188,6 +193,7 @@ class Chats:
     ) -> Chat:
         """Resume what is due, then send the message, and return the chat once it is at rest."""
         entered: Counter[str] = Counter()
+        handover = _HANDOVER
         while True:
             stored = _stored(message, chat) if message else None
             own = self._turn_id(visit, message) if message else None
@@ -215,6 +221,12 @@ class Chats:
                 self._check_message(message, chat)
                 await self._answer_on_server(visit, chat, own, message)
                 await self._enter(visit, chat, reply, entered, own, message)
+            elif handover and any(
+                each.scheduled and each.id in reply.turns and not entered[each.id]
+                for each in chat.turns
+            ):
+                handover -= 1
+                await self._wait(chat)
             else:
                 return chat
             chat = await self.read(visit)

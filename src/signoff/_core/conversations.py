@@ -14,6 +14,8 @@ class TurnState(Record):
     """A process is working in it."""
     due: bool
     """Resuming it now could take it further."""
+    scheduled: bool = False
+    """It is paused with a time to be resumed, as it is while a worker gets ready to enter it."""
     error: str | None = None
 
 

@@ -60,6 +60,7 @@ def _state(tx: Tx, run: RunState) -> TurnState:
         status="held" if run.held and not run.ended else run.status,
         busy=runs.is_leased(tx, run),
         due=not run.ended and bool(agents.is_due(tx, run.id)),
+        scheduled=run.status == "paused" and not run.held and run.resume_at is not None,
         error=run.error,
     )
 
