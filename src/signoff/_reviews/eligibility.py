@@ -147,8 +147,8 @@ def _check_requester(run: RunState, review: ReviewRow, by: Actor, action: Action
         return Eligibility("for_requester", refusal)
     if action == "respond" and review.kind != "question":
         # The model, and later rules, would take their words for the tool's own result.
-        refusal = f"The requester cannot give the result of {review.tool}. Use approve or reject."
-        return Eligibility("requester", refusal)
+        why = f"The requester cannot give the result of {review.tool}. Use approve or reject."
+        return Eligibility("requester", why)
     return Eligibility()
 
 

@@ -79,7 +79,7 @@ def _state_if_repeated(tx: Tx, run: RunState, other: StepRow) -> str | None:
     [(began,)] = tx.database.rows(_FIRST_EVENT, run.id)
     events = tx.database.rows(_EVENTS_OF_STEP, other.run_id, other.number)
     ended = max((id for id, type in events if type.startswith("call.")), default=0)
-    if began is None or not min(events)[0] < began < ended:
+    if began is None or not min(id for id, _ in events) < began < ended:
         return None
     outcome = "has run" if other.starts else "was rejected"
     return f"was pending in an earlier turn, and {outcome} since"
