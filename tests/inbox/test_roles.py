@@ -26,6 +26,7 @@ ROUTES = {
     "POST /runs": {ADMIN},
     "GET /runs/{id:path}": SEE,
     "GET /live/runs/{id:path}": SEE,
+    "GET /images/runs/{id:path}": SEE,
     "POST /runs/{id:path}": ACT,
     "GET /dashboard": OVERSEE,
     "GET /dashboard/suggestions": OVERSEE,
