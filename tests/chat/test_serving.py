@@ -11,6 +11,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from support import eventually
 from support.chat import AgUiTab, AiSdkTab, Shop, application, listening
 from support.internals import reserve_run
 from support.waiting import in_thread
@@ -19,6 +20,7 @@ LARGE = 'refund {"amount": 500}'
 SERVER = """
 import socket, sys, threading, uvicorn
 from signoff import Signoff
+from support import eventually
 from support.chat import Shop, application
 
 shop = Shop(Signoff(sys.argv[1]))
@@ -132,3 +134,17 @@ def test_a_token_that_the_server_refuses_is_logged_and_not_shown(
     assert (refused.status_code, "token" in refused.text) == (503, False)
     assert "token is unknown" in caplog.text
     assert shop.pending().for_requester
+
+
+def test_messages_wait_in_order_behind_a_working_turn_up_to_a_limit(shop, client):
+    tab = AiSdkTab(client)
+    for number, text in enumerate(["slow {}", *"123456789"]):
+        body = tab.message(text, f"m-{number}")
+        with client.stream("POST", tab.path, json=body, headers=tab.headers) as response:
+            assert response.status_code == 200
+        assert shop.started.wait(30)
+    assert tab.post(tab.message("10", "m-10")).status_code == 429
+
+    shop.release.set()
+    eventually(lambda: len(shop.so.runs.list(status="finished")) == 10)
+    assert [run.goal for run in shop.so.runs.list()][1:] == [*"123456789"]
