@@ -2,9 +2,9 @@
 
 One uvicorn process serves the built-in agent through `chat_router`. Each chat is another user's,
 and has its own connection. First all of them wait for staff, and follow their chat. Then staff
-approve every call, and each follower must be told. Last, all of them stream an answer at once, from
-a model that writes a word a second. The peer is a process that streams as many answers from the
-bare OpenAI SDK. Memory is the peak of the resident set, which Linux reports.
+approve every call, and each follower must be told. Last, they ask 25 at a time until all of them
+stream an answer, from a model that writes a word a second. The peer is a process that streams as
+many answers from the bare OpenAI SDK. Memory is the peak of the resident set, which Linux reports.
 """
 
 import asyncio
@@ -22,6 +22,8 @@ from signoff import Signoff
 from support import shop_model
 
 ROUTE, TARGET, PATIENCE = "/chat/ai-sdk", 300, 600
+ARRIVING = 25
+"""The most chats that wait for their first word. 500 could outlast the SDK's 5 s to connect."""
 
 
 def usage(process):
@@ -62,10 +64,8 @@ async def waiting(what, so, server, http, chats):
             pass
         [review] = so.reviews.list(conversation=chat)
         so.reviews.approve(review.id, by=chat_server.signed_in(chat)["x-user"])
-    followers, process = (
-        [asyncio.create_task(follow(http, c)) for c in chats],
-        psutil.Process(server.pid),
-    )
+    followers = [asyncio.create_task(follow(http, chat)) for chat in chats]
+    process = psutil.Process(server.pid)
     await until(lambda: len(process.net_connections()) > len(chats), followers)
     await asyncio.sleep(5)
     before, seconds = sum(process.cpu_times()[:2]), 30
@@ -87,17 +87,18 @@ async def waiting(what, so, server, http, chats):
 
 async def streaming(http, route, chats, model):
     """Returns how many streamed at the same time."""
-    heard = dict.fromkeys(chats, "")
+    heard, arriving = dict.fromkeys(chats, ""), asyncio.Semaphore(ARRIVING)
 
     async def listen(chat):
-        async for text in chat_server.say(http, route, chat, "Tell a story"):
+        async with arriving:
+            heard[chat] = await anext(texts := chat_server.say(http, route, chat, "Tell a story"))
+        async for text in texts:
             heard[chat] += text
 
     model.enough.clear()
     listeners = [asyncio.create_task(listen(chat)) for chat in chats]
-    count = -1
-    while count < (count := sum(map(bool, heard.values()))) < len(chats):
-        await asyncio.sleep(15)
+    await until(lambda: all(heard.values()), listeners)
+    count = sum(not listener.done() for listener in listeners)
     model.enough.set()
     await asyncio.wait_for(asyncio.gather(*listeners), PATIENCE)
     assert set(heard.values()) == {shop_model.STORY}
