@@ -148,3 +148,15 @@ def test_messages_wait_in_order_behind_a_working_turn_up_to_a_limit(shop, client
     shop.release.set()
     eventually(lambda: len(shop.so.runs.list(status="finished")) == 10)
     assert [run.goal for run in shop.so.runs.list()][1:] == [*"123456789"]
+
+
+def test_more_due_turns_than_there_is_room_for_all_run_once(shop):
+    for number in range(20):
+        shop.agent.start(LARGE, id=f"chat-{0:016}-{number}", requested_by="ada")
+    for by in ("ada", "fay"):
+        for review in shop.so.reviews.list():
+            shop.so.reviews.approve(review.id, by=by)
+
+    with listening(application(shop.agent)):
+        eventually(lambda: len(shop.so.runs.list(status="finished")) == 20)
+    assert shop.refunds == [500] * 20

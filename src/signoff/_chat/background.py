@@ -34,6 +34,8 @@ class Background:
         resumers = {agent.name: agent.aresume}
         self._runner = TaskRunner(self._backend, served.lease, resumers, {}, _CONCURRENCY)
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._queue: dict[str, None] = {}
+        """The due turns that wait for room, oldest first."""
         self._waiters: set[Waiter] = set()
         self._sweeping: asyncio.Task[None] | None = None
         self.is_stopping = False
@@ -63,10 +65,8 @@ class Background:
 
     def resume(self, turn: str) -> None:
         """Resume a due turn as a worker would, unless one has it already."""
-        runner = self._runner
-        is_taken = turn in self.streaming or runner.is_running("resume", turn)
-        if not (is_taken or self.is_stopping) and runner.has_room_for("resume"):
-            self._keep(runner.start("resume", turn))
+        self._queue[turn] = None
+        self._start_queued()
 
     async def wait(self, watches: Sequence[Watch], seconds: float) -> bool:
         """False if nothing changed in that time, or the server is stopping."""
@@ -81,6 +81,16 @@ class Background:
         self.is_stopping = True
         for waiter in list(self._waiters):
             waiter.interrupt()
+
+    def _start_queued(self, _: object = None) -> None:
+        runner = self._runner
+        while self._queue and not self.is_stopping and runner.has_room_for("resume"):
+            del self._queue[turn := next(iter(self._queue))]
+            if not (turn in self.streaming or runner.is_running("resume", turn)):
+                # It may be a request that finds room, and the turn is another user's.
+                task = contextvars.Context().run(runner.start, "resume", turn)
+                task.add_done_callback(self._start_queued)
+                self._keep(task)
 
     def _keep(self, task: "asyncio.Task[Any]") -> None:
         self._tasks.add(task)

@@ -43,6 +43,8 @@ _PATIENCE = 2.0
 """Seconds after which a running turn that no process has entered counts as left behind."""
 _HANDOVER = 5
 """How many such waits a worker gets to enter a turn that it has reserved."""
+_IN_QUEUE = 30
+"""Seconds between reads of a chat whose due turn waits for room. Its start wakes the reader."""
 _HELD = "Staff have paused this conversation. Send your message again later."
 
 
@@ -88,7 +90,10 @@ class Chats:
                 return chat
             handover -= is_early
             watches, left = chat.watches, until - time.monotonic()
-            longest = _PATIENCE if chat.is_working or is_early else left
+            is_at_work = any(e.busy or (e.status == "running" and not e.due) for e in chat.turns)
+            longest = (
+                _PATIENCE if is_at_work or is_early else _IN_QUEUE if chat.is_working else left
+            )
             del chat  # Hundreds may wait here, and each needs only its watches.
             await self.background.wait(watches, min(left, longest))
 
