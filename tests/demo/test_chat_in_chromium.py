@@ -111,7 +111,8 @@ def test_ask_confirm_chat_on_approve_as_staff_and_see_the_answer_arrive(visit, p
     with page.context.expect_page() as opened:
         page.get_by_role("link", name=says["review"]).click()
     expect(opened.value.get_by_text(says["more"]).first).to_be_visible()
-    assert paid() == []
+    is_beside = opened.value.evaluate("innerWidth") < page.locator(".window").bounding_box()["x"]
+    assert (is_beside, paid()) == (screen is DESK, [])
     press(opened.value, says["approve"])
 
     expect(last(page)).to_contain_text(says["answer"])
@@ -212,7 +213,7 @@ def test_a_message_that_a_hold_refused_goes_with_the_next_one(made, visit):
     expect(page.locator(".bubble.user p")).to_have_text([ASK, "Any news?", "Thanks"])
 
 
-def test_an_edit_by_staff_is_confirmed_again_and_their_comment_stays_theirs(made, visit, paid):
+def test_staff_edit_reject_or_respond_and_their_comment_stays_theirs(made, visit, paid):
     page = visit()
     review = confirmed(made, page)
 
@@ -225,6 +226,10 @@ def test_an_edit_by_staff_is_confirmed_again_and_their_comment_stays_theirs(made
     made.so.reviews.reject(confirmed(made, page).id, by="you", comment="Looks like fraud")
     expect(last(page)).to_contain_text("did not go through")
     expect(status(page)).to_have_text("Not approved")
+
+    made.so.reviews.respond(confirmed(made, page).id, "We will send new ones.", by="you")
+    expect(last(page)).to_contain_text("We will send new ones.")
+    expect(status(page)).to_have_text("Staff answered")
     assert ("fraud" in page.content(), paid()) == (False, [])
 
 

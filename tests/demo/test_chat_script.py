@@ -1,8 +1,13 @@
 """The script behind the demo's chat copes with free typing, and all its text is translated."""
 
+import re
+from typing import get_args
+
 import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.pofile import read_po
+
+from signoff._chat.view import Status
 
 from support import ROOT
 
@@ -83,6 +88,12 @@ def test_the_script_tells_a_refusal_by_the_customer_from_an_answer_by_staff(made
 
     answer = made.chat_agent.resume(second.id).output
     assert (answer, paid()) == ("Nothing was refunded. Our staff say: We will send new ones.", [])
+
+
+def test_the_page_can_show_every_status_of_a_call():
+    page = (ROOT / "src/signoff/_demo/chat/page.html").read_text(encoding="utf-8")
+
+    assert set(re.findall(r'status\("(\w+)"', page)) == set(get_args(Status))
 
 
 def test_every_text_has_its_chinese():
