@@ -56,7 +56,8 @@ class Client(Scripted):
                 said.append((ROLES[each.type], str(each.content)))
             else:
                 said += [("tool", part.content) for part in each.content]
-        reply = world.reply(self.agent, said, [each["name"] for each in options.get("tools", ())])
+        tools = [getattr(each, "schema", each)["name"] for each in options.get("tools", ())]
+        reply = world.reply(self.agent, said, tools)
         thought = f"<think>{world.thinks}</think>{world.says}" if world.thinks else world.says
         return result(reply, thought, world.ending)
 

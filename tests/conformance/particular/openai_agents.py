@@ -106,10 +106,10 @@ def case_guidance_comes_before_the_calls_of_an_agent_that_was_handed_to(world):
     world.script = {"Refund A1": [[HANDOFF], [old], [new], "Paid."]}
     reply = world.reply
 
-    def guided_while_thinking(agent, messages):
+    def guided_while_thinking(agent, messages, tools):
         if agent == "billing" and not world.so.runs.get("t").guidance:
             world.so.runs.guide("t", "Give 5 only", by="ana")
-        return reply(agent, messages)
+        return reply(agent, messages, tools)
 
     world.reply = guided_while_thinking
 
