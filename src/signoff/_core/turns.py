@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from signoff._core.calls import Call
-from signoff._core.records import Record, RunStatus
+from signoff._core.records import Message, Record, RunStatus
 
 
 class Rewind(Record):
@@ -51,6 +51,8 @@ class TurnView(TurnStatus):
     state_version: int
     state: Any = None
     """The saved state. It is sent only if the update was not applied."""
+    has_later_turn: bool = False
+    """Whether its conversation has gone on to a newer turn. It is sent with the saved state."""
     possible_actions: list[PossibleActions] = []
     """For each tool that the adapter asked about, in the same order."""
     call: Call | None = None
@@ -67,3 +69,11 @@ class TurnSummary(Record):
     rewinds: list[Rewind]
     state_version: int
     state: Any = None
+
+
+def since_last_prompt(messages: list[Message]) -> list[Message]:
+    """The messages from the user's last prompt on. Earlier turns have runs of their own."""
+    start = max((i for i, each in enumerate(messages) if each["role"] == "user"), default=0)
+    while start and messages[start - 1]["role"] == "user":
+        start -= 1
+    return messages[start:]

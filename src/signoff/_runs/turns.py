@@ -9,7 +9,7 @@ from signoff._core import transitions, values
 from signoff._core.calls import Lease, RunOptions, ToolSpec
 from signoff._core.records import Ability, Message, Problem, RunStatus
 from signoff._core.state import RunState
-from signoff._core.turns import Lookup, TurnStatus, TurnSummary, TurnView
+from signoff._core.turns import Lookup, TurnStatus, TurnSummary, TurnView, since_last_prompt
 from signoff._policy import possible_actions
 from signoff._reviews import said_since
 from signoff._runs import conversations, directions, holds, leases, runs, saved_state, views
@@ -68,6 +68,7 @@ def update(
         applied=applied,
         state_version=run.state_version,
         state=None if applied else saved_state.get(tx, run.id),
+        has_later_turn=not applied and saved_state.newest_turn_after(tx, run) is not None,
         possible_actions=[
             possible_actions.of(policies.current(tx), run.agent, tool) for tool in tools
         ],
@@ -174,7 +175,7 @@ def _add_messages(tx: Tx, run: RunState, messages: list[Message]) -> None:
     """A framework sends its whole history each time, so each message is keyed by its content."""
     if not messages or run.ended:
         return
-    latest = _this_turn(messages)
+    latest = since_last_prompt(messages)
     if len(latest) < len(messages) and saved_state.turn_before(tx, run):
         messages = latest
     messages = _without_earlier_prompts(tx, run, messages)
@@ -223,14 +224,6 @@ def _withdraw_reviews(tx: Tx, run: RunState) -> None:
                 message=f"The agent moved on from {step.tool} before {what}.",
             )
             transitions.end_call(run, step, "done" if ran else "refused", problem=problem)
-
-
-def _this_turn(messages: list[Message]) -> list[Message]:
-    """The messages from the user's last prompt on. Earlier turns have runs of their own."""
-    start = max((i for i, each in enumerate(messages) if each["role"] == "user"), default=0)
-    while start and messages[start - 1]["role"] == "user":
-        start -= 1
-    return messages[start:]
 
 
 def _without_earlier_prompts(tx: Tx, run: RunState, messages: list[Message]) -> list[Message]:

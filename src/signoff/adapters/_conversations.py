@@ -88,8 +88,6 @@ def calls_in_words(so: Signoff, id: str) -> list[str]:
 
 def later_turns_note(so: Signoff, run: Run) -> str | None:
     """What happened in the turns after this one, for a turn that is resumed after them."""
-    if run.conversation is None or run.parent_id:
-        return None
     later = so.runs.list(conversation=run.conversation, limit=MAX_LIMIT, after=run.id)
     own = [masked(each) for each in later if each.agent == run.agent and not each.parent_id]
     record = in_words(step for each in own for step in each.steps)

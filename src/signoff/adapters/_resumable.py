@@ -24,6 +24,7 @@ class ResumableTurn(Turn):
     run_options: dict[str, Any]
     may_hold_answer = False
     """A person may have to see the answer first, so none of the model's text may be shown yet."""
+    has_later_turn = False
     later_turns_note: str | None = None
     """What was said in later turns, if this one is resumed after them."""
     earlier_turns_note: str | None = None
@@ -95,6 +96,7 @@ class ResumableTurn(Turn):
         """Read this run's saved state, and learn whether its answer may be held."""
         view = self.update(tools=[self.define()], state_version=NO_COPY)
         self.saved, self.may_hold_answer = view.state or {}, view.possible_actions[0].holds
+        self.has_later_turn, self.has_earlier_turn = view.has_later_turn, "behind" in self.saved
         return view
 
     def apply_rewinds(self) -> bool:

@@ -110,15 +110,8 @@ class Runner(ChatAgent[N]):
 
     async def _begin(self, id: str, about: Json, prompt: Any) -> Run:
         turn = self._new_turn(id, about)
-        turn.raise_if_cancelled(await asyncio.to_thread(turn.load))
-        run = await asyncio.to_thread(self._so.runs.get, turn.id)
-        if turn.saved.get("run") == turn.id:
-            check_same_prompt(id, turn.saved.get("began"), prompt)
-        elif all(step.note for step in run.steps):
-            # If it has other steps, it ran before, and a later turn has since replaced its state.
-            earlier = turn.saved
-            if run.conversation:
-                earlier = await asyncio.to_thread(self._so.calls.load, turn.id) or {}
+        run, earlier = await asyncio.to_thread(self._open, turn, prompt)
+        if earlier is not None:
             past = (
                 await self._state_from_earlier_turn(run, earlier)
                 if "batch" in earlier
@@ -129,6 +122,17 @@ class Runner(ChatAgent[N]):
             await asyncio.to_thread(turn.update, state=first)
         return run
 
+    def _open(self, turn: ResumableTurn, prompt: Any) -> tuple[Run, dict[str, Any] | None]:
+        """The run, and the saved state that it begins from. That is None if it has begun before."""
+        turn.raise_if_cancelled(turn.load())
+        run = self._so.runs.get(turn.id)
+        if turn.saved.get("run") == turn.id:
+            check_same_prompt(turn.id, turn.saved.get("began"), prompt)
+            return run, None
+        if not all(step.note for step in run.steps):
+            return run, None  # A later turn has since replaced its state.
+        return run, (self._so.calls.load(turn.id) or {}) if run.conversation else turn.saved
+
     async def _state_from_earlier_turn(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
         """The history that this run inherits.
 
@@ -138,9 +142,9 @@ class Runner(ChatAgent[N]):
         earlier.saved = saved.get("undrafted") or saved
         earlier.run_options = self._options_for(run)
         before = await asyncio.to_thread(EarlierTurn, self._so, earlier.id)
-        notes, behind = await asyncio.to_thread(
-            _conversations.progress_notes, self._so, saved.get("behind", {})
-        )
+        notes, behind = list[str](), saved.get("behind", {}).copy()
+        if behind:
+            notes, behind = await asyncio.to_thread(_conversations.progress_notes, self._so, behind)
         notes += before.rewind_notes()
         if earlier.saved is not saved and earlier.prompt:
             notes += before.prompt_notes()
@@ -182,7 +186,7 @@ class Runner(ChatAgent[N]):
         turn.run_options = self._options_for(run)
         if turn.saved.get("run") != turn.id:
             raise Invalid(f"Run {turn.id!r} has no saved state. Begin it with `start`.")
-        if run.conversation and not run.parent_id:
+        if turn.has_later_turn or turn.saved.get("behind") or turn.saved.get("withdraws"):
             await asyncio.to_thread(self._look_at_other_turns, turn, run)
         if turn.apply_rewinds() and turn.saved["draft"]:
             given = await asyncio.to_thread(turn.find_answer, turn.batch)
@@ -191,7 +195,8 @@ class Runner(ChatAgent[N]):
 
     def _look_at_other_turns(self, turn: ResumableTurn, run: Run) -> None:
         so, saved = self._so, turn.saved
-        turn.later_turns_note = _conversations.later_turns_note(so, run)
+        if turn.has_later_turn:
+            turn.later_turns_note = _conversations.later_turns_note(so, run)
         notes, _ = _conversations.progress_notes(so, saved.get("behind", {}))
         turn.earlier_turns_note = "\n".join(notes)
         may_have_pending = saved.get("behind") or turn.later_turns_note

@@ -11,7 +11,7 @@ from signoff import Call, Cancelled, Invalid, Limits, Paused, Signoff
 from signoff._core import values
 from signoff._core.calls import FINAL_ANSWER, RunOptions
 from signoff._core.records import Ability, RunStatus
-from signoff._core.turns import PossibleActions, Rewind, TurnSummary, TurnView
+from signoff._core.turns import PossibleActions, Rewind, TurnSummary, TurnView, since_last_prompt
 from signoff._executor.proposals import explicit_key
 from signoff._executor.recorder import shortened
 from signoff._executor.run_options import check_run_options
@@ -35,6 +35,8 @@ class TurnRecord:
 
     abilities: tuple[Ability, ...] = ()
     """The kinds of steering that the run supports. The store refuses any other."""
+    has_earlier_turn = False
+    """If it is known to have one, that turn's messages are not sent to the store again."""
     told = ""
     """People's directions, as they were last sent to the model."""
     heard: str | None = None
@@ -185,13 +187,17 @@ class TurnRecord:
         A long one is shortened, so that it cannot stop the agent.
         """
         shorten = partial(shortened, limits=self.so._backend.limits)
+        shown = [
+            each | {"role": "system"} if each["content"].startswith(NOTE) else each
+            for each in shown_to_reviewers(messages)
+        ]
         return [
             chat_message(
-                "system" if each["content"].startswith(NOTE) else each["role"],
+                each["role"],
                 shorten(each["content"]) or "",
                 shorten(str(each["reasoning"])) if each.get("reasoning") else None,
             )
-            for each in shown_to_reviewers(messages)
+            for each in (since_last_prompt(shown) if self.has_earlier_turn else shown)
         ]
 
     def _run_options(self) -> RunOptions:

@@ -9,6 +9,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Union, Unpack
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -71,6 +72,8 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         answers = (each.output_type or str for each in setup.team(agent, with_tools=False))
         self.output_type = Union[*(getattr(each, "output_type", each) for each in answers)]
         self._held: WeakKeyDictionary[ResumableTurn, list[Event]] = WeakKeyDictionary()
+        # A conversation that passes becomes this agent's own, so it always will.
+        self._check_history_once = lru_cache(1024)(self._check_history)
         _gated[id(so), self.name] = self
         for name in {each.name for each in team if (id(so), each.name) not in _gated}:
             so.calls.declare(name)
@@ -119,7 +122,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                 about = about | {"conversation": session.session_id}
         brings_history = session or callable(self._run_options) or isinstance(prompt, list)
         if about.get("conversation") and not brings_history:
-            await asyncio.to_thread(self._check_history, about["conversation"])
+            await asyncio.to_thread(self._check_history_once, about["conversation"])
         return await super()._start(prompt, id, about, listener)
 
     async def _state_from_earlier_turn(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:

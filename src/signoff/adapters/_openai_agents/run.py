@@ -153,9 +153,13 @@ class GatedRun:
         self.request, self.is_resumed, self.ending = as_json(request), False, None
         said = list(items.said(self.request))
         names = self.team.names | {each.name for each in self.offers}
-        await asyncio.to_thread(declare, root.so, root.options, root.agent, names)
-        await asyncio.to_thread(active.register_tools, self.offers)
-        above = await asyncio.to_thread(lambda: {e.id: e.record() or "" for e in self._above})
+
+        def declare_and_listen() -> dict[str, str]:
+            declare(root.so, root.options, root.agent, names)
+            active.register_tools(self.offers)
+            return {each.id: each.record() or "" for each in self._above}
+
+        above = await asyncio.to_thread(declare_and_listen)
         told = [*above.values(), await turn.directions(said if active is turn else [])]
         turn.saved["heard_above"] = above
         # A sub-agent's output is the result of a call, and not the final answer.
