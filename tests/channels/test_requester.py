@@ -19,7 +19,7 @@ def _confirming(policy):
 def test_staff_are_notified_when_their_stage_comes(office, kind, settings):
     shop, vendor = office.on(kind, **settings)
     confirmed, declined, withdrawn = (shop.refund(about=USER) for _ in range(3))
-    shop.paused(lambda run: run.ask("Which order?"), **USER)
+    shop.paused(lambda run: run.ask("Which order?"), conversation="c", **USER)
     shop.so.reviews.reject(declined.id, by="u-19")
     shop.so.reviews.withdraw(withdrawn.id, by="u-19")
     shop.wait_until_sent()

@@ -51,7 +51,7 @@ def fill(so):
             fail(name)
         with suppress(Rejected):
             pay(f"{name} again")
-        return run.ask(f"Is it {name}?", options=[name, "no"])
+        return run.ask(f"Is it {name}?", options=[name, "no"], reviewers="staff")
 
     def answer(review):
         if review.kind == "question":

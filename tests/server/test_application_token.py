@@ -66,7 +66,10 @@ def test_an_application_answers_the_requesters_questions_and_not_the_staffs(serv
     app, _ = application(server, "--agent", "support")
 
     def ask(run, **whom):
-        with pytest.raises(Paused) as paused, agent.run(run, requested_by="cy") as inside:
+        with (
+            pytest.raises(Paused) as paused,
+            agent.run(run, requested_by="cy", conversation=run) as inside,
+        ):
             inside.ask("Which order?", **whom)
         return paused.value.reviews[0]
 

@@ -67,7 +67,10 @@ def question(case: Case) -> Verdict:
     """A question goes to the reviewers that it names, or else to the requester, or to anyone."""
     finding = Finding(rule="question", code="question", text=case.args["question"])
     asked = own_requirements(case, finding)
-    if case.tool.reviewers is None and case.run.requested_by:
+    run = case.run
+    # Other code, such as a nightly job, has no way to put a question to whoever started it.
+    has_user = run.conversation or run.kind == "agent" or run.abilities is not None
+    if case.tool.reviewers is None and run.requested_by and has_user:
         asked = asked.model_copy(update={"stages": [reviewing.REQUESTER_STAGE]})
     return Verdict(_unasked(case, "question", asked.stages), asked, [], asked)
 

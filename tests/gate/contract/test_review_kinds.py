@@ -175,6 +175,14 @@ class TestQuestion:
 
         assert ask() == ask() == "The blue one"
 
+    @pytest.mark.parametrize("conversation", [None, "c-7"])
+    def test_it_goes_to_the_requester_only_in_a_conversation(self, so, conversation):
+        def block():
+            with so.run("ticket-7", requested_by="ana", conversation=conversation) as run:
+                run.ask("Which one?")
+
+        assert pause(block).for_requester is bool(conversation)
+
     def test_the_answer_must_be_one_of_the_options(self, so, ask):
         review = pause(ask, options=["red", "blue"])
 
