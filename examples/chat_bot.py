@@ -3,7 +3,8 @@
     uvicorn chat_bot:app                    # POST {"id": "m1", "text": "Refund 250"} to /chats/c7
     signoff serve --worker chat_bot:so      # the inbox, and a worker that goes on after a decision
 
-The client makes each message's id, so a request that is sent again does nothing twice.
+The client makes each message's id, so a request that is sent again does nothing twice. For a
+chat that streams, see the folder `chat`.
 """
 
 import json
@@ -28,7 +29,8 @@ def model(messages, tools):
     if messages[-1]["role"] == "tool":
         return {"role": "assistant", "content": said}
     if not (amount := said.removeprefix("Refund ")).isdecimal():
-        turns = sum(each["role"] == "user" for each in messages)
+        prompts = [each["content"] for each in messages if each["role"] == "user"]
+        turns = sum(not each.startswith("[Signoff]") for each in prompts)
         return {"role": "assistant", "content": f"That was your message number {turns}."}
     call = {"name": "refund", "arguments": json.dumps({"amount": int(amount)})}
     return {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": call}]}
@@ -51,7 +53,7 @@ def turn(run: Run):
 async def say(chat: str, message: Message):
     try:
         return turn(await agent.astart(message.text, id=f"{chat}/{message.id}", conversation=chat))
-    except Conflict as error:  # Such as a new message while the last one still waits.
+    except Conflict as error:  # Such as a new message while the last one is being answered.
         raise HTTPException(409, str(error)) from None
 
 

@@ -72,9 +72,9 @@ def test_a_chat_goes_on_for_many_turns_around_a_review(sqlite_url, monkeypatch):
         assert say("m1", "Refund 20").json()["bot"] == "Refunded 20."
         assert "colleague" in say("m2", "Refund 250").json()["bot"]
         assert "colleague" in say("m2", "Refund 250").json()["bot"]
-        assert say("m3", "Hello?").status_code == 409
+        assert say("m3", "Hello?").json()["bot"] == "That was your message number 3."
         [review] = so.reviews.list()
         so.reviews.approve(review.id, by="ana", args={"amount": 200})
         eventually(lambda: "Refunded 200." in http.get("/chats/c7").json()[1]["bot"])
-        for number in range(3, 13):
+        for number in range(4, 13):
             assert say(f"m{number}", "Thanks").json()["bot"].endswith(f"number {number}.")

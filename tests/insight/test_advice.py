@@ -219,11 +219,11 @@ def test_a_reply_that_recommends_nothing_is_dropped_and_asked_for_later(lite, ha
 def test_a_server_advises_and_a_model_that_hangs_delays_nothing(sqlite_url, handbook, monkeypatch):
     asked, freed = threading.Event(), threading.Event()
 
-    def slow(self, messages, tools):
+    async def slow(self, mode, messages, tools, on_text):
         asked.set(), freed.wait(60)
         return {"role": "assistant", "content": "Reject\n<b>Too much</b>"}
 
-    monkeypatch.setattr("signoff._agent.models._OpenAI.__call__", slow)
+    monkeypatch.setattr("signoff._agent.providers.openai.OpenAI.ask", slow)
     with serving(sqlite_url, adviser={"model": "openai:judge", "policy": str(handbook)}) as server:
         history = History(server.so, review=True)
         first, second = history.ask(250), history.ask(260)
