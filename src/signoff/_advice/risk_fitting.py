@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from signoff._core import clock
+from signoff._core import clock, extras
 from signoff._core.errors import Invalid
 from signoff._core.insight import Regression, RiskExample, RiskModel, TenantRegression
 
@@ -13,9 +13,7 @@ try:
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import roc_auc_score
 except ImportError:
-    raise Invalid(
-        'Learning needs the `insight` extra. In Signoff\'s folder, run `pip install ".[insight]"`.'
-    ) from None
+    raise Invalid(extras.missing("Learning", "insight")) from None
 
 _FEWEST, _FEWEST_OF_EACH = 20, 3
 _FEWEST_RUNS = 3  # A feature of fewer runs describes those runs, and predicts nothing.

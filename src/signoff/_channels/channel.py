@@ -17,6 +17,7 @@ from signoff._channels.message import Message
 from signoff._channels.options import Language, Text, mistake
 from signoff._channels.transport.http import Http
 from signoff._channels.transport.websocket import WebSocket
+from signoff._core import extras
 from signoff._core.event_types import FOR_PEOPLE, FOR_PROGRAMS
 from signoff._core.secrets import MASK
 from signoff._core.translatable import say
@@ -195,8 +196,8 @@ class Channel(Section):
             if not _is_installed(package):
                 extra = self.type.partition("-")[0]
                 raise mistake(
-                    f"a channel of type {self.type} needs the package {package}. "
-                    f"Install Signoff with its `{extra}` extra: pip install '.[{extra}]'."
+                    f"a channel of type {self.type} needs the package {package}, from the "
+                    f"`{extra}` extra. {extras.advice(extra)}"
                 )
         return self
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
-from signoff._core import values
+from signoff._core import extras, values
 from signoff._core.calls import Meaning
 from signoff._core.errors import Invalid
 from signoff._core.values import Args
@@ -39,10 +39,7 @@ class Embedder:
                 )
         except ImportError:
             extra = "embeddings" if kind == "onnx" else "openai"
-            raise Invalid(
-                f"{given} needs the `{extra}` extra. In Signoff's folder, run "
-                f'`pip install ".[{extra}]"`.'
-            ) from None
+            raise Invalid(extras.missing(str(given), extra)) from None
         self._embed = lru_cache(maxsize=256)(embed)
         self._retry_at = 0.0
 

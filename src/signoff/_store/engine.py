@@ -6,6 +6,7 @@ from urllib.parse import quote, urlencode
 from sqlalchemy import URL, Engine, make_url
 from sqlalchemy.exc import ArgumentError
 
+from signoff._core import extras
 from signoff._core.errors import Invalid
 from signoff._store import postgres_urls, sqlite
 
@@ -71,10 +72,7 @@ def connect(url: URL) -> Engine:
 
         return postgres.connect(url)
     except ImportError:
-        raise Invalid(
-            "A PostgreSQL store needs the `postgres` extra. In Signoff's folder, run "
-            '`pip install ".[postgres]"`.'
-        ) from None
+        raise Invalid(extras.missing("A PostgreSQL store", "postgres")) from None
 
 
 def conninfo(url: URL) -> str:

@@ -11,21 +11,24 @@ from copy import copy
 from functools import partial
 from typing import Any, Unpack
 
-from agent_framework import (
-    Agent,
-    AgentContext,
-    AgentMiddleware,
-    AgentResponse,
-    AgentResponseUpdate,
-    AgentSession,
-    BaseAgent,
-    Content,
-    FunctionInvocationLayer,
-    FunctionTool,
-    Message,
-    ResponseStream,
-    normalize_messages,
-)
+from signoff._core import extras
+
+with extras.of_adapter("agent-framework"):
+    from agent_framework import (
+        Agent,
+        AgentContext,
+        AgentMiddleware,
+        AgentResponse,
+        AgentResponseUpdate,
+        AgentSession,
+        BaseAgent,
+        Content,
+        FunctionInvocationLayer,
+        FunctionTool,
+        Message,
+        ResponseStream,
+        normalize_messages,
+    )
 
 from signoff import Invalid, Run, Signoff
 from signoff.adapters._agent_framework import sessions, tools

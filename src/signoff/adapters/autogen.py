@@ -14,11 +14,14 @@ from contextlib import aclosing
 from functools import partial
 from typing import Any, NoReturn, Unpack
 
-from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
-from autogen_agentchat.base import Response, TaskResult
-from autogen_agentchat.messages import BaseAgentEvent, BaseChatMessage, TextMessage
-from autogen_core import CancellationToken
-from autogen_core.models import AssistantMessage, FunctionExecutionResultMessage, LLMMessage
+from signoff._core import extras
+
+with extras.of_adapter("autogen"):
+    from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
+    from autogen_agentchat.base import Response, TaskResult
+    from autogen_agentchat.messages import BaseAgentEvent, BaseChatMessage, TextMessage
+    from autogen_core import CancellationToken
+    from autogen_core.models import AssistantMessage, FunctionExecutionResultMessage, LLMMessage
 
 from signoff import Invalid, Run, Signoff, Unconfirmed
 from signoff._core.streams import Listener

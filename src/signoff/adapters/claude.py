@@ -11,7 +11,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ResultError, ResultMessage
+from signoff._core import extras
+
+with extras.of_adapter("claude"):
+    from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ResultError, ResultMessage
 
 from signoff import Run, Signoff
 from signoff.adapters._claude.app_hooks import FEEDBACK, call_held_hooks

@@ -18,12 +18,15 @@ from functools import cache, partial
 from threading import Thread
 from typing import Any, TypeVar, Unpack
 
-from crewai import Agent, Crew, Task
-from crewai.agents.agent_executor import AgentExecutor
-from crewai.hooks.dispatch import HookAborted
-from crewai.tools import BaseTool
-from crewai.tools.agent_tools.base_agent_tools import BaseAgentTool
-from crewai.utilities.string_utils import sanitize_tool_name
+from signoff._core import extras
+
+with extras.of_adapter("crewai"):
+    from crewai import Agent, Crew, Task
+    from crewai.agents.agent_executor import AgentExecutor
+    from crewai.hooks.dispatch import HookAborted
+    from crewai.tools import BaseTool
+    from crewai.tools.agent_tools.base_agent_tools import BaseAgentTool
+    from crewai.utilities.string_utils import sanitize_tool_name
 
 from signoff import Invalid, Signoff
 from signoff._executor.modes import running_loop

@@ -16,8 +16,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
-from agent import conversation_loop
-from hermes_cli.plugins import get_plugin_manager
+from signoff._core import extras
+
+with extras.of_adapter("hermes"):
+    from agent import conversation_loop
+    from hermes_cli.plugins import get_plugin_manager
 
 from signoff import Paused, Signoff
 from signoff.adapters._hermes import tools

@@ -11,19 +11,22 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, NotRequired, Unpack
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import (
-    AgentMiddleware,
-    AgentState,
-    ModelRequest,
-    ModelResponse,
-    hook_config,
-)
-from langchain.agents.middleware.types import PrivateStateAttr
-from langchain_core.messages import AnyMessage, SystemMessage, ToolMessage, messages_from_dict
-from langgraph.prebuilt.tool_node import ToolCallRequest
-from langgraph.runtime import Runtime
-from pydantic import TypeAdapter
+from signoff._core import extras
+
+with extras.of_adapter("langchain"):
+    from langchain.agents import create_agent
+    from langchain.agents.middleware import (
+        AgentMiddleware,
+        AgentState,
+        ModelRequest,
+        ModelResponse,
+        hook_config,
+    )
+    from langchain.agents.middleware.types import PrivateStateAttr
+    from langchain_core.messages import AnyMessage, SystemMessage, ToolMessage, messages_from_dict
+    from langgraph.prebuilt.tool_node import ToolCallRequest
+    from langgraph.runtime import Runtime
+    from pydantic import TypeAdapter
 
 from signoff import Invalid, Signoff
 from signoff.adapters._graphs import compiling, deep_agents, withdrawing

@@ -10,10 +10,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, Unpack
 
-from langchain_core.runnables import Runnable
-from langgraph.graph import END
-from langgraph.prebuilt.tool_node import ToolCallRequest, ToolNode
-from langgraph.types import Command
+from signoff._core import extras
+
+with extras.of_adapter("langgraph"):
+    from langchain_core.runnables import Runnable
+    from langgraph.graph import END
+    from langgraph.prebuilt.tool_node import ToolCallRequest, ToolNode
+    from langgraph.types import Command
 
 from signoff import Call, Invalid, Signoff
 from signoff.adapters._calls import ToolCall

@@ -10,9 +10,12 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, Unpack
 
-from llama_index.core.agent.workflow import AgentOutput
-from llama_index.core.llms import ChatMessage
-from workflows.context.serializers import JsonSerializer
+from signoff._core import extras
+
+with extras.of_adapter("llamaindex"):
+    from llama_index.core.agent.workflow import AgentOutput
+    from llama_index.core.llms import ChatMessage
+    from workflows.context.serializers import JsonSerializer
 
 from signoff import Invalid, Run, Signoff
 from signoff.adapters._llamaindex import agents

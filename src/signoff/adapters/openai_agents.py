@@ -13,11 +13,14 @@ from functools import lru_cache
 from typing import Any, Union, Unpack
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-import agents
-from agents import Agent, ModelSettings, RunConfig, RunResult, RunResultStreaming
-from agents.run_internal.guardrails import run_output_guardrails
-from agents.usage import deserialize_usage, serialize_usage
-from pydantic import TypeAdapter
+from signoff._core import extras
+
+with extras.of_adapter("openai-agents"):
+    import agents
+    from agents import Agent, ModelSettings, RunConfig, RunResult, RunResultStreaming
+    from agents.run_internal.guardrails import run_output_guardrails
+    from agents.usage import deserialize_usage, serialize_usage
+    from pydantic import TypeAdapter
 
 from signoff import Invalid, Paused, Run, Signoff
 from signoff._core.paging import MAX_LIMIT

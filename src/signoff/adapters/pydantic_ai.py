@@ -12,19 +12,22 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, Unpack
 
-from pydantic_ai import (
-    AgentRunResult,
-    DeferredToolRequests,
-    FunctionToolset,
-    ModelRetry,
-    RunContext,
-    UnexpectedModelBehavior,
-)
-from pydantic_ai._agent_graph import GraphAgentState
-from pydantic_ai.agent import AbstractAgent, WrapperAgent
-from pydantic_ai.capabilities import AbstractCapability, NativeTool
-from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart
+from signoff._core import extras
+
+with extras.of_adapter("pydantic-ai"):
+    from pydantic_ai import (
+        AgentRunResult,
+        DeferredToolRequests,
+        FunctionToolset,
+        ModelRetry,
+        RunContext,
+        UnexpectedModelBehavior,
+    )
+    from pydantic_ai._agent_graph import GraphAgentState
+    from pydantic_ai.agent import AbstractAgent, WrapperAgent
+    from pydantic_ai.capabilities import AbstractCapability, NativeTool
+    from pydantic_ai.direct import model_request
+    from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart
 
 from signoff import Invalid, Run, Signoff
 from signoff.adapters._calls import enclosing_call

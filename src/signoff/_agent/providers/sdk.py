@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from signoff._agent.providers.pieces import OnText, Pieces
 from signoff._agent.replies import IncompleteReply
-from signoff._core import values
+from signoff._core import extras, values
 from signoff._core.errors import Invalid
 from signoff._core.forks import cached_property, guarded
 from signoff._core.records import Message
@@ -102,8 +102,7 @@ class Sdk(ABC):
             sdk = import_module(self.package)
         except ImportError:
             raise Invalid(
-                f"The model {self.package}:{self._name} needs the `{self.package}` extra. In "
-                f'Signoff\'s folder, run `pip install ".[{self.package}]"`.'
+                extras.missing(f"The model {self.package}:{self._name}", self.package)
             ) from None
         return self._connect(sdk, is_async)
 

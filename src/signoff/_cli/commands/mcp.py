@@ -15,7 +15,7 @@ from signoff._backends.programs import Program
 from signoff._cli import output
 from signoff._cli.options import Url
 from signoff._cli.store import locate
-from signoff._core import values
+from signoff._core import extras, values
 from signoff._mcp import environment, stdio
 from signoff._mcp.gate import HOLD, Gate, Settings
 
@@ -110,4 +110,4 @@ def _check_upstream(upstream: str) -> None:
     if not fit or not upstream.isprintable():
         raise Invalid("--upstream must be a URL, such as http://localhost:8000/mcp.")
     if not find_spec("mcp"):
-        raise Invalid('--upstream needs the extra `mcp`. In a clone: pip install ".[mcp]"')
+        raise Invalid(extras.missing("--upstream", "mcp"))
