@@ -6,7 +6,7 @@ import logging
 import signal
 import time
 from collections.abc import AsyncIterator, Coroutine, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any
 
 from signoff._chat import ids
@@ -97,13 +97,18 @@ class Background:
         task.add_done_callback(self._tasks.discard)
 
     async def _sweep(self) -> None:
-        next_sweep = 0.0
+        next_sweep, has_failed = 0.0, False
         while not self.is_stopping:
             if _is_server_exiting():
                 self.end_waits()
             elif time.monotonic() >= next_sweep:
-                with suppress(SignoffError):  # The store is down, and the next sweep tries again.
+                try:
                     await self._resume_due()
+                    has_failed = False
+                except SignoffError as error:
+                    if not has_failed:
+                        log.warning("The chat cannot resume its turns, and keeps trying. %s", error)
+                    has_failed = True
                 next_sweep = time.monotonic() + _SWEEP_EVERY
             await asyncio.sleep(_TICK)
 

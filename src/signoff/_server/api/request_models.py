@@ -20,6 +20,7 @@ from pydantic import (
 from signoff._backends.route import ALL, MAX_PAGE_SIZE, MAX_WAIT, Route
 from signoff._core import clock, values
 from signoff._core.errors import Invalid
+from signoff._core.paging import MAX_LIMIT
 from signoff._core.people import Caller
 from signoff._core.records import RunStatus
 from signoff._core.reviewing import Actor
@@ -29,6 +30,7 @@ Length = Annotated[
     PlainValidator(lambda value: clock.duration(value, "A length of time")),
     WithJsonSchema({"type": ["number", "string"], "examples": [600, "10m"]}),
 ]
+_WholeLimit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
 _Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
 _WAIT = Field(
     0,
@@ -94,7 +96,8 @@ def _actor(caller: Caller, by: str | None) -> Actor:
 def _field_type(route: Route, name: str) -> Any:
     kind = route.types[name]
     if name == "limit":
-        return _Limit
+        # The client pages through a public list, but gets one of its own in a single answer.
+        return _WholeLimit if route.path.startswith("/client/") else _Limit
     if kind is timedelta:
         return Length
     if get_origin(kind) is Sequence:
