@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from signoff._chat import agents, askers
+from signoff._chat import agents, askers, naming
 from signoff._chat.chats import Chats
 from signoff._chat.router import ChatRouter
+from signoff._chat.tokens import Tokens
 from signoff._core.errors import Invalid
 
 __all__ = ["ChatRouter", "chat_router"]
@@ -31,7 +32,8 @@ def chat_router(
     - `context`: a dependency that gives each run's `context`, such as `{"tenant": "acme"}`.
     - `instructions`: a dependency that gives text to add to a `so.agent`'s own, for each new turn.
     - `conversation`: a function from the user and the browser's id for a chat to its name in the
-      store. By default that is the id itself, so give one if ids can be guessed.
+      store. By default that is the id itself, so give one if ids can be guessed. If the context
+      has a tenant, the name gets it in front, as in `acme/c-7`.
     - `token`: the application's token, if the agent's store is a server.
     - `max_body`: the most bytes in a post. Stock clients send their whole history each time.
     """
@@ -41,6 +43,8 @@ def chat_router(
     for option, given in functions.items():
         if given is not None and not callable(given):
             raise Invalid(f"`{option}` must be a function, not {type(given).__name__}.")
+    if conversation:
+        naming.check(conversation)
     if type(max_body) is not int or max_body < 1:
         raise Invalid(f"`max_body` is {max_body!r}. Give a whole number of bytes above 0.")
     served = agents.served(agent, token)
@@ -50,4 +54,4 @@ def chat_router(
             "the framework's own way, so leave it out."
         )
     asker = askers.dependency(user, context, instructions, served.backend.limits)
-    return ChatRouter(Chats(served), asker, conversation, max_body)
+    return ChatRouter(Chats(served), Tokens(served), asker, conversation, max_body)

@@ -1,10 +1,11 @@
 """What a browser can neither do nor learn."""
 
+import asyncio
 import sys
 from typing import Annotated
 
 import pytest
-from fastapi import Depends
+from fastapi import Depends, Header
 
 from signoff import Invalid
 from signoff.chat import chat_router
@@ -25,7 +26,8 @@ def test_a_stranger_can_do_nothing_with_a_conversation(shop, tab, new_tab):
         assert [each.status_code for each in refused] == [404] * 4
 
     at_home = new_tab(tab.client, "eve", "c-2")
-    assert at_home.answer(ask).statuses == at_home.withdraw(call).statuses == {}
+    assert at_home.answer(ask).statuses == {}
+    assert at_home.post(at_home.withdrawing(call)).status_code == 400
     assert (shop.pending().for_requester, shop.refunds, len(shop.requests)) == (True, [], 1)
 
 
@@ -47,7 +49,28 @@ def test_one_name_in_two_tenants_is_two_people(serving, shop):
     with serving(shop.agent, context=lambda: {"tenant": tenants.pop()}) as client:
         tab = AiSdkTab(client)
         tab.say("hello")
-        assert [tab.history().status_code for _ in range(2)] == [404, 200]
+        assert [len(tab.transcript()) for _ in range(2)] == [0, 2]
+
+
+@pytest.mark.parametrize("naming", [None, lambda user, id: f"{user}/{id}"])
+def test_tenants_can_use_the_same_ids(serving, shop, naming):
+    def context(x_tenant: Annotated[str, Header()]):
+        return {"tenant": x_tenant}
+
+    with serving(shop.agent, context=context, conversation=naming) as client:
+        for tenant, chat in [("a", "c"), ("b", "c"), ("a", "x/c"), ("a/x", "c"), ("a%2Fx", "c")]:
+            tab = AiSdkTab(client, chat=chat)
+            tab.headers["x-tenant"] = tenant
+            assert tab.say(tenant, id="m").said == [f"You said {tenant}"]
+
+    assert [len(each) for each in shop.requests] == [2] * 5
+    assert shop.so.runs.list(conversation="b/ada/c" if naming else "b/c")
+
+
+def test_a_conversation_that_another_tenant_began_elsewhere_is_not_found(serving, shop):
+    shop.agent.start("hello", conversation="b/c-1", requested_by="ada", context={"tenant": "a"})
+    with serving(shop.agent, context=lambda: {"tenant": "b"}) as client:
+        assert AiSdkTab(client).history().status_code == 404
 
 
 def test_nobody_can_take_an_id_first_where_each_user_has_their_own(serving, shop):
@@ -93,7 +116,8 @@ def test_a_posted_history_counts_for_nothing(shop, client):
 def test_only_the_confirmations_own_id_confirms(shop, tab):
     asked = tab.say(SMALL)
     [call] = asked.statuses
-    for forged in (call, f"{call}:0", shop.pending().id):
+    assert tab.post(tab.answering(call, True)).status_code == 400
+    for forged in (f"{call}:0", shop.pending().id):
         tab.answer(forged)
     assert tab.post(tab.answering(asked.asks[0], "yes")).status_code == 400
     assert shop.refunds == []
@@ -187,7 +211,7 @@ def test_ag_ui_without_its_package_names_the_extra(serving, shop, monkeypatch):
     monkeypatch.setitem(sys.modules, "ag_ui", None)
     with serving(shop.agent) as client:
         refused = AgUiTab(client).follow()
-        assert (refused.status_code, "signoff[chat]" in refused.text) == (501, True)
+        assert (refused.status_code, 'install ".[chat]"' in refused.json()["detail"]) == (501, True)
         assert AiSdkTab(client).say("hello").said == ["You said hello"]
 
 
@@ -196,6 +220,8 @@ def test_a_router_that_could_not_work_is_refused(shop, over_http):
         (object(), {}, "takes a `so.agent`"),
         (shop.agent, {"user": Depends(str)}, "without `Depends`"),
         (shop.agent, {"context": {"tenant": "a"}}, "`context` must be a function"),
+        (shop.agent, {"conversation": lambda id: id}, "must take the user's name and"),
+        (shop.agent, {"conversation": asyncio.sleep}, "must not be async"),
         (shop.agent, {"token": "t"}, "is for a server"),
         (Shop(over_http("shop")).agent, {}, "tokens create --application"),
     ]:

@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from support import eventually
-from support.chat import AgUiTab, AiSdkTab, Shop, application, listening
+from support.chat import AgUiTab, AiSdkTab, application, listening
 from support.internals import reserve_run
 from support.waiting import in_thread
 
@@ -121,19 +121,6 @@ def test_a_server_that_is_told_to_stop_ends_its_waits_and_finishes_its_turns(sho
         process.stdin.close()  # The slow tool returns.
         process.wait(60)
     assert [run.output for run in shop.so.runs.list(conversation="c-2")] == ["That is all."]
-
-
-def test_a_token_that_the_server_refuses_is_logged_and_not_shown(
-    serving, shop, server, new_tab, caplog
-):
-    remote = Shop(server.remote(agent="shop"))
-    with serving(remote.agent, token="not-a-token") as client:
-        tab = new_tab(client)
-        refused = tab.post(tab.answering(tab.say(LARGE).asks[0], True))
-
-    assert (refused.status_code, "token" in refused.text) == (503, False)
-    assert "token is unknown" in caplog.text
-    assert shop.pending().for_requester
 
 
 def test_messages_wait_in_order_behind_a_working_turn_up_to_a_limit(shop, client):

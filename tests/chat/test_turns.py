@@ -223,7 +223,11 @@ def test_the_run_has_the_context_of_the_sign_in_alone(serving, shop, new_tab):
         tab.send(tab.message("hello", "m-1") | posted)
 
     [run] = shop.so.runs.list()
-    assert (run.context, run.requested_by, run.conversation) == ({"tenant": "acme"}, "ada", "c-1")
+    assert (run.context, run.requested_by, run.conversation) == (
+        {"tenant": "acme"},
+        "ada",
+        "acme/c-1",
+    )
 
 
 def test_a_turn_keeps_the_instructions_of_the_request_that_began_it(serving, shop, new_tab):

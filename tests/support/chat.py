@@ -156,6 +156,9 @@ class Tab:
     def answer(self, id, approved=True, **more):
         return self.send(self.answering(id, approved, **more))
 
+    def withdraw(self, call):
+        return self.send(self.withdrawing(call))
+
     def history(self, **query):
         return self.client.get(f"/ai-sdk/{self.chat}", params=query, headers=self.headers)
 
@@ -181,8 +184,8 @@ class AiSdkTab(Tab):
     def answering(self, id, approved, **more):
         return {"id": self.chat, "approvals": [{"id": id, "approved": approved, **more}]}
 
-    def withdraw(self, call):
-        return self.send({"id": self.chat, "withdraw": call})
+    def withdrawing(self, call):
+        return {"id": self.chat, "withdraw": call}
 
     def follow(self):
         return self.client.get(f"/ai-sdk/{self.chat}/stream", headers=self.headers)
@@ -221,8 +224,8 @@ class AgUiTab(Tab):
         payload = {"approved": approved, **more}
         return self.run(resume=[{"interruptId": id, "status": "resolved", "payload": payload}])
 
-    def withdraw(self, call):
-        return self.send(self.run(forwardedProps={"withdraw": call}))
+    def withdrawing(self, call):
+        return self.run(forwardedProps={"withdraw": call})
 
     def follow(self):
         return self.post(self.run(forwardedProps={"wait": True}))

@@ -17,13 +17,23 @@ from pydantic_core import to_json
 from signoff._backends.long_polls import LongPoller
 from signoff._backends.problems import HttpProblem
 from signoff._backends.protocol import Backend
-from signoff._backends.route import ALL, BASE, MAX_PAGE_SIZE, Route, routes_of
+from signoff._backends.route import (
+    ALL,
+    APPLICATION,
+    BASE,
+    EVERYONE,
+    MAX_PAGE_SIZE,
+    Route,
+    route,
+    routes_of,
+)
 from signoff._backends.routed import RoutedBackend
 from signoff._core import paging, tracing, values
 from signoff._core.calls import Watch
 from signoff._core.errors import Invalid, Unavailable
 from signoff._core.forks import guarded
 from signoff._core.insight import When
+from signoff._core.people import Me
 from signoff._core.values import Limits
 from signoff._core.waiters import Waiter, Watchers
 
@@ -60,6 +70,12 @@ class HttpBackend(RoutedBackend):
         if "application" in route.roles:
             fields["by"] = values.name(arguments["by"].name, "The person who decides (`by`)")
         return self._list(route, fields) if route.is_list else self._call(route, fields)
+
+    @route("GET /me", EVERYONE + APPLICATION)
+    def me(self) -> Me:
+        """Whom the token stands for. A database has no such operation."""
+        found: Me = self._call(routes_of([HttpBackend.me])[0], {})
+        return found
 
     def watch(self, *watches: Watch) -> Waiter:
         return self._watchers.watch(watches, self._new_poller) if watches else Waiter(())

@@ -7,27 +7,22 @@ from typing import Any
 
 from ag_ui import core
 from ag_ui.encoder import EventEncoder
-from pydantic import BaseModel, Field, StrictBool, ValidationError
+from pydantic import BaseModel, ConfigDict, StrictBool, ValidationError
 
-from signoff._chat import http, ids, posts
-from signoff._chat.posts import Answer, Post, UnfitAnswer
+from signoff._chat import http, ids, keys, posts
+from signoff._chat.posts import Answer, Post, Refusal, UnfitAnswer
 from signoff._chat.replies import Failure, Piece, Reply
 from signoff._chat.view import Chat, Confirmation, ShownCall, Text, UserMessage
 from signoff._core import model_text, values
-from signoff._core.values import Args
 
 Body = core.RunAgentInput
 
 _encoder = EventEncoder()
 
 
-class _Payload(BaseModel):
-    approved: StrictBool
-    reason: str | None = None
-    edited_args: Args | None = Field(None, alias="editedArgs")
-
-
 class _Props(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     wait: StrictBool = False
     withdraw: str | None = None
 
@@ -41,6 +36,8 @@ class Run:
             props = _Props.model_validate(given if isinstance(given, dict) else {})
         except ValidationError as error:
             raise http.malformed(error, "`forwardedProps`") from None
+        keys.check_others(body.model_extra, "The request", "resume", "wait", "withdraw")
+        keys.check_others(props.model_extra, "`forwardedProps`", "wait", "withdraw")
         # CopilotKit adds a tool message for each answer, also after words that it has not sent yet.
         last = next((each for each in reversed(body.messages) if each.role != "tool"), None)
         message = _message(last) if isinstance(last, core.UserMessage) else None
@@ -167,17 +164,21 @@ def _message(given: core.UserMessage) -> posts.Message:
 
 
 def _answer(entry: core.ResumeEntry) -> Answer:
+    for key in entry.model_extra or ():
+        unknown = f"A `resume` entry cannot have the key `{values.shorten(key, 50)}`."
+        raise Refusal(400, f"{unknown} Put the whole answer in its `payload`.")
+    keys.check_others(entry.metadata, "A `resume` entry's `metadata`")
     if entry.status != "resolved":
         return Answer(entry.interrupt_id, approved=False)
     try:
         # CopilotKit's `useHumanInTheLoop` sends its answer as a tool's result, which is JSON text.
-        is_text = isinstance(entry.payload, str)
-        given = (_Payload.model_validate_json if is_text else _Payload.model_validate)(
-            entry.payload
-        )
+        if isinstance(entry.payload, str):
+            given = keys.GivenAnswer.model_validate_json(entry.payload)
+        else:
+            given = keys.GivenAnswer.model_validate(entry.payload)
     except ValidationError as error:
         raise http.malformed(error, 'A resume\'s payload, such as `{"approved": true}`,') from None
-    return Answer(entry.interrupt_id, given.approved, given.edited_args, given.reason)
+    return given.to(entry.interrupt_id)
 
 
 def _messages(chat: Chat) -> list[Any]:

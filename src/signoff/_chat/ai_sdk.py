@@ -3,15 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, StrictBool, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from signoff._chat import http, ids, posts
-from signoff._chat.posts import Answer, Post
+from signoff._chat import http, ids, keys, posts
+from signoff._chat.posts import Post, Refusal
 from signoff._chat.replies import Failure, Piece, Reply
 from signoff._chat.view import Chat, Item, ShownCall, Text, UserMessage
-from signoff._core.values import Args
 
 Json = dict[str, Any]
 
@@ -20,16 +19,18 @@ _DONE = "data: [DONE]\n\n"
 _OPEN = ("confirm", "waiting", "running")
 
 
-class _Approval(BaseModel):
+class _Approval(keys.GivenAnswer):
     id: str
-    approved: StrictBool
-    reason: str | None = None
-    edited_args: Args | None = Field(None, alias="editedArgs")
+    # The SDK copies these from a request to its answer.
+    descriptor: Any = None
+    requestReason: str | None = None
+    isAutomatic: bool | None = None
+    signature: str | None = None
 
 
 class _Message(BaseModel):
     id: str | None = None
-    role: str
+    role: Literal["system", "user", "assistant"]
     parts: list[Json] = []
 
     def strings(self, type: str, key: str) -> list[str]:
@@ -38,6 +39,8 @@ class _Message(BaseModel):
 
 
 class Body(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     id: str
     messages: list[_Message] = []
     message: _Message | None = None
@@ -58,8 +61,15 @@ class Body(BaseModel):
         return found if found and found.role == "assistant" else None
 
     def post(self) -> Post:
+        keys.check_others(self.model_extra, "The request", "approvals", "withdraw")
+        if not self.model_fields_set & {"messages", "message", "approvals", "withdraw"}:
+            raise Refusal(
+                400, "The request needs `messages`, `message`, `approvals` or `withdraw`."
+            )
         parts = (part for each in self.history for part in each.parts)
         clicked = [part for part in parts if part.get("state") == "approval-responded"]
+        for part in clicked:
+            keys.check_others(part.keys() - {"approval"}, "A tool's part")
         try:
             given = [
                 *self.approvals,
@@ -67,9 +77,12 @@ class Body(BaseModel):
             ]
         except ValidationError as error:
             raise http.malformed(error, "An approval") from None
-        answers = [Answer(each.id, each.approved, each.edited_args, each.reason) for each in given]
+        answers = [each.to(each.id) for each in given]
         message = None
         if self.history and (last := self.history[-1]).role == "user":
+            if not last.parts:
+                example = '[{"type": "text", "text": "Hello"}]'
+                raise Refusal(400, f"The message needs `parts`, such as `{example}`.")
             texts, images = last.strings("text", "text"), last.strings("file", "url")
             message = posts.message(last.id, texts, images)
         return Post(self.id, message, answers, self.withdraw)
@@ -92,6 +105,9 @@ async def stream(body: Body, post: Post, reply: Reply) -> AsyncIterator[str]:
         ):
             # It is a message of its own, which only `replay` can begin. Here it would show twice.
             has_left_out = True
+            if isinstance(update, ShownCall) and update.id in reply.earlier:
+                # The client adds a transient part to no message.
+                yield _encode([_status(update) | {"transient": True}])
         elif isinstance(update, Piece):
             yield _encode(writer.piece(update.id, update.text))
         elif isinstance(update, Text):
@@ -286,9 +302,8 @@ def _question(text: Text) -> Iterator[Json]:
 
 def _finish(chat: Chat, has_message: bool = True, has_more: bool = False) -> Json:
     asks = any(call.confirmation for call in chat.calls.values())
-    waiting = chat.is_waiting or has_more
-    reason = "other" if waiting else "tool-calls" if asks else "stop"
-    about = {"messageMetadata": {"waiting": waiting}} if has_message else {}
+    reason = "other" if chat.is_waiting or has_more else "tool-calls" if asks else "stop"
+    about = {"messageMetadata": {"waiting": chat.is_waiting}} if has_message else {}
     return {"type": "finish", "finishReason": reason, **about}
 
 

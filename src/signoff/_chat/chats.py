@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -46,6 +46,10 @@ _HANDOVER = 5
 _IN_QUEUE = 30
 """Seconds between reads of a chat whose due turn waits for room. Its start wakes the reader."""
 _HELD = "Staff have paused this conversation. Send your message again later."
+_ANSWER_RULE = (
+    "The policy asks the requester to confirm an answer in %r, which a chat cannot show. Take "
+    "`final_answer` out of the rule that has `reviewers: requester`, or give it to staff."
+)
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,7 @@ class Chats:
     async def post(self, visit: Visit, post: Post) -> Reply:
         """Act on a post, or raise `Refusal`. The turns go on whether or not the reply is read."""
         before = await self.read(visit)
+        post = _with_checked_ids(post, before)
         if post.message:
             self._check_message(post.message, before)
         if self._queued[visit.conversation] >= MAX_QUEUED:
@@ -146,7 +151,7 @@ class Chats:
     def _decide(self, visit: Visit, post: Post, chat: Chat) -> None:
         """What does not name an open confirmation of this chat is skipped, as is what is late."""
         by, calls = visit.actor, chat.calls
-        if post.withdraw in calls and (review := chat.reviews.get(post.withdraw or "")):
+        if post.withdraw and (review := chat.reviews.get(post.withdraw)):
             with suppress(Conflict):
                 self._served.application.withdraw_review(review.id, by)
         asked = {call.confirmation.id: id for id, call in calls.items() if call.confirmation}
@@ -232,6 +237,9 @@ class Chats:
             ):
                 handover -= 1
                 await self._wait(chat)
+            elif any(each.answer_for_requester and each.id in reply.turns for each in chat.turns):
+                log.error(_ANSWER_RULE, visit.conversation)
+                raise Refusal(500, view.CANNOT_CONFIRM)
             else:
                 return chat
             chat = await self.read(visit)
@@ -296,6 +304,18 @@ class Chats:
     def _stop_streaming(self, turns: list[str]) -> None:
         for turn in turns:
             self.background.streaming.remove(turn)
+
+
+def _with_checked_ids(post: Post, chat: Chat) -> Post:
+    """A call and its confirmation have different ids, which a page can easily mix up."""
+    calls = chat.calls
+    if any(answer.id in calls for answer in post.answers):
+        raise Refusal(400, "An answer needs the id of the confirmation, and not that of its call.")
+    if post.withdraw is None or post.withdraw in calls:
+        return post
+    if (call := ids.call_of(post.withdraw)) not in calls:
+        raise Refusal(400, "`withdraw` names no call of this conversation. Give its `toolCallId`.")
+    return replace(post, withdraw=call)
 
 
 def _stored(message: Message, chat: Chat) -> UserMessage | None:

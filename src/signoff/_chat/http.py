@@ -47,6 +47,8 @@ def malformed(error: ValidationError, what: str = "The request") -> Refusal:
     first = error.errors(include_input=False)[0]
     place = shorten(".".join(map(str, first["loc"])), 100)
     cause = shorten(first["msg"], 200)
+    if first["type"] == "extra_forbidden":
+        cause = "That key is unknown. An answer has `approved`, `reason` and `editedArgs`"
     return Refusal(400, f"{what} is malformed{place and f' at `{place}`'}. {cause}.")
 
 

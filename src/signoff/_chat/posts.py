@@ -17,6 +17,10 @@ class Refusal(HTTPException):
     """Its text is fit for a browser, which the text of Signoff's other errors is not."""
 
 
+class Misconfigured(Invalid):
+    """The application set its router up wrongly. The text is for its log."""
+
+
 class UnfitAnswer(Refusal):
     """The confirmation with this id is still open."""
 

@@ -10,14 +10,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import JSONResponse
 
-from signoff._chat import ai_sdk, http
+from signoff._chat import ai_sdk, http, naming
 from signoff._chat.askers import Asker
 from signoff._chat.chats import Chats, Visit
-from signoff._chat.posts import Refusal, UnfitAnswer
+from signoff._chat.posts import Misconfigured, Refusal, UnfitAnswer
 from signoff._chat.replies import Failure
+from signoff._chat.tokens import Tokens
 from signoff._chat.view import Chat
-from signoff._core import values
-from signoff._core.errors import SignoffError
+from signoff._core import extras
+from signoff._core.errors import SignoffError, Unavailable
 
 log = logging.getLogger("signoff")
 
@@ -34,11 +35,13 @@ class ChatRouter(APIRouter):
     def __init__(
         self,
         chats: Chats,
+        tokens: Tokens,
         asker: Callable[..., Awaitable[Asker]],
-        conversation: Callable[[str, str], str] | None,
+        conversation: naming.Namer | None,
         max_body: int,
     ) -> None:
-        super().__init__(lifespan=chats.background.lifespan)
+        super().__init__(lifespan=self._lifespan)
+        self._tokens = tokens
         self._chats, self._name, self._max_body = chats, conversation, max_body
         self._has_ag_ui = find_spec("ag_ui") is not None
         Person = Annotated[Asker, Depends(asker)]
@@ -83,6 +86,15 @@ class ChatRouter(APIRouter):
         self._chats.background.end_waits()
 
     @asynccontextmanager
+    async def _lifespan(self, app: object) -> AsyncIterator[None]:
+        try:
+            await self._tokens.check()
+        except Unavailable as error:
+            log.warning("The chat will check its tokens at its first request. %s", error)
+        async with self._chats.background.lifespan(app):
+            yield
+
+    @asynccontextmanager
     async def _serving(
         self, request: Request, asker: Asker
     ) -> AsyncIterator[Callable[[str], Visit]]:
@@ -92,20 +104,21 @@ class ChatRouter(APIRouter):
             await dependencies.aclose()
         self._chats.background.start()
         try:
+            await self._tokens.check()
             yield partial(self._visit, asker)
+        except Misconfigured as error:
+            log.error("The chat is set up wrongly. %s", error)
+            raise Refusal(500, "This chat is set up wrongly. Its server's log says how.") from None
         except SignoffError as error:
             log.warning("A chat's request failed. %s", error)
             raise Refusal(503, _UNAVAILABLE) from None
 
     def _visit(self, asker: Asker, id: str) -> Visit:
-        name = self._name(asker.name, id) if self._name and values.is_name(id) else id
-        if not values.is_name(name):
-            raise Refusal(400, "A conversation's id must be 1 to 200 printable characters.")
-        return Visit(asker, name)
+        return Visit(asker, naming.conversation(asker, id, self._name))
 
     async def _run_ag_ui(self, request: Request, visit_to: Callable[[str], Visit]) -> Response:
         if not self._has_ag_ui:
-            raise Refusal(501, "AG-UI needs a package. Run `pip install 'signoff[chat]'`.")
+            raise Refusal(501, extras.missing("AG-UI", "chat"))
         from signoff._chat import ag_ui
 
         run = ag_ui.Run(await http.body(request, ag_ui.Body, self._max_body))

@@ -45,6 +45,7 @@ _SENTENCES: dict[Status, str] = {
     "failed": "This gave no result.",
 }
 NO_ANSWER = "The assistant could not answer."
+CANNOT_CONFIRM = "The assistant's answer needs a confirmation that this chat cannot show."
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ class Chat:
             return True
         asked = {id for id, review in self.reviews.items() if review.for_requester}
         with_user = {item.turn for item in self.items if item.id in asked}
+        with_user |= {turn.id for turn in self.turns if turn.answer_for_requester}
         return any(_is_open(turn) and turn.id not in with_user for turn in self.turns)
 
     @property
@@ -154,10 +156,11 @@ def of(stored: Conversation) -> Chat:
     reviews: dict[str, Review] = {}
     texts: Counter[str] = Counter()
     last = {entry.turn: entry for entry in stored.entries}
-    ended_badly = {
-        turn.id
+    notices = {
+        turn.id: CANNOT_CONFIRM if turn.answer_for_requester else NO_ANSWER
         for turn in stored.turns
-        if turn.status in ("failed", "cancelled") and not (turn.busy or turn.due)
+        if turn.status in ("failed", "cancelled") or turn.answer_for_requester
+        if not (turn.busy or turn.due)
     }
     for entry in stored.entries:
         if call := entry.call:
@@ -171,8 +174,8 @@ def of(stored: Conversation) -> Chat:
         elif text := model_text.as_text(entry.content):
             items.append(Text(ids.text(entry.turn, texts[entry.turn]), entry.turn, text))
             texts[entry.turn] += 1
-        if entry.turn in ended_badly and entry is last[entry.turn]:
-            items.append(Text(ids.notice(entry.turn), entry.turn, NO_ANSWER))
+        if entry.turn in notices and entry is last[entry.turn]:
+            items.append(Text(ids.notice(entry.turn), entry.turn, notices[entry.turn]))
     return Chat(items, stored.turns, stored.watches, reviews)
 
 

@@ -16,6 +16,8 @@ class TurnState(Record):
     """Resuming it now could take it further."""
     scheduled: bool = False
     """It is paused with a time to be resumed, as it is while a worker gets ready to enter it."""
+    answer_for_requester: bool = False
+    """It waits for its requester to confirm an answer, which no entry shows."""
     error: str | None = None
 
 

@@ -84,3 +84,12 @@ class Caller:
     def acts(self) -> bool:
         """Whether this is someone who may decide and steer at all."""
         return self.role in ("admin", "reviewer")
+
+
+class Me(Record):
+    """Whom a token stands for."""
+
+    name: str
+    role: Role | Program
+    groups: list[str]
+    agents: list[str]

@@ -61,8 +61,16 @@ def _state(tx: Tx, run: RunState) -> TurnState:
         busy=runs.is_leased(tx, run),
         due=not run.ended and bool(agents.is_due(tx, run.id)),
         scheduled=run.status == "paused" and not run.held and run.resume_at is not None,
+        answer_for_requester=run.status == "paused" and _is_answer_for_requester(tx, run),
         error=run.error,
     )
+
+
+def _is_answer_for_requester(tx: Tx, turn: RunState) -> bool:
+    tree = find.tree(tx, turn.id, lock=False) if turn.has_children else [turn]
+    answers = (e for run in tree for e in tx.steps.unfinished(run.id) if e.tool == FINAL_ANSWER)
+    reviews = (tx.reviews.get(step.review_id) for step in answers if step.review_id)
+    return any(each and each.status == "pending" and each.for_requester for each in reviews)
 
 
 def _placed(tx: Tx, run: RunState, steps: Sequence[StepRow]) -> Iterator[_Placed]:

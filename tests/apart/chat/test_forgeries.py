@@ -57,7 +57,8 @@ def test_only_the_real_confirmation_runs_the_call_and_only_as_it_was_shown(chat)
     call, review = card(chat, 50), chat.review()
     other_end = call["asks"][:-1] + ("1" if call["asks"].endswith("0") else "0")
 
-    for forged in ("made-up", call["id"], review.id, review.digest, other_end):
+    assert confirm(chat, call | {"asks": call["id"]}).status_code == 400
+    for forged in ("made-up", review.id, review.digest, other_end):
         assert confirm(chat, call | {"asks": forged}).status_code == 200
     assert (chat.paid(), chat.review().decisions) == ([], [])
 

@@ -16,7 +16,7 @@ from signoff._core import values
 from signoff._core.batches import BatchAction, Item, Outcome
 from signoff._core.calls import Call, Lease
 from signoff._core.errors import Conflict, Invalid
-from signoff._core.people import Caller, Program, Role
+from signoff._core.people import Caller, Me
 from signoff._core.records import Record
 from signoff._core.reviewing import Actor
 from signoff._core.turns import TurnStatus
@@ -35,15 +35,6 @@ class Answer(Record):
     """The agent's own words."""
 
     answer: str
-
-
-class Me(Record):
-    """Whom a token stands for."""
-
-    name: str
-    role: Role | Program
-    groups: list[str]
-    agents: list[str]
 
 
 @with_config(ConfigDict(extra="forbid"))
