@@ -97,7 +97,7 @@ class TaskRunner:
 
     async def _answer(self, id: str) -> None:
         agent = await AWAITING.do(self._backend.reserve_questions, id, self.lease)
-        if agent in self._agents:
+        if agent is not None and agent in self._agents:
             await self._agents[agent]._answer(AWAITING, id)
         elif agent:
             review = await AWAITING.do(self._backend.get_review, id)
