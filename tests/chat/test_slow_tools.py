@@ -5,7 +5,10 @@ import os
 from multiprocessing import get_context
 
 import pytest
+from pydantic_ai import Agent
+from pydantic_ai.models.test import TestModel
 
+from signoff.adapters.pydantic_ai import SignoffAgent
 from signoff.testing import ScriptedModel
 
 from support import eventually
@@ -30,6 +33,23 @@ def test_slow_tools_hold_up_no_other_chat(shop, serving):
 
         shop.release.set()
         assert {reply.result().status for reply in slows} == {"done"}
+
+
+def test_the_store_is_reached_while_the_loops_own_threads_are_all_taken(shop):
+    model = TestModel(custom_output_text="Hello.")
+    agent = SignoffAgent(shop.so, Agent(model, name="framework"))
+
+    async def turns():
+        taken = [asyncio.to_thread(shop.release.wait, 60) for _ in range(MORE_THAN_A_LOOP_HAS)]
+        slow = asyncio.gather(*taken)
+        await asyncio.sleep(0)
+        try:
+            return await asyncio.wait_for(agent.astart("Hi", conversation="c"), 30)
+        finally:
+            shop.release.set()
+            await slow
+
+    assert asyncio.run(turns()).output == "Hello."
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

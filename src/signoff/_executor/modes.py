@@ -21,6 +21,7 @@ from signoff._core.waiters import Waiter
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_MAX_STORE_THREADS = 16
 _MAX_USER_THREADS = 1000
 
 
@@ -53,8 +54,7 @@ class _Awaiting(Mode):
     """Never blocks the event loop: blocking work runs in a thread."""
 
     async def do(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        in_context = partial(contextvars.copy_context().run, partial(work, *args, **kwargs))
-        doing = asyncio.get_running_loop().run_in_executor(None, in_context)
+        doing = in_thread(work, *args, **kwargs)
         try:
             return await asyncio.shield(doing)
         except asyncio.CancelledError:
@@ -87,17 +87,29 @@ BLOCKING = Mode()
 AWAITING: Mode = _Awaiting()
 
 
+def in_thread(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> "asyncio.Future[T]":
+    """As `asyncio.to_thread`, for short work such as a request to the store.
+
+    Frameworks run sync tools in the loop's own pool, which has six threads on two cores. Six slow
+    tools there would keep every other run from reaching the store.
+    """
+    in_context = partial(contextvars.copy_context().run, partial(work, *args, **kwargs))
+    return asyncio.get_running_loop().run_in_executor(_store_threads(), in_context)
+
+
+@cache
+def _store_threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_MAX_STORE_THREADS, "signoff-store")
+
+
 @cache
 def _user_threads() -> ThreadPoolExecutor:
-    """For sync tools and models. It adds a thread only when none is idle.
-
-    The loop's own pool has six threads on two cores. Six slow tools there would keep every other
-    run from reaching the store.
-    """
+    """For sync tools and models. It adds a thread only when none is idle."""
     return ThreadPoolExecutor(_MAX_USER_THREADS, "signoff-call")
 
 
 if hasattr(os, "register_at_fork"):  # A child would count on idle threads that it does not have.
+    os.register_at_fork(after_in_child=_store_threads.cache_clear)
     os.register_at_fork(after_in_child=_user_threads.cache_clear)
 
 

@@ -83,7 +83,7 @@ class Worker:
             self._ready.set()
 
     async def _work(self) -> None:
-        # A run needs a thread for each nested level of sync code, and one for the store.
+        # A run needs a thread for each nested level of sync code.
         threads = ThreadPoolExecutor(8 * self._runner.concurrency, "signoff-worker")
         asyncio.get_running_loop().set_default_executor(threads)
         session.stop.set(self._stopping)

@@ -1,6 +1,5 @@
 """`start`, `resume` and `stream`, for every agent whose turns Signoff drives."""
 
-import asyncio
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator
@@ -9,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from signoff import Conflict, Invalid, Paused, Review, Run, Signoff
 from signoff._core.streams import Listener, StreamEvent
+from signoff._executor.modes import in_thread
 from signoff.adapters import _streams
 from signoff.adapters._calls import enclosing_call
 from signoff.adapters._reporter import Reporter
@@ -85,7 +85,7 @@ class ChatAgent(ABC, Generic[N]):
             id = id or f"run-{short_hash(parent.run_id, parent.step, self.name, stored)}"
         id = id or f"run-{secrets.token_hex(8)}"
         turn = TurnRecord(self._so, id, about)
-        if not parent and (asker := await asyncio.to_thread(_answer_or_check, turn, prompt)):
+        if not parent and (asker := await in_thread(_answer_or_check, turn, prompt)):
             return await self._resume(asker, listener)
         run = await self._begin(id, about, stored)
         return await self._run(id, parent is not None, listener, run)
@@ -98,14 +98,14 @@ class ChatAgent(ABC, Generic[N]):
     ) -> Result[N]:
         """`run` is the run with this id, if the caller has just read it."""
         while True:
-            run = run or await asyncio.to_thread(self._so.runs.get, id)
+            run = run or await in_thread(self._so.runs.get, id)
             if run.agent != self.name:
                 raise Conflict(f"Run {id!r} is of the agent {run.agent!r}, not {self.name!r}.")
             reporter = Reporter(id, listener)
             try:
                 return await self._enter(run, reporter)
             except Paused as pause:
-                if pause.reason == "busy" and await asyncio.to_thread(self._was_rewound, run):
+                if pause.reason == "busy" and await in_thread(self._was_rewound, run):
                     run = None
                     continue
                 # The pause propagates through the parent's tool, and pauses the parent.
@@ -119,10 +119,10 @@ class ChatAgent(ABC, Generic[N]):
     async def _answered(self, reporter: Reporter, output: Any, native: N | None) -> Result[N]:
         id = reporter.run_id
         reporter.answer(output)
-        if await asyncio.to_thread(TurnRecord(self._so, id).status) != "paused":
+        if await in_thread(TurnRecord(self._so, id).status) != "paused":
             return Result(id, "finished", output, [], native)
         # The framework continued past a call that a person must still review, as after a timeout.
-        return Result(id, "paused", output, await asyncio.to_thread(self._waits_for, id), native)
+        return Result(id, "paused", output, await in_thread(self._waits_for, id), native)
 
     def _waits_for(self, id: str) -> list[Review]:
         return [each for each in self._so.reviews.list(run=id) if each.kind != "sample"]

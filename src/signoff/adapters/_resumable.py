@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from signoff import Invalid
 from signoff._core.turns import TurnView
+from signoff._executor.modes import in_thread
 from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
 from signoff.adapters._context import ContextChanges
 from signoff.adapters._reporter import Reporter
@@ -74,7 +75,7 @@ class ResumableTurn(Turn):
             declare(self.so, self.options, self.agent, [*(e.name for e in tools), *others])
             self.register_tools(tools)
 
-        await asyncio.to_thread(check_and_offer)
+        await in_thread(check_and_offer)
 
     def track_context(self, name: str, context: Any) -> None:
         """Save the changes that tools make to an application's object, and reapply old ones."""
@@ -115,7 +116,7 @@ class ResumableTurn(Turn):
 
         It records the messages, and returns any text to add to the request.
         """
-        self.may_hold_answer = await asyncio.to_thread(self.before_request, messages)
+        self.may_hold_answer = await in_thread(self.before_request, messages)
         self.reporter.send_results()
         others = self.earlier_turns_note, self.later_turns_note
         told = [self.saved.get("correction"), *others, self.told]
@@ -147,7 +148,7 @@ class ResumableTurn(Turn):
         """The messages are stored before the state, so that a rewind to one of them undoes both."""
         async with self._saving:
             self.saved |= as_json(changes) | {"changes": self._changes()}
-            return await asyncio.to_thread(
+            return await in_thread(
                 self.update,
                 messages or (),
                 state=dict(self.saved),

@@ -4,7 +4,6 @@ The state is saved before each batch of calls. So a resume, even after a crash, 
 calls without asking the model again. The run's lease keeps other processes out.
 """
 
-import asyncio
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
@@ -15,6 +14,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from signoff import Invalid, Paused, Run, Signoff, Unconfirmed
 from signoff._core import withdrawing
 from signoff._core.records import Ability
+from signoff._executor.modes import in_thread
 from signoff.adapters import _conversations, _withdrawing
 from signoff.adapters._agents import ChatAgent, check_same_prompt
 from signoff.adapters._calls import AGENT_MARK, Rewrite
@@ -110,7 +110,7 @@ class Runner(ChatAgent[N]):
 
     async def _begin(self, id: str, about: Json, prompt: Any) -> Run:
         turn = self._new_turn(id, about)
-        run, earlier = await asyncio.to_thread(self._open, turn, prompt)
+        run, earlier = await in_thread(self._open, turn, prompt)
         if earlier is not None:
             past = (
                 await self._state_from_earlier_turn(run, earlier)
@@ -119,7 +119,7 @@ class Runner(ChatAgent[N]):
             )
             begun = {"run": turn.id, "began": short_hash(prompt), "prompt": prompt, "draft": None}
             first = as_json(past) | begun | {"batch": 0, "drafts": 0}
-            await asyncio.to_thread(turn.update, state=first)
+            await in_thread(turn.update, state=first)
         return run
 
     def _open(self, turn: ResumableTurn, prompt: Any) -> tuple[Run, dict[str, Any] | None]:
@@ -141,10 +141,10 @@ class Runner(ChatAgent[N]):
         earlier = self._new_turn(saved["run"])
         earlier.saved = saved.get("undrafted") or saved
         earlier.run_options = self._options_for(run)
-        before = await asyncio.to_thread(EarlierTurn, self._so, earlier.id)
+        before = await in_thread(EarlierTurn, self._so, earlier.id)
         notes, behind = list[str](), saved.get("behind", {}).copy()
         if behind:
-            notes, behind = await asyncio.to_thread(_conversations.progress_notes, self._so, behind)
+            notes, behind = await in_thread(_conversations.progress_notes, self._so, behind)
         notes += before.rewind_notes()
         if earlier.saved is not saved and earlier.prompt:
             notes += before.prompt_notes()
@@ -164,7 +164,7 @@ class Runner(ChatAgent[N]):
         turn.reporter = reporter
         ending: tuple[Any, N | None] | Unconfirmed | None = None
         async with self._so.run(turn.id, wait=self._options.get("wait", False)) as block:
-            if turn.raise_if_cancelled(await asyncio.to_thread(turn.load)).status != "finished":
+            if turn.raise_if_cancelled(await in_thread(turn.load)).status != "finished":
                 try:
                     await self._prepare(turn, run)
                     ending = await self._run_to_answer(turn)
@@ -178,7 +178,7 @@ class Runner(ChatAgent[N]):
         if isinstance(ending, Unconfirmed):
             raise ending
         if ending is None:
-            run = await asyncio.to_thread(self._so.runs.get, turn.id)
+            run = await in_thread(self._so.runs.get, turn.id)
         output, native = ending or (self._as_output_type(run.output), None)
         return await self._answered(reporter, output, native)
 
@@ -187,9 +187,9 @@ class Runner(ChatAgent[N]):
         if turn.saved.get("run") != turn.id:
             raise Invalid(f"Run {turn.id!r} has no saved state. Begin it with `start`.")
         if turn.has_later_turn or turn.saved.get("behind") or turn.saved.get("withdraws"):
-            await asyncio.to_thread(self._look_at_other_turns, turn, run)
+            await in_thread(self._look_at_other_turns, turn, run)
         if turn.apply_rewinds() and turn.saved["draft"]:
-            given = await asyncio.to_thread(turn.find_answer, turn.batch)
+            given = await in_thread(turn.find_answer, turn.batch)
             if not (given and given.edited and given.status == "waiting"):
                 await self._send_back(turn, "A person took your answer back. Write it again.")
 

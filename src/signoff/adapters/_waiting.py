@@ -5,7 +5,6 @@ never raises. An error that must stop the agent is kept instead. It makes every 
 refused, and `check` raises it.
 """
 
-import asyncio
 import secrets
 import threading
 import time
@@ -18,7 +17,7 @@ from typing import Any, TypeVar, Unpack
 from signoff import Cancelled, Paused, Signoff, SignoffError, Unconfirmed
 from signoff._core import finish_reasons
 from signoff._core.waiters import Waiter
-from signoff._executor.modes import AWAITING, Mode, run_blocking
+from signoff._executor.modes import AWAITING, Mode, in_thread, run_blocking
 from signoff.adapters._calls import Outcome, Pending, ResultCodec, Rewrite, ToolCall, enclosing_call
 from signoff.adapters._conversations import EarlierTurn
 from signoff.adapters._helpers import with_value
@@ -152,13 +151,13 @@ class WaitingTurn(Turn):
             return await self.acall(tool_call, execute, codec)
         tool_call = self._with_place(tool_call)
         try:
-            await asyncio.to_thread(self._before_call, tool_call)
+            await in_thread(self._before_call, tool_call)
             outcome = self._note_outcome(tool_call, await self.acall(tool_call, execute, codec))
         except (Paused, Exception) as error:
             return self._refusal(tool_call, error)
         if not self.adds_directions_to_results:
             return outcome
-        if news := await asyncio.to_thread(self.new_directions):
+        if news := await in_thread(self.new_directions):
             return replace(outcome, text=f"{outcome.text}\n\n{news}", native=None)
         return replace(outcome, native=None) if outcome.notice else outcome
 
@@ -210,7 +209,7 @@ class WaitingTurn(Turn):
 
     async def averify_and_end(self, draft: Any) -> Any:
         released = await self._verify(AWAITING, draft)
-        await asyncio.to_thread(self.end, released)
+        await in_thread(self.end, released)
         return released
 
     def verify(self, draft: Any) -> Any:

@@ -5,13 +5,13 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process.
 """
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from copy import copy
 from functools import partial
 from typing import Any, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("agent-framework"):
     from agent_framework import (
@@ -97,7 +97,7 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
         return _answer_in(response), state, response
 
     async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
-        return await asyncio.to_thread(state_after_interruption, earlier, notes)
+        return await in_thread(state_after_interruption, earlier, notes)
 
     async def _on_release(self, turn: ResumableTurn, answer: Any, is_unchanged: bool) -> None:
         held = HeldWrites(turn, turn.state.get("held", []))
@@ -125,7 +125,7 @@ class SignoffAgent(Runner[AgentResponse[Any]]):
             return tool
         options = tools.made_with(tool)
         callback = options.pop("stream_callback")
-        if callback and await asyncio.to_thread(turn.could_hold, tools.offer(tool)):
+        if callback and await in_thread(turn.could_hold, tools.offer(tool)):
             callback = None
         run = partial(self._sub_adapter(agent, tool)._run_as_tool, callback)
         return view(

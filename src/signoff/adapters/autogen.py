@@ -15,6 +15,7 @@ from functools import partial
 from typing import Any, NoReturn, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("autogen"):
     from autogen_agentchat.agents import AssistantAgent, BaseChatAgent
@@ -90,7 +91,7 @@ class SignoffAgent(AutoGenRunner, BaseChatAgent):
         await self._close_batch()
         about = {"conversation": self._conversation} | self._about | {"agent": self.name}
         begin = partial(_WaitingTurn, self._so, stored.in_words(messages), about, **self._options)
-        turn = await asyncio.to_thread(begin)
+        turn = await in_thread(begin)
         turn.model, reply, sent = self._explain, _Reply(self, turn), []
         with turn.fail_on_error():
             while True:
@@ -164,14 +165,14 @@ class SignoffAgent(AutoGenRunner, BaseChatAgent):
                 args = stored.arguments(call)
                 place = (places.get(short_hash(call.name, args)) or [None]).pop(0)
                 tool_call = ToolCall(call.name, args, place)
-                outcome = await asyncio.to_thread(earlier.outcome_so_far, tool_call, CODEC)
+                outcome = await in_thread(earlier.outcome_so_far, tool_call, CODEC)
                 if outcome.call and outcome.call.status in ("waiting", "ready", "held"):
                     again = "To go on with it, make the same call with the same arguments."
                     outcome = Outcome(f"{call.name} is pending, and has no result yet. {again}")
                 results.append(stored.result_of(call, outcome))
             closing = FunctionExecutionResultMessage(content=results)
             await self.agent.model_context.add_message(closing)
-            before = await asyncio.to_thread(EarlierTurn, self._so, earlier.id)
+            before = await in_thread(EarlierTurn, self._so, earlier.id)
             for note in before.sub_agent_notes():
                 await self.agent.model_context.add_message(stored.from_user(note))
         self._batch = None
@@ -229,11 +230,11 @@ class _Reply(Reply):
             self._chat._batch = None
 
     async def directions(self) -> str | None:
-        self.may_hold_answer = await asyncio.to_thread(self._turn.before_request, self.said)
+        self.may_hold_answer = await in_thread(self._turn.before_request, self.said)
         return "\n".join(filter(None, [self.unsent, self._turn.told])) or None
 
     async def before_batch(self, said: ModelReply) -> None:
-        await asyncio.to_thread(self._turn.record, self.said)
+        await in_thread(self._turn.record, self.said)
         self._turn.places = {}
         self._chat._batch = {"run": self._turn.id, "places": self._turn.places}
 

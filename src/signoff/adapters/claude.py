@@ -5,13 +5,13 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process that can read the SDK's session.
 """
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("claude"):
     from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ResultError, ResultMessage
@@ -50,7 +50,7 @@ class SignoffAgent(Runner[ResultMessage]):
 
     async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, ResultMessage]:
         options = replace(self.agent, **turn.run_options)
-        await asyncio.to_thread(check, options, self._refuse)
+        await in_thread(check, options, self._refuse)
         return await ClaudeTurn(turn, options).advance()
 
     async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:

@@ -19,6 +19,7 @@ from threading import Thread
 from typing import Any, TypeVar, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("crewai"):
     from crewai import Agent, Crew, Task
@@ -170,7 +171,7 @@ def _gated_agent(base: Any, settings: _Settings) -> Any:
         async def aexecute_task(
             self, task: Task, context: str | None = None, tools: Any = None
         ) -> Any:
-            work = await asyncio.to_thread(settings.begin, self, _prompt(task, context), task)
+            work = await in_thread(settings.begin, self, _prompt(task, context), task)
             with work.running():
                 return await super().aexecute_task(task, context, tools)
 
@@ -184,9 +185,7 @@ def _gated_agent(base: Any, settings: _Settings) -> Any:
         async def kickoff_async(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
             if _restores(args, kwargs):
                 return await super().kickoff_async(messages, *args, **kwargs)
-            with (
-                await asyncio.to_thread(settings.begin, self, _request(messages), None)
-            ).running():
+            with (await in_thread(settings.begin, self, _request(messages), None)).running():
                 return await super().kickoff_async(messages, *args, **kwargs)
 
         # These two methods see every tool, including those for delegation, memory and MCP servers.

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Annotated, Any, NotRequired, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("langchain"):
     from langchain.agents import create_agent
@@ -79,7 +80,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
     async def awrap_model_call(
         self, request: Request, handler: Callable[[Request], Awaitable[Response]]
     ) -> Response:
-        asked = await asyncio.to_thread(_prepared, request)
+        asked = await in_thread(_prepared, request)
         return asked if isinstance(asked, ModelResponse) else await handler(asked)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Handler) -> Reply:
@@ -102,6 +103,7 @@ class SignoffMiddleware(AgentMiddleware[_State, Any, Any]):
 
     @hook_config(can_jump_to=["model"])
     async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any] | None:
+        # Not `in_thread`, since this may ask the model for its confidence.
         return await asyncio.to_thread(self.after_agent, state, runtime)
 
     def _is_last(self, request: ToolCallRequest, handler: object) -> bool:

@@ -5,12 +5,12 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process.
 """
 
-import asyncio
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("llamaindex"):
     from llama_index.core.agent.workflow import AgentOutput
@@ -101,7 +101,7 @@ class SignoffAgent(Runner[AgentOutput]):
         return state.dump()
 
     async def _explain(self, run: Run, messages: list[Message]) -> str:
-        saved = await asyncio.to_thread(self._so.calls.load, run.id) or {}
+        saved = await in_thread(self._so.calls.load, run.id) or {}
         agent = agents.member(self.agent, State.load(saved.get("state")).get("current_agent_name"))
         asked = [ChatMessage(agent.system_prompt, role="system")] if agent.system_prompt else []
         asked += [ChatMessage(each["content"], role=each["role"]) for each in messages]

@@ -5,7 +5,6 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process.
 """
 
-import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ from typing import Any, Union, Unpack
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("openai-agents"):
     import agents
@@ -86,7 +86,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
     async def _resume(
         self, id: str, listener: Listener | None
     ) -> Result[RunResult | RunResultStreaming]:
-        owner, run = await asyncio.to_thread(self._root_run, id)
+        owner, run = await in_thread(self._root_run, id)
         return await owner._run(run.id, False, listener)
 
     def _root_run(self, run_id: str) -> tuple["SignoffAgent", Run]:
@@ -125,7 +125,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
                 about = about | {"conversation": session.session_id}
         brings_history = session or callable(self._run_options) or isinstance(prompt, list)
         if about.get("conversation") and not brings_history:
-            await asyncio.to_thread(self._check_history_once, about["conversation"])
+            await in_thread(self._check_history_once, about["conversation"])
         return await super()._start(prompt, id, about, listener)
 
     async def _state_from_earlier_turn(self, run: Run, saved: dict[str, Any]) -> dict[str, Any]:
@@ -158,7 +158,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         loop.install()
         while True:
             run = GatedRun(turn, self._team)
-            await asyncio.to_thread(run.load)
+            await in_thread(run.load)
             token = next_run_owner.set(run)
             try:
                 result = await self._drive(run)
@@ -195,7 +195,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
         elif agent is not self.agent:
             await run.hand_to(agent.name)
         if session := options.get("session"):
-            if not (await asyncio.to_thread(self._so.runs.get, turn.id)).conversation:
+            if not (await in_thread(self._so.runs.get, turn.id)).conversation:
                 raise Invalid(
                     "Give `start` a `conversation`, such as the session's id. By it, a turn learns "
                     "what an interrupted one has done."
@@ -227,10 +227,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
             for item in reply:
                 calls = items.calls_in(item, run.drafts)
                 if calls and item["call_id"] not in answered:
-                    told = [
-                        await asyncio.to_thread(active.outcome_so_far, each, CODEC)
-                        for each in calls
-                    ]
+                    told = [await in_thread(active.outcome_so_far, each, CODEC) for each in calls]
                     history.append(items.output_for(item, list(map(for_model, told)), told))
         return [*history, *({"role": "user", "content": note} for note in notes)]
 
@@ -283,7 +280,7 @@ class SignoffAgent(Runner[RunResult | RunResultStreaming]):
             await end(ctx, agent, answer)
 
     async def _explain(self, run: Run, messages: list[Message]) -> str:
-        owner, whole = await asyncio.to_thread(self._root_run, run.id)
+        owner, whole = await in_thread(self._root_run, run.id)
         options, agent = owner._options_for(whole), owner._member(run.agent)
         config = _config(options)
         settings = agent.model_settings.resolve(config.model_settings)

@@ -5,7 +5,6 @@ result = gated.start("Refund order A1")  # Stops at a pause or the end.
 result = gated.resume(result.id)  # Goes on, in any process.
 """
 
-import asyncio
 import copy
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -13,6 +12,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from signoff._core import extras
+from signoff._executor.modes import in_thread
 
 with extras.of_adapter("pydantic-ai"):
     from pydantic_ai import (
@@ -132,11 +132,11 @@ class _Runner(Runner[AgentRunResult[Any]]):
             await release()
 
     async def _history_after(self, earlier: ResumableTurn, notes: list[str]) -> Any:
-        return await asyncio.to_thread(messages.after, earlier, notes)
+        return await in_thread(messages.after, earlier, notes)
 
     async def _explain(self, run: Run, said: list[Message]) -> str:
         options, agent = self._options_for(run), _unwrapped(self.agent)
-        saved = await asyncio.to_thread(self._so.calls.load, run.id) or {}
+        saved = await in_thread(self._so.calls.load, run.id) or {}
         sent = [e for e in messages.load(saved.get("state")) if isinstance(e, ModelRequest)]
         instructions = sent[-1].instructions if sent else None
         asked: list[ModelMessage] = [
@@ -202,7 +202,7 @@ class _Runner(Runner[AgentRunResult[Any]]):
             return result.native
         # It ended in an earlier process, or a person changed its answer.
         turn = child._new_turn(result.id)
-        turn.saved = await asyncio.to_thread(self._so.calls.load, result.id)
+        turn.saved = await in_thread(self._so.calls.load, result.id)
         progress = Progress.of(turn)
         usage = usage or USAGE.validate_python(progress.usage)
         state = GraphAgentState(message_history=messages.load(turn.state), usage=usage)

@@ -31,6 +31,7 @@ from agent_framework._tools import (
 from pydantic import ValidationError
 
 from signoff import Invalid
+from signoff._executor.modes import in_thread
 from signoff.adapters._agent_framework import results, tools
 from signoff.adapters._agent_framework.results import FAILED, Returned
 from signoff.adapters._agent_framework.views import original, view
@@ -94,7 +95,7 @@ async def run_call(
 ) -> None:
     # Signoff itself checks that the approved arguments run.
     context.metadata.pop(_APPROVED_ARGUMENTS_CONTEXT_KEY, None)
-    stored = await asyncio.to_thread(settings.turn.find, tool_call) if is_resumed else None
+    stored = await in_thread(settings.turn.find, tool_call) if is_resumed else None
     recorded = stored.args if stored else None
     given = recorded if stored and stored.edited else None
     if stored and stored.tool != tool_call.name:

@@ -20,6 +20,7 @@ from agent_framework import (
 )
 
 from signoff import Invalid, Paused
+from signoff._executor.modes import in_thread
 from signoff.adapters._agent_framework import sessions, tools
 from signoff.adapters._agent_framework.calls import Next, RunSettings, Stop
 from signoff.adapters._agent_framework.loop import Loop
@@ -218,7 +219,7 @@ class AgentRun:
         }
 
     async def _prepare(self, offered: Any) -> None:
-        await asyncio.to_thread(self._check, offered)
+        await in_thread(self._check, offered)
         if (names := list(tools.names(offered))) != self._declared:
             shared = list(self._turn.options.get("tools", ())) if self._delegation else []
             offers = [tools.offer(each) for each in tools.functions(offered)]

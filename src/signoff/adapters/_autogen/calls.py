@@ -1,6 +1,5 @@
 """One call of an AutoGen agent, from its workbench through the gate to its result."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Protocol
@@ -10,6 +9,7 @@ from autogen_core.tools import StaticStreamWorkbench, StreamTool
 from pydantic import BaseModel
 
 from signoff._core import finish_reasons
+from signoff._executor.modes import in_thread
 from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL, matches_approved
 from signoff.adapters._autogen import teams
 from signoff.adapters._autogen.messages import CallResult
@@ -75,7 +75,7 @@ class GatedCall:
         if isinstance(route.bench, StaticStreamWorkbench) and (
             route.tool is None or isinstance(route.tool, StreamTool)
         ):
-            self._is_live = not await asyncio.to_thread(self._gate.turn.could_hold, tool_call.tool)
+            self._is_live = not await in_thread(self._gate.turn.could_hold, tool_call.tool)
         is_new = tool_call.validated is None
         if is_new and route.stops_at_tool and not finish_reasons.is_cut(tool_call.ending):
             self._validated = await (bench_call := self._begin(tool_call.args)).arrive()
@@ -121,10 +121,7 @@ class GatedCall:
 
     async def _refuse_change(self, tool_call: ToolCall, is_stored: bool) -> None:
         """Refuse changed arguments, unless the call is new and no rule could hold it."""
-        if (
-            is_stored
-            or (await asyncio.to_thread(self._gate.turn.possible_actions, tool_call.tool)).holds
-        ):
+        if is_stored or (await in_thread(self._gate.turn.possible_actions, tool_call.tool)).holds:
             raise Refused(CHANGED_AFTER_APPROVAL)
 
     def _begin(self, args: Args) -> WorkbenchCall:

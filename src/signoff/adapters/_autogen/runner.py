@@ -5,7 +5,6 @@ the agent is started on that history with its remaining rounds, and gets the sav
 a request to the model.
 """
 
-import asyncio
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -22,6 +21,7 @@ from autogen_core.tools import FunctionTool, StaticWorkbench
 
 from signoff import Invalid, Run, Signoff
 from signoff._core.streams import Listener
+from signoff._executor.modes import in_thread
 from signoff.adapters._autogen import messages as stored
 from signoff.adapters._autogen import models, setup, teams
 from signoff.adapters._autogen.calls import Execute, offer
@@ -79,7 +79,7 @@ class AutoGenRunner(Runner[TaskResult]):
 
         Such a run has fewer abilities, and may have no saved state.
         """
-        run = await asyncio.to_thread(self._so.runs.get, id)
+        run = await in_thread(self._so.runs.get, id)
         return run.agent == self.name and set(run.abilities) != set(self.abilities)
 
     async def _advance(self, turn: ResumableTurn) -> tuple[Any, Any, TaskResult]:
@@ -122,7 +122,7 @@ class AutoGenRunner(Runner[TaskResult]):
             for call in said.content:
                 keys.append(short_hash(call.name, args := stored.arguments(call)))
                 tool_call = ToolCall(call.name, args, [earlier.batch, keys.count(keys[-1]) - 1])
-                outcome = await asyncio.to_thread(earlier.outcome_so_far, tool_call, CODEC)
+                outcome = await in_thread(earlier.outcome_so_far, tool_call, CODEC)
                 results.append(stored.result_of(call, outcome))
                 if outcome.native and outcome.native.memory:
                     memory[call.name] = outcome.native.memory
@@ -164,7 +164,7 @@ class AutoGenRunner(Runner[TaskResult]):
                 offer(each) for each in known if each.name not in self.agent._handoffs
             )
 
-        await asyncio.to_thread(check)
+        await in_thread(check)
 
     def _sub(self, so: Signoff, agent: AssistantAgent) -> "AutoGenRunner":
         if id(agent) not in self._subs:
@@ -189,7 +189,7 @@ class AutoGenRunner(Runner[TaskResult]):
     ) -> Response:
         own, parent = getattr(agent, teams.GATE, None), enclosing_call.get()
         assert parent
-        sub: AutoGenRunner = copy.copy(own or await asyncio.to_thread(self._sub, self._so, agent))
+        sub: AutoGenRunner = copy.copy(own or await in_thread(self._sub, self._so, agent))
         options: Options = own._options if own else {"tools": turn.options.get("tools", {})}
         wait = must_wait or options.get("wait", turn.options.get("wait", False))
         sub._options = options | {"wait": wait}
@@ -197,7 +197,7 @@ class AutoGenRunner(Runner[TaskResult]):
         prompt = sub._store_prompt(_Messages(messages))
         id = f"run-{short_hash(parent.run_id, parent.step, agent.name, number, prompt)}"
         result = await sub._start(_Messages(messages), id, {}, None)
-        return await sub_call.end(await asyncio.to_thread(sub._so.calls.load, id), result.output)
+        return await sub_call.end(await in_thread(sub._so.calls.load, id), result.output)
 
 
 class _SubAgentTurn:
@@ -293,7 +293,7 @@ class _Reply(Reply):
 
     async def with_place(self, tool_call: ToolCall, repeats: int) -> ToolCall:
         tool_call = replace(tool_call, place=[self._turn.batch, repeats])
-        if not (self._is_again and (call := await asyncio.to_thread(self._turn.find, tool_call))):
+        if not (self._is_again and (call := await in_thread(self._turn.find, tool_call))):
             return tool_call
         if call.tool != tool_call.name:
             return replace(tool_call, instead=call.tool, validated=call.args)

@@ -26,6 +26,7 @@ from autogen_core.tools import (
 )
 from pydantic import BaseModel
 
+from signoff._executor.modes import in_thread
 from signoff.adapters._arguments import field_name, plain
 from signoff.adapters._values import Args
 
@@ -153,7 +154,7 @@ class WorkbenchCall:
             self._arrived.set_result(args)
         elif not (is_own and self.error and args == self._arrived.result()):
             # This is not the called tool, nor a retry of it.
-            await asyncio.to_thread(self._check_stray, tool)
+            await in_thread(self._check_stray, tool)
             return args
         judged, claimed = await self._go
         # Copy the context variables that say which call the tool is inside.

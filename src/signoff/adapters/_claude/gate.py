@@ -8,6 +8,7 @@ from typing import Any
 from claude_agent_sdk import ClaudeAgentOptions, ToolResultBlock
 
 from signoff import Cancelled, Paused
+from signoff._executor.modes import in_thread
 from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL
 from signoff.adapters._calls import Outcome, Pending, Refused, ToolCall, ToolError
 from signoff.adapters._claude.calls import Ending, Execution, LiveCall, Restart
@@ -79,10 +80,7 @@ class Gate:
             live.is_interrupted = True
             return denial(NOT_YET)
         offer = self._tools.offer(live.tool)
-        if (
-            checked.is_unclear
-            and (await asyncio.to_thread(live.turn.possible_actions, offer)).holds
-        ):
+        if checked.is_unclear and (await in_thread(live.turn.possible_actions, offer)).holds:
             return denial(_ALONE)
         if self._is_gated_late(live) or await self._start(live, checked.args) is not None:
             return self._allow(live, checked)

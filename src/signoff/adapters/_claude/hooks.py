@@ -9,6 +9,7 @@ from typing import Any
 from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, ToolResultBlock, UserMessage
 
 from signoff import Cancelled
+from signoff._executor.modes import in_thread
 from signoff.adapters._calls import enclosing_call
 from signoff.adapters._claude.app_hooks import AppHooks
 from signoff.adapters._claude.calls import LiveCall, Restart
@@ -241,7 +242,7 @@ class Hooks:
         parent = caller.execution.call if caller and caller.execution else None
         # If the run is cancelled, the call itself reports that.
         with with_value(enclosing_call, parent), suppress(Cancelled):
-            await asyncio.to_thread(turn.record, messages)
+            await in_thread(turn.record, messages)
         use = ToolUse(id, tool, args, f"{reply.id}.{id}")
         return LiveCall(use, turn, tool, args, reply.text, reply.ending)
 
@@ -249,7 +250,7 @@ class Hooks:
         if (turn := self.children.get(given["agent_id"])) is None:
             return {}
         try:
-            directions = await asyncio.to_thread(turn.record) or ""
+            directions = await in_thread(turn.record) or ""
         except Cancelled:
             return _STOP
         calls = [self.gate.calls.get(each["tool_use_id"]) for each in given["tool_calls"]]

@@ -18,6 +18,7 @@ from claude_agent_sdk import ClaudeAgentOptions, project_key_for_directory
 from pydantic import TypeAdapter
 
 from signoff import Invalid
+from signoff._executor.modes import in_thread
 from signoff.adapters._claude.options import config_folder
 from signoff.adapters._claude.state import State, ToolUse
 from signoff.adapters._values import Args
@@ -61,7 +62,7 @@ class Sessions:
             stored: Any = await store.load(self._key(session))
             self.entries = list(stored or ())
         if session and not self.entries:
-            await asyncio.to_thread(self._read_file, session)
+            await in_thread(self._read_file, session)
 
     @property
     def last(self) -> str | None:
@@ -108,7 +109,7 @@ class Sessions:
     async def wait_for(self, path: str, entry: str) -> None:
         """Wait for the CLI to write an entry, so that a call's reply would survive a crash."""
         until = time.monotonic() + _FLUSH
-        while not await asyncio.to_thread(self._has, path, entry):
+        while not await in_thread(self._has, path, entry):
             if time.monotonic() > until:
                 raise Invalid(f"The CLI does not write its session to {path}, so no call can run.")
             await asyncio.sleep(0.02)
@@ -175,7 +176,7 @@ class Sessions:
             written: Any = self.entries
             await store.append(self._key(session), written)
         else:
-            await asyncio.to_thread(self._write_file, session)
+            await in_thread(self._write_file, session)
         state.session, self._flushed, self._written = session, {}, set()
 
     def _write_file(self, session: str) -> None:

@@ -1,6 +1,5 @@
 """The agent's tools, and their results as the gate stores them."""
 
-import asyncio
 import contextvars
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
@@ -11,6 +10,7 @@ from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
 from mcp.types import CallToolResult, TextContent
 
 from signoff._core.withdrawing import DEFINITION, NAME
+from signoff._executor.modes import in_thread
 from signoff.adapters import _withdrawing
 from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolError
 from signoff.adapters._values import Args, as_json, as_text, from_text
@@ -53,7 +53,7 @@ def with_withdrawing(
 
     @tool(NAME, DEFINITION["description"], DEFINITION["parameters"])
     async def handler(args: Args) -> Args:
-        told = await asyncio.to_thread(_withdrawing.run, withdraw, args)
+        told = await in_thread(_withdrawing.run, withdraw, args)
         return {"content": [{"type": "text", "text": told}]}
 
     servers, flags = options.mcp_servers, options.extra_args

@@ -21,6 +21,7 @@ from claude_agent_sdk import (
 )
 
 from signoff import Call, Invalid, Paused
+from signoff._executor.modes import in_thread
 from signoff.adapters._calls import OfferedTool, Rerouted, ToolCall
 from signoff.adapters._claude.calls import LiveCall, Restart
 from signoff.adapters._claude.gate import tool_call_of
@@ -67,7 +68,7 @@ class ClaudeTurn:
         if state.calls:
             await self._tools.load_served(self._options)
             for use in state.open:
-                outcome_so_far = await asyncio.to_thread(
+                outcome_so_far = await in_thread(
                     self._main.outcome_so_far, self._tool_call(use), CODEC
                 )
                 self._set_result(
@@ -96,7 +97,7 @@ class ClaudeTurn:
             self._main.options = given  # Undo the `wait` that a background sub-agent sets.
             await hooks.gate.abandon()
         for child in hooks.children.values():  # They end with the CLI's process.
-            await asyncio.to_thread(child.finish)
+            await in_thread(child.finish)
         if result:
             state.session = result.session_id
             result = self._count(result, uses, cost)
@@ -147,10 +148,7 @@ class ClaudeTurn:
         """
         hidden = ["Read"] * bool(re.search(r"(^|\s)@", prompt))
         hidden += ["Bash", "Skill"] * bool(re.match(r"\s*/(?!(compact|context|cost)\b)", prompt))
-        found = [
-            await asyncio.to_thread(self._main.possible_actions, OfferedTool(each))
-            for each in hidden
-        ]
+        found = [await in_thread(self._main.possible_actions, OfferedTool(each)) for each in hidden]
         is_verbatim = any(each.holds for each in found) or (hidden and prompt.startswith(NOTE))
         message = {"role": "user", "content": prompt}
         sent = {"type": "user", "message": message, "parent_tool_use_id": None}
@@ -186,7 +184,7 @@ class ClaudeTurn:
     async def _next(self, use: ToolUse) -> LiveCall | None:
         """Prepare an open call for the CLI. None if its outcome is known without the CLI."""
         main, state = self._main, self._state
-        found = await asyncio.to_thread(main.find, self._tool_call(use))
+        found = await in_thread(main.find, self._tool_call(use))
         tool = self._tool_of(use, found)
         if found and not self._needs_cli(found, tool):
             try:

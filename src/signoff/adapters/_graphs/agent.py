@@ -5,13 +5,13 @@ lease, so no two turns use the thread at once and a dead process is noticed. It 
 another turn on the way.
 """
 
-import asyncio
 from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage
 
 from signoff import Conflict, Invalid, Paused, Run, Unconfirmed
 from signoff._core.streams import Listener
+from signoff._executor.modes import in_thread
 from signoff.adapters._agents import ChatAgent, check_same_prompt
 from signoff.adapters._graphs import resuming
 from signoff.adapters._graphs.layout import DRIVEN, DrivenTurn, Gate, Graph, Layout
@@ -41,35 +41,35 @@ class GraphAgent(ChatAgent[None]):
                 check_same_prompt(id, turn.saved.get("asked"), prompt)
             return self._so.runs.get(id)
 
-        return await asyncio.to_thread(begin)
+        return await in_thread(begin)
 
     async def _resume(self, id: str, listener: Listener | None) -> Result[None]:
         """A sub-agent goes on as part of the turn that called it."""
-        root = (await asyncio.to_thread(self._so.runs.family, id))[0]
+        root = (await in_thread(self._so.runs.family, id))[0]
         return await self._run(root.id, False, listener, root)
 
     async def _enter(self, run: Run, reporter: Reporter) -> Result[None]:
         turn, ending = GraphTurn(self._so, run.id), list[Any]()
         async with self._so.run(run.id) as block:
-            if await asyncio.to_thread(turn.status) != "finished":
+            if await in_thread(turn.status) != "finished":
                 try:
                     ending = [await self._run_to_answer(run, turn, reporter)]
                     block.set_output(ending[0])
                 except Unconfirmed as rejected:
                     # A rejected answer finishes the run, and does not fail it.
                     ending = [rejected]
-        [output] = ending or [(await asyncio.to_thread(self._so.runs.get, run.id)).output]
+        [output] = ending or [(await in_thread(self._so.runs.get, run.id)).output]
         if isinstance(output, Unconfirmed):
             raise output
         return await self._answered(reporter, output, None)
 
     async def _run_to_answer(self, run: Run, turn: GraphTurn, reporter: Reporter) -> Any:
-        saved = await asyncio.to_thread(turn.load)
+        saved = await in_thread(turn.load)
         if "thread" not in saved:
             raise Invalid(f"Run {run.id!r} has no saved state. Begin it with `start`.")
         if saved.get("left"):
             raise Conflict(f"Run {run.id!r} failed, and a later turn has taken over its thread.")
-        if saved.get("owed") and (rejected := await asyncio.to_thread(rejected_answer, turn)):
+        if saved.get("owed") and (rejected := await in_thread(rejected_answer, turn)):
             rejected.outcome()
         graph, options = await resuming.prepare(self._graph, self._layout.options, run, saved)
         driven = DrivenTurn(run.id, reporter)
@@ -78,7 +78,7 @@ class GraphAgent(ChatAgent[None]):
         given = {self._layout.key: [HumanMessage(saved["prompt"])]} if is_queued(saved) else None
         await self._stream(graph, given, options, driven)
         if not driven.answer:
-            raise await asyncio.to_thread(self._pause, turn)
+            raise await in_thread(self._pause, turn)
         return driven.answer[0]
 
     async def _stream(self, graph: Graph, input: Any, options: Json, driven: DrivenTurn) -> None:

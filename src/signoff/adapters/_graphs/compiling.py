@@ -5,7 +5,6 @@ from the caller in the node that writes it, and a paused call has to survive new
 `StateGraph.compile` is wrapped. A graph with no gate in it is left unchanged.
 """
 
-import asyncio
 import copy
 import functools
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -20,6 +19,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 
 from signoff import Signoff
+from signoff._executor.modes import in_thread
 from signoff.adapters._graphs import arguments, callers, edges, threads
 from signoff.adapters._graphs.commands import Commands, ReadState, RunGraph
 from signoff.adapters._graphs.internals import CHECKPOINTER, ensure_config
@@ -62,11 +62,11 @@ class GatedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     async def astream(self, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
         config = dict(config or {})
         commands, thread = self._commands_for(input, config, is_async=True)
-        command = await asyncio.to_thread(_next, commands.send, None)
+        command = await in_thread(_next, commands.send, None)
         while command:
             if isinstance(command, ReadState):
                 state = await self.aget_state(_at(thread, command))
-                command = await asyncio.to_thread(_next, commands.send, state)
+                command = await in_thread(_next, commands.send, state)
                 continue
             try:
                 chunks: Any = super().astream(command.input, **_call(config, options, command))
@@ -75,9 +75,9 @@ class GatedGraph(CompiledStateGraph[Any, Any, Any, Any]):
                         if not command.is_background:
                             yield chunk
             except Exception as error:
-                command = await asyncio.to_thread(_next, commands.throw, error)
+                command = await in_thread(_next, commands.throw, error)
             else:
-                command = await asyncio.to_thread(_next, commands.send, None)
+                command = await in_thread(_next, commands.send, None)
 
     def _commands_for(self, input: Any, config: Json, is_async: bool) -> tuple[Commands, Json]:
         whole: Any = ensure_config(self.config, config)  # type: ignore[arg-type]

@@ -1,6 +1,5 @@
 """Wraps each node that is not ours, since any of them may be the one that calls the model."""
 
-import asyncio
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 
+from signoff._executor.modes import in_thread
 from signoff.adapters._graphs import callbacks, held_answers
 from signoff.adapters._graphs.layout import Config, Layout, read_marks, write_marks
 from signoff.adapters._graphs.messages import (
@@ -40,10 +40,10 @@ class WrappedNode(Runnable[Any, Any]):
     async def ainvoke(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> Any:
-        step = await asyncio.to_thread(self._step, input, config or {})
+        step = await in_thread(self._step, input, config or {})
         with with_value(visiting, step.visit), callbacks.using(step.config):
             output = await self.inner.ainvoke(step.input, step.config, **options)
-        return await asyncio.to_thread(step.ended, output)
+        return await in_thread(step.ended, output)
 
     def _step(self, input: Any, config: Config) -> "NodeCall":
         with callbacks.using(config), uncatchable():

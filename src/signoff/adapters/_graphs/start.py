@@ -1,6 +1,5 @@
 """Starts a turn: begins its runs, and tells the model what the previous turn left unfinished."""
 
-import asyncio
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
@@ -8,6 +7,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Command
 
 from signoff import Invalid
+from signoff._executor.modes import in_thread
 from signoff.adapters import _withdrawing
 from signoff.adapters._calls import Outcome, enclosing_call
 from signoff.adapters._conversations import EarlierTurn, calls_in_words
@@ -59,11 +59,11 @@ class Start(Runnable[Any, Any]):
         return start.resume_earlier()
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
-        start = await asyncio.to_thread(_TurnStart, input, config or {})
+        start = await in_thread(_TurnStart, input, config or {})
         if not start.resumes_earlier:
             return await self._whole.ainvoke(input, config)
         await self._without_edges.ainvoke(input, config)
-        return await asyncio.to_thread(start.resume_earlier)
+        return await in_thread(start.resume_earlier)
 
 
 class _TurnStart:

@@ -1,6 +1,5 @@
 """Gates one call of a tool node."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -14,6 +13,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from signoff import Call, Cancelled, Invalid, Paused, SignoffError
 from signoff._core import finish_reasons
+from signoff._executor.modes import in_thread
 from signoff.adapters._calls import Outcome, Refused, Rerouted, Suspended, ToolCall, enclosing_call
 from signoff.adapters._graphs import callbacks, edit_checks, held_answers, results, withdrawing
 from signoff.adapters._graphs.arguments import Validated, must_be_awaited, offer
@@ -67,8 +67,8 @@ async def acall_tool(gate: Gate, request: ToolCallRequest, handler: AsyncHandler
     edit_checks.stop_if_checking(request)
     with uncatchable():
         if withdrawing.is_called(request):
-            return await asyncio.to_thread(withdrawing.answer, gate, request)
-        call = await asyncio.to_thread(_Call, gate, request, can_await=True)
+            return await in_thread(withdrawing.answer, gate, request)
+        call = await in_thread(_Call, gate, request, can_await=True)
         if call.cannot_run:
             return await handler(call.cannot_run)
         try:
@@ -80,8 +80,8 @@ async def acall_tool(gate: Gate, request: ToolCallRequest, handler: AsyncHandler
             raise suspended.original from None
         except Paused as pause:
             await call.turn.wait_for_calls()
-            raise await asyncio.to_thread(call.visit.pause, pause) from None
-        return await asyncio.to_thread(call.reply, call.outcome)
+            raise await in_thread(call.visit.pause, pause) from None
+        return await in_thread(call.reply, call.outcome)
 
 
 def tool_call_of(record: Json) -> ToolCall:

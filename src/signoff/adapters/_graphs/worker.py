@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from signoff import Invalid, Run, Signoff, Unavailable, Unconfirmed
+from signoff._executor.modes import in_thread
 from signoff.adapters._graphs import resuming
 from signoff.adapters._graphs.agent import GraphAgent
 from signoff.adapters._graphs.compiling import dependents, layout_of
@@ -35,7 +36,7 @@ def resume_in_worker(so: Signoff, graph: Graph, *agents: str, **options: Any) ->
         layout.options = options
 
     async def resume(id: str) -> None:
-        root, saved = await asyncio.to_thread(_root, so, id)
+        root, saved = await in_thread(_root, so, id)
         # The sub-agent was called by another agent, so resume that one.
         if root.id != id and root.agent not in {*names, None}:
             if root.agent not in so._resumers:

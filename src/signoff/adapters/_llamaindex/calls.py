@@ -17,6 +17,7 @@ from llama_index.core.tools import AsyncBaseTool, ToolOutput
 from workflows.runtime.types.results import WaitingForEvent
 
 from signoff import Invalid, Paused
+from signoff._executor.modes import in_thread
 from signoff.adapters._arguments import CHANGED_AFTER_APPROVAL
 from signoff.adapters._calls import (
     Refused,
@@ -192,7 +193,7 @@ class Batch:
         if not turn.rewinds:
             return None
         tool_call = ToolCall(event.tool_name, event.tool_kwargs, (turn.batch, state.number))
-        call = await asyncio.to_thread(turn.find, tool_call)
+        call = await in_thread(turn.find, tool_call)
         if call is None or call.tool == event.tool_name:
             return None
         return CallEvent(tool_name=call.tool, tool_kwargs=call.args, tool_id=event.tool_id)
@@ -279,7 +280,7 @@ class Batch:
         # The first release identified a call by its arguments after the hooks.
         if self._is_old and tool_call.validated is not None:
             hooked = replace(tool_call, args=without_context(tool, given))
-            return hooked if await asyncio.to_thread(turn.find, hooked) else tool_call
+            return hooked if await in_thread(turn.find, hooked) else tool_call
         return tool_call
 
 

@@ -1,6 +1,5 @@
 """One run of a LlamaIndex workflow, as far as a pause or its answer."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
@@ -22,6 +21,7 @@ from workflows import Context
 from workflows.events import StopEvent
 
 from signoff import Invalid, Paused
+from signoff._executor.modes import in_thread
 from signoff.adapters._helpers import with_value
 from signoff.adapters._llamaindex import agents
 from signoff.adapters._llamaindex.calls import Batch, identities
@@ -122,7 +122,7 @@ class Execution:
         turn, state = self.turn, self.state
         state.run, check = turn.id, agents.refuse_ungated_tools
         await turn.declare(map(offer, tools), agents.tool_names(self.flow))
-        await asyncio.to_thread(check, turn.so, turn.options, turn.agent, self.flow)
+        await in_thread(check, turn.so, turn.options, turn.agent, self.flow)
         if directions := await turn.directions(state.said):
             llm_input = [*llm_input, ChatMessage(f"{NOTE}{directions}")]
         if turn.may_hold_answer:
@@ -140,7 +140,7 @@ class Execution:
             self._begin_batch(reply)
         elif "reasoning" in said:
             state.said.append(said | {"content": ""})
-            await asyncio.to_thread(turn.record, state.said)
+            await in_thread(turn.record, state.said)
         return reply
 
     async def call_tool(self, ctx: Context, event: ToolCall, step: Step) -> ToolCallResult:
@@ -237,7 +237,7 @@ async def close_calls(turn: ResumableTurn, flow: Any, state: State) -> list[Chat
     reply, state.output = state.output, None
     agent, results = agents.member(flow, state.get("current_agent_name")), []
     for call, asked in identities(turn, reply.tool_calls if reply else []):
-        outcome = await asyncio.to_thread(turn.outcome_so_far, asked, codec(asked.name, asked.args))
+        outcome = await in_thread(turn.outcome_so_far, asked, codec(asked.name, asked.args))
         results.append((call.tool_id, tool_output(outcome, asked.name, asked.args)))
     notes = state.get(key := agents.notes_key(agent), [])
     state.set(key, [])

@@ -6,7 +6,6 @@ to see how a reply ended; and the choice of a result as the answer, which must n
 Outside a gated run, they behave as before.
 """
 
-import asyncio
 import dataclasses
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -21,6 +20,7 @@ from agents.run_internal import run_loop, turn_resolution
 from agents.tool_context import ToolContext
 
 from signoff import Invalid
+from signoff._executor.modes import in_thread
 from signoff.adapters._helpers import awaited
 from signoff.adapters._openai_agents import hooks, sessions, tools
 from signoff.adapters._openai_agents.items import calls_in, has_calls
@@ -46,7 +46,7 @@ class _Runner(AgentRunner):
         run = part = next_run_owner.get()
         context = options.get("context") if run else None
         if isinstance(run, SubAgents):
-            run = await asyncio.to_thread(run.begin, starting_agent)
+            run = await in_thread(run.begin, starting_agent)
         with _inside(run, starting_agent, options):
             if run and run is not part and run.is_resumed:
                 input = await run.restored(starting_agent, options.pop("context", None))

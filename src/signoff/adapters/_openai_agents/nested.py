@@ -1,6 +1,5 @@
 """Runs of the OpenAI Agents SDK that start inside a tool, as those of `Agent.as_tool` do."""
 
-import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,6 +9,7 @@ from typing import Any
 from agents import Agent, ModelResponse, RunState, Usage
 
 from signoff import Call, Invalid, Paused
+from signoff._executor.modes import in_thread
 from signoff.adapters._calls import OfferedTool, stops_the_run
 from signoff.adapters._openai_agents.run import Event, GatedRun, current
 from signoff.adapters._values import short_hash
@@ -51,7 +51,7 @@ class SubAgents:
     async def look_ahead(self, agent: Agent[Any], context: Any) -> None:
         """Load a sub-agent's state in advance, since a streamed run starts without an await."""
         if self._above.is_resumed:
-            run = await asyncio.to_thread(self._load, agent, 1)
+            run = await in_thread(self._load, agent, 1)
             if run.is_resumed:
                 self._ready = await run.restored(agent, context), run.known_reply, run.usage
 
@@ -102,7 +102,7 @@ class SubAgents:
                 await run.fail(output)
             elif is_over:
                 await run.finish()
-                await asyncio.to_thread(run.turn.finish, output)
+                await in_thread(run.turn.finish, output)
 
     def _load(self, agent: Agent[Any], number: int) -> GatedRun:
         above, call = self._above, self._call

@@ -12,6 +12,7 @@ from agents import Agent, ModelResponse, RunContextWrapper, RunState, Tool, Usag
 from agents.usage import deserialize_usage, serialize_usage
 
 from signoff import Call, Cancelled, Conflict, Paused, SignoffError, Unavailable
+from signoff._executor.modes import in_thread
 from signoff.adapters._calls import OfferedTool, Outcome, ResultCodec, ToolCall
 from signoff.adapters._helpers import InFlight, with_value
 from signoff.adapters._openai_agents import items
@@ -159,14 +160,14 @@ class GatedRun:
             active.register_tools(self.offers)
             return {each.id: each.record() or "" for each in self._above}
 
-        above = await asyncio.to_thread(declare_and_listen)
+        above = await in_thread(declare_and_listen)
         told = [*above.values(), await turn.directions(said if active is turn else [])]
         turn.saved["heard_above"] = above
         # A sub-agent's output is the result of a call, and not the final answer.
         if turn is not root:
             turn.may_hold_answer = False
         if active is not turn:
-            told.append(own := await asyncio.to_thread(active.record, said))
+            told.append(own := await in_thread(active.record, said))
             turn.saved["heard_below"] = turn.saved.get("heard_below", {}) | {active.id: own or ""}
         self.check_not_rewound()
         # The model is asked again, so the held events were not about the answer.
@@ -180,12 +181,12 @@ class GatedRun:
         self.overridden.clear()
         said = list(items.said([*self.request, *self.reply]))
         if active is not turn:
-            await asyncio.to_thread(active.record, said)
+            await in_thread(active.record, said)
         turn.saved |= {"turn": active.id, "ending": self.ending, "told": {}, "usage": None}
         if self.session:
             turn.saved["unwritten"] = list(self.session.items)
         if turn is not self.root:
-            await asyncio.to_thread(turn.record)
+            await in_thread(turn.record)
         self.check_not_rewound()
         await turn.before_batch(state, said if active is turn else [])
         await self._save_below()
@@ -205,7 +206,7 @@ class GatedRun:
         own = f"run-{short_hash(turn.id, turn.batch, agent, len(turn.rewinds))}"
         self._work_as(agent, turn.id if agent == turn.agent else own)
         if self.active is not turn:
-            await asyncio.to_thread(self.active.record)
+            await in_thread(self.active.record)
             below = turn.saved.get("rewinds_below", {}) | {self.active.id: len(self.active.rewinds)}
             await turn.save(rewinds_below=below)
             await self._save_below()
@@ -213,14 +214,14 @@ class GatedRun:
     async def finish(self) -> None:
         """Finish the child runs of the agents that were handed to."""
         turn, handed_to = self.turn, self.turn.saved.get("heard_below", {})
-        for run in await asyncio.to_thread(turn.so.runs.family, turn.id):
+        for run in await in_thread(turn.so.runs.family, turn.id):
             is_shared = run.id == self._shared_id(run.agent or "")
             is_done = turn is self.root if is_shared else run.id in handed_to
             if is_done and run.id != turn.id and run.status != "cancelled":
                 part = Turn(turn.so, run.id)
                 part.abilities = ("ask",)
-                await asyncio.to_thread(part.record)
-                await asyncio.to_thread(part.finish)
+                await in_thread(part.record)
+                await in_thread(part.finish)
 
     async def fail(self, error: Exception) -> None:
         """Mark the child runs as failed, since they have no `so.run` block to do it."""
@@ -228,7 +229,7 @@ class GatedRun:
             return
         for active in {self.active, self.turn} - {self.root}:
             with suppress(SignoffError):
-                await asyncio.to_thread(active.fail, error)
+                await in_thread(active.fail, error)
 
     async def note_pause(self) -> None:
         """Save the hook counts and the usage, so a resume repeats no hook and keeps the total."""
@@ -254,13 +255,13 @@ class GatedRun:
         return replace(made, reason=items.words(self.reply), ending=ending)
 
     async def stored(self, tool_call: ToolCall) -> Call | None:
-        return await asyncio.to_thread(self.active.find, tool_call) if self.is_resumed else None
+        return await in_thread(self.active.find, tool_call) if self.is_resumed else None
 
     async def gate(
         self, tool_call: ToolCall, execute: Callable[[Args], Awaitable[T]], codec: ResultCodec[T]
     ) -> Outcome[T]:
         if self.active is not self.root:
-            await asyncio.to_thread(self._note_heard)
+            await in_thread(self._note_heard)
         outcome = await self.root.acall_in(self.active, tool_call, execute, codec)
         if outcome.is_overridden:
             self.overridden.append(outcome)
@@ -304,13 +305,11 @@ class GatedRun:
         """
         if self.active is not self.turn:
             self.active.abilities = ("ask",)
-            await asyncio.to_thread(self.active.record)
+            await in_thread(self.active.record)
 
     async def _save_below(self) -> None:
         if self.active is not self.turn:
-            await asyncio.to_thread(
-                self.turn.so.calls.save, self.active.id, as_json(self.turn.saved)
-            )
+            await in_thread(self.turn.so.calls.save, self.active.id, as_json(self.turn.saved))
 
     def _note_heard(self) -> None:
         """Set `heard` for the active run.

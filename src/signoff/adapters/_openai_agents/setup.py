@@ -1,6 +1,5 @@
 """Gating the agents of the OpenAI Agents SDK in place, and refusing what cannot be gated."""
 
-import asyncio
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from agents.sandbox import SandboxAgent
 
 from signoff import Invalid, Signoff
 from signoff._core import withdrawing
+from signoff._executor.modes import in_thread
 from signoff.adapters._openai_agents import hooks, other_tools, tools
 from signoff.adapters._openai_agents.run import current
 from signoff.adapters._setup import Options, refuse_ungated
@@ -72,7 +72,7 @@ def gate(agent: Agent[Any], only_gated: bool = False) -> None:
         found = await plain(run_context)
         if run.turn.withdraw and all(each.name != withdrawing.NAME for each in found):
             found = [*found, agents.function_tool(run.turn.withdraw)]
-        await asyncio.to_thread(check, run.root.so, run.team.options(agent.name), agent.name, found)
+        await in_thread(check, run.root.so, run.team.options(agent.name), agent.name, found)
         if agent.name == run.agent:
             run.member, run.tools, run.usage = agent, found, run_context.usage
             run.offers = [tools.offer(each) for each in found if isinstance(each, FunctionTool)]

@@ -1,6 +1,5 @@
 """One `agent.run` behind the gate: its two capabilities, and what it saves for a resume."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
@@ -24,6 +23,7 @@ from pydantic_ai.models import ModelRequestContext, ModelRequestParameters
 from pydantic_ai.native_tools import AbstractNativeTool
 
 from signoff import Signoff, SignoffError
+from signoff._executor.modes import in_thread
 from signoff.adapters import _serialization
 from signoff.adapters._helpers import with_value
 from signoff.adapters._pydantic_ai import messages, outputs, tools
@@ -111,7 +111,7 @@ class GatedRun:
         if reply.tool_calls:
             await self.save_reply(ctx)
         else:  # The reply may be the answer, which is recorded only once it is released.
-            await asyncio.to_thread(self.turn.record, messages.said(ctx.messages[:-1]))
+            await in_thread(self.turn.record, messages.said(ctx.messages[:-1]))
 
     async def save_reply(self, ctx: RunContext[Any]) -> None:
         if self._is_in_batch:
@@ -164,9 +164,7 @@ class GatedRun:
                 why = (
                     f"{name} is an external tool, which the agent does not run. Make it a function."
                 )
-                await asyncio.to_thread(
-                    refuse_ungated, turn.so, turn.options, turn.agent, name, why
-                )
+                await in_thread(refuse_ungated, turn.so, turn.options, turn.agent, name, why)
 
     def may_answer_with(self, called: set[str]) -> bool:
         """Whether a reply that calls these tools may be the answer as well."""
@@ -229,9 +227,7 @@ class Last(AbstractCapability[Any]):
         await self.run.declare()
         if sent.native_tools:  # A model that lacks one may get a local tool in its place.
             _, sent = request_context.model.prepare_request(request_context.model_settings, sent)
-            await asyncio.to_thread(
-                refuse_hosted, turn.so, turn.options, turn.agent, sent.native_tools
-            )
+            await in_thread(refuse_hosted, turn.so, turn.options, turn.agent, sent.native_tools)
         return request_context
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:

@@ -4,7 +4,6 @@ The gate is at the point where the tool itself is entered. A call that a person 
 through the whole path again, so that every validator and hook sees what will run.
 """
 
-import asyncio
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
@@ -28,6 +27,7 @@ from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.tool_manager import ToolManager
 
 from signoff import Call
+from signoff._executor.modes import in_thread
 from signoff._tools.tool import MARK, tool_of
 from signoff.adapters._calls import (
     OfferedTool,
@@ -71,7 +71,7 @@ async def validate(
     try:
         return await run(args)
     except (ValidationError, ModelRetry, ToolFailed) as refusal:
-        if not await asyncio.to_thread(batch.turn.find, tool_call):
+        if not await in_thread(batch.turn.find, tool_call):
             raise
         # Let the gate decide, since the call may have run already, or a person may have corrected
         # it.
@@ -133,15 +133,15 @@ class _CallPath:
         """Returns the result, or the signal to raise."""
         batch, stored = self.batch, None
         if batch.is_resumed:
-            stored = await asyncio.to_thread(batch.turn.find, self._tool_call)
+            stored = await in_thread(batch.turn.find, self._tool_call)
         if stored and stored.edited:
             self._follow(stored)
         elif self._ctx.tool_call_approved:
             # The tool may have asked for approval in an earlier entry that a person edited.
             first = identity(self._call, batch.turn.batch, False)
-            if (earlier := await asyncio.to_thread(batch.turn.find, first)) and earlier.edited:
+            if (earlier := await in_thread(batch.turn.find, first)) and earlier.edited:
                 self._follow(earlier)
-                self._notice = (await asyncio.to_thread(batch.turn.outcome_so_far, first)).notice
+                self._notice = (await in_thread(batch.turn.outcome_so_far, first)).notice
         while True:
             try:
                 result = await self._try(args, run)
@@ -149,7 +149,7 @@ class _CallPath:
                     result = await self._close_skipped(stored, result)
                 break
             except (Postponed, Rerouted):  # A person has changed the call since it began.
-                stored = await asyncio.to_thread(batch.turn.find, self._tool_call)
+                stored = await in_thread(batch.turn.find, self._tool_call)
                 if not stored or (self._change and stored.args == self._change.args):
                     raise
                 self._follow(stored)
