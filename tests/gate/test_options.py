@@ -1,5 +1,6 @@
 """Limits that are set, and options that make no sense."""
 
+import gc
 import json
 
 import pytest
@@ -93,6 +94,7 @@ def test_a_call_that_cannot_be_checked_or_stored_by_name_does_not_run(so):
     shop = Shop(so, parameters={"$ref": "#"})
     clashing = so.tool(lambda to, /, **headers: shop.paid.append(to), name="send")
 
+    gc.collect()  # Earlier tests' garbage cannot be finalized at the recursion limit.
     raised(Invalid, shop.ticket, match="schema cannot be applied")
     raised(Invalid, in_run, so, clashing, "ana", to="bo", match="rename")
     assert shop.paid == []
