@@ -3,9 +3,10 @@ BIN = .venv/bin
 EXTRAS = postgres,openai,anthropic,chat,mcp,insight,embeddings
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST = $(BIN)/pytest --numprocesses auto
-FRAMEWORKS = tests/conformance
+FRAMEWORKS = tests/conformance tests/mcp_proxy
 DEPLOYMENT = tests/operations tests/test_install.py tests/gate/test_prefork_servers.py
-CHAT = tests/apart/chat
+CHAT = tests/chat tests/test_chat_example.py
+CLIENTS = tests/apart/chat
 PLATFORMS = x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-apple-darwin \
   x86_64-pc-windows-msvc
 NOT_INTEL_MAC = sys_platform != "darwin" or platform_machine != "x86_64"
@@ -16,14 +17,15 @@ demo: .venv/base
 	$(BIN)/signoff demo
 
 test: lint
-	$(PYTEST) -m "not browser" $(addprefix --ignore ,$(FRAMEWORKS) $(DEPLOYMENT))
+	$(PYTEST) -m "not browser" $(addprefix --ignore ,$(FRAMEWORKS) $(DEPLOYMENT) $(CHAT))
 
 test-browser: .venv/dev
-	$(PYTEST) -m browser --ignore $(FRAMEWORKS)
+	$(PYTEST) -m browser $(addprefix --ignore ,$(FRAMEWORKS))
 
 # Without npm, the tests say what is missing.
-test-chat: .venv/dev $(if $(shell command -v npm),$(CHAT)/node_modules)
-	$(BIN)/pytest $(CHAT)
+test-chat: .venv/dev $(if $(shell command -v npm),$(CLIENTS)/node_modules)
+	$(PYTEST) -m "not browser" $(CHAT)
+	$(BIN)/pytest $(CLIENTS)
 
 test-deployment: .venv/dev
 	$(PYTEST) $(DEPLOYMENT)
@@ -56,8 +58,8 @@ check-wheels:
 
 include apart.mk
 
-$(CHAT)/node_modules: $(CHAT)/package.json
-	cd $(CHAT) && npm install --loglevel error
+$(CLIENTS)/node_modules: $(CLIENTS)/package.json
+	cd $(CLIENTS) && npm install --loglevel error
 	touch $@
 
 .venv/base: pyproject.toml constraints.txt
