@@ -1,6 +1,7 @@
 """The example, served with room for one flow run, against a real Prefect server."""
 
 import os
+import secrets
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -42,7 +43,14 @@ def test_a_waiting_flow_frees_the_only_worker_and_goes_on_once_it_is_decided(sql
     def start(flow, **parameters):
         deployment = eventually(lambda: get(f"/deployments/name/{flow}/{flow}"), PATIENCE)
         path = f"/deployments/{deployment['id']}/create_flow_run"
-        return api.post(path, json={"parameters": parameters}).raise_for_status().json()["id"]
+        body = {"parameters": parameters, "idempotency_key": secrets.token_hex()}
+
+        def create():
+            # Prefect answers 503 while its own SQLite file is locked, and its client retries too.
+            answer = api.post(path, json=body)
+            return answer.status_code != 503 and answer.raise_for_status().json()["id"]
+
+        return eventually(create, PATIENCE)
 
     def state(id):
         return eventually(lambda: get(f"/flow_runs/{id}"))["state_name"]
