@@ -118,7 +118,8 @@ class Agent:
     def _stream(self, text):
         for event in self._gated.stream(text, conversation="chat"):
             if event.type == "text":
-                self._pieces.append(event.text)
+                # An adapter's stream sets two replies apart, which the SDK does with other events.
+                self._pieces.append(event.text.removeprefix("\n\n"))
         return event.result
 
     def _attended(self, go, given):
